@@ -1,0 +1,163 @@
+"""The embedded R session. This is the only module that imports rpy2.
+
+R starts on first use. It is not thread-safe, so one lock covers every call, and no R object
+outlives the call: arguments and results are NumPy arrays, scalars and dicts.
+"""
+
+import functools
+import math
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._errors import FitTimeout, RError, SetupError
+
+_SOURCES = ("session.R", "guard.R", "fci.R", "orient.R", "dags.R")
+_lock = threading.RLock()
+
+
+class Reply(NamedTuple):
+    value: Any
+    warnings: int
+
+
+def call(function: str, *, time_limit: float | None = None, **arguments: Any) -> Reply:
+    """Call a function of ``r/``. A callable argument gets R's arguments and returns a float."""
+    with _lock:
+        return _session().call(function, arguments, time_limit)
+
+
+def describe() -> dict[str, list[str]]:
+    """Versions and locations of R and pcalg."""
+    return dict(call("describe_session").value)
+
+
+def script_path(name: str) -> Path:
+    return Path(str(resources.files("pcalg_bridge.r") / name))
+
+
+@functools.cache
+def _session() -> "_Session":
+    return _Session()
+
+
+def _start_r() -> Any:
+    try:
+        from rpy2 import rinterface
+    except Exception as error:  # rpy2 raises ValueError, RuntimeError or OSError without R.
+        raise SetupError(
+            f"R cannot be started ({error}). Install R (on Debian or Ubuntu: "
+            "`sudo apt-get install r-base-dev`), then run `marginal doctor --install`."
+        ) from error
+    handler = signal.getsignal(signal.SIGINT)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\s*R is not initialized by the main thread")
+        rinterface.initr()
+    if _in_main_thread():
+        signal.signal(signal.SIGINT, handler)  # rpy2 has installed its own.
+    return rinterface
+
+
+def _in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+class _Session:
+    def __init__(self) -> None:
+        self._r = r = _start_r()
+        if not r.evalr('nzchar(system.file(package = "pcalg"))')[0]:
+            raise SetupError("R's pcalg package is missing. Run `marginal doctor --install`.")
+        problem = r.evalr('tryCatch({loadNamespace("pcalg"); ""}, error = conditionMessage)')[0]
+        if problem:
+            raise SetupError(f"pcalg does not load ({problem}). Run `marginal doctor --install`.")
+        # Under the base environment, nothing in the user's own R workspace can mask a name.
+        sources = r.baseenv["new.env"](parent=r.baseenv)
+        for name in _SOURCES:
+            r.baseenv["sys.source"](str(script_path(name)), envir=sources)
+        self._call_safely = sources["call_safely"]
+        self._list = r.baseenv["list"]
+
+    def call(self, function: str, arguments: dict[str, Any], time_limit: float | None) -> Reply:
+        raised: list[BaseException] = []
+        converted = self._to_r(arguments, raised)
+        limit = math.inf if time_limit is None else float(time_limit)
+        started = time.monotonic()
+        with self._interruptible():
+            reply = self._to_python(self._call_safely(function, converted, limit))
+        if raised:
+            raise raised[0]
+        if "error" not in reply:
+            return Reply(reply["value"], int(reply["warnings"][0]))
+        if time.monotonic() - started >= limit - 0.005:  # R's clock counts milliseconds.
+            raise FitTimeout.after(limit)
+        raise RError(reply["error"][0])
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        """Pass Ctrl-C to R, and to Python's handler once R has unwound; rpy2 would lose it."""
+        handler = signal.getsignal(signal.SIGINT)
+        if not (_in_main_thread() and callable(handler)):
+            yield
+            return
+        received = []
+
+        def interrupt_r(*details: Any) -> None:
+            received.append(details)
+            self._r.openrlib.rlib.R_interrupts_pending = 1
+
+        signal.signal(signal.SIGINT, interrupt_r)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            if received:
+                self._r.openrlib.rlib.R_interrupts_pending = 0
+                handler(*received[0])
+
+    def _to_r(self, value: Any, raised: list[BaseException]) -> Any:
+        if isinstance(value, dict):
+            return self._list(**{key: self._to_r(item, raised) for key, item in value.items()})
+        if isinstance(value, np.ndarray):
+            real = value.dtype.kind == "f"
+            flat = np.array(value.ravel(order="F"), dtype=np.float64 if real else np.int32)
+            kind = self._r.FloatSexpVector if real else self._r.IntSexpVector
+            vector = kind.from_memoryview(memoryview(flat)) if flat.size else kind(())
+            if value.ndim == 2:
+                vector.do_slot_assign("dim", self._r.IntSexpVector(value.shape))
+            return vector
+        if callable(value):
+            return self._r.rternalize(self._callback(value, raised))
+        return value
+
+    def _callback(self, function: Callable[..., float], raised: list[BaseException]) -> Any:
+        def callback(*arguments: Any) -> Any:
+            try:
+                if not raised:
+                    return float(function(*map(self._to_python, arguments)))
+            except BaseException as error:  # rpy2 would only log it, and R would carry on.
+                raised.append(error)
+            return self._r.NULL  # pcalg stops at a p-value of length zero.
+
+        return callback
+
+    def _to_python(self, value: Any) -> Any:
+        types = self._r.RTYPES
+        if value.typeof == types.VECSXP:
+            names = list(value.do_slot("names"))
+            return dict(zip(names, map(self._to_python, value), strict=True))
+        if value.typeof == types.STRSXP:
+            return list(value)
+        if value.typeof == types.NILSXP:
+            return np.empty(0, np.int32)
+        if len(value) == 0:
+            shape = value.do_slot("dim") if "dim" in list(value.list_attrs()) else (0,)
+            return np.empty(tuple(shape), np.int32)
+        return np.array(value.memoryview())

@@ -1,0 +1,1 @@
+"""The R sources, shipped as the package ``pcalg_bridge.r``."""

@@ -1,0 +1,26 @@
+# Known DAGs: random ones with data drawn from them, and their oracle PAGs.
+
+# weights[i, j] is the weight of the edge i -> j, or 0.
+as_graph <- function(weights) {
+  dimnames(weights) <- rep(list(as.character(seq_len(nrow(weights)))), 2L)
+  dag <- graph::graphAM(weights, edgemode = "directed", values = list(weight = 1))
+  methods::as(dag, "graphNEL")
+}
+
+# With `signed`, each weight changes sign with probability 1/2; the graph and noise are the same.
+simulate_dag <- function(variables, density, rows, seed, signed = FALSE) {
+  callers_seed <- get0(".Random.seed", globalenv())
+  on.exit(if (!is.null(callers_seed)) assign(".Random.seed", callers_seed, globalenv())) # nolint
+  set.seed(seed, kind = "Mersenne-Twister", normal.kind = "Inversion", sample.kind = "Rejection")
+  weights <- methods::as(pcalg::randomDAG(variables, density), "matrix")
+  signs <- sample(c(-1, 1), length(weights), replace = TRUE)
+  if (signed) weights <- weights * signs
+  list(weights = weights, data = pcalg::rmvDAG(rows, as_graph(weights)))
+}
+
+# The nodes of `adjacent` must be in topological order.
+oracle_pag <- function(adjacent, latent) {
+  dag <- as_graph(adjacent)
+  oracle <- list(g = dag, jp = RBGL::johnson.all.pairs.sp(dag))
+  pcalg::dag2pag(oracle, pcalg::dsepTest, dag, L = latent, alpha = 0.5)@amat
+}

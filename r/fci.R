@@ -1,0 +1,94 @@
+# pcalg::fci with the three additions of Roumpelaki et al. (2016). Needs guard.R.
+#
+# pcalg's own function runs, in an environment where three of the functions it calls name the
+# wrappers below. With stock options the wrappers only take notes.
+
+# The options and notes of the fit in progress.
+fci_state <- new.env()
+
+# pcalg's codes for triples, as a matrix with a row (a, b, c) for each.
+decode_triples <- function(codes, p) {
+  rest <- as.numeric(codes) - (1 + p + p * p)
+  cbind(rest %/% (p * p), rest %/% p %% p, rest %% p) + 1
+}
+
+# Up to pcalg 2.7-6, fci oriented colliders conservatively before it computed Possible-D-SEP.
+# nolint start: object_name_linter. These argument names are pcalg's.
+pdsep_wrapper <- function(skel, suffStat, indepTest, sepset, alpha, unfVect, ...) {
+  fit <- fci_state$fit
+  fit$removed_by <- sepset
+  if (fit$pdsep_colliders == "conservative") {
+    skeleton <- methods::new("pcAlgo", graph = skel, sepset = sepset)
+    votes <- pcalg::pc.cons.intern(skeleton, suffStat, indepTest, alpha, version.unf = c(1, 1))
+    sepset <- votes$sk@sepset
+    unfVect <- votes$unfTripl
+  }
+  result <- pcalg::pdsep(
+    skel, suffStat, indepTest, sepset = sepset, alpha = alpha, unfVect = unfVect, ...
+  )
+  removed <- which(methods::as(skel, "matrix") != 0 & !result$G, arr.ind = TRUE)
+  for (k in seq_len(nrow(removed))) {
+    fit$removed_by[[removed[k, ]]] <- result$sepset[[removed[k, ]]]
+  }
+  result
+}
+
+# A triple with a tied vote becomes a non-collider: its middle joins the separating set.
+votes_wrapper <- function(sk, ..., maj.rule) {
+  votes <- pcalg::pc.cons.intern(sk, ..., maj.rule = maj.rule)
+  if (maj.rule && fci_state$fit$ties == "noncollider") {
+    tied <- decode_triples(votes$unfTripl, length(sk@sepset))
+    for (k in seq_len(nrow(tied))) {
+      ends <- tied[k, c(1L, 3L)]
+      votes$sk@sepset[[ends]] <- union(votes$sk@sepset[[ends]], tied[k, 2L])
+    }
+    votes$unfTripl <- numeric()
+  }
+  votes
+}
+
+orientation_wrapper <- function(pag, sepset, unfVect, ...) {
+  fit <- fci_state$fit
+  fit$ambiguous <- decode_triples(unfVect, nrow(pag))
+  orient <- if (fit$prevent_cycles) guarded_udag2pag else pcalg::udag2pag
+  orient(pag, sepset, unfVect = unfVect, ...)
+}
+# nolint end
+
+wrapped_fci <- pcalg_with(
+  "fci",
+  list(pdsep = pdsep_wrapper, pc.cons.intern = votes_wrapper, udag2pag = orientation_wrapper)
+)
+
+# pcalg's list of lists of sets, as a matrix with a row (x, y, member) for each member.
+set_members <- function(sepset) {
+  p <- length(sepset)
+  sets <- unlist(sepset, recursive = FALSE)
+  pair <- rep(seq_along(sets) - 1L, lengths(sets))
+  cbind(pair %/% p + 1L, pair %% p + 1L, as.integer(unlist(sets)))
+}
+
+# `test` is the name of one of pcalg's tests, or a function (x, y, S, suffStat) -> p-value.
+fit_fci <- function(statistic, test, p, variant = "ifci", alpha = 0.05, prevent_cycles = FALSE,
+                    ties = "ambiguous", pdsep_colliders = "plain", max_set_size = Inf,
+                    max_pdsep_size = Inf, selection_bias = FALSE,
+                    skeleton = if (variant == "fci") "original" else "stable") {
+  outer_fit <- fci_state$fit  # A test may itself run FCI.
+  on.exit(fci_state$fit <- outer_fit)
+  fit <- fci_state$fit <- list2env(
+    list(prevent_cycles = prevent_cycles, ties = ties, pdsep_colliders = pdsep_colliders)
+  )
+  if (is.character(test)) test <- getExportedValue("pcalg", test)
+  result <- wrapped_fci(
+    statistic, test, alpha, p = as.integer(p), skel.method = skeleton,
+    conservative = variant == "cfci", maj.rule = variant == "mfci",
+    m.max = max_set_size, pdsep.max = max_pdsep_size, selectionBias = selection_bias
+  )
+  if (is.null(fit$removed_by) || is.null(fit$ambiguous)) {
+    stop("this version of pcalg bypasses the wrappers of pcalg-bridge; install pcalg 2.7-12")
+  }
+  list(
+    amat = result@amat, ambiguous = fit$ambiguous, sepsets = set_members(result@sepset),
+    removed_by = set_members(fit$removed_by), p_values = pmax(result@pMax, t(result@pMax))
+  )
+}

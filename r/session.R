@@ -1,0 +1,33 @@
+# The one entry through which Python calls R.
+
+# Returns list(value, warnings), with warnings counted, or list(error).
+call_safely <- function(name, arguments, time_limit) {
+  warnings <- 0L
+  count_warning <- function(condition) {
+    warnings <<- warnings + 1L
+    invokeRestart("muffleWarning")
+  }
+  run <- function() {
+    setTimeLimit(elapsed = time_limit, transient = TRUE)
+    on.exit(setTimeLimit())
+    withCallingHandlers(do.call(name, arguments), warning = count_warning)
+  }
+  tryCatch(
+    list(value = run(), warnings = warnings),
+    error = function(condition) list(error = conditionMessage(condition)),
+    interrupt = function(condition) list(error = "interrupted")
+  )
+}
+
+describe_session <- function() {
+  loadNamespace("pcalg")
+  list(
+    R = paste(R.version$major, R.version$minor, sep = "."),
+    pcalg = utils::packageDescription("pcalg")$Version,
+    home = R.home(),
+    libraries = .libPaths(),
+    pcalg_path = system.file(package = "pcalg")
+  )
+}
+
+pcalg_call <- function(name, arguments) do.call(getExportedValue("pcalg", name), unname(arguments))
