@@ -1,5 +1,6 @@
 """Calls to pcalg's ``fci`` and ``udag2pag``. Variables reach R as numbers, never by name."""
 
+import functools
 import math
 import numbers
 import warnings
@@ -75,6 +76,8 @@ def fci(data: Any, options: FciOptions | None = None, *, n: int | None = None) -
 def run_fci(sample: Sample, options: FciOptions, **extra: str) -> tuple[Outcome, Evidence]:
     """`extra` holds further arguments of ``fit_fci`` in ``r/fci.R``."""
     statistic, test = _r_test(sample, options)
+    if options.prevent_cycles:
+        _compile_guard()
     fit, skipped = _session.call(
         "fit_fci",
         time_limit=options.time_limit,
@@ -100,6 +103,8 @@ def orient(
     adjacent: np.ndarray, sepsets: np.ndarray, ambiguous: np.ndarray, options: FciOptions
 ) -> np.ndarray:
     """The ``amat.pag`` that pcalg's ``udag2pag`` makes of a skeleton."""
+    if options.prevent_cycles:
+        _compile_guard()
     return _session.call(
         "orient_skeleton",
         time_limit=options.time_limit,
@@ -122,6 +127,12 @@ def build_pag(amat: np.ndarray, nodes: tuple[str, ...], ambiguous: np.ndarray) -
     """A PAG of pcalg's own making, which needs no checks."""
     triples = frozenset((nodes[a], nodes[b], nodes[c]) for a, b, c in ambiguous.tolist())
     return PAG(nodes, amat.astype(np.int8).tobytes(), triples)
+
+
+@functools.cache
+def _compile_guard() -> None:
+    """A call of its own, so that no fit's time limit pays for it."""
+    _session.call("compile_guard")
 
 
 def _cap(size: int | None) -> float:

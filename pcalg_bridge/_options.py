@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
@@ -129,3 +129,11 @@ def check_between(name: str, value: Any, low: float, high: float) -> float:
         span = f"above {low}" if high == math.inf else f"strictly between {low} and {high}"
         raise InputError(f"{name} must be a number {span}, not {value!r}")
     return float(value)
+
+
+def distinct(name: str, values: Any) -> tuple[Any, ...]:
+    """One value or several, without repeats."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    if not (listed := tuple(dict.fromkeys(values if several else [values]))):
+        raise InputError(f"{name} must not be empty")
+    return listed

@@ -5,10 +5,8 @@ outlives the call: arguments and results are NumPy arrays, scalars and dicts.
 """
 
 import functools
-import math
 import signal
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -88,20 +86,42 @@ class _Session:
     def call(self, function: str, arguments: dict[str, Any], time_limit: float | None) -> Reply:
         raised: list[BaseException] = []
         converted = self._to_r(arguments, raised)
-        limit = math.inf if time_limit is None else float(time_limit)
-        started = time.monotonic()
-        with self._interruptible():
-            reply = self._to_python(self._call_safely(function, converted, limit))
-        if raised:
-            raise raised[0]
-        if "error" not in reply:
-            return Reply(reply["value"], int(reply["warnings"][0]))
-        if time.monotonic() - started >= limit - 0.005:  # R's clock counts milliseconds.
-            raise FitTimeout.after(limit)
-        raise RError(reply["error"][0])
+        with self._ctrl_c(), self._time_limit(time_limit):
+            reply = self._to_python(self._call_safely(function, converted))
+            if raised:
+                raise raised[0]
+            if "error" in reply:
+                raise RError(reply["error"][0])
+        return Reply(reply["value"], int(reply["warnings"][0]))
+
+    def _set_interrupt(self, pending: bool) -> None:
+        self._r.openrlib.rlib.R_interrupts_pending = int(pending)
 
     @contextmanager
-    def _interruptible(self) -> Iterator[None]:
+    def _time_limit(self, seconds: float | None) -> Iterator[None]:
+        """Interrupt R when time is up. R's setTimeLimit raises an error that any try() absorbs."""
+        if seconds is None:
+            yield
+            return
+        expired = threading.Event()
+
+        def expire() -> None:
+            expired.set()
+            self._set_interrupt(True)
+
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), expire)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+            if expired.is_set():
+                self._set_interrupt(False)
+                raise FitTimeout.after(seconds) from None
+
+    @contextmanager
+    def _ctrl_c(self) -> Iterator[None]:
         """Pass Ctrl-C to R, and to Python's handler once R has unwound; rpy2 would lose it."""
         handler = signal.getsignal(signal.SIGINT)
         if not (_in_main_thread() and callable(handler)):
@@ -111,7 +131,7 @@ class _Session:
 
         def interrupt_r(*details: Any) -> None:
             received.append(details)
-            self._r.openrlib.rlib.R_interrupts_pending = 1
+            self._set_interrupt(True)
 
         signal.signal(signal.SIGINT, interrupt_r)
         try:
@@ -119,7 +139,7 @@ class _Session:
         finally:
             signal.signal(signal.SIGINT, handler)
             if received:
-                self._r.openrlib.rlib.R_interrupts_pending = 0
+                self._set_interrupt(False)
                 handler(*received[0])
 
     def _to_r(self, value: Any, raised: list[BaseException]) -> Any:

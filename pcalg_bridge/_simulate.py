@@ -62,6 +62,7 @@ def simulate(
     names |= {node: f"L{k + 1}" for k, node in enumerate(hidden)}
     dag = nx.DiGraph()
     dag.add_nodes_from(names.values())
+    dag.add_nodes_from((names[node] for node in hidden), latent=True)
     dag.add_weighted_edges_from(
         (names[i], names[j], float(weights[i, j])) for i, j in np.argwhere(weights)
     )

@@ -33,7 +33,6 @@ reach_after <- function(pag, reach, i, j, mark) {
   }
   above <- reach[, j]
   below <- reach[i, ]
-  pag[i, j] <- tail_mark
   if (pag[j, i] != arrowhead || any(pag[below, above] == arrowhead)) return(NULL)
   reach[above, below] <- TRUE
   reach
@@ -51,11 +50,14 @@ make_guarded_udag2pag <- function() {
     }
     x
   }
-  udag2pag <- pcalg_with("udag2pag", list(`[<-` = write_marks))
+  udag2pag <- compiler::cmpfun(pcalg_with("udag2pag", list(`[<-` = write_marks)))
   function(pag, ...) {
     reach <<- diag(nrow(pag)) == 1
     udag2pag(pag, ...)
   }
 }
 
-guarded_udag2pag <- make_guarded_udag2pag()
+# Compiling takes about a second, so it waits for the first use.
+delayedAssign("guarded_udag2pag", make_guarded_udag2pag())
+
+compile_guard <- function() is.function(guarded_udag2pag)

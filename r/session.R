@@ -1,19 +1,17 @@
 # The one entry through which Python calls R.
 
 # Returns list(value, warnings), with warnings counted, or list(error).
-call_safely <- function(name, arguments, time_limit) {
+call_safely <- function(name, arguments) {
   warnings <- 0L
   count_warning <- function(condition) {
     warnings <<- warnings + 1L
     invokeRestart("muffleWarning")
   }
-  run <- function() {
-    setTimeLimit(elapsed = time_limit, transient = TRUE)
-    on.exit(setTimeLimit())
-    withCallingHandlers(do.call(name, arguments), warning = count_warning)
-  }
   tryCatch(
-    list(value = run(), warnings = warnings),
+    list(
+      value = withCallingHandlers(do.call(name, arguments), warning = count_warning),
+      warnings = warnings
+    ),
     error = function(condition) list(error = conditionMessage(condition)),
     interrupt = function(condition) list(error = "interrupted")
   )
