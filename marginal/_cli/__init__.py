@@ -1,0 +1,36 @@
+"""The ``marginal`` command."""
+
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+
+from pcalg_bridge import FitError, InputError, SetupError
+
+from .interrupt import prompt_interrupt
+from .parser import build_parser
+
+BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit codes: 0 done, 1 a cross-check differs, 2 bad input, 3 broken set-up or failed fit."""
+    arguments = build_parser().parse_args(argv)
+    try:
+        with prompt_interrupt(INTERRUPTED):
+            code = arguments.run(arguments) or 0
+            sys.stdout.flush()
+            return code
+    except (InputError, SetupError, FitError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else BROKEN
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # As under `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except Exception:  # Python's own exit code, 1, would read as a cross-check's verdict.
+        traceback.print_exc()
+        return BROKEN

@@ -1,0 +1,113 @@
+"""Works out from a table's first rows where its header is and how its numbers are written.
+
+Rows are numbered from 1, as a spreadsheet shows them. Where a file can be read in two ways, the
+error names the flag that settles it.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pcalg_bridge import InputError
+
+Rows = dict[int, list[str]]  # The cells of each row that is not blank, by its number.
+_NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+_DECIMAL = re.compile(r"[-+\u2212]?[\d.,]*([.,])\d+(?:[eE][-+]?\d+)?")
+_MAYBE_GROUPED = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+
+
+class Header(NamedTuple):
+    row: int
+    names: list[str]  # One for each column; "" where the header has none.
+
+
+def split(lines: list[str], delimiter: str, skip: Iterable[int] = ()) -> Rows:
+    records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = {number: [cell.strip() for cell in row] for number, row in enumerate(records, 1)}
+    return {number: row for number, row in rows.items() if any(row) and number not in skip}
+
+
+def find_delimiter(lines: list[str]) -> str:
+    """The first that splits most rows. Commas come late, since they may be decimal marks."""
+    for delimiter in "\t;|, ":
+        several = Counter(len(row) > 1 for row in split(lines, delimiter).values())
+        if several[True] > several[False]:
+            return delimiter
+    raise InputError("found only one column; name the separator with --delimiter")
+
+
+def width(rows: Rows) -> int:
+    return max(1 + max(k for k, cell in enumerate(row) if cell) for row in rows.values())
+
+
+def find_header(rows: Rows, chosen: int | None) -> Header:
+    """The first row that names every column, or every column but an index."""
+    columns = Counter(_filled(row) for row in rows.values()).most_common(1)[0][0]
+    if chosen is None:
+        number = next((n for n, row in rows.items() if _filled(row) >= max(2, columns - 1)), 0)
+        if not number:
+            raise InputError("found only one column; name the separator with --delimiter")
+    elif (number := chosen) not in rows:
+        raise InputError(f"row {chosen} is blank or missing, so it cannot be the header")
+    names = rows[number]
+    body = {n: row for n, row in rows.items() if n > number}
+    if not body:
+        raise InputError(f"there are no rows below the header in row {number}")
+    if len(names) == width(body) - 1 and all(len(row) > len(names) for row in body.values()):
+        names = ["", *names]  # R's write.table leaves out the cell above the row names.
+    if chosen is None:
+        _check_is_header(number, names, body)
+    names = names[: width({number: names})]
+    typical = Counter(width({n: row}) for n, row in body.items()).most_common(1)[0][0]
+    return Header(number, names + [""] * (typical - len(names)))
+
+
+def find_decimal(body: Iterable[list[str]], delimiter: str) -> str | None:
+    """The decimal mark, or None if nothing shows that it is not a point."""
+    certain: dict[str, str] = {}
+    unclear: dict[str, str] = {}
+    for cell in (cell for row in body for cell in row):
+        if grouped := _MAYBE_GROUPED.fullmatch(cell):
+            unclear.setdefault(grouped[1], cell)
+        elif (decimal := _DECIMAL.fullmatch(cell)) and cell.count(decimal[1]) == 1:
+            certain.setdefault(decimal[1], cell)
+    if len(certain) == 2:
+        raise InputError(
+            f"numbers have both decimal points and commas, as in {certain['.']} and "
+            f"{certain[',']}. Correct the file, or choose with --decimal and --drop the rest."
+        )
+    example = unclear.get(",") or (unclear.get(".") if delimiter == ";" else None)
+    if example and not certain:
+        raise InputError(
+            f"{example} could be a decimal or a number in thousands. "
+            "Name the decimal mark: --decimal , or --decimal ."
+        )
+    return next(iter(certain), None)
+
+
+def _check_is_header(number: int, names: list[str], body: Rows) -> None:
+    first, *rest = body.values()
+    numbers = [name for name in names if _NUMBER.fullmatch(name)]
+    recurring = [
+        name
+        for k, name in enumerate(names)
+        if name and any(row[k : k + 1] == [name] and row != names for row in body.values())
+    ]
+    if numbers or 2 * len(recurring) >= _filled(names):
+        raise InputError(
+            f"row {number} looks like data, not names: it holds {(numbers or recurring)[0]!r}. "
+            f"Pass --no-header if the file has no names, or --header {number} if these are they."
+        )
+    numeric_below = rest and all(any(map(_NUMBER.fullmatch, row)) for row in rest[:5])
+    if numeric_below and _filled(first) > 1 and not any(map(_NUMBER.fullmatch, first)):
+        second = next(iter(body))
+        raise InputError(
+            f"rows {number} and {second} both look like headers. If the names are in row "
+            f"{number}, pass --skip {second}; if they are in row {second}, pass --header {second}."
+        )
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))

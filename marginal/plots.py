@@ -1,0 +1,90 @@
+"""Figures of a PAG and of an analysis. Each function returns a matplotlib Figure."""
+
+import matplotlib
+import numpy as np
+from matplotlib import patches
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+
+from pcalg_bridge import PAG, InputError, _drawing
+from pcalg_bridge._options import check_choice
+
+from . import _charts
+from ._analysis import Analysis
+from ._ranking import BASELINE, BEST, HEADLINE
+
+__all__ = ["plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
+
+
+def plot_pag(pag: PAG) -> Figure:
+    """The graph, with circles, arrowheads and tails."""
+    drawing = _drawing.lay_out(pag)
+    width, height = drawing.size / 90
+    figure = _charts.Figure(figsize=(width, height))
+    axes = figure.add_axes((0, 0, 1, 1))
+    (left, top), (right, bottom) = drawing.low, drawing.low + drawing.size
+    axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+    axes.set_axis_off()
+    for stroke in drawing.strokes:
+        curve = Path(stroke.curve, [Path.MOVETO, Path.CURVE3, Path.CURVE3])
+        axes.add_patch(patches.PathPatch(curve, fill=False, edgecolor="#333"))
+        for x, y in stroke.circles:
+            axes.add_patch(patches.Circle((x, y), _drawing.CIRCLE_RADIUS, fc="white", ec="#333"))
+        for corners in stroke.arrowheads:
+            axes.add_patch(patches.Polygon(corners, color="#333"))
+    for box in drawing.boxes:
+        (x, y), (across, down) = box.centre, box.half
+        corner = (x - across, y - down)
+        axes.add_patch(patches.Rectangle(corner, 2 * across, 2 * down, fc="#eaf2fa", ec="#4a7aa8"))
+        axes.text(x, y, box.label, ha="center", va="center", fontsize=10, parse_math=False)
+    return figure
+
+
+def plot_scores(result: Analysis, score: str = BEST) -> Figure:
+    """A heat map of one score of ``result.ranking``, with causes as rows."""
+    score = BEST if score == "score" else score
+    check_choice("score", score, result._scores)
+    matrix = result._scores[score].copy()
+    np.fill_diagonal(matrix, np.nan)
+    count = len(matrix)
+    names = [_drawing.shorten(name) for name in result.pag.nodes]
+    side = min(11.0, 3.2 + 0.14 * count) + 0.06 * max(map(len, names))
+    figure = _charts.new_figure(side + 1.1, side)
+    axes = figure.subplots()
+    colours = matplotlib.colormaps["RdBu"].with_extremes(bad="#999999")
+    image = axes.imshow(matrix, cmap=colours, vmin=-1, vmax=1, interpolation="none")
+    step = 1 + count // 101
+    text = {"fontsize": 9 if count <= 50 else 6, "parse_math": False}
+    axes.set_xticks(range(0, count, step), names[::step], rotation=90, **text)
+    axes.set_yticks(range(0, count, step), names[::step], **text)
+    axes.set(xlabel="Effect", ylabel="Cause")
+    figure.colorbar(image, label=score.replace("_", " "), shrink=min(0.8, 4 / side))
+    return figure
+
+
+def plot_consistency(result: Analysis) -> Figure:
+    """What the full PAG says of the marginals' ancestral and non-ancestral claims."""
+    table = result.consistency
+    figure = _charts.new_figure(6.5 + 2 * len(table), 3.3)
+    for axes, (row, title) in zip(figure.subplots(1, 2), _charts.BAR_TITLES.items(), strict=True):
+        _charts.stacked_bars(axes, table, row, [f"{size} variables" for size in table["size"]])
+        _charts.bar_legend(axes)
+        axes.set(title=title, ylabel="Share of the marginals' claims")
+    return figure
+
+
+def plot_roc(result: Analysis) -> Figure:
+    """ROC curves of the main rankings and of the |correlation| baseline."""
+    accuracy, curves = result.auc, result.roc
+    if accuracy is None or curves is None:
+        raise InputError("ROC curves need a true DAG: pass truth to analyze")
+    figure = _charts.new_figure(5.6, 5.2)
+    axes = figure.subplots()
+    for name, colour in zip(HEADLINE, [*_charts.COLOURS, "black"], strict=True):
+        if name in accuracy.index:
+            curve = curves[curves["ranking"] == name]
+            label = f"{accuracy.at[name, 'auc']:.3f} {name.replace('_', ' ')}"
+            style = ":" if name == BASELINE else "-"
+            axes.plot(curve["fpr"], curve["tpr"], style, color=colour, label=label)
+    _charts.finish_roc(axes)
+    return figure
