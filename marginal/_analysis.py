@@ -101,9 +101,13 @@ class Analysis:
         if skipped := sum(fit.skipped_tests for fit in self.fits):
             notes.append(SKIPPED_TESTS.format(count=skipped))
         if cycles := self.pag.find_cycles():
-            notes.append(f"The PAG is not valid: it has {len(cycles)} cycle(s), such as the {cycles[0]}.")
+            notes.append(
+                f"The PAG is not valid: it has {len(cycles)} cycle(s), such as the {cycles[0]}."
+            )
         if self.truth is not None and not self.truth.any():
-            notes.append("The true DAG has no ancestral pair among the columns, so there is no AUC.")
+            notes.append(
+                "The true DAG has no ancestral pair among the columns, so there is no AUC."
+            )
         return tuple(notes)
 
     def contradictions(self, cause: str, effect: str) -> pd.DataFrame:

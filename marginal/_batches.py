@@ -30,7 +30,9 @@ def run_plan(
         size = max(1, _FAST_BATCH // len(methods)) if small else 1
         alone = list(dict.fromkeys([draws[0], *verify_within]))
         rest = [draw for draw in distinct if draw not in alone]
-        batches = [[draw] for draw in alone] + [rest[k : k + size] for k in range(0, len(rest), size)]
+        batches = [[draw] for draw in alone] + [
+            rest[k : k + size] for k in range(0, len(rest), size)
+        ]
         for batch in batches:
             jobs = [sampler.job(draw) for draw in batch]
             yield batch, functools.partial(_run_batch, jobs, methods, verify_within.get(batch[0]))

@@ -54,7 +54,9 @@ class Marginals:
         without, opposed_without = absent.sum(axis=0), absent[against].sum(axis=0)
         spread = np.sqrt(without * (total - without) * opposed * (total - opposed))
         phi = ratio(total * opposed_without - without * opposed, spread)
-        return Suspects(without, opposed_without, int(total) - without, opposed - opposed_without, phi)
+        return Suspects(
+            without, opposed_without, int(total) - without, opposed - opposed_without, phi
+        )
 
     def suspects_table(self, i: int, j: int) -> pd.DataFrame:
         table = pd.DataFrame({"variable": self.full.nodes, **self.suspects(i, j)._asdict()})

@@ -40,4 +40,6 @@ def _top_precision(labels: np.ndarray, values: np.ndarray, count: int) -> float:
     """The expected precision when ties at the cut are broken at random."""
     cut = np.sort(values)[-count]
     above = values > cut
-    return float((labels[above].sum() + (count - above.sum()) * labels[values == cut].mean()) / count)
+    return float(
+        (labels[above].sum() + (count - above.sum()) * labels[values == cut].mean()) / count
+    )

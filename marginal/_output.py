@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ def check_folder(folder: PathLike, names: Iterable[str], overwrite: bool) -> Non
         )
 
 
-def write_files(folder: PathLike, files: dict[str, str | bytes]) -> None:
+def write_files(folder: PathLike, files: Mapping[str, str | bytes]) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         write_atomically(Path(folder, name), content)
@@ -34,7 +34,9 @@ def write_files(folder: PathLike, files: dict[str, str | bytes]) -> None:
 
 def to_csv(table: pd.DataFrame) -> str:
     """CSV in which no name can act as a spreadsheet formula."""
-    names = {column: table[column].map(as_cell) for column in ("cause", "effect") if column in table}
+    names = {
+        column: table[column].map(as_cell) for column in ("cause", "effect") if column in table
+    }
     return table.assign(**names).to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 

@@ -12,7 +12,14 @@ from ._tally import Tally, tally, tally_by_scheme
 
 BEST = "joint_signed"  # The winner of the comparison in docs/rankings.md.
 BASELINE = "abs_correlation"
-HEADLINE = (BEST, "marginal_signed", "bootstrap_signed", "marginal_frequency", "bootstrap_frequency", BASELINE)
+HEADLINE = (
+    BEST,
+    "marginal_signed",
+    "bootstrap_signed",
+    "marginal_frequency",
+    "bootstrap_frequency",
+    BASELINE,
+)
 
 
 def tallies(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Tally]:

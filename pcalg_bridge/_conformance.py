@@ -64,14 +64,18 @@ def conformance(
     rng = np.random.default_rng(check_count("seed", seed))
     checks, counterexample = [], None
     for table_seed in rng.integers(2**63, size=check_count("tables", tables, 1)).tolist():
-        table, _ = simulate(variables, density, rows, seed=table_seed, latents=latents, shuffle=True)
+        table, _ = simulate(
+            variables, density, rows, seed=table_seed, latents=latents, shuffle=True
+        )
         checks.append(crosscheck(table, candidate, options))
         if counterexample is None and not checks[-1].agrees:
             counterexample = _shrink(Counterexample(table, checks[-1]), candidate, options)
     return Conformance(tuple(checks), counterexample)
 
 
-def _shrink(example: Counterexample, candidate: Learner, options: FciOptions | None) -> Counterexample:
+def _shrink(
+    example: Counterexample, candidate: Learner, options: FciOptions | None
+) -> Counterexample:
     if example.table.shape[1] > 2:
         for column in example.table.columns:
             smaller = example.table.drop(columns=column)

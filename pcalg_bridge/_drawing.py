@@ -115,7 +115,9 @@ def _positions(pag: PAG, spacing: float) -> np.ndarray:
             found = nx.kamada_kawai_layout(graph.subgraph(part), weight=None)
             lengths = [np.linalg.norm(found[a] - found[b]) for a, b in graph.edges(part)]
             crowding = max(1.0, math.sqrt(len(lengths) / len(part)))
-            places = np.array([found[node] for node in part]) * spacing * crowding / np.mean(lengths)
+            places = (
+                np.array([found[node] for node in part]) * spacing * crowding / np.mean(lengths)
+            )
             places -= places.mean(axis=0)
             places = places @ np.linalg.svd(places)[2].T  # The long axis lies flat.
         width, height = np.ptp(places, axis=0)

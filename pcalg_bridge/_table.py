@@ -53,7 +53,9 @@ def check_size(rows: int, columns: int) -> None:
 
 def check_rows(rows: int, columns: int, options: FciOptions) -> None:
     """Fisher's z has n - k - 3 degrees of freedom for a set of size k."""
-    largest_set = min(columns - 2, columns if options.max_set_size is None else options.max_set_size)
+    largest_set = min(
+        columns - 2, columns if options.max_set_size is None else options.max_set_size
+    )
     if rows < MIN_ROWS:
         raise InputError(f"too few rows: {rows}, and at least {MIN_ROWS} are needed")
     if options.test in GAUSSIAN_TESTS and rows < largest_set + 4:

@@ -2,9 +2,12 @@
 
 # weights[i, j] is the weight of the edge i -> j, or 0.
 as_graph <- function(weights) {
-  dimnames(weights) <- rep(list(as.character(seq_len(nrow(weights)))), 2L)
-  dag <- graph::graphAM(weights, edgemode = "directed", values = list(weight = 1))
-  methods::as(dag, "graphNEL")
+  nodes <- as.character(seq_len(nrow(weights)))
+  edges <- lapply(seq_along(nodes), function(i) {
+    children <- unname(which(weights[i, ] != 0))
+    list(edges = children, weights = unname(weights[i, children]))
+  })
+  graph::graphNEL(nodes, stats::setNames(edges, nodes), edgemode = "directed")
 }
 
 # With `signed`, each weight changes sign with probability 1/2; the graph and noise are the same.

@@ -35,9 +35,13 @@ def analyze(arguments: Namespace) -> None:
 def demo(arguments: Namespace) -> None:
     """Analyse a small simulated table with a known truth."""
     arguments.out = arguments.out or tempfile.mkdtemp(prefix="marginal-demo-")
-    check_folder(arguments.out, FILES, arguments.overwrite)
     table, dag = pcalg_bridge.simulate(10, 0.25, 2000, latents=1, shuffle=True)
-    _finish(marginal.analyze(table, truth=dag, verify=3), arguments)
+    lines = ["cause,effect", *map(",".join, dag.edges), *(n for n in dag if not dag.degree(n)), ""]
+    inputs = {"table.csv": table.to_csv(index=False), "truth.csv": "\n".join(lines)}
+    check_folder(arguments.out, [*FILES, *inputs], arguments.overwrite)
+    result = marginal.analyze(table, truth=dag, verify=3)
+    write_files(arguments.out, inputs)
+    _finish(result, arguments)
 
 
 def pag(arguments: Namespace) -> None:
@@ -80,7 +84,9 @@ def compare(arguments: Namespace) -> None:
         "p_ratio": "anc consistent",
         "n_ratio": "non-anc consistent",
     }
-    shown = result[["variant", "alpha", "edges", *list(headings)[:2], "size", *list(headings)[2:], "failed"]]
+    shown = result[
+        ["variant", "alpha", "edges", *list(headings)[:2], "size", *list(headings)[2:], "failed"]
+    ]
     print(text.table_text(shown.astype({"alpha": str}).rename(columns=headings)))
     print(
         "\nanc, non-anc: how many ancestral and non-ancestral claims the full PAG makes.\n"

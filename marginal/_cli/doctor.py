@@ -33,7 +33,9 @@ def doctor(arguments: Namespace) -> None:
     print(f"pcalg:       {found['pcalg_path'][0]}")
     print("Versions:    " + ", ".join(f"{name} {number}" for name, number in versions().items()))
     if found["pcalg"][0] != TESTED_PCALG:
-        print(f"Note: tested with pcalg {TESTED_PCALG}, which `marginal doctor --install` installs.")
+        print(
+            f"Note: tested with pcalg {TESTED_PCALG}, which `marginal doctor --install` installs."
+        )
     present = {name: any(map(importlib.util.find_spec, each)) for name, each in _OPTIONAL.items()}
     print("Optional:    " + ", ".join(f"{n} {'yes' if ok else 'no'}" for n, ok in present.items()))
     for engine in reversed(ENGINES):

@@ -50,7 +50,13 @@ def table(parser: Parser) -> None:
     add(group, "--columns", "use only these columns", nargs="+", metavar="NAME")
     add(group, "--drop", "leave these columns out", nargs="+", metavar="NAME")
     add(group, "--drop-missing", "drop rows with missing cells", action="store_true")
-    add(group, "--missing", "what marks a missing cell, in place of NA and the like", nargs="+", metavar="TEXT")
+    add(
+        group,
+        "--missing",
+        "what marks a missing cell, in place of NA and the like",
+        nargs="+",
+        metavar="TEXT",
+    )
     header = group.add_mutually_exclusive_group()
     add(header, "--header", "the row that holds the names, from 1", type=int, metavar="ROW")
     add(header, "--no-header", "there are no names; use X1, X2, ...", action="store_true")
@@ -107,7 +113,14 @@ def resampling(parser: Parser, default_rule: str = "extended") -> None:
     rule(group, default_rule)
     group = parser.add_argument_group("running")
     engine(group)
-    add(group, "--jobs", "worker processes (default: one per core)", dest="n_jobs", type=int, metavar="N")
+    add(
+        group,
+        "--jobs",
+        "worker processes (default: one per core)",
+        dest="n_jobs",
+        type=int,
+        metavar="N",
+    )
     add(group, "--scheduler", "run on this dask scheduler", metavar="ADDRESS")
 
 
@@ -122,7 +135,15 @@ def study(parser: Parser) -> None:
     group = parser.add_argument_group("simulation")
     add(group, "--graphs", "DAGs at each density", paper.graphs, type=int, metavar="N")
     add(group, "--variables", "observed variables", paper.variables, type=int, metavar="N")
-    add(group, "--densities", "edge probabilities", paper.densities, nargs="+", type=float, metavar="P")
+    add(
+        group,
+        "--densities",
+        "edge probabilities",
+        paper.densities,
+        nargs="+",
+        type=float,
+        metavar="P",
+    )
     add(group, "--rows", "rows of each table", paper.rows, type=int, metavar="N")
     add(group, "--latents", "hidden confounders in each DAG", paper.latents, type=int, metavar="N")
     add(group, "--signed-weights", "give edge weights random signs", action="store_true")

@@ -52,7 +52,9 @@ def first_separator(
 
 
 @kernel
-def count_separators(test: Gauss, x: int, y: int, candidates: np.ndarray, tally: np.ndarray) -> None:
+def count_separators(
+    test: Gauss, x: int, y: int, candidates: np.ndarray, tally: np.ndarray
+) -> None:
     """For each separating subset, add 1 to `tally` at each member and at the last place."""
     _explore(test, x, y, candidates[:0].copy(), candidates, len(candidates), tally)
 

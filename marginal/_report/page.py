@@ -55,7 +55,9 @@ def in_words(score: float) -> str:
         return "not assessed"
     if abs(score) < 0.2:
         return "undecided"
-    strength = "nearly always" if abs(score) >= 0.8 else "mostly" if abs(score) >= 0.5 else "on balance"
+    strength = (
+        "nearly always" if abs(score) >= 0.8 else "mostly" if abs(score) >= 0.5 else "on balance"
+    )
     return f"{strength} {'a cause' if score > 0 else 'not a cause'}"
 
 

@@ -29,7 +29,8 @@ def summary(result: Analysis) -> str:
     parts = [
         f"{result.rows:,} rows, {len(result.pag.nodes)} variables, {len(result.fits)} fits ({method})",
         edges_text(result.pag, _MOST_EDGES) + "\n" + claims_text(result.relations, result.truth),
-        "Claims of the marginals that the full PAG shares:\n" + table_text(_shares(result.consistency)),
+        "Claims of the marginals that the full PAG shares:\n"
+        + table_text(_shares(result.consistency)),
         "Most stable ancestral claims (a score, from -1 to 1, is stability and not probability):\n"
         + table_text(top[[*shown, *top.columns.intersection(["true_ancestor"])]]),
     ]
@@ -43,7 +44,10 @@ def summary(result: Analysis) -> str:
 
 def edges_text(pag: PAG, most: int | None = None) -> str:
     edges = pag.edges
-    lines = [f"PAG with {len(edges)} edges:", *(f"  {printable(str(edge))}" for edge in edges[:most])]
+    lines = [
+        f"PAG with {len(edges)} edges:",
+        *(f"  {printable(str(edge))}" for edge in edges[:most]),
+    ]
     if most is not None and len(edges) > most:
         lines.append(f"  and {len(edges) - most} more")
     return "\n".join(lines)
@@ -71,13 +75,17 @@ def verification_text(verification: dict[str, int]) -> str:
 
 def notes_text(notes: Iterable[str]) -> str:
     return "\n".join(
-        textwrap.fill(f"Note: {printable(note)}", 100, subsequent_indent="  ", break_on_hyphens=False)
+        textwrap.fill(
+            f"Note: {printable(note)}", 100, subsequent_indent="  ", break_on_hyphens=False
+        )
         for note in notes
     )
 
 
 def table_text(table: pd.DataFrame, digits: int = 2) -> str:
-    cells = table.apply(lambda column: column.map(lambda c: printable(c) if isinstance(c, str) else c))
+    cells = table.apply(
+        lambda column: column.map(lambda c: printable(c) if isinstance(c, str) else c)
+    )
     text = cells.to_string(index=False, na_rep="-", float_format=f"{{:.{digits}f}}".format)
     return textwrap.indent(text, "  ")
 
@@ -90,7 +98,9 @@ def printable(text: str) -> str:
 def _shares(consistency: pd.DataFrame) -> pd.DataFrame:
     def share(row: str) -> list[str]:
         counts = zip(consistency[row[0]], consistency[list(row)].sum(axis=1), strict=True)
-        return [f"{part / whole:.0%} of {whole:,}" if whole else "no claims" for part, whole in counts]
+        return [
+            f"{part / whole:.0%} of {whole:,}" if whole else "no claims" for part, whole in counts
+        ]
 
     columns = {"ancestral": share("pde"), "non-ancestral": share("ncf")}
     return pd.DataFrame({"variables": consistency["size"], **columns})

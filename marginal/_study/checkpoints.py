@@ -35,7 +35,10 @@ def run_trials(study: Study, folder: Path, workers: Workers) -> list[Trial]:
     each = fits_per_trial(study)
     chosen = choose(study.verify if study.engine == "fast" else 0, each * len(paths), study.seed)
     tasks = [
-        (path, functools.partial(run_trial, study, *key, {n % each for n in chosen if n // each == k}))
+        (
+            path,
+            functools.partial(run_trial, study, *key, {n % each for n in chosen if n // each == k}),
+        )
         for k, (key, path) in enumerate(paths.items())
         if not path.exists()
     ]

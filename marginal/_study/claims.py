@@ -56,7 +56,10 @@ def judge(relation: str, paper: float, low: float, high: float) -> str:
 
 
 def claims_markdown(table: pd.DataFrame) -> str:
-    lines = ["| Claim | Measure | Paper | Ours (95% interval) | Reproduced |", "|---|---|---|---|---|"]
+    lines = [
+        "| Claim | Measure | Paper | Ours (95% interval) | Reproduced |",
+        "|---|---|---|---|---|",
+    ]
     for row in table.itertuples():
         ours = "" if np.isnan(row.ours) else f"{row.ours:.3f}"
         ours += "" if np.isnan(row.low) else f" ({row.low:.3f} to {row.high:.3f})"

@@ -56,7 +56,10 @@ class Estimates:
     def share(self, density: float, variant: str, size: int, cell: str, of: str) -> np.ndarray:
         """The summed `cell` of the confusion matrix, over the summed cells `of`."""
         keys = self.by_graph[["density", "variant", "size"]]
-        counts, weights = self.by_graph[(keys == [density, variant, size]).all(axis=1)], self._weights
+        counts, weights = (
+            self.by_graph[(keys == [density, variant, size]).all(axis=1)],
+            self._weights,
+        )
         totals = counts[list(of)].sum(axis=1).to_numpy()
         return ratio(weights[density] @ counts[cell].to_numpy(), weights[density] @ totals)
 
@@ -84,7 +87,9 @@ class Estimates:
 
     def roc_table(self) -> pd.DataFrame:
         curves = {ranking: self._roc(self._scored(ranking)) for ranking in self.auc}
-        return pd.concat(curves, names=RANKING_KEYS).reset_index(RANKING_KEYS).reset_index(drop=True)
+        return (
+            pd.concat(curves, names=RANKING_KEYS).reset_index(RANKING_KEYS).reset_index(drop=True)
+        )
 
     def _rankings(self) -> Iterator[Ranking]:
         for density in self.study.densities:
@@ -131,7 +136,9 @@ class Estimates:
         grid = np.linspace(0, 1, 201)
         curves = [roc(*dag) for dag in scored]
         heights = [np.interp(grid, curve["fpr"], curve["tpr"]) for curve in curves if len(curve)]
-        return pd.DataFrame({"fpr": grid, "tpr": np.mean(heights, axis=0)}) if heights else curves[0]
+        return (
+            pd.DataFrame({"fpr": grid, "tpr": np.mean(heights, axis=0)}) if heights else curves[0]
+        )
 
 
 def weighted_auc(scored: list[Scored], weights: np.ndarray) -> np.ndarray:
@@ -148,7 +155,9 @@ def weighted_auc(scored: list[Scored], weights: np.ndarray) -> np.ndarray:
         below = np.searchsorted(false, pooled, "left") + np.searchsorted(false, pooled, "right")
         right.append(np.bincount(owner, below / 2, len(true)))
     sizes = np.array([(labels.sum(), (~labels).sum()) for labels, _ in scored])
-    return ratio(((weights @ np.array(right)) * weights).sum(axis=1), (weights @ sizes).prod(axis=1))
+    return ratio(
+        ((weights @ np.array(right)) * weights).sum(axis=1), (weights @ sizes).prod(axis=1)
+    )
 
 
 def _pool(scored: list[Scored]) -> Scored:

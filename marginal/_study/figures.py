@@ -34,7 +34,9 @@ def _bars(consistency: pd.DataFrame, row: str, density: float) -> Figure:
         _charts.stacked_bars(axes, table, row, table["variant"].map(_NAMES))
         low, high = table[f"{row[0]}_ratio_low"], table[f"{row[0]}_ratio_high"]
         beside = [k + 0.22 for k in range(len(table))]
-        axes.errorbar(beside, (low + high) / 2, (high - low) / 2, fmt="none", color="k", capsize=2.5)
+        axes.errorbar(
+            beside, (low + high) / 2, (high - low) / 2, fmt="none", color="k", capsize=2.5
+        )
         axes.set_title(f"({chr(97 + letter)}) {_SCHEMES['marginal'].format(size)}", fontsize=10)
     panels[0].set_ylabel("Share of the marginals' claims")
     _charts.bar_legend(panels[-1])

@@ -71,7 +71,14 @@ class Study:
 
 
 def options_of(study: Study, variant: str) -> FciOptions:
-    shared = "alpha prevent_cycles ties pdsep_colliders max_set_size max_pdsep_size".split()
+    shared = [
+        "alpha",
+        "prevent_cycles",
+        "ties",
+        "pdsep_colliders",
+        "max_set_size",
+        "max_pdsep_size",
+    ]
     return FciOptions(variant, **{name: getattr(study, name) for name in shared})
 
 

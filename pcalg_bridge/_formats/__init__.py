@@ -42,7 +42,9 @@ def read_pag(path: PathLike, *, format: str | None = None) -> PAG:
     """Read a PAG. Its `format` is told from the content unless it is given."""
     with graph_file(path, format) as graph:
         if graph.latent:
-            raise InputError(f"a PAG has no latent nodes, but {quoted(sorted(graph.latent))} is one")
+            raise InputError(
+                f"a PAG has no latent nodes, but {quoted(sorted(graph.latent))} is one"
+            )
         return PAG.from_edges(graph.edges, graph.nodes, ambiguous=graph.ambiguous)
 
 

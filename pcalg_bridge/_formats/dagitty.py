@@ -16,7 +16,9 @@ _BARE = r"[0-9A-Za-z_.]+"
 _STRING = r'"(?:\\"|[^"\n])*"'
 _OPERATOR = "|".join(map(re.escape, sorted(_MARKS, key=len, reverse=True)))
 _TOKEN = re.compile(rf"{_STRING}|{_OPERATOR}|{_BARE}|\[(?:{_STRING}|[^\]])*\]|[^\s;]")
-HEADER = re.compile(rf"\s*(?:strict\s+)?(?:pag|dag|mag|pdag|digraph)\b\s*(?:{_BARE}|{_STRING})?\s*\{{")
+HEADER = re.compile(
+    rf"\s*(?:strict\s+)?(?:pag|dag|mag|pdag|digraph)\b\s*(?:{_BARE}|{_STRING})?\s*\{{"
+)
 
 
 def parse(text: str) -> Parsed:
@@ -96,7 +98,9 @@ class _Parser:
     def _attributes(self) -> set[str]:
         if not self._peek().startswith("["):
             return set()
-        return set(re.findall(_BARE, re.sub(rf"=\s*(?:{_STRING}|{_BARE})", "", self._tokens.pop()[0])))
+        return set(
+            re.findall(_BARE, re.sub(rf"=\s*(?:{_STRING}|{_BARE})", "", self._tokens.pop()[0]))
+        )
 
     def _peek(self, ahead: int = 0) -> str:
         return self._tokens[-1 - ahead][0] if len(self._tokens) > ahead else ""
