@@ -4,16 +4,15 @@ import contextlib
 import multiprocessing
 import signal
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from markdown_table import print_table
+from scale import cost_of_analyze
 
 from pcalg_bridge import PAG, FciOptions, FitTimeout, causal_learn_fci, simulate
 from pcalg_bridge._fci import run_fci
@@ -63,46 +62,36 @@ def _time_fits(contender: str, tables: list[pd.DataFrame]) -> list[Timing]:
     return timings
 
 
-def time_analyze(table: pd.DataFrame, *flags: str) -> float:
-    """Seconds for the whole command, start-up and report included."""
-    with tempfile.TemporaryDirectory() as folder:
-        data = Path(folder, "table.csv")
-        table.to_csv(data, index=False)
-        command = [sys.executable, "-m", "marginal", "analyze", str(data), "--out", f"{folder}/out"]
-        started = time.perf_counter()
-        subprocess.run([*command, *flags], check=True, capture_output=True)
-        return time.perf_counter() - started
+def _row(own: list[Timing], fast: list[Timing]) -> dict[str, Any]:
+    total = sum(seconds for seconds, _ in own)
+    pairs = [(a, b) for (_, a), (_, b) in zip(own, fast, strict=True) if a and b]
+    skeletons = sum(((a.amat != 0) != (b.amat != 0)).any() for a, b in pairs)
+    return {
+        "Total (s)": total,
+        "Stopped": len(own) - len(pairs),
+        "Ratio to ours": f"{total / sum(seconds for seconds, _ in fast):,.0f}",
+        "Other PAG": f"{sum(a != b for a, b in pairs)} of {len(pairs)}",
+        "Other skeleton": f"{skeletons} of {len(pairs)}",
+    }
 
 
-def main(count: int = 20) -> None:
-    tables = [simulate(20, density, seed=seed)[0] for density in DENSITIES for seed in range(count)]
-    timings = {}
-    for contender in CONTENDERS:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            timings[contender] = process.submit(_time_fits, contender, tables).result()
-
-    print(
-        "| Density | Fit | Total (s) | Stopped | Times the fast engine's | Other PAG | Other skeleton |"
-    )
-    print("|---|---|---|---|---|---|---|")
-    for k, density in enumerate(DENSITIES):
-        fast = timings["fast engine"][k * count : (k + 1) * count]
+def main() -> None:
+    rows = []
+    for density in DENSITIES:
+        tables = [simulate(20, density, seed=seed)[0] for seed in range(20)]
+        timings = {}
         for contender in CONTENDERS:
-            own = timings[contender][k * count : (k + 1) * count]
-            total = sum(seconds for seconds, _ in own)
-            pairs = [(a, b) for (_, a), (_, b) in zip(own, fast, strict=True) if a and b]
-            graphs = sum(a != b for a, b in pairs)
-            skeletons = sum(((a.amat != 0) != (b.amat != 0)).any() for a, b in pairs)
-            print(
-                f"| {density} | {contender} | {total:.3f} | {count - len(pairs)} "
-                f"| {total / sum(seconds for seconds, _ in fast):,.0f} "
-                f"| {graphs} of {len(pairs)} | {skeletons} of {len(pairs)} |",
-                flush=True,
-            )
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                timings[contender] = process.submit(_time_fits, contender, tables).result()
+        rows += [
+            {"Density": str(density), "Fit": contender} | _row(own, timings["fast engine"])
+            for contender, own in timings.items()
+        ]
+    print_table(pd.DataFrame(rows))
 
-    whole = [time_analyze(table, "--jobs", "2") for table in tables[count:]]
-    single = statistics.mean(seconds for seconds, _ in timings["pcalg"][count:])
+    whole = [cost_of_analyze(table, "--jobs", "2").seconds for table in tables]
+    single = statistics.mean(seconds for seconds, _ in timings["pcalg"])
     print(
-        f"\nA whole analyze at density {DENSITIES[1]}: mean {statistics.mean(whole):.1f} s, "
-        f"slowest {max(whole):.1f} s. One pcalg fit: mean {single:.1f} s."
+        f"A whole analyze at density {density}: mean {statistics.mean(whole):.1f} s, "
+        f"slowest {max(whole):.1f} s. One pcalg fit: mean {single:.1f} s.\n"
     )

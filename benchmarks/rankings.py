@@ -1,23 +1,33 @@
-"""Which ranking finds true ancestry best: ``./run python benchmarks/rankings.py FOLDER``.
+"""Which ranking finds true ancestry best. Prints the tables of docs/rankings.md.
 
-The winner is the ranking with the highest mean AUC over all DAGs of the choosing seed. The tables
-report the other seed, and the Sachs data if its folder is given as a second argument.
+Usage: ./run python benchmarks/rankings.py FOLDER [SACHS_TABLE SACHS_GRAPH]
+
+The winner has the highest mean AUC over all DAGs of one seed. The tables report another seed.
+FOLDER keeps checkpoints, so the same command resumes.
 """
 
 import sys
 from pathlib import Path
 
-from marginal._study.checkpoints import run_trials
-from marginal._study.settings import Study
-from marginal._workers import Workers
+import pandas as pd
+from markdown_table import print_table
+from scipy import stats
+
+import marginal
+from pcalg_bridge import FciOptions
 
 CHOOSING_SEED, REPORTING_SEED = 101, 202
-LATENTS = (0, 4)
+METRICS = {
+    "auc": "AUC",
+    "average_precision": "Average precision",
+    "top_10_precision": "Top 10",
+    "direction": "Direction",
+}
 
 
-def study(seed: int, latents: int) -> Study:
-    """`analyze`'s defaults. Columns are shuffled, so that their order cannot give the truth away."""
-    return Study(
+def accuracy(folder: Path, seed: int, latents: int) -> pd.DataFrame:
+    """A row per ranking and DAG. Columns are shuffled, so that their order tells nothing."""
+    study = marginal.Study(
         variants=("mfci",),
         rule="extended",
         joint=True,
@@ -27,13 +37,48 @@ def study(seed: int, latents: int) -> Study:
         seed=seed,
         verify=0,
     )
+    out = folder / f"seed-{seed}-latents-{latents}"
+    marginal.replicate(out, study)
+    table = pd.read_csv(out / "auc_by_graph.csv").assign(latents=latents)
+    names = table["resampling"] + " " + table["size"].astype(str) + ", " + table["score"]
+    return table.assign(Ranking=names.where(table["resampling"] != "none", "absolute correlation"))
+
+
+def simulated(folder: Path) -> None:
+    choosing, reporting = (
+        pd.concat(accuracy(folder, seed, latents) for latents in (0, 4))
+        for seed in (CHOOSING_SEED, REPORTING_SEED)
+    )
+    order = choosing.groupby("Ranking")["auc"].mean().sort_values(ascending=False)
+    by_dag = reporting.pivot(index=["latents", "density", "graph"], columns="Ranking", values="auc")
+    behind = by_dag.rsub(by_dag[order.index[0]], axis=0)
+    margin = behind.sem() * stats.t.ppf(0.975, len(behind) - 1)
+    overall = reporting.groupby("Ranking")[list(METRICS)].mean().rename(columns=METRICS)
+    overall["AUC behind the winner"] = (
+        behind.mean().map("{:.3f}".format) + " ± " + margin.map("{:.3f}".format)
+    )
+    overall.insert(0, "AUC when choosing", order)
+    print_table(overall.loc[order.index].reset_index())
+
+    by_setting = by_dag.groupby(["latents", "density"]).mean().T
+    by_setting.columns = [f"Density {d}, {k} latents" for k, d in by_setting.columns]
+    print_table(by_setting.loc[order.index].reset_index())
+
+
+def sachs(table: str, graph: str) -> None:
+    results = {}
+    for test in ("fisher-z", "spearman"):
+        options = FciOptions.paper(test=test)
+        auc = marginal.analyze(marginal.read_table(table), options, truth=graph).auc
+        assert auc is not None
+        # These two pool both sizes, and so have twice the fits of the others.
+        results[test] = auc.drop(index=["marginal_frequency", "marginal_signed"])
+    both = results["fisher-z"].rename(columns=METRICS)
+    both["AUC with spearman"] = results["spearman"]["auc"]
+    print_table(both.rename_axis("Ranking").reset_index())
 
 
 if __name__ == "__main__":
-    for seed in (CHOOSING_SEED, REPORTING_SEED):
-        for latents in LATENTS:
-            run_trials(
-                study(seed, latents),
-                Path(sys.argv[1], f"seed-{seed}-latents-{latents}", "checkpoints"),
-                Workers(1, None, True),
-            )
+    simulated(Path(sys.argv[1]))
+    if sys.argv[2:]:
+        sachs(*sys.argv[2:])

@@ -34,7 +34,7 @@ class Analysis:
     settings, versions
         What ran: options, engine, rule, marginal sizes, resamples and seed; R, pcalg and libraries.
     verification
-        How many fits were ``compared`` with ``pcalg::fci``, and how many of those tried ``timed_out``.
+        How many fits were ``compared`` with ``pcalg::fci``, and on how many more it ``timed_out``.
     data_notes
         What was left out of the table, and signs that it does not suit the test.
     abs_correlation, truth

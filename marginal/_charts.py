@@ -39,9 +39,8 @@ def render(chart: figure.Figure, format: str, dpi: int = 200) -> bytes:
     svg_settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "marginal"})
     with _render_lock, svg_settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        chart.savefig(
-            out, format=format, dpi=dpi, metadata={"Date": None} if format == "svg" else None
-        )
+        metadata = {"Date": None} if format == "svg" else None
+        chart.savefig(out, format=format, dpi=dpi, bbox_inches="tight", metadata=metadata)
     return out.getvalue()
 
 

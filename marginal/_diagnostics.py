@@ -61,8 +61,9 @@ def _not_linear_gaussian(values: pd.DataFrame, few: pd.Series) -> list[str]:
             "outliers or curved relations; try --test spearman."
         )
     if len(values) > 2 * values.shape[1] and (near := list(near_dependences(correlation))):
+        named = quoted(values.columns[k] for k, *_ in near)
         notes.append(
-            f"Over 99.99% explained by other columns: {quoted(values.columns[k] for k, *_ in near)}. "
+            f"Over 99.99% explained by other columns: {named}. "
             "Nearly deterministic relations make FCI drop true edges."
         )
     return notes

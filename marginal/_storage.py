@@ -37,7 +37,7 @@ def save(result: Analysis, folder: PathLike, overwrite: bool) -> None:
 
 
 def load_result(path: PathLike) -> Analysis:
-    """Read a saved analysis from its folder or its ``result.json``, without R and without refitting."""
+    """Read a saved analysis from its folder or its ``result.json``. This needs no R."""
     path = Path(path, "result.json") if Path(path).is_dir() else Path(path)
     stored = read_versioned(path, FORMAT_VERSION)
     try:

@@ -8,7 +8,7 @@ import functools
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
@@ -28,7 +28,7 @@ class Reply(NamedTuple):
 
 
 def call(function: str, *, time_limit: float | None = None, **arguments: Any) -> Reply:
-    """Call a function of ``r/``. A callable argument gets R's arguments and returns a float."""
+    """Call a function of ``r/``. One argument may be a function, which returns a float to R."""
     with _lock:
         return _session().call(function, arguments, time_limit)
 
@@ -82,12 +82,20 @@ class _Session:
             r.baseenv["sys.source"](str(script_path(name)), envir=sources)
         self._call_safely = sources["call_safely"]
         self._list = r.baseenv["list"]
+        # One R function stands for every Python one. R crashes on calling one whose wrapper is
+        # gone, and rpy2 never frees what it has wrapped.
+        self._python_function = r.rternalize(self._call_back)
+        self._in_progress: list[tuple[Any, list[BaseException]]] = []  # A callback may call R.
 
     def call(self, function: str, arguments: dict[str, Any], time_limit: float | None) -> Reply:
         raised: list[BaseException] = []
-        converted = self._to_r(arguments, raised)
+        converted = self._to_r(arguments)
         with self._ctrl_c(), self._time_limit(time_limit):
-            reply = self._to_python(self._call_safely(function, converted))
+            self._in_progress.append((next(filter(callable, arguments.values()), None), raised))
+            try:
+                reply = self._to_python(self._call_safely(function, converted))
+            finally:
+                self._in_progress.pop()
             if raised:
                 raise raised[0]
             if "error" in reply:
@@ -142,9 +150,9 @@ class _Session:
                 self._set_interrupt(False)
                 handler(*received[0])
 
-    def _to_r(self, value: Any, raised: list[BaseException]) -> Any:
+    def _to_r(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return self._list(**{key: self._to_r(item, raised) for key, item in value.items()})
+            return self._list(**{key: self._to_r(item) for key, item in value.items()})
         if isinstance(value, np.ndarray):
             real = value.dtype.kind == "f"
             flat = np.array(value.ravel(order="F"), dtype=np.float64 if real else np.int32)
@@ -153,20 +161,16 @@ class _Session:
             if value.ndim == 2:
                 vector.do_slot_assign("dim", self._r.IntSexpVector(value.shape))
             return vector
-        if callable(value):
-            return self._r.rternalize(self._callback(value, raised))
-        return value
+        return self._python_function if callable(value) else value
 
-    def _callback(self, function: Callable[..., float], raised: list[BaseException]) -> Any:
-        def callback(*arguments: Any) -> Any:
-            try:
-                if not raised:
-                    return float(function(*map(self._to_python, arguments)))
-            except BaseException as error:  # rpy2 would only log it, and R would carry on.
-                raised.append(error)
-            return self._r.NULL  # pcalg stops at a p-value of length zero.
-
-        return callback
+    def _call_back(self, *arguments: Any) -> Any:
+        function, raised = self._in_progress[-1]
+        try:
+            if not raised:
+                return float(function(*map(self._to_python, arguments)))
+        except BaseException as error:  # rpy2 would only log it, and R would carry on.
+            raised.append(error)
+        return self._r.NULL  # pcalg stops at a p-value of length zero.
 
     def _to_python(self, value: Any) -> Any:
         types = self._r.RTYPES
@@ -180,4 +184,5 @@ class _Session:
         if len(value) == 0:
             shape = value.do_slot("dim") if "dim" in list(value.list_attrs()) else (0,)
             return np.empty(tuple(shape), np.int32)
-        return np.array(value.memoryview())
+        # Not by .memoryview(): each call loses a reference to None, until Python 3.11 aborts.
+        return np.array(value)

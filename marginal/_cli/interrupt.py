@@ -22,7 +22,7 @@ def prompt_interrupt(exit_code: int) -> Iterator[None]:
     os.set_blocking(announce, False)
 
     def watch() -> None:
-        with open(heard, "rb", buffering=0) as signals:
+        with os.fdopen(heard, "rb", buffering=0) as signals:
             while (number := signals.read(1)) != bytes([signal.SIGINT]):
                 if not number:
                     return

@@ -27,7 +27,8 @@ def summary(result: Analysis) -> str:
     top = result.ranking.head(10)
     shown = ["cause", "effect", "score", "marginal_frequency", "bootstrap_frequency", "full_pag"]
     parts = [
-        f"{result.rows:,} rows, {len(result.pag.nodes)} variables, {len(result.fits)} fits ({method})",
+        f"{result.rows:,} rows, {len(result.pag.nodes)} variables, {len(result.fits)} fits "
+        f"({method})",
         edges_text(result.pag, _MOST_EDGES) + "\n" + claims_text(result.relations, result.truth),
         "Claims of the marginals that the full PAG shares:\n"
         + table_text(_shares(result.consistency)),

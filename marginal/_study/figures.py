@@ -47,7 +47,7 @@ def _bars(consistency: pd.DataFrame, row: str, density: float) -> Figure:
 def _curves(auc: pd.DataFrame, roc: pd.DataFrame, density: float) -> Figure:
     baseline = auc[auc["score"] == BASELINE]
     by_scheme = auc[auc["score"] == "frequency"].groupby(["resampling", "size"], sort=False)
-    figure = _charts.new_figure(3.6 * by_scheme.ngroups, 4.0)
+    figure = _charts.new_figure(3.6 * by_scheme.ngroups, 4.2)
     panels = figure.subplots(1, by_scheme.ngroups, sharey=True, squeeze=False)[0]
     for letter, (axes, ((kind, size), table)) in enumerate(zip(panels, by_scheme, strict=True)):
         for ranking in pd.concat([table, baseline]).to_dict("records"):

@@ -1,0 +1,219 @@
+import itertools
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import REFERENCE, noise, public_table
+from pandas.testing import assert_frame_equal
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import marginal
+from marginal import EngineMismatch, _fast, analyze, compare, learn_pag
+from marginal._metrics import evaluate
+from marginal._resampling import Scheme, plan
+from pcalg_bridge import PAG, FciOptions, FitTimeout, InputError, fci
+
+# What the learner below answers on each set of columns.
+SCRIPT = {
+    "abcd": ["a --> b", "c o-o d"],
+    "abc": ["a --> b"],
+    "abd": ["b --> a"],
+    "acd": ["c --> d"],
+    "bcd": ["b o-o c"],
+}
+
+
+def scripted(table):
+    return PAG.from_edges(SCRIPT["".join(table.columns)], table.columns)
+
+
+@pytest.fixture(scope="module")
+def by_hand():
+    settings = {"marginal_sizes": [3], "resamples": 12, "truth": [("a", "b"), ("c", "d")]}
+    result = analyze(noise(), learner=scripted, n_jobs=1, **settings)
+    drawn = ["".join(fit.variables) for fit in result.fits if fit.kind == "marginal"]
+    counts = [drawn.count(name) for name in ("abc", "abd", "acd", "bcd")]
+    assert all(counts)
+    return result, *counts
+
+
+def test_confusion_matrix_by_hand(by_hand):
+    result, abc, abd, acd, bcd = by_hand
+    row = result.consistency.iloc[0]
+    assert (row.p, row.d, row.e) == (abc, abd, acd)
+    assert (row.n, row.c, row.f) == (5 * abc + 4 * abd + 4 * acd + 2 * bcd, abd, acd + 2 * bcd)
+    assert row.p_ratio == abc / (abc + abd + acd)
+
+
+def test_scores_by_hand(by_hand):
+    result, abc, abd, *_ = by_hand
+    row = result.ranking.set_index(["cause", "effect"]).loc["a", "b"]
+    assert (row.marginal_fits, row.marginal_ancestral) == (abc + abd, abc)
+    assert row.marginal_frequency == abc / (abc + abd)
+    assert row.marginal_signed == (abc - abd) / (abc + abd)
+    assert (row.bootstrap_signed, row.full_pag, row.true_ancestor) == (1, "ancestral", True)
+    # Of two true pairs, one outranks all ten false ones and the other ties with them.
+    assert result.auc.at["bootstrap_frequency", "auc"] == 0.75
+    assert result.auc.at["bootstrap_signed", "auc"] == pytest.approx(19.5 / 20)
+
+
+def test_contradictions_by_hand(by_hand):
+    result, _, abd, *_ = by_hand
+    assert result.contradictions("a", "b")["left_out"].tolist() == [("c",)] * abd
+    suspects = result.left_out_effects("a", "b").set_index("variable")["association"]
+    assert suspects.to_dict() == pytest.approx({"c": 1, "d": -1})
+
+
+def test_metrics_by_hand():
+    truth = np.array([[0, 1, 1], [0, 0, 0], [0, 0, 0]], bool)
+    scores = np.array([[0, 0.9, 0.2], [0.1, 0, 0.5], [0.2, np.nan, 0]])
+    assert evaluate(scores, truth) == pytest.approx(
+        {"auc": 6.5 / 8, "average_precision": 0.75, "top_10_precision": 2 / 6, "direction": 0.75}
+    )
+
+
+def test_a_ratio_of_nothing_is_missing():
+    result = analyze(noise(), learner=lambda t: PAG.from_edges([], t), resamples=2, n_jobs=1)
+    assert result.consistency["p_ratio"].isna().all()
+    assert (result.consistency["n_ratio"] == 1).all()
+
+
+def test_ranking_is_ordered_and_scored_by_scikit_learn(result):
+    ranking = result.ranking
+    assert len(ranking) == 7 * 6
+    assert ranking["score"].is_monotonic_decreasing
+    assert result.consistency["size"].tolist() == [6, 5]
+    for name, row in result.auc.iterrows():
+        pair = ranking["true_ancestor"], ranking[name].fillna(0)
+        assert row["auc"] == pytest.approx(roc_auc_score(*pair))
+        assert row["average_precision"] == pytest.approx(average_precision_score(*pair))
+
+
+@pytest.mark.parametrize("test", ["fisher-z", "spearman"])
+def test_each_fit_is_pcalgs_on_the_rows_and_columns_drawn(simulated, test):
+    table, options = simulated[0].round(1), FciOptions.paper(test=test)
+    result = analyze(table, options, marginal_sizes=[5], resamples=3, seed=4, n_jobs=1)
+    wanted = [Scheme("marginal", 5), Scheme("bootstrap", 7), Scheme("joint", 5)]
+    for fit, draw in zip(result.fits, plan(7, wanted, 3, 4), strict=True):
+        rows = slice(None) if draw.row_seed is None else draw.rows(len(table))
+        sample = table.iloc[rows, list(draw.columns)]
+        sample = sample.rank() if test == "spearman" else sample
+        assert fit.relations.pag == fci(sample.corr(), FciOptions.paper(), n=len(table))
+
+
+def test_workers_and_engine_change_nothing_but_the_seed_does(simulated, result):
+    table, dag = simulated
+    other = analyze(table, truth=dag, resamples=20, n_jobs=2, engine="pcalg")
+    assert_frame_equal(other.ranking, result.ranking)
+    assert_frame_equal(other.consistency, result.consistency)
+    assert (other.settings["engine"], result.settings["engine"]) == ("pcalg", "fast")
+    reseeded = analyze(table, truth=dag, resamples=20, n_jobs=1, seed=1)
+    assert not reseeded.ranking.equals(result.ranking)
+
+
+def test_verification_counts_what_it_compared(simulated):
+    settings = {"resamples": 2, "n_jobs": 1, "verify": 3}
+    assert analyze(simulated[0], **settings).verification == {"compared": 3, "timed_out": 0}
+    hurried = analyze(simulated[0], verify_time_limit=1e-4, **settings)
+    assert hurried.verification == {"compared": 0, "timed_out": 3}
+
+
+def test_verification_fails_loudly_on_a_wrong_engine(simulated, monkeypatch):
+    right = _fast.gauss_test
+    monkeypatch.setattr(_fast, "gauss_test", lambda c, n, _, end: right(c, n, 0.9, end))
+    with pytest.raises(EngineMismatch, match="differ in adjacencies"):
+        analyze(simulated[0], resamples=2, n_jobs=1, verify=9)
+
+
+def test_degenerate_bootstrap_samples_are_counted_and_shown():
+    result = analyze(noise().assign(rare=np.eye(50)[0]), resamples=20, n_jobs=1)
+    failed = result.failures.query("kind == 'bootstrap'")
+    assert 0 < len(failed) < 20
+    assert set(failed["error"]) == {"degenerate sample: constant columns: 'rare'"}
+    assert (result.ranking["bootstrap_fits"] == 20 - len(failed)).all()
+    assert f"{len(failed)} of 20 bootstrap fits failed" in str(result)
+
+
+def test_a_resample_that_fails_or_times_out_is_counted_but_the_full_fit_raises():
+    def learner(table):
+        if "a" not in table:
+            time.sleep(60)
+        return scripted(table) if "b" in table else 1 / 0
+
+    settings = {"learner": learner, "resamples": 6, "n_jobs": 1}
+    result = analyze(noise(), FciOptions(time_limit=0.3), **settings)
+    assert {e.split(":")[0] for e in result.failures["error"]} == {
+        "FitTimeout",
+        "ZeroDivisionError",
+    }
+    assert result.consistency["failed"].sum() == (result.failures["kind"] == "marginal").sum()
+    with pytest.raises(FitTimeout):
+        analyze(noise(columns="bcd"), FciOptions(time_limit=0.3), **settings)
+
+
+def test_discrete_table_with_text_levels():
+    table, options = (
+        pd.read_csv(REFERENCE / "r" / "discrete.csv"),
+        FciOptions.paper(test="g-squared"),
+    )
+    coded, text = (
+        analyze(t, options, resamples=2, n_jobs=1) for t in (table, "k" + table.astype(str))
+    )
+    assert coded.pag == fci(table, options)
+    assert [fit.relations.pag for fit in coded.fits] == [fit.relations.pag for fit in text.fits]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"marginal_sizes": [4]}, "from 2 to 3"),
+        ({"resamples": 0}, "resamples"),
+        ({"seed": -1}, "seed"),
+        ({"n_jobs": 0}, "n_jobs"),
+        ({"rule": "other"}, "rule"),
+        ({"truth": [("a", "b")]}, "lacks 'c', 'd'"),
+        ({"truth": ["ab", "ba"]}, "a DAG must be"),
+        ({"truth": [("a", "b"), ("b", "a")]}, "cycle"),
+        ({"options": FciOptions(selection_bias=True)}, "selection bias"),
+        ({"engine": "pcalg", "verify": 1}, "verify"),
+    ],
+)
+def test_refuses_bad_settings(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        analyze(noise(), **settings)
+
+
+@pytest.mark.parametrize(
+    ("change", "note"),
+    [
+        (lambda t: t.assign(a=np.exp(2 * t.a)), "skewed or heavy-tailed: 'a'"),
+        (lambda t: t.assign(a=t.a > 0), "distinct values: 'a'"),
+        (lambda t: t.assign(a=t.a.mask(t.index < 3, -999)), "missing cell in 'a'"),
+        (lambda t: t.head(30), "30 rows are few"),
+    ],
+)
+def test_says_when_data_look_unfit(change, note):
+    assert not analyze(noise(300), resamples=1, n_jobs=1).data_notes
+    assert note in " ".join(analyze(change(noise(300)), resamples=1, n_jobs=1).notes)
+
+
+def test_compare_uses_the_marginals_of_analyze(simulated, result):
+    table = simulated[0]
+    settings = {"variants": ["fci", "mfci"], "alphas": [1e-300, 0.05]}
+    rows = compare(table, resamples=20, n_jobs=1, **settings).set_index(["variant", "alpha"])
+    for variant, alpha in itertools.product(*settings.values()):
+        pag = learn_pag(table, FciOptions.paper(variant, alpha=alpha))
+        row = rows.loc[[(variant, alpha)]].iloc[0]
+        assert row["edges"] == len(pag.edges)
+        assert row["ancestral_claims"] == len(marginal.relations(pag).ancestors)
+    same = rows.loc[[("mfci", 0.05)], result.consistency.columns].reset_index(drop=True)
+    assert_frame_equal(same, result.consistency)
+
+
+def test_sachs_truth_has_46_ancestral_pairs():
+    table = marginal.read_table(public_table("sachs.2005.continuous.txt"))
+    truth = public_table("sachs.2005.ground.truth.graph.txt")
+    result = analyze(table, truth=truth, resamples=2, n_jobs=1)
+    assert result.ranking["true_ancestor"].sum() == 46
+    assert "--test spearman" in " ".join(result.notes)

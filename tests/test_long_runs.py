@@ -1,0 +1,141 @@
+"""Real processes: Ctrl-C, kill -9, lost workers, and a dask cluster on loopback."""
+
+import contextlib
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from helpers import wait_until
+
+from marginal import Study, analyze, replicate
+from pcalg_bridge import simulate
+
+psutil = pytest.importorskip("psutil")
+
+STUDY = Study(variables=10, densities=(0.3,), graphs=16, resamples=6, verify=0)
+FLAGS = ("--variables=10", "--densities=0.3", "--graphs=16", "--resamples=6", "--verify=0")
+
+
+@pytest.fixture
+def start():
+    """Starts `python -m ...` in a group of its own, as a shell does, and ends it after the test."""
+    started = []
+
+    def run(*arguments):
+        process = psutil.Popen(
+            [sys.executable, "-m", *map(str, arguments)],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+        started.append(process)
+        return process
+
+    yield run
+    for process in started:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for member in [*process.children(recursive=True), process]:
+                member.kill()
+        process.wait()
+        process.stderr.close()
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    replicate(folder, STUDY, n_jobs=1)
+    return outputs(folder)
+
+
+def outputs(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.*")}
+
+
+def finished(folder):
+    return len(list(folder.glob("checkpoints/density-*.json")))
+
+
+def running_r(process):
+    return [
+        member
+        for member in [process, *process.children()]
+        if any(region.path.endswith("pcalg.so") for region in member.memory_maps())
+    ]
+
+
+def ctrl_c(process):
+    for member in [process, *process.children()]:
+        member.send_signal(signal.SIGINT)
+
+
+def alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.mark.parametrize(
+    ("command", "engine"), [("pag", "pcalg"), ("pag", "fast"), ("analyze", "pcalg")]
+)
+def test_ctrl_c_stops_a_long_fit_and_every_worker(start, command, engine, tmp_path):
+    simulate(150, 0.05)[0].to_csv(tmp_path / "table.csv", index=False)
+    flags = ["--jobs", 2, "--out", tmp_path / "out"] * (command == "analyze")
+    process = start(
+        "marginal", command, tmp_path / "table.csv", "--alpha", 0.3, "--engine", engine, *flags
+    )
+    if engine == "pcalg":
+        wait_until(lambda: len(running_r(process)) == (2 if flags else 1))
+    busy = running_r(process)[0] if engine == "pcalg" else process
+    spent = busy.cpu_times().user
+    wait_until(lambda: busy.cpu_times().user > spent + 3)
+    children = process.children()
+    ctrl_c(process)
+    assert process.wait(2) == 130
+    wait_until(lambda: not any(map(alive, children)), 2)
+    assert "Traceback" not in process.stderr.read()
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_study_resumes_to_the_same_bytes(start, expected, tmp_path):
+    command = ("marginal", "replicate", *FLAGS, "--jobs", 2, "--out", tmp_path)
+    stops = {130: ctrl_c, 3: lambda process: running_r(process)[0].kill(), -9: psutil.Popen.kill}
+    for code, stop in stops.items():
+        before, process = finished(tmp_path), start(*command)
+        wait_until(lambda before=before: finished(tmp_path) > before)
+        children = process.children()
+        stop(process)
+        assert process.wait(30) == code
+        wait_until(lambda children=children: not any(map(alive, children)), 10)
+    assert finished(tmp_path) < STUDY.graphs
+    assert start(*command).wait(120) == 0
+    assert outputs(tmp_path) == expected
+
+
+def test_dask_gives_the_same_even_when_a_worker_is_killed(
+    start, expected, result, simulated, tmp_path
+):
+    distributed = pytest.importorskip("distributed")
+    local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    contact, out = tmp_path / "scheduler.json", tmp_path / "out"
+    start("distributed.cli.dask_scheduler", *local, "--port", 0, "--scheduler-file", contact)
+    wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
+    address = json.loads(contact.read_text())["address"]
+    alone = ("--nthreads", 1, "--no-nanny", "--local-directory", tmp_path)
+    workers = [start("distributed.cli.dask_worker", address, *local, *alone) for _ in range(2)]
+    with distributed.Client(address) as client:
+        client.wait_for_workers(2, timeout=60)
+
+    remote = analyze(simulated[0], truth=simulated[1], resamples=20, scheduler=address)
+    assert remote.ranking.equals(result.ranking)
+    assert all(map(running_r, workers))
+
+    process = start("marginal", "replicate", *FLAGS, "--scheduler", address, "--out", out)
+    wait_until(lambda: finished(out) > 0)
+    workers[0].kill()
+    assert finished(out) < STUDY.graphs
+    assert process.wait(120) == 0
+    assert outputs(out) == expected
