@@ -30,7 +30,8 @@ def cost_of_analyze(table: pd.DataFrame, *flags: str) -> Cost:
         data = Path(folder, "table.csv")
         table.to_csv(data, index=False, float_format="%.8g")
         command = [sys.executable, "-m", "marginal", "analyze", str(data), "--out", f"{folder}/out"]
-        started, peaks = time.perf_counter(), {}
+        peaks: dict[int, int] = {}
+        started = time.perf_counter()
         process = subprocess.Popen([*command, *flags], stdout=subprocess.DEVNULL)
         while process.poll() is None:
             peaks |= _peak_megabytes(process.pid)

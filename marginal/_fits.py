@@ -1,7 +1,6 @@
 """One fit of an analysis: from a draw to its sample, and from the sample to its relations."""
 
 import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import pandas as pd
 
 from pcalg_bridge import FciOptions, FitError, FitTimeout, InputError, SetupError
 from pcalg_bridge._crosscheck import Learner, in_order
+from pcalg_bridge._ctrl_c import in_main_thread
 from pcalg_bridge._options import check_choice
 from pcalg_bridge._sample import Sample, summarize
 
@@ -121,7 +121,7 @@ def run_job(job: Job, method: Method, verify_within: float | None = None) -> Fit
 @contextmanager
 def _alarm(seconds: float | None) -> Iterator[None]:
     """The time limit for a user's learner. Signals reach only the main thread."""
-    if seconds is None or threading.current_thread() is not threading.main_thread():
+    if seconds is None or not in_main_thread():
         yield
         return
 

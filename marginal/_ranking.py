@@ -31,7 +31,7 @@ def tallies(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Tally]:
 
 
 def score_matrices(counts: dict[str, Tally], abs_correlation: np.ndarray) -> dict[str, np.ndarray]:
-    scores = {}
+    scores: dict[str, np.ndarray] = {}
     for name, tallied in counts.items():
         scores |= {f"{name}_frequency": tallied.frequency, f"{name}_signed": tallied.signed}
     return scores | {BASELINE: abs_correlation}

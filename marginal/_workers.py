@@ -51,7 +51,8 @@ class Workers:
             return
         pool = _processes(count) if self.scheduler is None else _cluster(self.scheduler)
         with pool as (submit, window):
-            waiting, running = iter(tasks), {}
+            waiting = iter(tasks)
+            running: dict[futures.Future, Any] = {}
             while True:
                 for key, work in itertools.islice(waiting, window - len(running)):
                     running[submit(work)] = key

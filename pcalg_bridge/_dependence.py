@@ -46,7 +46,8 @@ def _dependences(
     correlation: np.ndarray, tolerance: float
 ) -> Iterator[tuple[int, np.ndarray, float]]:
     """(column, regression weights, unexplained share) of each column that earlier ones explain."""
-    residual, kept = correlation.copy(), []
+    residual = correlation.copy()
+    kept: list[int] = []
     for column in range(len(residual)):
         unexplained = residual[column, column]
         if unexplained < tolerance:
@@ -60,7 +61,8 @@ def _small_dependences(
     correlation: np.ndarray, largest: int
 ) -> Iterator[tuple[int, np.ndarray, float]]:
     for column in range(len(correlation)):
-        factor, chosen = np.empty((0, len(correlation))), []
+        factor = np.empty((0, len(correlation)))
+        chosen: list[int] = []
         for _ in range(largest):
             variance = 1 - (factor**2).sum(axis=0)
             covariance = correlation[column] - factor[:, column] @ factor

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._ctrl_c import deferred_ctrl_c, in_main_thread
 from ._errors import FitTimeout, RError, SetupError
 
 _SOURCES = ("session.R", "guard.R", "fci.R", "orient.R", "dags.R")
@@ -50,6 +51,8 @@ def _session() -> "_Session":
 def _start_r() -> Any:
     try:
         from rpy2 import rinterface
+
+        Path(rinterface.openrlib.R_HOME, "library", "base").stat()  # Or R would end the process.
     except Exception as error:  # rpy2 raises ValueError, RuntimeError or OSError without R.
         raise SetupError(
             f"R cannot be started ({error}). Install R (on Debian or Ubuntu: "
@@ -59,13 +62,9 @@ def _start_r() -> Any:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"\s*R is not initialized by the main thread")
         rinterface.initr()
-    if _in_main_thread():
+    if in_main_thread():
         signal.signal(signal.SIGINT, handler)  # rpy2 has installed its own.
     return rinterface
-
-
-def _in_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
 
 
 class _Session:
@@ -90,7 +89,7 @@ class _Session:
     def call(self, function: str, arguments: dict[str, Any], time_limit: float | None) -> Reply:
         raised: list[BaseException] = []
         converted = self._to_r(arguments)
-        with self._ctrl_c(), self._time_limit(time_limit):
+        with deferred_ctrl_c(self._set_interrupt), self._time_limit(time_limit):
             self._in_progress.append((next(filter(callable, arguments.values()), None), raised))
             try:
                 reply = self._to_python(self._call_safely(function, converted))
@@ -128,28 +127,6 @@ class _Session:
                 self._set_interrupt(False)
                 raise FitTimeout.after(seconds) from None
 
-    @contextmanager
-    def _ctrl_c(self) -> Iterator[None]:
-        """Pass Ctrl-C to R, and to Python's handler once R has unwound; rpy2 would lose it."""
-        handler = signal.getsignal(signal.SIGINT)
-        if not (_in_main_thread() and callable(handler)):
-            yield
-            return
-        received = []
-
-        def interrupt_r(*details: Any) -> None:
-            received.append(details)
-            self._set_interrupt(True)
-
-        signal.signal(signal.SIGINT, interrupt_r)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, handler)
-            if received:
-                self._set_interrupt(False)
-                handler(*received[0])
-
     def _to_r(self, value: Any) -> Any:
         if isinstance(value, dict):
             return self._list(**{key: self._to_r(item) for key, item in value.items()})
@@ -157,7 +134,7 @@ class _Session:
             real = value.dtype.kind == "f"
             flat = np.array(value.ravel(order="F"), dtype=np.float64 if real else np.int32)
             kind = self._r.FloatSexpVector if real else self._r.IntSexpVector
-            vector = kind.from_memoryview(memoryview(flat)) if flat.size else kind(())
+            vector = kind.from_memoryview(flat.data) if flat.size else kind(())
             if value.ndim == 2:
                 vector.do_slot_assign("dim", self._r.IntSexpVector(value.shape))
             return vector

@@ -40,7 +40,7 @@ def check_table(data: Any, options: FciOptions) -> pd.DataFrame:
     _check_complete(frame)
     if options.test in GAUSSIAN_TESTS:
         _check_not_a_matrix(frame)
-    check_rows(*frame.shape, options)
+    check_rows(len(frame), frame.shape[1], options)
     return frame
 
 

@@ -2,15 +2,17 @@
 
 import contextlib
 import json
+import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from helpers import wait_until
 
-from marginal import Study, analyze, replicate
-from pcalg_bridge import simulate
+from marginal import Study, analyze, learn_pag, replicate
+from pcalg_bridge import FciOptions, simulate
 
 psutil = pytest.importorskip("psutil")
 
@@ -98,6 +100,19 @@ def test_ctrl_c_stops_a_long_fit_and_every_worker(start, command, engine, tmp_pa
     wait_until(lambda: not any(map(alive, children)), 2)
     assert "Traceback" not in process.stderr.read()
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("engine", ["fast", "pcalg"])
+def test_ctrl_c_in_python_is_a_keyboard_interrupt_and_r_survives(engine, simulated):
+    table, before = simulate(150, 0.05)[0], learn_pag(simulated[0], engine=engine)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            learn_pag(table, FciOptions(alpha=0.3, time_limit=60), engine=engine)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert learn_pag(simulated[0], engine=engine) == before
 
 
 def test_a_study_resumes_to_the_same_bytes(start, expected, tmp_path):

@@ -34,7 +34,7 @@ def test_finds_all_that_pag2anc_finds():
 def test_a_fork_gives_an_ancestor_without_a_directed_path():
     edges = ["x o-o u", "x o-o v", "u o-> y", "v o-> y"]
     found = relations(PAG.from_edges(edges), "paper")
-    assert (found.ancestors, found.closure) == ({("x", "y")}, set())
+    assert (found.ancestors, found.closure) == ({("x", "y"), ("u", "y"), ("v", "y")}, set())
     assert found.non_ancestors == {("y", "x"), ("y", "u"), ("y", "v")}
     for rule in ("paper", "extended"):
         assert not relations(PAG.from_edges(edges, ambiguous=["uxv"]), rule).ancestors

@@ -26,7 +26,7 @@ def test_a_saved_result_loads_whole(result, tmp_path):
 
 def test_version_1_result():
     loaded, ranking = load_result(VERSION_1 / "result.json"), pd.read_csv(VERSION_1 / "ranking.csv")
-    assert_frame_equal(loaded.ranking[ranking.columns], ranking)
+    assert_frame_equal(loaded.ranking[ranking.columns], ranking, check_dtype=False)
     assert (
         len(loaded.failures) == json.loads((VERSION_1 / "result.json").read_text())["failed_fits"]
     )

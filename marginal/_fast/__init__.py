@@ -1,39 +1,54 @@
 """The fast engine: pcalg's searches for the Gaussian test, compiled, then pcalg's orientation."""
 
+import contextlib
+import functools
 import math
 import time
 
 import numpy as np
 
 from pcalg_bridge import FciOptions, FitTimeout
+from pcalg_bridge._ctrl_c import deferred_ctrl_c
 from pcalg_bridge._fci import Outcome, build_pag, orient
 from pcalg_bridge._sample import Sample
 
 from . import _phases
-from ._gauss import gauss_test
+from ._gauss import Gauss, gauss_test
+
+Found = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-def search(sample: Sample, options: FciOptions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def search(sample: Sample, options: FciOptions) -> Found:
     """The adjacency matrix, the rows (x, y, member) of separating sets, and ambiguous triples."""
-    p = len(sample.nodes)
+    _warm_up()
     limit = options.time_limit or math.inf
     test = gauss_test(sample.statistic, sample.rows, options.alpha, time.monotonic() + limit)
+    with deferred_ctrl_c(test.stop.fill), contextlib.suppress(TimeoutError):
+        return _run_phases(test, options)
+    raise FitTimeout.after(limit)
+
+
+@functools.cache
+def _warm_up() -> None:
+    """A fit of its own, so that compiling counts in no time limit and can be interrupted."""
+    _run_phases(gauss_test(np.eye(2), 10, 0.05, math.inf), FciOptions.paper())
+
+
+def _run_phases(test: Gauss, options: FciOptions) -> Found:
+    p = len(test.correlation)
     largest, most_candidates = (
         p if cap is None else min(cap, p) for cap in (options.max_set_size, options.max_pdsep_size)
     )
     adjacent = ~np.eye(p, dtype=bool)
     sepsets, ambiguous = _phases.empty_sets(p), _phases.empty_sets(p)
-    try:
-        _phases.skeleton(test, adjacent, sepsets, options.variant != "fci", largest)
-        if options.pdsep_colliders == "conservative":
-            _phases.vote_on_colliders(test, adjacent, sepsets, ambiguous, False, False)
-        _phases.possible_d_sep(test, adjacent, sepsets, ambiguous, largest, most_candidates)
-        ambiguous.fill(0)
-        if options.variant in ("cfci", "mfci"):
-            majority, settle = options.variant == "mfci", options.ties == "noncollider"
-            _phases.vote_on_colliders(test, adjacent, sepsets, ambiguous, majority, settle)
-    except TimeoutError:
-        raise FitTimeout.after(limit) from None
+    _phases.skeleton(test, adjacent, sepsets, options.variant != "fci", largest)
+    if options.pdsep_colliders == "conservative":
+        _phases.vote_on_colliders(test, adjacent, sepsets, ambiguous, False, False)
+    _phases.possible_d_sep(test, adjacent, sepsets, ambiguous, largest, most_candidates)
+    ambiguous.fill(0)
+    if options.variant in ("cfci", "mfci"):
+        majority, settle = options.variant == "mfci", options.ties == "noncollider"
+        _phases.vote_on_colliders(test, adjacent, sepsets, ambiguous, majority, settle)
     return adjacent, _phases.members(sepsets), _phases.members(ambiguous)[:, [0, 2, 1]]
 
 

@@ -19,7 +19,7 @@ from ._compile import kernel
 
 Cov = tuple[float, float, float]
 
-_ROUNDING = 16 * np.finfo(float).eps
+_ROUNDING = 16 * math.ulp(1.0)
 _PCALG_CUT = 0.9999999  # pcalg clips each partial correlation to this.
 _WORK_BETWEEN_POLLS = 20_000_000  # About this many multiplications.
 _WORST_USABLE_ERROR = 0.01
@@ -33,6 +33,7 @@ class Gauss(NamedTuple):
     floor: float  # No submatrix of `correlation` has a smaller eigenvalue.
     deadline: float  # On the clock of time.monotonic.
     work: np.ndarray  # One counter, since the last poll.
+    stop: np.ndarray  # One flag, which Ctrl-C sets.
 
 
 def gauss_test(correlation: np.ndarray, rows: int, alpha: float, deadline: float) -> Gauss:
@@ -42,11 +43,12 @@ def gauss_test(correlation: np.ndarray, rows: int, alpha: float, deadline: float
     thresholds[thresholds >= _PCALG_CUT] = 2  # Every set of that size separates.
     floor = max(float(np.linalg.eigvalsh(correlation)[0]) - _ROUNDING * size, 0.0)
     matrix = np.array(correlation, float, order="C")
-    return Gauss(matrix, int(rows), alpha, thresholds, floor, deadline, np.zeros(1, np.int64))
+    work, stop = np.zeros(1, np.int64), np.zeros(1, bool)
+    return Gauss(matrix, int(rows), alpha, thresholds, floor, deadline, work, stop)
 
 
-def _expired(deadline: float) -> bool:
-    return time.monotonic() > deadline
+def _expired(deadline: float, stop: np.ndarray) -> bool:
+    return time.monotonic() > deadline or bool(stop[0])
 
 
 @kernel
@@ -55,9 +57,9 @@ def spend(test: Gauss, work: int) -> None:
     test.work[0] += work
     if test.work[0] > _WORK_BETWEEN_POLLS:
         test.work[0] = 0
-        deadline = test.deadline
+        deadline, stop = test.deadline, test.stop
         with numba.objmode(expired="boolean"):
-            expired = _expired(deadline)
+            expired = _expired(deadline, stop)
         if expired:
             raise TimeoutError
 

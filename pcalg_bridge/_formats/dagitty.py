@@ -70,7 +70,10 @@ class _Parser:
 
     def _statement(self) -> None:
         if self._peek(1) == "=":  # A graph attribute, such as bb="0,0,1,1".
-            del self._tokens[-3:]
+            del self._tokens[-2:]
+            if not re.fullmatch(f"{_BARE}|{_STRING}", self._peek()):
+                raise self._error("a value")
+            self._tokens.pop()
             return
         if self._peek() in ("graph", "node"):
             self._tokens.pop()
