@@ -20,7 +20,7 @@ from pcalg_bridge._sample import prepare
 
 LIMIT = 60.0
 DENSITIES = (0.1, 0.2)
-CONTENDERS = ("pcalg", "pcalg stable.fast", "causal-learn", "fast engine")
+PEERS = ("pcalg", "pcalg stable.fast", "causal-learn")
 Timing = tuple[float, PAG | None]  # No PAG if the fit was stopped.
 
 
@@ -62,14 +62,22 @@ def _time_fits(contender: str, tables: list[pd.DataFrame]) -> list[Timing]:
     return timings
 
 
+def _in_new_process(contender: str, tables: list[pd.DataFrame]) -> list[Timing]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_time_fits, contender, tables).result()
+
+
+def _total(timings: list[Timing]) -> float:
+    return sum(seconds for seconds, _ in timings)
+
+
 def _row(own: list[Timing], fast: list[Timing]) -> dict[str, Any]:
-    total = sum(seconds for seconds, _ in own)
     pairs = [(a, b) for (_, a), (_, b) in zip(own, fast, strict=True) if a and b]
     skeletons = sum(((a.amat != 0) != (b.amat != 0)).any() for a, b in pairs)
     return {
-        "Total (s)": total,
+        "Total (s)": _total(own),
         "Stopped": len(own) - len(pairs),
-        "Ratio to ours": f"{total / sum(seconds for seconds, _ in fast):,.0f}",
+        "Ratio to ours": f"{_total(own) / _total(fast):,.0f}",
         "Other PAG": f"{sum(a != b for a, b in pairs)} of {len(pairs)}",
         "Other skeleton": f"{skeletons} of {len(pairs)}",
     }
@@ -79,10 +87,12 @@ def main() -> None:
     rows = []
     for density in DENSITIES:
         tables = [simulate(20, density, seed=seed)[0] for seed in range(20)]
-        timings = {}
-        for contender in CONTENDERS:
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                timings[contender] = process.submit(_time_fits, contender, tables).result()
+        timings, passes = {}, []
+        for peer in PEERS:
+            timings[peer] = _in_new_process(peer, tables)
+            passes.append(_in_new_process("fast engine", tables))
+        # One pass is over in a moment, and so at the mercy of the machine. Take the median.
+        timings["fast engine"] = sorted(passes, key=_total)[1]
         rows += [
             {"Density": str(density), "Fit": contender} | _row(own, timings["fast engine"])
             for contender, own in timings.items()

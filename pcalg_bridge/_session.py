@@ -7,6 +7,7 @@ outlives the call: arguments and results are NumPy arrays, scalars and dicts.
 import functools
 import signal
 import threading
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._alarm import Alarm
 from ._ctrl_c import deferred_ctrl_c, in_main_thread
 from ._errors import FitTimeout, RError, SetupError
 
@@ -104,26 +106,22 @@ class _Session:
     def _set_interrupt(self, pending: bool) -> None:
         self._r.openrlib.rlib.R_interrupts_pending = int(pending)
 
+    @functools.cached_property
+    def _alarm(self) -> Alarm:
+        return Alarm(lambda: self._set_interrupt(True))
+
     @contextmanager
     def _time_limit(self, seconds: float | None) -> Iterator[None]:
         """Interrupt R when time is up. R's setTimeLimit raises an error that any try() absorbs."""
         if seconds is None:
             yield
             return
-        expired = threading.Event()
-
-        def expire() -> None:
-            expired.set()
-            self._set_interrupt(True)
-
-        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), expire)
-        timer.start()
+        deadline = time.monotonic() + seconds
         try:
-            yield
+            with self._alarm.at(deadline):
+                yield
         finally:
-            timer.cancel()
-            timer.join()
-            if expired.is_set():
+            if time.monotonic() >= deadline:
                 self._set_interrupt(False)
                 raise FitTimeout.after(seconds) from None
 

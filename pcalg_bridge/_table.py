@@ -73,12 +73,11 @@ def check_varying(constant: np.ndarray, names: pd.Index) -> None:
 
 def _check_numeric(frame: pd.DataFrame) -> None:
     causes = []
-    for name, column in frame.items():
-        real = types.is_numeric_dtype(column) and not types.is_complex_dtype(column)
-        cells = column if real else column.dropna()
-        if not real and len(cells):
+    for name, dtype in frame.dtypes.items():
+        real = types.is_numeric_dtype(dtype) and not types.is_complex_dtype(dtype)
+        if not real and len(cells := frame[name].dropna()):
             words = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()]
-            example = repr(str(words.iloc[0])) if len(words) else f"type {column.dtype}"
+            example = repr(str(words.iloc[0])) if len(words) else f"type {dtype}"
             causes.append(f"{name!r} ({example})")
     if causes:
         raise InputError(
@@ -89,23 +88,19 @@ def _check_numeric(frame: pd.DataFrame) -> None:
 
 
 def _check_complete(frame: pd.DataFrame) -> None:
-    missing = {name: int(column.isna().sum()) for name, column in frame.items()}
-    if any(missing.values()):
+    if (missing := frame.isna()).to_numpy().any():
         raise InputError(
-            f"missing cells: {_counts(missing)}. Drop those rows (--drop-missing, or "
+            f"missing cells: {counts_by_column(missing)}. Drop those rows (--drop-missing, or "
             "DataFrame.dropna) or columns (--drop NAME)."
         )
-    infinite = {
-        name: int(np.isinf(column).sum())
-        for name, column in frame.items()
-        if types.is_float_dtype(column)
-    }
-    if any(infinite.values()):
-        raise InputError(f"infinite cells: {_counts(infinite)}")
+    floats = np.array([types.is_float_dtype(dtype) for dtype in frame.dtypes])
+    numbers = frame if floats.all() else frame.loc[:, floats]
+    if np.isinf(numbers.to_numpy(float)).any():
+        raise InputError(f"infinite cells: {counts_by_column(np.isinf(numbers))}")
 
 
-def _counts(counts: dict[Any, int]) -> str:
-    return listing(f"{count} in {name!r}" for name, count in counts.items() if count)
+def counts_by_column(cells: pd.DataFrame) -> str:
+    return listing(f"{count} in {name!r}" for name, count in cells.sum().items() if count)
 
 
 def _check_not_a_matrix(frame: pd.DataFrame) -> None:

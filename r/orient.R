@@ -11,6 +11,8 @@ orient_skeleton <- function(adjacent, sepsets, ambiguous, prevent_cycles, select
   }
   rules <- rep(TRUE, 10L)
   rules[5:7] <- selection_bias
+  # These rules apply only within a triangle, so without one there is no need to scan for them.
+  rules[c(2L, 3L, 4L, 8L)] <- any(adjacent & crossprod(adjacent) > 0)
   codes <- pcalg::triple2numb(p, ambiguous[, 1L], ambiguous[, 2L], ambiguous[, 3L])
   orient <- if (prevent_cycles) guarded_udag2pag else pcalg::udag2pag
   orient(adjacent, sepset, rules = rules, unfVect = codes)

@@ -8,8 +8,9 @@ import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge._errors import listing, quoted
+from pcalg_bridge._errors import quoted
 from pcalg_bridge._pag import check_names
+from pcalg_bridge._table import counts_by_column
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")
@@ -72,9 +73,8 @@ def check_no_ids(frame: pd.DataFrame) -> None:
 
 
 def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    missing = frame.isna().sum()
     complete = frame.dropna()
-    where = listing(f"{count} in {name!r}" for name, count in missing.items() if count)
+    where = counts_by_column(frame.isna())
     if complete.empty:
         raise InputError(f"every row has a missing cell ({where}). Leave columns out with --drop.")
     if where:
