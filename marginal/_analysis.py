@@ -16,6 +16,7 @@ from pcalg_bridge._files import PathLike
 from . import _ranking
 from ._consistency import confusion, with_ratios
 from ._contradictions import Marginals
+from ._diagnostics import diagnose_claims
 from ._fits import Fit
 from ._relations import VERDICTS, Relations
 from ._tally import Tally, tally_by_scheme
@@ -104,6 +105,7 @@ class Analysis:
             notes.append(
                 f"The PAG is not valid: it has {len(cycles)} cycle(s), such as the {cycles[0]}."
             )
+        notes += diagnose_claims(self.relations)
         if self.truth is not None and not self.truth.any():
             notes.append(
                 "The true DAG has no ancestral pair among the columns, so there is no AUC."

@@ -5,7 +5,7 @@ import pytest
 from helpers import noise, public_table
 
 from marginal import load_result
-from pcalg_bridge import FciOptions, fci, read_pag
+from pcalg_bridge import FciOptions, fci, read_pag, simulate
 
 QUICK = ("--resamples", 3, "--jobs", 1)
 
@@ -76,6 +76,17 @@ def test_dropped_rows_are_reported(cli, tmp_path):
     code, _, errors = cli("pag", tmp_path / "table.csv", "--drop-missing")
     assert code == 0
     assert f"Dropped {dropped} of 50 rows" in errors
+
+
+def test_a_ring_of_circles_is_not_passed_off_as_ancestry(cli, tmp_path):
+    table, file = simulate(6, 0.4, seed=0)[0], tmp_path / "table.csv"
+    table.to_csv(file, index=False)
+    flags = ("--variant", "mfci", "--ties", "noncollider", "--alpha", 0.01)
+    _, edges, errors = cli("pag", file, *flags)
+    assert all(e in edges for e in ["X2 o-o X4", "X4 o-o X5", "X5 o-o X6", "X2 o-o X6"])
+    _, summary, _ = cli("analyze", file, *flags, *QUICK, "--out", tmp_path / "out")
+    for text in (errors, summary):
+        assert "No causal graph fits this PAG: 12 of its 12 ancestral claims" in text
 
 
 def test_a_failed_fit_exits_3(cli, table_file):

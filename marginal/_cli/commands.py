@@ -15,7 +15,7 @@ from pcalg_bridge._dag import true_ancestry
 from pcalg_bridge._files import write_atomically
 from pcalg_bridge._formats import writer_for
 
-from .._diagnostics import diagnose
+from .._diagnostics import diagnose, diagnose_claims
 from .._output import check_folder, to_csv, write_files
 from .._relations import VERDICTS
 from .._report import text
@@ -56,14 +56,15 @@ def pag(arguments: Namespace) -> None:
     truth = None if dag is None else true_ancestry(dag, list(table.columns))
     graph = marginal.learn_pag(table, options, engine=arguments.engine)
     print(text.edges_text(graph))
+    notes = [f"The PAG is not valid: {cycle}." for cycle in graph.find_cycles()]
     if not options.selection_bias:
         claims = marginal.relations(graph, arguments.rule)
         print(text.claims_text(claims, truth))
         for cause in graph.nodes:
             if effects := [effect for effect in graph.nodes if (cause, effect) in claims.ancestors]:
                 print(text.printable(f"  {cause} is an ancestor of {', '.join(effects)}"))
-    cycles = [f"The PAG is not valid: {cycle}." for cycle in graph.find_cycles()]
-    _warn(table, options, *cycles)
+        notes += diagnose_claims(claims)
+    _warn(table, options, *notes)
     if arguments.out:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, write(graph))
