@@ -69,7 +69,9 @@ def to_svg(pag: PAG) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" class="pag" role="img" width="{width:.0f}" '
         f'height="{height:.0f}" viewBox="{_points([drawing.low, drawing.size])}" '
-        f'font-family="sans-serif" font-size="{FONT_SIZE}" style="background:white">'
+        f'font-family="sans-serif" font-size="{FONT_SIZE}" '
+        # A wide graph shrinks to fit for as long as its names stay legible, and then scrolls.
+        f'style="background:white;height:auto;max-width:100%;min-width:{0.6 * width:.0f}px">'
     ]
     for stroke in drawing.strokes:
         parts += [

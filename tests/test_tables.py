@@ -109,6 +109,7 @@ def test_thousands_or_decimals_must_be_settled(file):
         (lines("a,,c,d", *ROWS), "column 2 has no name"),
         (noise(3, [f"v{k}" for k in range(501)]).to_csv(index=False), "needs 2 to 500"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_refusals(content, cause, file):
     file.write_bytes(content.encode())
