@@ -153,7 +153,11 @@ with concurrent.futures.ThreadPoolExecutor() as pool:
 
 @pytest.mark.parametrize("missing", ["R", "pcalg"])
 def test_a_missing_part_is_named_with_its_remedy(missing, tmp_path):
-    (tmp_path / "profile.R").write_text('assign(".lib.loc", .Library, environment(.libPaths))\n')
+    (tmp_path / "profile.R").write_text(f"""
+        others <- setdiff(dir(.Library), "pcalg")
+        file.symlink(file.path(.Library, others), "{tmp_path}")
+        assign(".lib.loc", "{tmp_path}", environment(.libPaths))
+    """)
     hidden = {"R": {"R_HOME": str(tmp_path)}, "pcalg": {"R_PROFILE_USER": f"{tmp_path}/profile.R"}}
     done = subprocess.run(
         [sys.executable, "-m", "marginal", "doctor"],

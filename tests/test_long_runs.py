@@ -62,11 +62,12 @@ def finished(folder):
 
 
 def running_r(process):
-    return [
-        member
-        for member in [process, *process.children()]
-        if any(region.path.endswith("pcalg.so") for region in member.memory_maps())
-    ]
+    found = []
+    for member in [process, *process.children()]:
+        with contextlib.suppress(psutil.NoSuchProcess):  # R's start-up runs short-lived helpers.
+            if any(region.path.endswith("pcalg.so") for region in member.memory_maps()):
+                found.append(member)
+    return found
 
 
 def ctrl_c(process):

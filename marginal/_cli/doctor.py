@@ -62,4 +62,7 @@ def _install() -> None:
     if (rscript := _rscript()) is None:
         raise SetupError("R is missing. On Debian or Ubuntu: `sudo apt-get install r-base-dev`.")
     if subprocess.run([rscript, _session.script_path("install.R")], stdout=2).returncode:
-        raise SetupError("pcalg did not install; R's messages are above. It needs a C++ compiler.")
+        raise SetupError(
+            "pcalg did not install; R's messages are above. It needs a C++ compiler, and access "
+            "to CRAN and Bioconductor."
+        )
