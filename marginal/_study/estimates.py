@@ -56,18 +56,15 @@ class Estimates:
     def share(self, density: float, variant: str, size: int, cell: str, of: str) -> np.ndarray:
         """The summed `cell` of the confusion matrix, over the summed cells `of`."""
         keys = self.by_graph[["density", "variant", "size"]]
-        counts, weights = (
-            self.by_graph[(keys == [density, variant, size]).all(axis=1)],
-            self._weights,
-        )
-        totals = counts[list(of)].sum(axis=1).to_numpy()
-        return ratio(weights[density] @ counts[cell].to_numpy(), weights[density] @ totals)
+        counts = self.by_graph[(keys == [density, variant, size]).all(axis=1)]
+        weights, totals = self._weights[density], counts[list(of)].sum(axis=1).to_numpy()
+        return ratio(weights @ counts[cell].to_numpy(), weights @ totals)
 
     def consistency_table(self) -> pd.DataFrame:
         groups = self.by_graph.groupby(["density", "variant", "size"], sort=False)
         table = with_ratios(groups[COUNTS].sum())
         for row in ROWS:
-            bounds = [interval(self.share(*key, row[0], row)) for key in table.index]  # type: ignore[call-arg]
+            bounds = [interval(self.share(d, v, s, row[0], row)) for d, v, s in table.index]
             table[[f"{row[0]}_ratio_low", f"{row[0]}_ratio_high"]] = bounds
         return table.reset_index()
 
