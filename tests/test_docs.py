@@ -1,0 +1,80 @@
+"""Runs the examples in the README, in docs/ and in docstrings."""
+
+import doctest
+import importlib.util
+import re
+import shlex
+import shutil
+
+import pytest
+from helpers import ROOT
+
+import marginal
+import pcalg_bridge
+from marginal._cli import main
+from marginal._cli.parser import build_parser
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+MARGINAL_COMMAND = (
+    r"^(?:marginal|\./run(?! test| python)|docker run (?!.*--entrypoint).* pcalg-bridge) (.*)"
+)
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    assert main(["demo", "--out", str(folder)]) == 0
+    return folder
+
+
+@each_page
+def test_examples(page, cli, demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(demo, "demo")
+    names = {}
+    for language, code in blocks(page):
+        assert language in ("python", "pycon", "console", "sh", "text")
+        if "import causal_learn_fci" in code and not importlib.util.find_spec("causallearn"):
+            pytest.skip("causal-learn is not installed")
+        if language == "python":
+            exec(code, names)
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(code, names, page.name, None, 0)
+            assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
+            names = example.globs
+        elif language == "console":
+            for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", code, re.MULTILINE):
+                program, *arguments = shlex.split(command)
+                exit_code, output, errors = cli(*arguments)
+                assert (program, exit_code) == ("marginal", 0), errors
+                assert shown in output
+        elif language == "sh":
+            for arguments in re.findall(MARGINAL_COMMAND, code, re.MULTILINE):
+                build_parser().parse_args(shlex.split(arguments, comments=True))
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_every_public_name_is_documented():
+    text = (ROOT / "docs" / "api.md").read_text()
+    names = [*pcalg_bridge.__all__, *marginal.__all__]
+    assert [name for name in names if not re.search(rf"[`.]{name}[`(]", text)] == []
+
+
+@pytest.mark.parametrize("module", [pcalg_bridge._pag, marginal._relations])
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(module)
+    assert attempted > failed == 0
