@@ -70,8 +70,7 @@ class Analysis:
     @property
     def consistency(self) -> pd.DataFrame:
         """The paper's confusion matrix and its ratios, with a row per marginal size."""
-        tallies = tally_by_scheme(self.fits, self.pag.nodes)
-        return with_ratios(confusion(tallies, self.relations.matrix))
+        return self._consistency.copy()
 
     @property
     def auc(self) -> pd.DataFrame | None:
@@ -135,6 +134,12 @@ class Analysis:
     @cached_property
     def _tallies(self) -> dict[str, Tally]:
         return _ranking.tallies(self.fits, self.pag.nodes)
+
+    @cached_property
+    def _consistency(self) -> pd.DataFrame:
+        marginals = [fit for fit in self.fits if fit.kind == "marginal"]
+        tallies = tally_by_scheme(marginals, self.pag.nodes)
+        return with_ratios(confusion(tallies, self.relations.matrix))
 
     @cached_property
     def _scores(self) -> dict[str, np.ndarray]:
