@@ -7,7 +7,7 @@ COPY scripts/setup scripts/
 # Debian's SciPy and Numba pull in compilers and headers that they never use at run time.
 RUN scripts/setup runtime \
     && dpkg-query -W -f '${Package}\n' \
-        | grep -E '^(gcc|g\+\+|cpp|gfortran|clang|llvm)(-[0-9]+)?$|-dev$|^python3-pythran$' \
+        | grep -E '^(gcc|g\+\+|cpp|gfortran|clang|llvm)(-[0-9]+)?$|-dev$|^binutils|pythran$' \
         | xargs dpkg --purge --force-depends \
     && rm -rf /var/lib/apt/lists/*
 
