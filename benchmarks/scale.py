@@ -67,24 +67,26 @@ def slowest_fit(table: pd.DataFrame) -> float:
 
 
 def main() -> None:
-    two, long_job = ("--jobs", "2"), ("--resamples", "1000")
     usual = simulate(20, 0.2)[0]
     fifty = [simulate(50, 2 / 49, seed=seed)[0] for seed in range(3)]
-    jobs = {
-        "20 variables, 1,000 rows": (usual, two),
-        "20 variables, 10,000 rows": (simulate(20, 0.2, 10_000)[0], two),
-        "20 variables, 1,000,000 rows": (simulate(20, 0.2, 1_000_000)[0], two),
-        **{f"50 variables, no cap, seed {k}": (table, two) for k, table in enumerate(fifty)},
-        "200 variables, cap 3": (simulate(200, 2 / 199)[0], (*two, "--max-set-size", "3")),
-        "4,001 fits, one worker": (usual, (*long_job, "--jobs", "1")),
-        "4,001 fits, two workers": (usual, (*long_job, *two)),
+    short_jobs = {
+        "20 variables, 1,000 rows": (usual, ()),
+        "20 variables, 10,000 rows": (simulate(20, 0.2, 10_000)[0], ()),
+        "20 variables, 1,000,000 rows": (simulate(20, 0.2, 1_000_000)[0], ()),
+        **{f"50 variables, no cap, seed {k}": (table, ()) for k, table in enumerate(fifty)},
     }
-    costs = {}
-    for name, (table, flags) in jobs.items():
-        costs[name] = cost_of_analyze(table, *flags)
-        print(name, costs[name], file=sys.stderr)
-    rows = [(name, f"{cost.seconds:.1f}", *cost[1:]) for name, cost in costs.items()]
-    print_table(pd.DataFrame(rows, columns=["Job", "Seconds", "Main (MB)", "Worker (MB)"]))
-    *_, one_worker, two_workers = costs.values()
-    print(f"Two workers are {one_worker.seconds / two_workers.seconds:.2f} times as fast as one.")
+    longer_jobs = {
+        "20 variables, 4,001 fits": (usual, ("--resamples", "1000")),
+        "200 variables, cap 3": (simulate(200, 2 / 199)[0], ("--max-set-size", "3")),
+    }
+    rows = []
+    for name, (table, flags) in (short_jobs | longer_jobs).items():
+        cost, against_one = cost_of_analyze(table, *flags, "--jobs", "2"), ["", ""]
+        if name in longer_jobs:
+            alone = cost_of_analyze(table, *flags, "--jobs", "1").seconds
+            against_one = [f"{alone:.1f}", f"{alone / cost.seconds:.2f}"]
+        rows.append([name, f"{cost.seconds:.1f}", cost.main_mb, cost.worker_mb, *against_one])
+        print(*rows[-1], file=sys.stderr)
+    columns = ["Job", "Seconds", "Main (MB)", "Worker (MB)", "One worker (s)", "Speed-up"]
+    print_table(pd.DataFrame(rows, columns=columns))
     print(f"The slowest fit at 50 variables took {max(map(slowest_fit, fifty)):.2f} s.")
