@@ -68,6 +68,18 @@ set_members <- function(sepset) {
   cbind(pair %/% p + 1L, pair %% p + 1L, as.integer(unlist(sets)))
 }
 
+# The votes repeat a pair's tests for each of its common neighbours, and a G-squared test costs
+# far more than looking it up. Arguments keep their order, so each p-value is pcalg's to the bit.
+remembering <- function(test) {
+  force(test)
+  known <- new.env()
+  function(x, y, given, statistic) {
+    key <- paste(c(x, y, given), collapse = " ")
+    if (is.null(known[[key]])) assign(key, test(x, y, given, statistic), envir = known)
+    known[[key]]
+  }
+}
+
 # `test` is the name of one of pcalg's tests, or a function (x, y, S, suffStat) -> p-value.
 fit_fci <- function(statistic, test, p, variant = "ifci", alpha = 0.05, prevent_cycles = FALSE,
                     ties = "ambiguous", pdsep_colliders = "plain", max_set_size = Inf,
@@ -78,6 +90,7 @@ fit_fci <- function(statistic, test, p, variant = "ifci", alpha = 0.05, prevent_
   fit <- fci_state$fit <- list2env(
     list(prevent_cycles = prevent_cycles, ties = ties, pdsep_colliders = pdsep_colliders)
   )
+  if (identical(test, "disCItest")) test <- remembering(pcalg::disCItest)
   if (is.character(test)) test <- getExportedValue("pcalg", test)
   result <- wrapped_fci(
     statistic, test, alpha, p = as.integer(p), skel.method = skeleton,

@@ -110,6 +110,23 @@ def test_g_squared_ignores_level_labels():
         fci(noise(100), options)
 
 
+def test_g_squared_runs_each_test_once_and_gives_the_same_graph():
+    table = pd.read_csv(REFERENCE / "r" / "discrete.csv").head(120)
+    statistic, asked = {"dm": table.to_numpy(), "adaptDF": False}, []
+
+    def every_time(_, x, y, given):
+        numbers = table.columns.get_indexer([x, y, *given]) + 1
+        arguments = {"x": numbers[:1], "y": numbers[1:2], "S": numbers[2:], "statistic": statistic}
+        p_value, skipped = _session.call("pcalg_call", name="disCItest", arguments=arguments)
+        asked.extend([(x, y, given)] * skipped)
+        return p_value[0]
+
+    expected = fci(table, FciOptions.paper(test=every_time, max_set_size=0))
+    assert len(asked) > len(set(asked)) > 0
+    with pytest.warns(UserWarning, match=f"too few rows for {len(set(asked))} G-squared"):
+        assert fci(table, FciOptions.paper(test="g-squared", max_set_size=0)) == expected
+
+
 def test_a_python_test_gives_the_graph_of_pcalgs_own(simulated):
     def fisher_z(table, x, y, given):
         precision = np.linalg.inv(np.corrcoef(table[[x, y, *given]].T))
