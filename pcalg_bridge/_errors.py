@@ -26,7 +26,8 @@ class FitTimeout(FitError):
     def after(cls, seconds: float) -> "FitTimeout":
         return cls(
             f"the fit passed its time limit of {seconds:g} s. Cap the size of conditioning sets "
-            "(--max-set-size 3, or max_set_size=3), or raise --time-limit."
+            "(--max-set-size 3, or max_set_size=3), or raise --time-limit. No cap limits the votes "
+            "on colliders; --variant ifci --pdsep-colliders plain takes no votes."
         )
 
 

@@ -18,7 +18,7 @@ from ._sample import Sample, prepare
 
 SKIPPED_TESTS = (
     "pcalg had too few rows for {count:,} G-squared tests, and took each as an independence. "
-    "A cap on the size of conditioning sets avoids such tests."
+    "A cap on the size of conditioning sets avoids such tests, except in the votes on colliders."
 )
 
 
