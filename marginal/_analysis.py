@@ -19,6 +19,7 @@ from ._contradictions import Marginals
 from ._diagnostics import diagnose_claims
 from ._fits import Fit
 from ._relations import VERDICTS, Relations
+from ._resampling import Scheme
 from ._tally import Tally, tally_by_scheme
 
 
@@ -70,7 +71,7 @@ class Analysis:
     @property
     def consistency(self) -> pd.DataFrame:
         """The paper's confusion matrix and its ratios, with a row per marginal size."""
-        return self._consistency.copy()
+        return with_ratios(confusion(self._tallies_by_size, self.relations.matrix))
 
     @property
     def auc(self) -> pd.DataFrame | None:
@@ -133,13 +134,12 @@ class Analysis:
 
     @cached_property
     def _tallies(self) -> dict[str, Tally]:
-        return _ranking.tallies(self.fits, self.pag.nodes)
+        return _ranking.tallies(self.fits, self.pag.nodes, self._tallies_by_size)
 
     @cached_property
-    def _consistency(self) -> pd.DataFrame:
+    def _tallies_by_size(self) -> dict[Scheme, Tally]:
         marginals = [fit for fit in self.fits if fit.kind == "marginal"]
-        tallies = tally_by_scheme(marginals, self.pag.nodes)
-        return with_ratios(confusion(tallies, self.relations.matrix))
+        return tally_by_scheme(marginals, self.pag.nodes)
 
     @cached_property
     def _scores(self) -> dict[str, np.ndarray]:

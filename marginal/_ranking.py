@@ -8,7 +8,8 @@ import pandas as pd
 from ._fits import Fit
 from ._metrics import evaluate, pairs, roc
 from ._relations import VERDICTS, Relations
-from ._tally import Tally, tally, tally_by_scheme
+from ._resampling import Scheme
+from ._tally import Tally, tally
 
 BEST = "joint_signed"  # The winner of the comparison in docs/rankings.md.
 BASELINE = "abs_correlation"
@@ -22,11 +23,12 @@ HEADLINE = (
 )
 
 
-def tallies(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Tally]:
-    """A tally for each kind of resample, then one for each size of marginal."""
+def tallies(
+    fits: Sequence[Fit], nodes: Sequence[str], by_size: dict[Scheme, Tally]
+) -> dict[str, Tally]:
+    """A tally for each kind of resample, then those of `by_size`, the marginals of each size."""
     kinds = dict.fromkeys(fit.kind for fit in fits if fit.kind != "full")
     by_kind = {kind: tally((fit for fit in fits if fit.kind == kind), nodes) for kind in kinds}
-    by_size = tally_by_scheme([fit for fit in fits if fit.kind == "marginal"], nodes)
     return by_kind | {f"marginal_{scheme.size}": counts for scheme, counts in by_size.items()}
 
 
