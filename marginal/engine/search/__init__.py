@@ -14,8 +14,8 @@ from ..kernels.budget import Budget
 from . import phases, subsets  # noqa: F401  Importing `subsets` registers its searches.
 from .g_squared import g_squared_test
 from .gauss import gauss_test
+from .graph import CONSERVATIVE, MAJORITY, MAJORITY_WITHOUT_TIES, PLAIN, Graph, Plan
 from .interface import reference
-from .phases import Graph
 
 __all__ = ["Graph", "search"]
 
@@ -41,15 +41,15 @@ def search(
         reference.reset(token)
 
 
-def _plan(p: int, options: FciOptions, constraints: Constraints | None) -> phases.Plan:
-    majority = phases.MAJORITY if options.ties == "ambiguous" else phases.MAJORITY_WITHOUT_TIES
+def _plan(p: int, options: FciOptions, constraints: Constraints | None) -> Plan:
+    majority = MAJORITY if options.ties == "ambiguous" else MAJORITY_WITHOUT_TIES
     required = np.zeros((p, p), bool) if constraints is None else constraints.required
-    return phases.Plan(
+    return Plan(
         stable=options.variant != "fci",
         largest=p if options.max_set_size is None else min(p, options.max_set_size),
         most_candidates=p if options.max_pdsep_size is None else min(p, options.max_pdsep_size),
         conservative_first=options.pdsep_colliders == "conservative",
-        votes={"cfci": phases.CONSERVATIVE, "mfci": majority}.get(options.variant, phases.PLAIN),
+        votes={"cfci": CONSERVATIVE, "mfci": majority}.get(options.variant, PLAIN),
         required=np.ascontiguousarray(required | required.T),
         tier=np.full(p, NO_TIER) if constraints is None else constraints.tier,
     )

@@ -1,0 +1,66 @@
+"""The graph that the searches fill in, and which variables they may condition on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pcalg_bridge.graphs import NO_TIER
+
+from ..kernels.compiling import inner, leaf
+
+PLAIN, CONSERVATIVE, MAJORITY, MAJORITY_WITHOUT_TIES = range(4)  # How colliders are told.
+
+
+class Plan(NamedTuple):
+    stable: bool
+    largest: int  # The most members of a set.
+    most_candidates: int  # The largest Possible-D-SEP that is searched.
+    conservative_first: bool  # How colliders are told before Possible-D-SEP,
+    votes: int  # and after it.
+    required: np.ndarray  # The edges that knowledge keeps.
+    tier: np.ndarray
+
+
+class Graph(NamedTuple):
+    """A symmetric Boolean matrix, and a bit set for each pair."""
+
+    adjacent: np.ndarray
+    removed_by: np.ndarray  # The set that separated the pair.
+    sepsets: np.ndarray  # The same, as the votes have changed it.
+    ambiguous: np.ndarray  # The middles of its ambiguous triples.
+
+
+@inner
+def neighbours_of(adjacent: np.ndarray) -> list[np.ndarray]:
+    return [np.nonzero(adjacent[x])[0] for x in range(len(adjacent))]
+
+
+@inner
+def unshielded(adjacent: np.ndarray) -> list[tuple[int, int, int]]:
+    """The unshielded triples (a, b, c) with a < c, grouped by (a, c)."""
+    triples, p, neighbours = [], len(adjacent), neighbours_of(adjacent)
+    for a in range(p):
+        for c in range(a + 1, p):
+            if not adjacent[a, c]:
+                for b in neighbours[a]:
+                    if adjacent[b, c]:
+                        triples.append((a, b, c))
+    return triples
+
+
+@leaf
+def candidates_of(plan: Plan, flags: np.ndarray, x: int, y: int, out: np.ndarray) -> int:
+    """Put in `out` the flagged variables that may separate x and y, and return their number."""
+    count = 0
+    for k in range(len(flags)):
+        if flags[k] and k != x and k != y and may_separate(plan, x, y, k):
+            out[count] = k
+            count += 1
+    return count
+
+
+@leaf
+def may_separate(plan: Plan, x: int, y: int, member: int) -> bool:
+    """A separating set needs no variable that is later than both."""
+    tier = plan.tier
+    return NO_TIER in (tier[x], tier[y]) or tier[member] <= max(tier[x], tier[y])
