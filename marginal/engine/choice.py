@@ -48,8 +48,14 @@ def choose_engine(engine: str | None, table: CheckedTable) -> str:
 
 
 def run_engine(
-    sample: Sample, options: FciOptions, engine: str, constraints: Constraints | None = None
+    sample: Sample,
+    options: FciOptions,
+    engine: str,
+    constraints: Constraints | None = None,
+    *,
+    count_votes: bool = False,
 ) -> Outcome:
+    """Without `count_votes`, the fast engine may find who wins a vote and leave it uncounted."""
     if engine == "pcalg":
         return run_fci(sample, options, constraints)
     # Importing Numba takes most of a second.
@@ -59,7 +65,7 @@ def run_engine(
         return run_boss(sample, options, constraints)
     from .fast import run_fast
 
-    return run_fast(sample, options, constraints)
+    return run_fast(sample, options, constraints, count_votes=count_votes)
 
 
 def ancestry(amat: np.ndarray, ambiguous: list[list[int]], extended: bool) -> np.ndarray:

@@ -16,17 +16,25 @@ from .warming import warm_up
 
 
 def run_fast(
-    sample: Sample, options: FciOptions, constraints: Constraints | None = None
+    sample: Sample,
+    options: FciOptions,
+    constraints: Constraints | None = None,
+    *,
+    count_votes: bool = False,
 ) -> Outcome:
     warm_up(type(sample).__name__, lambda: _fit(sample.subset([0, 1]), options, None, new_budget()))
     with limited(options.time_limit) as budget:
-        return _fit(sample, options, constraints, budget)
+        return _fit(sample, options, constraints, budget, count_votes)
 
 
 def _fit(
-    sample: Sample, options: FciOptions, constraints: Constraints | None, budget: Budget
+    sample: Sample,
+    options: FciOptions,
+    constraints: Constraints | None,
+    budget: Budget,
+    count_votes: bool = False,
 ) -> Outcome:
-    graph, votes = search(sample, options, constraints, budget)
+    graph, votes = search(sample, options, constraints, budget, count_votes)
     amat = orient(graph.adjacent, graph.sepsets, graph.ambiguous, options, constraints, budget)
     pag = build_pag(amat, sample.nodes, members(graph.ambiguous)[:, [0, 2, 1]])
     return Outcome(pag, members(graph.removed_by), members(graph.sepsets), votes)

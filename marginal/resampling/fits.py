@@ -110,7 +110,7 @@ def _run_engine(
     fit: Fit, sample: Sample, columns: tuple[int, ...], method: Method, checks: Checks
 ) -> Done:
     options, known = method.options, _over(method.constraints, columns)
-    outcome = run_engine(sample, options, method.engine, known)
+    outcome = run_engine(sample, options, method.engine, known, count_votes=checks.explain)
     verified = evidence = confirmed = None
     if checks.verify_within is not None:
         verified = verify(outcome, sample, options, known, checks.verify_within)

@@ -2,6 +2,7 @@
 
 from .embedded import describe, script_path
 from .fits import (
+    UNCOUNTED,
     Outcome,
     build_pag,
     constraints_for,
@@ -18,6 +19,7 @@ from .orientation import orient
 from .simulation import simulate
 
 __all__ = [
+    "UNCOUNTED",
     "Outcome",
     "build_pag",
     "constraints_for",

@@ -14,6 +14,8 @@ from ..options import FciOptions, check_knowledge, check_options, describe_optio
 from . import embedded
 from .orientation import knowledge_for_r
 
+UNCOUNTED = -1
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -21,7 +23,8 @@ class Outcome:
 
     `removed_by` has a row (x, y, member), with x < y and in sorted order, for each member of the
     set that removed an edge. `sepsets` is the same after the votes on colliders, which add members
-    and take them away. `votes` has a row (a, b, c, with b, without b) for each triple voted on.
+    and take them away. `votes` has a row (a, b, c, with b, without b) for each triple voted on;
+    both counts are UNCOUNTED where only the result was worked out.
     """
 
     pag: PAG
@@ -35,7 +38,7 @@ class Outcome:
             "adjacencies": np.array_equal(self.pag.amat != 0, other.pag.amat != 0),
             "separating sets": np.array_equal(self.removed_by, other.removed_by)
             and np.array_equal(self.sepsets, other.sepsets),
-            "votes": np.array_equal(self.votes, other.votes),
+            "votes": _same_votes(self.votes, other.votes),
             "ambiguous triples": self.pag.ambiguous == other.pag.ambiguous,
             "marks": np.array_equal(self.pag.amat, other.pag.amat),
         }
@@ -43,6 +46,14 @@ class Outcome:
 
     def untested(self, sample: Sample, options: FciOptions, known: Constraints | None) -> int:
         return sample.untested_pairs(self.pag.amat, self.removed_by, self.votes, options, known)
+
+
+def _same_votes(one: np.ndarray, other: np.ndarray) -> bool:
+    """The result of an uncounted vote shows in the separating sets and the ambiguous triples."""
+    if not np.array_equal(one[:, :3], other[:, :3]):
+        return False
+    counted = (one[:, 3] != UNCOUNTED) & (other[:, 3] != UNCOUNTED)
+    return np.array_equal(one[counted], other[counted])
 
 
 def fci(

@@ -41,8 +41,11 @@ PUBLIC = [
 def assert_same(data, options, n=None, knowledge=None):
     sample = prepare(data, options, n).full
     known = constrain(knowledge, sample.nodes)
-    fast = run_fast(sample, options, known)
-    assert fast.differences(run_fci(sample, options, known)) == [], (options, knowledge)
+    reference = run_fci(sample, options, known)
+    counted, decided = (run_fast(sample, options, known, count_votes=c) for c in (True, False))
+    assert np.array_equal(counted.votes, reference.votes), (options, knowledge)
+    assert counted.differences(reference) == [], (options, knowledge)
+    assert decided.differences(reference) == [], (options, knowledge)
 
 
 def random_options(rng):

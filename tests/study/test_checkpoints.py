@@ -84,11 +84,11 @@ def test_any_time_limit_keeps_dags_whose_fits_all_ended(version, limit, tmp_path
 def test_a_longer_limit_runs_again_the_dags_that_lost_fits(tmp_path, monkeypatch):
     engine, limits = fits.run_engine, []
 
-    def marginals_need_10_seconds(sample, options, *rest):
+    def marginals_need_10_seconds(sample, options, *rest, **more):
         limits.append(options.time_limit)
         if len(sample.nodes) == 5 and options.time_limit < 10:
             raise FitTimeout.after(options.time_limit)
-        return engine(sample, options, *rest)
+        return engine(sample, options, *rest, **more)
 
     monkeypatch.setattr(fits, "run_engine", marginals_need_10_seconds)
     manifest = replicate(tmp_path, replace(QUICK, time_limit=8), n_jobs=1).manifest

@@ -11,7 +11,7 @@ from pcalg_bridge.independence import Correlations, Counts, Indicators, Sample
 
 from ..kernels.bitsets import empty_sets
 from ..kernels.budget import Budget
-from . import phases, subsets  # noqa: F401  Importing `subsets` registers its searches.
+from . import phases, race, subsets  # noqa: F401  Importing the last two registers their searches.
 from .g_squared import g_squared_test
 from .gauss import gauss_test
 from .graph import CONSERVATIVE, MAJORITY, MAJORITY_WITHOUT_TIES, PLAIN, Graph, Plan
@@ -27,13 +27,18 @@ _TESTS: dict[type, Callable[[Any, float, Budget], Any]] = {
 
 
 def search(
-    sample: Sample, options: FciOptions, constraints: Constraints | None, budget: Budget
+    sample: Sample,
+    options: FciOptions,
+    constraints: Constraints | None,
+    budget: Budget,
+    count_votes: bool = False,
 ) -> tuple[Graph, np.ndarray]:
     """The skeleton with its separating sets, and the votes on its colliders."""
     p = len(sample.nodes)
     graph = Graph(~np.eye(p, dtype=bool), empty_sets(p), empty_sets(p), empty_sets(p))
     test = _TESTS[type(sample)](sample, options.alpha, budget)
-    fields = test[:-1], tuple(budget), tuple(_plan(p, options, constraints)), tuple(graph)
+    plan = _plan(p, options, constraints, count_votes)
+    fields = test[:-1], tuple(budget), tuple(plan), tuple(graph)
     token = reference.set((sample, options.alpha))
     try:
         return graph, phases.phases_for(test.__class__)(*fields)
@@ -41,15 +46,16 @@ def search(
         reference.reset(token)
 
 
-def _plan(p: int, options: FciOptions, constraints: Constraints | None) -> Plan:
+def _plan(p: int, options: FciOptions, constraints: Constraints | None, count_votes: bool) -> Plan:
     majority = MAJORITY if options.ties == "ambiguous" else MAJORITY_WITHOUT_TIES
     required = np.zeros((p, p), bool) if constraints is None else constraints.required
     return Plan(
         stable=options.variant != "fci",
         largest=p if options.max_set_size is None else min(p, options.max_set_size),
         most_candidates=p if options.max_pdsep_size is None else min(p, options.max_pdsep_size),
-        conservative_first=options.pdsep_colliders == "conservative",
+        first_votes=CONSERVATIVE if options.pdsep_colliders == "conservative" else PLAIN,
         votes={"cfci": CONSERVATIVE, "mfci": majority}.get(options.variant, PLAIN),
+        count_votes=count_votes,
         required=np.ascontiguousarray(required | required.T),
         tier=np.full(p, NO_TIER) if constraints is None else constraints.tier,
     )

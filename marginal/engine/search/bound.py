@@ -13,6 +13,7 @@ from ..kernels.compiling import leaf
 from .gauss import ROUNDING, Pair
 from .matrices import Cov, corner, eliminate, invert
 
+Range = tuple[float, float]
 _WORST_USABLE_ERROR = 0.01
 
 
@@ -29,20 +30,33 @@ def clearance(upper: Cov, precision: Cov, t: float, error: float) -> float:
 
     The larger the result, the further from separating.
     """
-    shrink = (1 - error) / (precision[0] * precision[2] - precision[1] * precision[1])
-    lower = precision[2] * shrink, -precision[1] * shrink, precision[0] * shrink
-    upper = upper[0] * (1 + error), upper[1] * (1 + error), upper[2] * (1 + error)
+    upper, lower = _widened(upper, precision, error)
     return _excess(upper, lower, t + error) if t + error < 1 else -1.0
 
 
 @leaf
-def all_separate(upper: Cov, precision: Cov, t: float, error: float) -> bool:
-    """Whether |r| < t throughout: M12 is within sqrt(D11 D22) / 2 of the middle of A12 and B12."""
+def r_range(upper: Cov, precision: Cov, error: float) -> Range:
+    """The least and the most that r can be. M12 is within sqrt(D11 D22) / 2 of (A12 + B12) / 2."""
+    a, b = _widened(upper, precision, error)
+    middle, reach = (a[1] + b[1]) / 2, math.sqrt((a[0] - b[0]) * (a[2] - b[2])) / 2
+    small, large = 1 / math.sqrt(a[0] * a[2]), 1 / math.sqrt(b[0] * b[2])
+    low, high = middle - reach, middle + reach
+    low, high = min(low * small, low * large) - error, max(high * small, high * large) + error
+    return max(-1.0, low), min(1.0, high)
+
+
+@leaf
+def magnitude(r: Range) -> Range:
+    """The range of |r|."""
+    return max(0.0, r[0], -r[1]), max(-r[0], r[1])
+
+
+@leaf
+def _widened(upper: Cov, precision: Cov, error: float) -> tuple[Cov, Cov]:
+    """A and B, moved apart by the allowance for rounding."""
     shrink = (1 - error) / (precision[0] * precision[2] - precision[1] * precision[1])
-    bxx, bxy, byy = precision[2] * shrink, -precision[1] * shrink, precision[0] * shrink
-    axx, axy, ayy = upper[0] * (1 + error), upper[1] * (1 + error), upper[2] * (1 + error)
-    most = (abs(axy + bxy) + math.sqrt((axx - bxx) * (ayy - byy))) / 2
-    return most < (t - error) * math.sqrt(bxx * byy)
+    lower = precision[2] * shrink, -precision[1] * shrink, precision[0] * shrink
+    return (upper[0] * (1 + error), upper[1] * (1 + error), upper[2] * (1 + error)), lower
 
 
 @leaf

@@ -15,8 +15,9 @@ class Plan(NamedTuple):
     stable: bool
     largest: int  # The most members of a set.
     most_candidates: int  # The largest Possible-D-SEP that is searched.
-    conservative_first: bool  # How colliders are told before Possible-D-SEP,
+    first_votes: int  # How colliders are told before Possible-D-SEP,
     votes: int  # and after it.
+    count_votes: bool  # Whether those last votes are counted, or only decided.
     required: np.ndarray  # The edges that knowledge keeps.
     tier: np.ndarray
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..kernels.bitsets import has, put
 from ..kernels.budget import Budget, spend
 from ..kernels.compiling import Fields, inlined, inner, kernel, leaf
-from .colliders import tell_colliders_conservatively, vote_on_colliders
+from .colliders import vote_on_colliders
 from .graph import Graph, Plan, candidates_of, neighbours_of, unshielded
 from .interface import first_separator, judge, settle
 
@@ -22,10 +22,9 @@ def phases_for(kind: Any) -> Any:
         test = kind(*(of_test + (Budget(*of_budget),)))  # noqa: RUF005  Numba cannot unpack here.
         plan, graph = Plan(*of_plan), Graph(*of_graph)
         _skeleton(test, plan, graph)
-        if plan.conservative_first:
-            tell_colliders_conservatively(test, plan, graph)
+        vote_on_colliders(test, plan, graph, plan.first_votes, np.bool_(False))
         _possible_d_sep(test, plan, graph)
-        return vote_on_colliders(test, plan, graph)
+        return vote_on_colliders(test, plan, graph, plan.votes, plan.count_votes)
 
     run_phases.__qualname__ = f"run_phases_{kind.__name__}"  # Its name in the cache.
     return kernel(run_phases)
