@@ -97,7 +97,9 @@ def _given_third(matrix: np.ndarray, i: int, j: int) -> Cov:
 def new_block(size: int) -> np.ndarray:
     """Room for `count_block`: a row for each entry of a lower triangle, and three to work in."""
     size = min(size, HEAD + BLOCK)
-    return np.empty((_entry(size, 0) + 3, (1 << size - HEAD) + 8))  # Padded, for the CPU's cache.
+    return np.empty(
+        (size * (size + 1) // 2 + 3, (1 << size - HEAD) + 8)
+    )  # Padded, for the CPU's cache.
 
 
 @leaf
@@ -166,7 +168,8 @@ def _subtract(
 
 
 @leaf
-def _entry(i: int, j: int) -> int:
+def _entry(i: int, j: int) -> np.uint64:
+    """Unsigned, so that no index is checked for its sign."""
     return np.uint64(i * (i + 1) // 2 + j)
 
 

@@ -38,7 +38,11 @@ class Race(NamedTuple):
 def lead(
     test: Gauss, x: int, y: int, middle: np.ndarray, near_x: np.ndarray, near_y: np.ndarray
 ) -> int:
-    width = HEAD + max(len(near_x), len(near_y))
+    pair, width = pair_of(test, x, y), HEAD + max(len(near_x), len(near_y))
+    ends = line_up(x, y, middle, near_x), line_up(x, y, middle, near_y)
+    for variables in ends:
+        if columns_of(test, variables) > len(variables) or threshold(pair, width - 2) >= 1:
+            return MUST_COUNT
     levels = max(width - HEAD - BLOCK, 0) + 2
     race = Race(
         np.empty((2, levels, 2, width, width)),
@@ -47,19 +51,14 @@ def lead(
         np.empty(width - 1),
         new_block(width),
     )
-    squares, pair = 0.0, pair_of(test, x, y)
-    for level, near in enumerate((near_x, near_y)):
-        variables = line_up(x, y, middle, near)
-        if columns_of(test, variables) > len(variables):
-            return MUST_COUNT
+    squares = 0.0
+    for level, variables in enumerate(ends):
         squares += _start(test, race, level, variables)
     for size in range(width - 1):
         race.thresholds[size] = threshold(pair, size)
     floor = 1 / math.sqrt(squares)  # No eigenvalue of either matrix is smaller.
     error = relative_error(floor, width)
-    if error == math.inf or race.thresholds[-1] >= 1:
-        return MUST_COUNT
-    return _run(test, race, error, margin(width) / floor)
+    return _run(test, race, error, margin(width) / floor) if error < math.inf else MUST_COUNT
 
 
 @inlined
@@ -85,8 +84,9 @@ def _start(test: Gauss, race: Race, level: int, variables: np.ndarray) -> float:
 
 @leaf
 def _run(test: Gauss, race: Race, error: float, margin: float) -> int:
-    ahead, level, other_level, kind = 0, 1, 1, LOSS  # `ahead` is the other kind's lead.
-    while level >= 0 or (ahead == 0 and other_level >= 0):
+    """`kind` has the turn, and is `behind` by so many flips. At level -1 a stack is empty."""
+    behind, level, other_level, kind = 0, 1, 1, LOSS
+    while level >= 0 or (behind == 0 and other_level >= 0):
         if level >= 0:
             branch = _branch(race, kind, level)
             spend(test.budget, 200 + branch.size**2)
@@ -94,18 +94,18 @@ def _run(test: Gauss, race: Race, error: float, margin: float) -> int:
             if not seen.some:
                 level -= 1
             elif seen.every and undecided <= MOST_AT_ONCE:
-                level, ahead = level - 1, ahead - (1 << undecided)
+                level, behind = level - 1, behind - (1 << undecided)
             elif undecided <= BLOCK:
-                level, ahead = (
+                level, behind = (
                     level - 1,
-                    ahead - count_block(test, branch, kind, margin, race.block),
+                    behind - count_block(test, branch, kind, margin, race.block),
                 )
             else:
                 _split(race, kind, level, _most_telling(branch, 2 + seen.either_way), seen.aim)
                 level += 1
-        if ahead < 0 or (ahead == 0 and level < 0):
-            ahead, level, other_level, kind = -ahead, other_level, level, 1 - kind
-    return 0 if ahead == 0 else 1 if kind == LOSS else -1
+        if behind < 0 or (behind == 0 and level < 0):
+            behind, level, other_level, kind = -behind, other_level, level, 1 - kind
+    return 0 if behind == 0 else 1 if kind == LOSS else -1
 
 
 @leaf
