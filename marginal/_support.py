@@ -40,35 +40,29 @@ class Support:
     """
 
     verdict: int
-    path: tuple[str, ...] = ()
-    sides: tuple[tuple[str, ...], ...] = ()
+    path: Walk = ()
+    sides: tuple[Walk, ...] = ()
 
 
-def support(pag: PAG, rule: str, cause: str, effect: str) -> Support:
-    """The reason for ``relations(pag, rule)`` on two different nodes of `pag`."""
+class Supports:
+    """The reasons for ``relations(pag, rule)``. A report asks of thousands of pairs."""
 
-    def names(walk: Walk) -> tuple[str, ...]:
-        return tuple(pag.nodes[node] for node in walk)
+    def __init__(self, pag: PAG, rule: str) -> None:
+        self._graph, self._rule = _Graph(pag), rule
 
-    graph = _graph_of(pag, pag.nodes, pag.ambiguous)
-    x, y = pag.nodes.index(cause), pag.nodes.index(effect)
-    possible = _shortest_paths(x, graph.steps.__getitem__)
-    if y not in possible:
-        return Support(NON_ANCESTRAL)
-    known: Known = {node: (path, ()) for node, path in graph.directed_paths_to(y).items()}
-    if x not in known and (sides := graph.fork_into(x, [y])):
-        known[x] = (x,), sides
-    while x not in known:
-        if rule == "paper" or not _extend(graph, known, possible):
-            return Support(AMBIGUOUS, names(possible[y]))
-    path, sides = known[x]
-    return Support(ANCESTRAL, names(path), tuple(map(names, sides)))
-
-
-@functools.lru_cache(1)
-def _graph_of(pag: PAG, *_: object) -> "_Graph":
-    """A report asks of thousands of pairs. The key adds what a PAG's equality leaves out."""
-    return _Graph(pag)
+    def of(self, x: int, y: int) -> Support:
+        """For two different places in ``pag.nodes``."""
+        graph = self._graph
+        possible = _shortest_paths(x, graph.steps.__getitem__)
+        if y not in possible:
+            return Support(NON_ANCESTRAL)
+        known: Known = {node: (path, ()) for node, path in graph.paths_to(y).items()}
+        if x not in known and (sides := graph.fork_into(x, [y])):
+            known[x] = (x,), sides
+        while x not in known:
+            if self._rule == "paper" or not _extend(graph, known, possible):
+                return Support(AMBIGUOUS, possible[y])
+        return Support(ANCESTRAL, *known[x])
 
 
 class _Graph:
@@ -79,23 +73,26 @@ class _Graph:
         directed = (amat == Mark.TAIL) & (amat.T == Mark.ARROW)
         self.parents = [np.flatnonzero(row).tolist() for row in directed]
         self.ambiguous = {(b, a, c) for a, b, c in ambiguous_rows(pag).tolist()}
-        self.side = functools.cache(self._side)
+        self.side, self.forks = functools.cache(self._side), functools.cache(self._forks)
+        self.paths_to = functools.cache(self._directed_paths_to)
 
     def unshielded(self, a: int, b: int, c: int) -> bool:
         return a != c and not self.amat[a, c] and (b, min(a, c), max(a, c)) not in self.ambiguous
 
-    def directed_paths_to(self, y: int) -> dict[int, Walk]:
+    def _directed_paths_to(self, y: int) -> dict[int, Walk]:
         return {x: path[::-1] for x, path in _shortest_paths(y, self.parents.__getitem__).items()}
 
     def fork_into(self, x: int, goals: Collection[int]) -> tuple[Walk, ...]:
         """The sides of a fork at x that each reach a goal, the first they can; or nothing."""
-        for u, v in combinations(self.steps[x], 2):
-            if self.unshielded(u, x, v):
-                sides = self.side(x, u), self.side(x, v)
-                walks = [[side[end] for end in goals if end in side] for side in sides]
-                if all(walks):
-                    return walks[0][0], walks[1][0]
+        for u, v in self.forks(x):
+            if (one := _first(self.side(x, u), goals)) and (
+                other := _first(self.side(x, v), goals)
+            ):
+                return one, other
         return ()
+
+    def _forks(self, x: int) -> list[tuple[int, int]]:
+        return [(u, v) for u, v in combinations(self.steps[x], 2) if self.unshielded(u, x, v)]
 
     def _side(self, x: int, u: int) -> dict[int, Walk]:
         """R(X, U), with a shortest walk to each member."""
@@ -108,12 +105,16 @@ class _Graph:
         return {walk[-1][1]: (x, *(head for _, head in walk)) for walk in walks}
 
 
+def _first(side: dict[int, Walk], goals: Collection[int]) -> Walk:
+    return next((side[end] for end in goals if end in side), ())
+
+
 def _extend(graph: _Graph, known: Known, candidates: Iterable[int]) -> bool:
     """One round of the extended rule. Says whether it found a further ancestor."""
     forks = {x: graph.fork_into(x, known) for x in candidates if x not in known}
     for fork, sides in forks.items():
         if sides:
-            for x, path in graph.directed_paths_to(fork).items():
+            for x, path in graph.paths_to(fork).items():
                 known.setdefault(x, (path, sides))
     return any(forks.values())
 

@@ -13,7 +13,7 @@ from skeletons import compiled, random_case
 
 from marginal import analyze, relations
 from marginal._relations import RULES, known_relations
-from marginal._support import Support, support
+from marginal._support import Support, Supports
 from pcalg_bridge import PAG, FciOptions, Mark, fci, oracle_pag, pag2anc, simulate
 from pcalg_bridge.graphs import Knowledge, constrain, default_names
 
@@ -118,8 +118,8 @@ def test_equals_the_plain_version(rule):
 
 def test_importing_and_explaining_need_no_numba():
     program = (
-        "import sys, marginal, pcalg_bridge; from marginal._support import support;"
-        "support(pcalg_bridge.PAG.from_edges(['a --> b']), 'extended', 'a', 'b');"
+        "import sys, marginal, pcalg_bridge; from marginal._support import Supports;"
+        "Supports(pcalg_bridge.PAG.from_edges(['a --> b']), 'extended').of(0, 1);"
         "assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
@@ -176,6 +176,13 @@ def test_with_an_oracle_and_true_knowledge_every_claim_is_true():
             (found == 1) & ~constraints.ancestor & (relations(oriented(case)).matrix < 1)
         ).any()
     assert gained > 50
+
+
+def support(pag, rule, cause, effect):
+    """By names."""
+    found = Supports(pag, rule).of(pag.nodes.index(cause), pag.nodes.index(effect))
+    path, *sides = (tuple(pag.nodes[k] for k in walk) for walk in (found.path, *found.sides))
+    return Support(found.verdict, path, tuple(sides))
 
 
 def test_support_of_each_kind():

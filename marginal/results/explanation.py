@@ -1,5 +1,6 @@
 """Why a pair stands where it does. `Analysis.explain` and the report both show these sections."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from pcalg_bridge import Mark
 from pcalg_bridge.graphs import NO_TIER
 
 from .._relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
-from .._support import support
+from .._support import Supports
 from ..scores import EDGE_KINDS, Findings, path_text, possible_steps, shortest_path
 from . import text, words
 from .marks import Reasons
@@ -30,8 +31,12 @@ class Section(NamedTuple):
 class Explainer:
     def __init__(self, result: Findings) -> None:
         self._result, self._nodes, self._reasons = result, result.pag.nodes, Reasons(result)
-        self._steps = possible_steps(result.pag)
+        self._steps, self._supports = (
+            possible_steps(result.pag),
+            Supports(result.pag, result.settings["rule"]),
+        )
         self._directed = (result.pag.amat == Mark.ARROW) & (result.pag.amat.T == Mark.TAIL)
+        self._left_out = functools.cache(lambda k: words.joined(result.marginals.left_out(k), 5))
 
     def text(self, i: int, j: int) -> str:
         sections = map(_as_text, (self.claim(i, j), self.claim(j, i), self.edge(i, j)))
@@ -120,10 +125,8 @@ class Explainer:
         """The path of `Support`, then its sides. Most are plain directed paths, which are cheap."""
         if path := shortest_path(self._directed, i, j):
             return [path]
-        result, nodes = self._result, self._nodes
-        found = support(result.pag, result.settings["rule"], nodes[i], nodes[j])
-        walks = (found.path, *found.sides) if found.verdict == ANCESTRAL else ()
-        return [[nodes.index(name) for name in walk] for walk in walks]
+        found = self._supports.of(i, j)
+        return list(map(list, (found.path, *found.sides))) if found.verdict == ANCESTRAL else []
 
     def _orders(self, i: int, j: int) -> str:
         result = self._result
@@ -146,8 +149,8 @@ class Explainer:
             return []
         lines = []
         if len(against := np.flatnonzero(marginals.against(i, j))):
-            fewest = against[np.argsort(-marginals.holds[against].sum(axis=1), kind="stable")]
-            subsets = dict.fromkeys(words.joined(marginals.left_out(k), 5) for k in fewest[:8])
+            fewest = against[np.argsort(-marginals.sizes[against], kind="stable")]
+            subsets = dict.fromkeys(map(self._left_out, fewest[:8].tolist()))
             shown = list(subsets)[: _MOST_SUBSETS if len(self._nodes) <= 30 else 1]
             undecided = self._result.relations.matrix[i, j] == AMBIGUOUS
             link = ", such as" if len(against) > len(shown) else ":"

@@ -43,6 +43,8 @@ class Marginals:
             columns = [index[name] for name in relations.nodes]
             self.holds[k, columns] = True
             self.verdicts[k][np.ix_(columns, columns)] = relations.matrix
+        self.sizes = self.holds.sum(axis=1)
+        self._absent = np.ascontiguousarray(~self.holds.T)  # A row for each variable.
 
     def against(self, i: int, j: int) -> np.ndarray:
         """Which marginals make a claim about the pair that the full PAG does not share."""
@@ -59,9 +61,11 @@ class Marginals:
 
     def suspects(self, i: int, j: int, dissenting: np.ndarray) -> Suspects:
         relevant = self.holds[:, i] & self.holds[:, j]
-        absent, against = ~self.holds[relevant], dissenting[relevant]
+        against = relevant & dissenting
         total, opposed = float(relevant.sum()), int(against.sum())
-        without, opposed_without = absent.sum(axis=0), absent[against].sum(axis=0)
+        without, opposed_without = (
+            (self._absent & some).sum(axis=1) for some in (relevant, against)
+        )
         spread = np.sqrt(without * (total - without) * opposed * (total - opposed))
         phi = ratio(total * opposed_without - without * opposed, spread)
         return Suspects(
