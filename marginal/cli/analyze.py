@@ -8,9 +8,8 @@ from pcalg_bridge import FciOptions, InputError
 from .._analyze import analyze
 from .._output import check_folder
 from ..engine import BOSS
-from ..resampling import BOSS_OPTIONS, suited_to_boss
+from ..resampling import BOSS_OPTIONS
 from ..results import FILES, Analysis, OtherRun, discard
-from ..tables import NOTES
 from . import flags
 from .inputs import inputs_of, truth_of
 
@@ -39,9 +38,7 @@ def run(arguments: Namespace) -> None:
     if boss and (unused := [name for name in chosen if name not in BOSS_OPTIONS]):
         names = ", ".join(f"--{name.replace('_', '-')}" for name in unused)
         raise InputError(f"--learner boss is not FCI, and takes no {names}")
-    with inputs_of(arguments) as (frame, options, n, knowledge):
-        if boss and "test" not in chosen:
-            options, frame.attrs[NOTES] = suited_to_boss(options, frame.attrs.get(NOTES, []))
+    with inputs_of(arguments, as_score=boss) as (frame, options, n, knowledge):
         settings |= {"n": n, "knowledge": knowledge, "checkpoints": checkpoints}
         try:
             result = analyze(frame, options, **settings)

@@ -27,7 +27,7 @@ class Inputs(NamedTuple):
 
 
 @contextmanager
-def inputs_of(arguments: Namespace) -> Iterator[Inputs]:
+def inputs_of(arguments: Namespace, *, as_score: bool = False) -> Iterator[Inputs]:
     """If the table is refused, here or in the block, the error gives every cause at once."""
     reading, chosen = given(read_table, arguments), given(FciOptions, arguments)
     options = replace(arguments.fci, **{"time_limit": DEFAULT_TIME_LIMIT} | chosen)
@@ -43,11 +43,14 @@ def inputs_of(arguments: Namespace) -> Iterator[Inputs]:
     try:
         frame = read_table(arguments.table, **reading)
         yield Inputs(
-            frame, options if "test" in chosen else _suited(frame, options), None, knowledge
+            frame,
+            options if "test" in chosen else _suited(frame, options, as_score),
+            None,
+            knowledge,
         )
     except InputError as error:
         if error.problems and (
-            found := _problems(arguments.table, reading, options, "test" in chosen)
+            found := _problems(arguments.table, reading, options, "test" in chosen, as_score)
         ):
             raise refusal(found) from error
         raise
@@ -74,14 +77,14 @@ def _knowledge(arguments: Namespace) -> Knowledge | None:
     return replace(stated, tiers=arguments.tier or stated.tiers)
 
 
-def _suited(frame: pd.DataFrame, options: FciOptions) -> FciOptions:
-    test, notes = pick_test(frame)
+def _suited(frame: pd.DataFrame, options: FciOptions, as_score: bool) -> FciOptions:
+    test, notes = pick_test(frame, as_score=as_score)
     frame.attrs[NOTES] += notes
     return replace(options, test=test)
 
 
 def _problems(
-    path: str, reading: dict[str, Any], options: FciOptions, named: bool
+    path: str, reading: dict[str, Any], options: FciOptions, named: bool, as_score: bool
 ) -> list[Problem]:
     """Settle each cause by its flag, and look again, until the table passes or no flag is new."""
     problems: list[Problem] = []
@@ -99,7 +102,7 @@ def _problems(
         found: list[Problem] = []
         try:
             frame, found = read_leniently(path, **reading | more)
-            prepare(as_frame(frame), options if named else _suited(frame, options))
+            prepare(as_frame(frame), options if named else _suited(frame, options, as_score))
         except InputError as error:
             found += error.problems or [Problem(str(error).removesuffix("."))]
         if "missing" not in reading:

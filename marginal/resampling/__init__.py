@@ -20,7 +20,6 @@ from .methods import (
     changed,
     default_options,
     setting_for,
-    suited_to_boss,
 )
 from .progress import Progress
 from .provenance import merge, versions
@@ -53,6 +52,5 @@ __all__ = [
     "run_fits",
     "schemes",
     "setting_for",
-    "suited_to_boss",
     "versions",
 ]

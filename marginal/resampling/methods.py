@@ -58,18 +58,9 @@ def default_options(
 ) -> tuple[FciOptions, list[str]]:
     """Without `options`: the paper's, with the test that suits the columns, and a note on that."""
     if options is None and not callable(learner):
-        test, notes = pick_test(frame)
-        suited = FciOptions.paper(test=test)
-        return suited_to_boss(suited, notes) if learner == BOSS else (suited, notes)
+        test, notes = pick_test(frame, as_score=learner == BOSS)
+        return FciOptions.paper(test=test), notes
     return check_options(options, FciOptions.paper()), []
-
-
-def suited_to_boss(options: FciOptions, notes: list[str]) -> tuple[FciOptions, list[str]]:
-    """For a test that was picked from the columns, the score search's statistic and its note."""
-    notes = [
-        note.replace(f"Chose the {options.test} test", "Chose the mixed score") for note in notes
-    ]
-    return replace(options, test="mixed") if options.test == "g-squared" else options, notes
 
 
 def setting_for(

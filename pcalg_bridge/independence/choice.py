@@ -32,11 +32,18 @@ def prepare(data: Any, options: FciOptions, n: int | None = None) -> CheckedTabl
     return GivenCorrelations(as_frame(data), options, check_count("n", n))
 
 
-def pick_test(frame: pd.DataFrame) -> tuple[str, list[str]]:
-    """The test that suits the columns, and a note that says why, unless all are numbers."""
+def pick_test(frame: pd.DataFrame, *, as_score: bool = False) -> tuple[str, list[str]]:
+    """The test that suits the columns, and a note that says why, unless all are numbers.
+
+    `as_score` is for a score search, which can use only a statistic made of correlations.
+    """
     categories = [is_category(dtype) for dtype in frame.dtypes]
     if not any(categories):
         return "fisher-z", []
+    if as_score:
+        return "mixed", [
+            f"Chose the mixed score, with these as categories: {category_names(frame)}."
+        ]
     if all(categories) and not text_problems(frame) and len(frame) >= rows_for_widest_pair(frame):
         return "g-squared", ["Chose the g-squared test, since every column is a category."]
     return "mixed", [f"Chose the mixed test, with these as categories: {category_names(frame)}."]
