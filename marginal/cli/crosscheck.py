@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> int:
     with inputs_of(arguments) as (frame, options, n, knowledge):
         table = prepare(frame, options, n)
     check, notes = check_against_pcalg(table, candidate, knowledge)
-    warn(dict.fromkeys([*frame.attrs.get(NOTES, ()), *diagnose(table), *notes]))
+    warn([*frame.attrs.get(NOTES, ()), *diagnose(table), *notes])
     print("\n".join(map(text.printable, str(check).split("\n"))))
     if not check.agrees and not options.selection_bias:
         ours, theirs = (

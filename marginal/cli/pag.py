@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
         outcome = run_engine(table.full, options, engine, known)
         confirmed = engine == "fast" and confirm_marks(outcome, options, known)
     notes = [*frame.attrs.get(NOTES, ()), *diagnose(table), *fit_notes(table, knowledge, outcome)]
-    warn(dict.fromkeys(notes + truth_notes))
+    warn(notes + truth_notes)
     print(
         settings_text(options), _CHECKS[engine, confirmed], text.edges_text(outcome.pag), sep="\n"
     )

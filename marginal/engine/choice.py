@@ -34,7 +34,7 @@ def learn_pag(
     table = prepare(data, check_options(options, FciOptions()), n)
     constraints = constraints_for(table, knowledge)
     outcome = run_engine(table.full, options, choose_engine(engine, table), constraints)
-    warn(notes + fit_notes(table, knowledge, outcome))
+    warn(notes + table.assumptions() + fit_notes(table, knowledge, outcome))
     return outcome.pag
 
 

@@ -91,7 +91,7 @@ def crosscheck(
     table = prepare(data, check_options(options, FciOptions()), n)
     graph = candidate(table.frame.copy()) if callable(candidate) else candidate
     check, notes = check_against_pcalg(table, graph, knowledge)
-    warn(notes)
+    warn(table.assumptions() + notes)
     return check
 
 

@@ -79,7 +79,7 @@ def fci(
     options = check_options(options, FciOptions())
     table = prepare(data, options, n)
     outcome = run_fci(table.full, options, constraints_for(table, knowledge))
-    warn(fit_notes(table, knowledge, outcome))
+    warn(table.assumptions() + fit_notes(table, knowledge, outcome))
     return outcome.pag
 
 
@@ -89,8 +89,8 @@ def constraints_for(table: CheckedTable, knowledge: Knowledge | None) -> Constra
 
 
 def fit_notes(table: CheckedTable, knowledge: Knowledge | None, outcome: Outcome) -> list[str]:
-    """What a user must be told of a single fit."""
-    notes = table.assumptions() + knowledge_notes(knowledge, table.nodes)
+    """What a user must be told of a single fit, beyond the assumptions of its table."""
+    notes = knowledge_notes(knowledge, table.nodes)
     if count := outcome.untested(table.full, table.options, constrain(knowledge, table.nodes)):
         notes.append(untested_note(count, describe_options(table.options)))
     return notes
