@@ -35,10 +35,11 @@ def check_folder(folder: PathLike, names: Iterable[str], overwrite: bool) -> Non
     folder, names = Path(folder), list(names)
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     parts = [*folder.absolute().parts[len(existing.absolute().parts) :], *names]
-    deepest = folder / _SAVING / "leaving" / max(names, key=len, default="")
+    longest = max(names, key=len, default="")
+    deepest = folder / _SAVING / "leaving" / longest
     if not all(map(_can_be_named, [deepest, *(existing / part for part in parts)])):
         raise InputError(
-            f"cannot write to {str(folder)[:60]!r}: the path is too long, or is no file name",
+            f"cannot write {str(folder / longest)[:60]!r}: the path is too long, or no file name",
             "Choose a shorter one.",
         )
     if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
