@@ -45,6 +45,17 @@ def text_problems(frame: pd.DataFrame) -> list[Problem]:
     return problems
 
 
+def nested_problems(frame: pd.DataFrame) -> list[Problem]:
+    """Cells that are lists or records, as from JSON or Parquet, are no values of a variable."""
+    names = [
+        str(name)
+        for name, column in frame.select_dtypes(exclude=["number", "category"]).items()
+        if types.infer_dtype(column) != "string" and any(map(types.is_list_like, column))
+    ]
+    cause = f"columns with several values in one cell: {quoted(names)}"
+    return [Problem.drop(cause, names)] if names else []
+
+
 def category_names(frame: pd.DataFrame) -> str:
     return listing((repr(name) for name, dtype in frame.dtypes.items() if is_category(dtype)), 20)
 

@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError, Problem, listing, quoted, refusal
 from ..graphs import Constraints, check_names, default_names
 from ..options import FciOptions
-from .columns import as_numbers, is_number
+from .columns import as_numbers, is_number, nested_problems
 
 MAX_COLUMNS = 500
 MAX_CELLS = 500_000_000
@@ -216,7 +216,11 @@ def as_frame(data: Any) -> pd.DataFrame:
     if list(names) != given:
         data = data.copy(deep=False)
         data.columns = list(names)
-    return data.infer_objects() if any(dtype.kind == "O" for dtype in data.dtypes) else data
+    if not any(dtype.kind == "O" for dtype in data.dtypes):
+        return data
+    if nested := nested_problems(data):
+        raise refusal(nested)
+    return data.infer_objects()
 
 
 def check_size(rows: int, columns: int) -> None:

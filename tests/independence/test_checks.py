@@ -139,3 +139,11 @@ def test_spearman_ignores_a_monotone_distortion(simulated):
 def test_sparse_counts_are_no_totals():
     table = noise(40).assign(e=[2, 1, 1, *[0] * 37], f=[2, 0, 0, 1, 1, *[0] * 35])
     assert len(fci(table).nodes) == 6
+
+
+@pytest.mark.parametrize("cell", [[1, 2], (1, 2), {"a": 1}, {1}, np.zeros(2)])
+@pytest.mark.parametrize("test", ["fisher-z", "mixed", "g-squared"])
+def test_several_values_in_one_cell(cell, test):
+    table = noise(40, ["a", "b"]).assign(tags=pd.Series(["x", "y"] * 19 + [None, cell]))
+    with pytest.raises(InputError, match="several values in one cell: 'tags'"):
+        fci(table, FciOptions(test=test))
