@@ -9,7 +9,8 @@ from scipy import stats
 
 from marginal.engine.fast import run_fast
 from marginal.engine.kernels.budget import new_budget
-from marginal.engine.search.flips import BLOCK, GAIN, HEAD, LOSS, Branch, outlook
+from marginal.engine.search.block import BLOCK
+from marginal.engine.search.flips import GAIN, HEAD, LOSS, Branch, outlook
 from marginal.engine.search.gauss import gauss_test
 from marginal.engine.search.interface import MUST_COUNT, reference
 from marginal.engine.search.race import lead

@@ -13,8 +13,9 @@ import numpy as np
 from ..kernels.budget import spend
 from ..kernels.compiling import inlined, leaf
 from . import interface
+from .block import BLOCK, count_block, new_block
 from .bound import relative_error
-from .flips import BLOCK, GAIN, HEAD, LOSS, NOBODY, Branch, count_block, new_block, outlook
+from .flips import GAIN, HEAD, LOSS, NOBODY, Branch, outlook
 from .gauss import Gauss, columns_of, gather, line_up, margin, pair_of, threshold
 from .interface import MUST_COUNT
 from .matrices import copy_block, eliminate, invert, swap
