@@ -40,7 +40,6 @@ class Progress:
         self._bar.update(count)
 
     def _forecast(self) -> None:
-        """Speak once, and again whenever the outlook is four times as long."""
         started, said, compiling = time.monotonic(), 0.0, False
         while not self._over.wait(_EVERY):
             if is_warming_up() and not compiling:
@@ -51,11 +50,21 @@ class Progress:
                 started, compiling = time.monotonic(), is_warming_up()
                 continue
             spent, done = time.monotonic() - started, self._done
-            whole = spent * self._wanted / (done or min(self._workers.count, self._wanted))
-            if (whole - spent > _WORTH_SAYING or not done) and whole > 4 * said:
+            if whole := new_outlook(spent, done, self._wanted, self._workers.count, said):
                 text = forecast(done, self._wanted, self._unit, spent, whole)
                 tqdm.write(text if said else f"{text} {self._advice}", file=sys.stderr)
                 said = whole
+
+
+def new_outlook(spent: float, done: int, wanted: int, workers: int, said: float) -> float | None:
+    """The seconds that the run looks like taking, if that is news after `said`.
+
+    The first few to end foretell little: pcalg's check of the full graph may hold up the others.
+    So those under way count as done, and a forecast is not lowered until many have ended.
+    """
+    whole = spent * wanted / min(done + workers, wanted)
+    changed = whole > 4 * said or (whole < said * 2 / 3 and done >= 5 * workers)
+    return whole if changed and (whole - spent > _WORTH_SAYING or not done) else None
 
 
 def forecast(done: int, wanted: int, unit: str, spent: float, whole: float) -> str:

@@ -28,3 +28,16 @@ def test_the_forecast_in_words():
     assert progress.forecast(3, 1200, "fit", 9.0, 3600.0) == (
         "After 9 s, with 3 of 1,200 fits done, this run looks like taking about 60 minutes."
     )
+
+
+def test_a_slow_start_neither_raises_the_forecast_nor_stays_in_it():
+    def outlook(spent, done, said):
+        return progress.new_outlook(spent, done, 400, 2, said)
+
+    assert outlook(9, 0, said=0) == 1800
+    assert outlook(36, 1, said=1800) is None
+    assert outlook(45, 0, said=1800) == 9000
+    assert outlook(18, 6, said=1800) is None
+    assert outlook(200, 48, said=1800) is None
+    assert outlook(200, 98, said=1800) == 800
+    assert outlook(9, 300, said=0) is None
