@@ -4,11 +4,11 @@ import numpy as np
 
 from ..kernels.budget import spend
 from ..kernels.compiling import inner, leaf
-from .flips import GAIN, HEAD, NOBODY, Branch
+from .flips import GAIN, HEAD, LOSS, NOBODY, Branch
 from .gauss import Gauss
 from .interface import judge, settle
 
-BLOCK = 10  # So few undecided variables have all their sets tried at once, in vector instructions.
+BLOCK = 10  # The most variables. Fewer cost more in the tree, and more spill from the cache.
 _MEMBERS = np.array([bits.bit_count() for bits in range(1 << BLOCK)], np.uint8)
 
 
@@ -16,9 +16,8 @@ _MEMBERS = np.array([bits.bit_count() for bits in range(1 << BLOCK)], np.uint8)
 def new_block(size: int) -> np.ndarray:
     """Room for `count_block`: a row for each entry of a lower triangle, and three to work in."""
     size = min(size, HEAD + BLOCK)
-    return np.empty(
-        (size * (size + 1) // 2 + 3, (1 << size - HEAD) + 8)
-    )  # Padded, for the CPU's cache.
+    entries, sets = size * (size + 1) // 2, 1 << size - HEAD
+    return np.empty((entries + 3, sets + 8))  # Padded, so that rows do not collide in the cache.
 
 
 @leaf
@@ -26,23 +25,19 @@ def count_block(test: Gauss, branch: Branch, kind: int, margin: float, block: np
     """Try every set. One whose r squared is within `margin` of a threshold's is judged afresh."""
     sets, sign = _condition_on_all(branch, block), 1.0 if kind == GAIN else -1.0
     xx, xy, yy, xb, yb, bb = block[0], block[1], block[2], block[3], block[4], block[5]
-    limit, limit_with_b, doubt = block[-1], block[-2], block[-3]
+    squares, squares_b, doubt = block[-1], block[-2], block[-3]  # Names in _b are given b too.
     spend(test.budget, 30 * sets)
     for k in range(sets):
-        limit[k], limit_with_b[k] = (
-            branch.limits[_MEMBERS[k]],
-            branch.limits[_MEMBERS[k] + np.uint8(1)],
-        )
+        squares[k] = branch.limits[_MEMBERS[k]] ** 2
+        squares_b[k] = branch.limits[_MEMBERS[k] + np.uint8(1)] ** 2
     flips = doubts = 0
     for k in range(sets):
         variances = xx[k] * yy[k]
-        excess = xy[k] ** 2 - limit[k] ** 2 * variances
-        variances_with_b = (xx[k] * bb[k] - xb[k] ** 2) * (yy[k] * bb[k] - yb[k] ** 2)
-        excess_with_b = (xy[k] * bb[k] - xb[k] * yb[k]) ** 2 - limit_with_b[
-            k
-        ] ** 2 * variances_with_b
-        sure = (abs(excess) > margin * variances) & (abs(excess_with_b) > margin * variances_with_b)
-        flips += sure & (sign * excess > 0) & (sign * excess_with_b < 0)
+        variances_b = (xx[k] * bb[k] - xb[k] ** 2) * (yy[k] * bb[k] - yb[k] ** 2)
+        excess = xy[k] ** 2 - squares[k] * variances
+        excess_b = (xy[k] * bb[k] - xb[k] * yb[k]) ** 2 - squares_b[k] * variances_b
+        sure = (abs(excess) > margin * variances) & (abs(excess_b) > margin * variances_b)
+        flips += sure & (sign * excess > 0) & (sign * excess_b < 0)
         doubt[k] = not sure
         doubts += not sure
     for k in range(sets if doubts else 0):
@@ -66,12 +61,9 @@ def _condition_on_all(branch: Branch, block: np.ndarray) -> int:
         for k in range(sets):
             scale[k] = 1 / variance[k]
         for i in range(last):
+            with_i = block[_entry(last, i)]
             for j in range(i + 1):
-                entry, with_i, with_j = (
-                    block[_entry(i, j)],
-                    block[_entry(last, i)],
-                    block[_entry(last, j)],
-                )
+                entry, with_j = block[_entry(i, j)], block[_entry(last, j)]
                 _subtract(entry[sets:], entry, with_i, with_j, scale[:sets])
         sets *= 2
     return sets
@@ -94,16 +86,17 @@ def _entry(i: int, j: int) -> np.uint64:
 
 @inner
 def _is_flip(test: Gauss, branch: Branch, bits: int, kind: int) -> bool:
-    owners = branch.owners
+    """Whether the set that `_condition_on_all` numbers `bits` is a flip of this kind."""
+    owners, last = branch.owners, branch.size - 1
     members, count = np.empty(len(owners), np.int64), 1
     members[0] = owners[2]
     for row in range(HEAD, len(owners)):
-        if owners[row] != NOBODY and (row >= branch.size or bits >> branch.size - 1 - row & 1):
+        chosen = owners[row] != NOBODY if row > last else (bits >> last - row) & 1 == 1
+        if chosen:
             members[count] = owners[row]
             count += 1
-    for first in range(2):  # With b, and then without it.
-        tried = members[first:count]
+    for flip, tried in ((GAIN, members[:count]), (LOSS, members[1:count])):  # Which must separate.
         verdict = judge(test, owners[0], owners[1], tried)
-        if settle(test, owners[0], owners[1], tried, verdict) != (first != kind):
+        if settle(test, owners[0], owners[1], tried, verdict) != (kind == flip):
             return False
     return True

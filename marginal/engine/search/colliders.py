@@ -78,29 +78,25 @@ def _result(
     if not may_separate(plan, a, c, b):
         return COLLIDER
     room[2, 0] = b
-    middle, near_a, near_c = (
-        room[2, :1],
-        _others(plan, graph, a, triple, room[0]),
-        _others(plan, graph, c, triple, room[1]),
-    )
+    middle = room[2, :1]
+    near = _others(plan, graph, a, triple, room[0]), _others(plan, graph, c, triple, room[1])
     if rule != CONSERVATIVE:
-        sign = lead(test, a, c, middle, near_a, near_c)
+        sign = lead(test, a, c, middle, near[0], near[1])
         if sign != 0:
             return sign
-        return SPLIT if _separable(test, a, c, middle[:0], near_a, near_c) else COLLIDER
-    if not _separable(test, a, c, middle, near_a, near_c):
+        return SPLIT if _separable(test, a, c, middle[:0], near) else COLLIDER
+    if not _separable(test, a, c, middle, near):
         return COLLIDER
-    return SPLIT if _separable(test, a, c, middle[:0], near_a, near_c) else NONCOLLIDER
+    return SPLIT if _separable(test, a, c, middle[:0], near) else NONCOLLIDER
 
 
 @inlined
 def _separable(
-    test: Any, a: int, c: int, start: np.ndarray, near_a: np.ndarray, near_c: np.ndarray
+    test: Any, a: int, c: int, start: np.ndarray, near: tuple[np.ndarray, np.ndarray]
 ) -> bool:
     no_tally = start[:0]
-    return separable(test, a, c, start, near_a, no_tally) or separable(
-        test, a, c, start, near_c, no_tally
-    )
+    found = separable(test, a, c, start, near[0], no_tally)
+    return found or separable(test, a, c, start, near[1], no_tally)
 
 
 @inlined

@@ -42,9 +42,9 @@ def outlook(branch: Branch, kind: int, error: float) -> Outlook:
     least, most = branch.limits[0], branch.limits[-1]
     without_b = _r_alone(branch, 0, 1, error)
     with_b = r_range(_given_third(branch.cov, 0, 1), corner(branch.precision, 0, 1), error)
-    outer, inside = (
-        (without_b, magnitude(with_b)) if kind == GAIN else (with_b, magnitude(without_b))
-    )
+    # Of the two, `outer` must be beyond its threshold for a flip, and the other within it.
+    outer = without_b if kind == GAIN else with_b
+    inside = magnitude(with_b if kind == GAIN else without_b)
     if inside[0] > most or magnitude(outer)[1] < least:
         return Outlook(False, False, 0.0, False)
     if inside[1] < least and magnitude(outer)[0] > most:
@@ -65,12 +65,8 @@ def outlook(branch: Branch, kind: int, error: float) -> Outlook:
 @leaf
 def _effect_of_b(with_x: Range, with_y: Range) -> tuple[Range, Range]:
     """r without b is shift + scale times r with it. Both follow from b's own correlations."""
-    ends = (
-        with_x[0] * with_y[0],
-        with_x[0] * with_y[1],
-        with_x[1] * with_y[0],
-        with_x[1] * with_y[1],
-    )
+    (a, b), (c, d) = with_x, with_y
+    ends = a * c, a * d, b * c, b * d
     x, y = magnitude(with_x), magnitude(with_y)
     least, most = (1 - x[1] ** 2) * (1 - y[1] ** 2), (1 - x[0] ** 2) * (1 - y[0] ** 2)
     return (min(ends), max(ends)), (math.sqrt(least), math.sqrt(most))

@@ -1,8 +1,8 @@
 """Who wins a majority vote on b, without counting the votes.
 
 A set that separates both with b and without it votes once for each side. So b's lead is its gains
-less its losses, and these are few. One search counts the gains and another the losses, and the one
-that is behind takes the next step. The race is over when that one has no set left to try.
+less its losses. One search counts the gains and another the losses, and the one that is behind
+takes the next step. The race is over when that one has no set left to try.
 """
 
 import math
@@ -67,9 +67,8 @@ def _start(test: Gauss, race: Race, level: int, variables: np.ndarray) -> float:
     """Put one end's sets on both stacks. Returns the sum of squares of their precision."""
     size, ours, theirs = len(variables), race.matrices[GAIN, level], race.matrices[LOSS, level]
     for row in range(race.owners.shape[2]):
-        race.owners[GAIN, level, row] = race.owners[LOSS, level, row] = (
-            variables[row] if row < size else NOBODY
-        )
+        owner = variables[row] if row < size else NOBODY
+        race.owners[GAIN, level, row] = race.owners[LOSS, level, row] = owner
     race.sizes[GAIN, level] = race.sizes[LOSS, level] = size
     gather(test, variables, ours[_COV], race.owners[GAIN, level])
     spend(test.budget, 1000 + size**3)
@@ -95,12 +94,11 @@ def _run(test: Gauss, race: Race, error: float, margin: float) -> int:
             if not seen.some:
                 level -= 1
             elif seen.every and undecided <= MOST_AT_ONCE:
-                level, behind = level - 1, behind - (1 << undecided)
+                behind -= 1 << undecided
+                level -= 1
             elif undecided <= BLOCK:
-                level, behind = (
-                    level - 1,
-                    behind - count_block(test, branch, kind, margin, race.block),
-                )
+                behind -= count_block(test, branch, kind, margin, race.block)
+                level -= 1
             else:
                 _split(race, kind, level, _most_telling(branch, 2 + seen.either_way), seen.aim)
                 level += 1
@@ -123,12 +121,9 @@ def _most_telling(branch: Branch, heads: int) -> int:
     """The row with the largest share in what the undecided explain of the first `heads` rows."""
     cov, of_x, of_y, of_b = branch.cov, 1e-300, 1e-300, 1e-300
     for k in range(HEAD, branch.size):
-        scale = 1 / cov[k, k]
-        of_x, of_y, of_b = (
-            of_x + cov[0, k] ** 2 * scale,
-            of_y + cov[1, k] ** 2 * scale,
-            of_b + cov[2, k] ** 2 * scale,
-        )
+        of_x += cov[0, k] ** 2 / cov[k, k]
+        of_y += cov[1, k] ** 2 / cov[k, k]
+        of_b += cov[2, k] ** 2 / cov[k, k]
     of_x, of_y, of_b = 1 / of_x, 1 / of_y, (heads - 2) / of_b
     best, best_share = HEAD, 0.0
     for k in range(HEAD, branch.size):
