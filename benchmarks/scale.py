@@ -54,7 +54,8 @@ def sizes() -> None:
         "20 variables": (simulate(20, 0.2)[0], ()),
         "20 variables, 1,000,000 rows": (simulate(20, 0.2, 1_000_000)[0], ("--resamples", 100)),
         "100 variables": (hundred, ()),
-        "500 variables": (widest, ("--max-set-size", 2, "--variant", "ifci")),
+        "500 variables": (widest, ("--max-set-size", 2, "--resamples", 100)),
+        "500 variables, no last votes": (widest, ("--max-set-size", 2, "--variant", "ifci")),
     }
     rows = []
     for name, (table, flags) in jobs.items():
@@ -65,23 +66,26 @@ def sizes() -> None:
         )
     print_table(pd.DataFrame(rows, columns=["Table", "Flags", "Seconds", "MB", "A fit failed"]))
     print(f"The slowest fit at 100 variables took {slowest_fit(hundred):.2f} s.")
-    share = orientation_share(widest, FciOptions.paper("ifci", max_set_size=2))
+    share = orientation_share(widest, FciOptions.paper(max_set_size=2))
     print(f"Orientation takes {share:.0%} of the fits at 500 variables.\n")
 
 
 def workers() -> None:
     jobs = {
-        "6 variables, 10 resamples": (simulate(6, 0.4)[0], (10,), 5),
-        "20 variables, 100 resamples": (simulate(20, 0.2)[0], (100,), 5),
-        "50 variables, 1,000 resamples": (simulate(50, 2 / 49)[0], (1000,), 1),
-        "200 variables, cap 3": (simulate(200, 2 / 199)[0], (100, "--max-set-size", 3), 1),
+        "6 variables, 10 resamples": (simulate(6, 0.4)[0], (10,)),
+        "20 variables, 100 resamples": (simulate(20, 0.2)[0], (100,)),
+        "50 variables, 1,000 resamples": (simulate(50, 2 / 49)[0], (1000,)),
+        "200 variables, cap 3": (simulate(200, 2 / 199)[0], (100, "--max-set-size", 3)),
     }
     rows = []
-    for name, (table, flags, repeats) in jobs.items():
+    for name, (table, flags) in jobs.items():
         seconds = [
             [cost_of_analyze(table, "--resamples", *flags, "--jobs", n).seconds for n in (1, 2)]
-            for _ in range(repeats)
+            for _ in range(5)
         ]
         one, two = map(statistics.median, zip(*seconds, strict=True))
-        rows.append([name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"])
-    print_table(pd.DataFrame(rows, columns=["Job", "One worker (s)", "Two (s)", "Ratio"]))
+        each = [alone / shared for alone, shared in seconds]
+        spread = f"{min(each):.2f} to {max(each):.2f}"
+        rows.append([name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}", spread])
+    columns = ["Job", "One worker (s)", "Two (s)", "Ratio", "Of single runs"]
+    print_table(pd.DataFrame(rows, columns=columns))
