@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 from helpers import wait_until
@@ -194,5 +195,7 @@ def test_ctrl_c_stops_the_threads_of_an_analysis():
 
 
 def test_workers_need_no_signal_masks(simulated, monkeypatch):
-    monkeypatch.delattr(signal, "pthread_sigmask")
+    """They are hidden from our module alone, since multiprocessing looked for them on import."""
+    as_on_windows = {name: value for name, value in vars(signal).items() if "pthread" not in name}
+    monkeypatch.setattr("marginal.resampling.workers.signal", SimpleNamespace(**as_on_windows))
     assert analyze(simulated[0], engine="pcalg", resamples=1, n_jobs=2).failures.empty
