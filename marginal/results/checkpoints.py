@@ -39,7 +39,9 @@ class Checkpoints:
         self._folder, self._nodes = Path(folder), nodes
         self._description = json.loads(json.dumps(description))
         self._pending: dict[int, Fit] = {}
-        self._turn, self._started = threading.Lock(), time.monotonic()
+        self._started = time.monotonic()
+        # Two locks, so that no worker waits while a file is packed and written.
+        self._turn, self._writing = threading.Lock(), threading.RLock()
         self._timer: threading.Timer | None = None
 
     def __enter__(self) -> Self:
@@ -48,12 +50,12 @@ class Checkpoints:
     def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
         if self._timer is not None:
             self._timer.cancel()
-        if isinstance(error, FitTimeout):  # The full fit needs other settings, so none will resume.
-            with self._turn:
-                self._pending.clear()
+        with self._writing:
+            if isinstance(error, FitTimeout):  # The full fit needs other settings, so none resumes.
                 discard(self._folder)
-        elif error is not None or self._folder.exists():
-            self._save()
+            elif error is not None or self._folder.exists():
+                self._save()
+            self._take_pending()  # A timer that has already rung is to find nothing.
 
     def load(self) -> dict[int, Fit]:
         fits: dict[int, Fit] = {}
@@ -96,11 +98,15 @@ class Checkpoints:
             for name in named
         ]
 
-    def _save(self) -> None:
+    def _take_pending(self) -> dict[int, Fit]:
         with self._turn:
-            if not self._pending:
-                return
             fits, self._pending = self._pending, {}
+        return fits
+
+    def _save(self) -> None:
+        with self._writing:
+            if not (fits := self._take_pending()):
+                return
             document = {
                 "format_version": FORMAT_VERSION,
                 "run": self._description,

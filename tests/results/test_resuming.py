@@ -1,6 +1,7 @@
 """A stopped analysis resumes to the same result, and only as itself."""
 
 import json
+import threading
 
 import pytest
 from helpers import ROOT, noise
@@ -8,6 +9,7 @@ from pandas.testing import assert_frame_equal
 
 from marginal import analyze
 from marginal.resampling import batches
+from marginal.results import checkpoints
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
 TABLE = noise(80).cumsum(axis=1).round(3)
@@ -78,3 +80,24 @@ def test_a_damaged_part_is_named(stopped, key):
     part.write_text(json.dumps(json.loads(part.read_text()) | {key: [1]}))
     with pytest.raises(InputError, match=f"{part.name} is damaged.*Delete that file"):
         analyze(TABLE, checkpoints=stopped, **SETTINGS)
+
+
+def test_a_fit_is_taken_while_a_file_is_written_and_both_are_kept(tmp_path, monkeypatch):
+    result = analyze(TABLE, resamples=1, n_jobs=1)
+    writing, added, waits = threading.Event(), threading.Event(), []
+    write = checkpoints.write_atomically
+
+    def held(*arguments):
+        writing.set()
+        waits.append(added.wait(30))
+        write(*arguments)
+
+    monkeypatch.setattr(checkpoints, "write_atomically", held)
+    with checkpoints.Checkpoints(tmp_path, result.pag.nodes, {}) as store:
+        store.add(1, result.fits[1])
+        assert writing.wait(30)
+        store.add(2, result.fits[2])
+        added.set()
+    assert waits == [True, True]
+    kept = {number: fit.relations.pag for number, fit in store.load().items()}
+    assert kept == {number: result.fits[number].relations.pag for number in (1, 2)}
