@@ -44,7 +44,7 @@ class Marginals:
             self.holds[k, columns] = True
             self.verdicts[k][np.ix_(columns, columns)] = relations.matrix
         self.sizes = self.holds.sum(axis=1)
-        self._absent = np.ascontiguousarray(~self.holds.T)  # A row for each variable.
+        self._absent = (~self.holds).astype(float)  # Floats, so that BLAS does the counting.
 
     def against(self, i: int, j: int) -> np.ndarray:
         """Which marginals make a claim about the pair that the full PAG does not share."""
@@ -63,9 +63,7 @@ class Marginals:
         relevant = self.holds[:, i] & self.holds[:, j]
         against = relevant & dissenting
         total, opposed = float(relevant.sum()), int(against.sum())
-        without, opposed_without = (
-            (self._absent & some).sum(axis=1) for some in (relevant, against)
-        )
+        without, opposed_without = (np.array([relevant, against], float) @ self._absent).astype(int)
         spread = np.sqrt(without * (total - without) * opposed * (total - opposed))
         phi = ratio(total * opposed_without - without * opposed, spread)
         return Suspects(
