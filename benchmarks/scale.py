@@ -72,17 +72,20 @@ def sizes() -> None:
 
 def workers() -> None:
     jobs = {
-        "6 variables, 10 resamples": (simulate(6, 0.4)[0], (10,), 5),
-        "20 variables, 100 resamples": (simulate(20, 0.2)[0], (100,), 5),
-        "50 variables, 1,000 resamples": (simulate(50, 2 / 49)[0], (1000,), 1),
-        "200 variables, cap 3": (simulate(200, 2 / 199)[0], (100, "--max-set-size", 3), 1),
+        "6 variables, 10 resamples": (simulate(6, 0.4)[0], (10,)),
+        "20 variables, 100 resamples": (simulate(20, 0.2)[0], (100,)),
+        "50 variables, 1,000 resamples": (simulate(50, 2 / 49)[0], (1000,)),
+        "200 variables, cap 3": (simulate(200, 2 / 199)[0], (100, "--max-set-size", 3)),
     }
     rows = []
-    for name, (table, flags, repeats) in jobs.items():
+    for name, (table, flags) in jobs.items():
         seconds = [
             [cost_of_analyze(table, "--resamples", *flags, "--jobs", n).seconds for n in (1, 2)]
-            for _ in range(repeats)
+            for _ in range(5)
         ]
         one, two = map(statistics.median, zip(*seconds, strict=True))
-        rows.append([name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"])
-    print_table(pd.DataFrame(rows, columns=["Job", "One worker (s)", "Two (s)", "Ratio"]))
+        each = [alone / shared for alone, shared in seconds]
+        spread = f"{min(each):.2f} to {max(each):.2f}"
+        rows.append([name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}", spread])
+    columns = ["Job", "One worker (s)", "Two (s)", "Ratio", "Of single runs"]
+    print_table(pd.DataFrame(rows, columns=columns))
