@@ -51,8 +51,6 @@ def run_fits(
     threads = compiled and workers.scheduler is None
 
     def tasks() -> Iterator[Task]:
-        if threads:  # R and Numba each take a second to start, so they start side by side.
-            yield [], lambda: ([], versions())
         size = _REMOTE_BATCH if compiled and not threads else 1
         for batch in _batches([request for request in numbers if request not in done], size):
             work = functools.partial(_prepare, batch, checks)
@@ -109,13 +107,14 @@ def _prepare(batch: list[Request], checks: Mapping[Request, Checks]) -> _Work:
 
 def _run(work: _Work | Callable[[], _Work], shared: bool) -> _Result:
     parts = work() if callable(work) else work
-    done = [run_job(*part) for part in parts]
     uses_r = any(
         method.engine == "pcalg" or job.kind == "full"
         for job, method, _ in parts
         if not method.learner
     )
-    return done, {} if shared else versions(uses_r)
+    # This starts R before the fit, so that another thread starts Numba and fits meanwhile.
+    report = versions(uses_r) if uses_r or not shared else {}
+    return [run_job(*part) for part in parts], report
 
 
 def _to_shorten(methods: set[Method]) -> str:
