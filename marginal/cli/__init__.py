@@ -1,5 +1,7 @@
 """The ``marginal`` command."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -18,6 +20,7 @@ BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit codes: 0 done, 1 a cross-check differs, 2 bad input, 3 broken set-up or failed fit."""
+    atexit.register(gc.freeze)  # Or Python's last collections take half a second.
     arguments = build_parser().parse_args(argv)
     try:
         with prompt_interrupt(INTERRUPTED):
