@@ -162,7 +162,7 @@ class Explainer:
         if differing.sum() == held:
             return lines  # No variable can then tell those that differ from the rest.
         suspects = marginals.suspects(i, j, differing)
-        k = int(np.nan_to_num(suspects.association).argmax())
+        k = int(np.fmax(suspects.association, 0).argmax())
         # The largest of many associations is seldom small, so only a clear one is named.
         if not (phi := suspects.association[k]) >= min(0.7, 3 / np.sqrt(held)) or phi < 0.2:
             return [*lines, "No single left-out variable explains the marginals that differ."]
@@ -190,7 +190,7 @@ class Explainer:
     def _edge_table(self, kinds: list[str], i: int, j: int) -> list[list[str]]:
         """How often each kind of resample has an edge between the two, and which."""
         counts = [self._result.edge_counts[kind][i, j].tolist() for kind in kinds]
-        held = [self._result.tallies[kind].held[i, j] for kind in kinds]
+        held = [int(self._result.tallies[kind].held[i, j]) for kind in kinds]
         found = {
             f"{self._nodes[i]} {symbol} {self._nodes[j]}": [each[a][b] for each in counts]
             for symbol, (a, b) in EDGE_KINDS.items()

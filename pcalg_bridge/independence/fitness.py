@@ -72,6 +72,7 @@ def _correlation(values: pd.DataFrame) -> np.ndarray:
 
 
 def _has_code(column: pd.Series) -> bool:
-    coded = column.isin(_MISSING_CODES)
+    if not (coded := column.isin(_MISSING_CODES)).any():
+        return False
     rest = column[~coded]
-    return bool(coded.any() and ((column[coded] - rest.mean()).abs() > 6 * rest.std()).any())
+    return bool(((column[coded] - rest.mean()).abs() > 6 * rest.std()).any())
