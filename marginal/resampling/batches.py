@@ -55,7 +55,7 @@ def run_fits(
         for batch in _batches([request for request in numbers if request not in done], size):
             work = functools.partial(_prepare, batch, checks)
             # Threads share the table. Other workers get only the samples that they need.
-            yield batch, functools.partial(_run, work if threads else work(), threads)
+            yield batch, functools.partial(_run, work if threads else work())
 
     def receive(batch: list[Request], result: _Result) -> None:
         reports.append(result[1])
@@ -105,7 +105,7 @@ def _prepare(batch: list[Request], checks: Mapping[Request, Checks]) -> _Work:
     ]
 
 
-def _run(work: _Work | Callable[[], _Work], shared: bool) -> _Result:
+def _run(work: _Work | Callable[[], _Work]) -> _Result:
     parts = work() if callable(work) else work
     uses_r = any(
         method.engine == "pcalg" or job.kind == "full"
@@ -113,7 +113,7 @@ def _run(work: _Work | Callable[[], _Work], shared: bool) -> _Result:
         if not method.learner
     )
     # This starts R before the fit, so that another thread starts Numba and fits meanwhile.
-    report = versions(uses_r) if uses_r or not shared else {}
+    report = versions(uses_r)
     return [run_job(*part) for part in parts], report
 
 

@@ -20,7 +20,7 @@ def versions(with_r: bool = True) -> dict[str, str]:
 def merge(reports: Iterable[dict[str, str]]) -> dict[str, str]:
     """Workers may run on other machines, so a version that differs is listed each way."""
     seen: dict[str, set[str]] = {}
-    for report in reports:
+    for report in sorted(reports, key=len, reverse=True):  # R leads, whichever fit ends first.
         for name, version in report.items():
             seen.setdefault(name, set()).add(version)
     return {name: ", ".join(sorted(found)) for name, found in seen.items()}
