@@ -23,9 +23,12 @@ def prompt_interrupt(exit_code: int) -> Iterator[None]:
 
     def watch() -> None:
         with os.fdopen(heard, "rb", buffering=0) as signals:
-            while (number := signals.read(1)) != bytes([signal.SIGINT]):
-                if not number:
+            while True:
+                number = signals.read(1)
+                if not number:  # The command has ended, and closed the pipe.
                     return
+                if number[0] == signal.SIGINT:
+                    break
         time.sleep(_GRACE)
         for worker in multiprocessing.active_children():
             with suppress(ProcessLookupError):

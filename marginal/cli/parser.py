@@ -17,7 +17,8 @@ def build_parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=metadata.version("pcalg-bridge"))
     subparsers = top.add_subparsers(required=True, metavar="COMMAND")
     for command in COMMANDS:
-        name, text = command.__name__.rpartition(".")[2], command.run.__doc__
+        name = command.__name__.split(".")[-1]
+        text = command.run.__doc__
         parser = subparsers.add_parser(name, help=text, description=text, allow_abbrev=False)
         parser.set_defaults(run=command.run)
         command.add_flags(parser)

@@ -48,7 +48,8 @@ def run(arguments: Namespace) -> None:
         print(*(text.table_text(table, digits=3) for table in claims), sep=f"\n\n{PAG_HEADING}\n")
     manifest = result.manifest
     print(f"\n{manifest['fits']:,} fits, of which {manifest['failed_fits']:,} failed.")
-    if count := manifest["graphs_with_timeouts"]:
+    count = manifest["graphs_with_timeouts"]
+    if count:
         print(f"Fits ran out of time on {count:,} DAG(s). A longer --time-limit runs those again.")
     print(text.verification_text(manifest["verification"]))
     print(f"Tables and figures: {arguments.out}")

@@ -50,7 +50,8 @@ class Progress:
                 started, compiling = time.monotonic(), is_warming_up()
                 continue
             spent, done = time.monotonic() - started, self._done
-            if whole := new_outlook(spent, done, self._wanted, self._workers.count, said):
+            whole = new_outlook(spent, done, self._wanted, self._workers.count, said)
+            if whole is not None:
                 text = forecast(done, self._wanted, self._unit, spent, whole)
                 tqdm.write(text if said else f"{text} {self._advice}", file=sys.stderr)
                 said = whole

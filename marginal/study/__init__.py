@@ -35,7 +35,28 @@ _MAIN_FILES = ("consistency.csv", "auc.csv", "roc.csv", "claims.csv", "claims.md
 
 @dataclass(frozen=True, eq=False)
 class Replication:
-    """The main files that `replicate` wrote."""
+    """The main files that `replicate` wrote.
+
+    Attributes
+    ----------
+    consistency : DataFrame
+        How the marginals' claims stand to the full PAG's, by density, variant and marginal size.
+    auc : DataFrame
+        Each ranking's area under the ROC curve, with a 95% interval over the DAGs.
+    claims : DataFrame
+        Each claim of the paper beside this run's figure. They are judged only if the study has
+        the paper's variables, densities, variants and marginal sizes.
+    manifest : dict
+        The settings and versions, and how many fits ran, failed and were verified.
+
+    Examples
+    --------
+    >>> import marginal
+    >>> study = marginal.Study(variables=6, graphs=2, resamples=3, variants=["mfci"], verify=0)
+    >>> done = marginal.replicate("small-study", study, n_jobs=1)
+    >>> done.consistency["density"].unique().tolist()
+    [0.1, 0.2]
+    """
 
     consistency: pd.DataFrame
     auc: pd.DataFrame
@@ -55,6 +76,32 @@ def replicate(
 
     Each DAG's results are saved as they finish, so the same call resumes an interrupted run.
     A folder that holds a study with other settings is refused. Only the time limit may change.
+
+    Parameters
+    ----------
+    out : str or path
+        The folder for the results and the checkpoints.
+    study : Study, optional
+        What to simulate and fit; by default the paper's study.
+    n_jobs : int, default -1
+        Workers: -1 for one per core, 1 to stay in this process. The result does not depend on it.
+    scheduler : str, optional
+        The address of a dask scheduler, to use in place of local workers.
+    progress : bool, optional
+        Whether to show a progress bar and a forecast; by default the bar only in a terminal or
+        notebook.
+
+    Returns
+    -------
+    Replication
+        The main tables.
+
+    Examples
+    --------
+    >>> import marginal
+    >>> study = marginal.Study(variables=6, graphs=2, resamples=3, variants=["mfci"], verify=0)
+    >>> marginal.replicate("small-study", study, n_jobs=1).manifest["failed_fits"]
+    0
     """
     study, folder = study or Study(), Path(out)
     if not isinstance(study, Study):

@@ -46,11 +46,12 @@ def claim(folder: Path, study: Study) -> None:
         write_files(folder, {SETTINGS: to_json(document)}, overwrite=False)
     ours = asdict(study)
     theirs = asdict(replace(_load_settings(folder / SETTINGS), time_limit=study.time_limit))
-    if changes := [
+    changes = [
         f"{name} is {theirs[name]} there and {value} here"
         for name, value in ours.items()
         if theirs[name] != value
-    ]:
+    ]
+    if changes:
         raise InputError(
             f"{folder.parent} holds a study with other settings: {listing(changes)}",
             "Choose another folder.",
@@ -80,7 +81,8 @@ def save(folder: Path, trial: Trial) -> None:
 
 def load(folder: Path, study: Study, density: float, graph: int) -> Trial | None:
     """The saved trial, all checked, so that nothing fails later; None if there is none."""
-    if not (path := folder / _name(density, graph)).exists():
+    path = folder / _name(density, graph)
+    if not path.exists():
         return None
     with _opened(path, "Restore it from a copy, or delete it to fit that DAG again.") as stored:
         place = field(stored, "density", float), field(stored, "graph", int)
@@ -123,7 +125,7 @@ def _opened(path: Path, advice: str) -> Iterator[dict[str, Any]]:
         with reading(path):
             yield stored
     except InputError as error:
-        raise InputError(error.cause, error.advice and advice) from error
+        raise InputError(error.cause, advice if error.advice else "") from error
 
 
 def _load_settings(path: Path) -> Study:
@@ -164,8 +166,9 @@ def _matrix(
     stored: dict[str, Any], key: str, study: Study, least: int, most: int, kind: type = int
 ) -> np.ndarray:
     rows = field(stored, key, [list])
-    sound = {len(rows), *map(len, rows)} == {study.variables}
-    require(sound and all({*map(type, row)} == {kind} for row in rows), f"{key!r} is misshapen")
+    square = len(rows) == study.variables and all(len(row) == len(rows) for row in rows)
+    typed = all(type(cell) is kind for row in rows for cell in row)
+    require(square and typed, f"{key!r} is misshapen")
     matrix: np.ndarray = np.array(rows, kind)
     require(((least <= matrix) & (matrix <= most)).all(), f"{key!r} is out of range")
     return matrix

@@ -72,7 +72,9 @@ def judge(relation: str, paper: float, low: float, high: float) -> str:
     if relation == "=":
         return "yes" if low <= paper <= high else "no"
     holds = [bound > paper if relation == ">" else bound < paper for bound in (low, high)]
-    return "yes" if all(holds) else "undecided" if any(holds) else "no"
+    if all(holds):
+        return "yes"
+    return "undecided" if any(holds) else "no"
 
 
 def claims_markdown(table: pd.DataFrame) -> str:
@@ -86,7 +88,8 @@ def _markdown(table: pd.DataFrame) -> str:
     ]
     for row in table.itertuples():
         ours = "" if np.isnan(row.ours) else f"{row.ours:.3f}"
-        ours += "" if np.isnan(row.low) else f" ({row.low:.3f} to {row.high:.3f})"
+        if not np.isnan(row.low):
+            ours += f" ({row.low:.3f} to {row.high:.3f})"
         lines.append(f"| {row.claim} | {row.measure} | {row.paper} | {ours} | {row.reproduced} |")
     return "\n".join(lines) + "\n"
 
@@ -100,6 +103,7 @@ def _highest(estimates: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _lead(measure: Callable[..., np.ndarray], *cases: Iterable[float]) -> np.ndarray:
+    """mFCI's smallest lead over another variant. `cases` are the densities and the sizes."""
     return _lowest(
         measure(d, "mfci", s) - measure(d, v, s) for d, s in product(*cases) for v in _OTHERS
     )

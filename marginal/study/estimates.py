@@ -30,7 +30,9 @@ def interval(estimate: np.ndarray) -> tuple[float, float]:
 def dag_weights(count: int, seed: Sequence[int]) -> np.ndarray:
     """A row of ones, then how often each bootstrap sample holds each DAG."""
     drawn = np.random.default_rng(seed).multinomial(count, [1 / count] * count, BOOTSTRAP_SAMPLES)
-    return np.vstack([np.ones(count), drawn if count > 1 else drawn * np.nan])
+    if count == 1:  # A single DAG gives no interval.
+        return np.vstack([np.ones(count), np.full(drawn.shape, np.nan)])
+    return np.vstack([np.ones(count), drawn])
 
 
 class Estimates:
@@ -145,9 +147,9 @@ class Estimates:
         grid = np.linspace(0, 1, 201)
         curves = [roc(*dag) for dag in scored]
         heights = [np.interp(grid, curve["fpr"], curve["tpr"]) for curve in curves if len(curve)]
-        return (
-            pd.DataFrame({"fpr": grid, "tpr": np.mean(heights, axis=0)}) if heights else curves[0]
-        )
+        if not heights:
+            return curves[0]  # Empty, like all the others.
+        return pd.DataFrame({"fpr": grid, "tpr": np.mean(heights, axis=0)})
 
 
 def _pool(scored: list[Scored]) -> Scored:

@@ -1,6 +1,7 @@
 """The counterparts of the paper's figures 3 to 8."""
 
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -43,17 +44,22 @@ def _panels(count: int, width: float) -> tuple[Figure, Sequence[Axes]]:
     return figure, figure.subplots(1, count, sharey=True, squeeze=False, gridspec_kw=places)[0]
 
 
+def _title(axes: Axes, number: int, kind: str, size: int) -> None:
+    letter = ascii_lowercase[number % len(ascii_lowercase)]
+    axes.set_title(f"({letter}) {_SCHEMES[kind].format(size)}", fontsize=10)
+
+
 def _bars(consistency: pd.DataFrame, row: str, density: float) -> Figure:
     by_size = consistency.groupby("size", sort=False)
     figure, panels = _panels(by_size.ngroups, 1.25 * len(consistency))
-    for letter, (axes, (size, table)) in enumerate(zip(panels, by_size, strict=True)):
+    for number, (axes, (size, table)) in enumerate(zip(panels, by_size, strict=True)):
         _charts.stacked_bars(axes, table, row, table["variant"].map(_NAMES))
         low, high = table[f"{row[0]}_ratio_low"], table[f"{row[0]}_ratio_high"]
         beside = [k + 0.22 for k in range(len(table))]
         if low.notna().any():  # There is no interval without claims, or from a single DAG.
             middle, half = (low + high) / 2, (high - low) / 2
             axes.errorbar(beside, middle, half, fmt="none", color="k", capsize=2.5)
-        axes.set_title(f"({chr(97 + letter)}) {_SCHEMES['marginal'].format(size)}", fontsize=10)
+        _title(axes, number, "marginal", size)
     panels[0].set_ylabel("Share of the marginals' claims")
     _charts.bar_legend(panels[-1])
     figure.suptitle(f"{_charts.BAR_TITLES[row]}, density {density}")
@@ -65,7 +71,7 @@ def _curves(auc: pd.DataFrame, roc: pd.DataFrame, density: float, truth: str) ->
     baseline = auc[auc["score"] == BASELINE]
     by_scheme = auc[auc["score"] == "frequency"].groupby(["resampling", "size"], sort=False)
     figure, panels = _panels(by_scheme.ngroups, 3.3 * by_scheme.ngroups)
-    for letter, (axes, ((kind, size), table)) in enumerate(zip(panels, by_scheme, strict=True)):
+    for number, (axes, ((kind, size), table)) in enumerate(zip(panels, by_scheme, strict=True)):
         for ranking in pd.concat([table, baseline]).to_dict("records"):
             curve = curves.get(tuple(ranking[key] for key in RANKING_KEYS), roc[:0])
             variant, area = ranking["variant"], ranking[f"{TRUTHS[truth]}auc"]
@@ -78,6 +84,6 @@ def _curves(auc: pd.DataFrame, roc: pd.DataFrame, density: float, truth: str) ->
             )
         _charts.finish_roc(axes)
         axes.label_outer()
-        axes.set_title(f"({chr(97 + letter)}) {_SCHEMES[kind].format(size)}", fontsize=10)
+        _title(axes, number, kind, size)
     figure.suptitle(f"Frequency of ancestral claims against {_AGAINST[truth]}, density {density}")
     return figure

@@ -47,7 +47,8 @@ def _stands(trial: Trial, study: Study) -> bool:
 
 def _to_verify(study: Study, keys: list[Key]) -> dict[Key, set[int]]:
     numbers = defaultdict(set)
-    for number in choose(study.verify * (study.engine == "fast"), fits_in_all(study), study.seed):
+    count = study.verify if study.engine == "fast" else 0
+    for number in choose(count, fits_in_all(study), study.seed):
         trial, fit = divmod(number, fits_per_trial(study))
         numbers[keys[trial]].add(fit)
     return numbers
@@ -61,6 +62,9 @@ def _in_turn(keys: list[Key], to_verify: dict[Key, set[int]]) -> list[Key]:
     sparsest = min(density for density, _ in keys)
 
     def turn(key: Key) -> float:
-        return key[1] * (0.6 if to_verify[key] else 1 if key[0] == sparsest else 0.8)
+        density, graph = key
+        if to_verify[key]:
+            return 0.6 * graph
+        return graph if density == sparsest else 0.8 * graph
 
     return sorted(keys, key=turn)

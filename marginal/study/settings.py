@@ -24,7 +24,55 @@ _MOST_LATENTS, _MOST_VERIFIED = 1000, 1_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """What `replicate` runs. The defaults are the paper's; docs/replication.md describes each."""
+    """What `replicate` runs. The defaults are the paper's; docs/replication.md gives the reasons.
+
+    Parameters
+    ----------
+    variables, rows : int
+        The size of each simulated table.
+    densities : sequence of float
+        The probabilities of an edge at which DAGs are drawn.
+    graphs : int
+        The number of DAGs at each density.
+    signed_weights : bool
+        Give edge weights random signs, where the paper's are all positive.
+    latents : int
+        The number of hidden confounders in each DAG.
+    shuffle_columns, shuffle_marginals : bool
+        Put each table's columns in random, not causal, order; give each marginal its own order.
+    variants : sequence of str
+        The kinds of FCI. All see the same tables and resamples.
+    alpha, prevent_cycles, ties, pdsep_colliders, max_set_size, max_pdsep_size
+        As in `FciOptions`.
+    selection_bias, time_limit
+        As in `FciOptions`.
+    rule : {"paper", "extended"}
+        As in `relations`.
+    marginal_sizes : sequence of int, optional
+        Numbers of columns to keep; by default 90% and 75% of them.
+    resamples : int
+        The number of marginals of each size, and of bootstrap samples.
+    joint : bool
+        Also resample rows and columns together.
+    frequency : {"share", "count"}
+        Rank a pair by the share, or by the number, of fits that claim it.
+    pooling : {"pooled", "mean"}
+        One AUC over all DAGs' pairs, or the mean of each DAG's.
+    pairs : {"all", "claimed"}
+        Rank all pairs by frequency, or only those that some fit claims.
+    seed : int
+        The same seed gives the same result, whatever the number of workers.
+    engine, verify, verify_time_limit
+        As in `analyze`.
+
+    Examples
+    --------
+    >>> from marginal import Study
+    >>> Study().marginal_sizes
+    (18, 15)
+    >>> Study(variables=12, latents=2).marginal_sizes
+    (11, 9)
+    """
 
     variables: int = 20
     densities: tuple[float, ...] = (0.1, 0.2)

@@ -55,9 +55,11 @@ def run_trial(study: Study, density: float, graph: int, to_verify: set[int]) -> 
         fits = [each.fit for each in done[k * len(draws) : (k + 1) * len(draws)]]
         assert fits[0].relations is not None  # A failed full fit has raised.
         full[variant], tallies[variant] = fits[0].relations.matrix, tally_by_scheme(fits, nodes)
-    verified = [v for k in sorted(to_verify) if (v := done[k].fit.verified) is not None]
+    outcomes = [done[k].fit.verified for k in sorted(to_verify)]
+    verified = [outcome for outcome in outcomes if outcome is not None]
     late = any((each.fit.error or "").startswith(FitTimeout.__name__) for each in done)
-    truths, limit = truths_of(dag, nodes), study.time_limit if late else None
+    limit = study.time_limit if late else None
+    truths = truths_of(dag, nodes)
     return Trial(density, graph, truths, baseline(table), full, tallies, verified, versions, limit)
 
 

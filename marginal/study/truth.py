@@ -56,6 +56,9 @@ def _joined(members: np.ndarray) -> bool:
     `members` has a row for each such node, and a column for each family: a child and its parents.
     """
     reached = members[0]
-    while (wider := members[members @ reached].any(axis=0)).sum() > reached.sum():
+    while True:
+        in_reached_family = members @ reached
+        wider = members[in_reached_family].any(axis=0)
+        if wider.sum() <= reached.sum():
+            return bool(in_reached_family[1])
         reached = wider
-    return bool(members[1] @ reached)

@@ -75,18 +75,25 @@ def lay_out(pag: PAG, tiers: Sequence[int] | np.ndarray | None = None) -> Drawin
     tier = np.full(len(pag.nodes), NO_TIER) if tiers is None else np.asarray(tiers)
     levels = np.where(tier == NO_TIER, tier.max() + 1, tier)
     labels = [wrap(label, _LINE_WIDTH) for label in short_labels(pag.nodes, _LABEL_WIDTH)]
-    halves = np.array(list(map(_half_size, labels, (pag.amat != 0).sum(axis=0))))
+    degrees = (pag.amat != 0).sum(axis=0)
+    halves = np.array([_half_size(lines, degrees[k]) for k, lines in enumerate(labels)])
     index, edges = {name: i for i, name in enumerate(pag.nodes)}, pag.edges
     pairs = [(index[edge.source], index[edge.target]) for edge in edges]
     layout = dot_layout(pag, pairs, halves, levels) or spring_layout(pag, pairs, halves)
 
     centres = layout.centres
-    boxes = list(map(Box, pag.nodes, labels, centres, halves, tier.tolist()))
-    strokes = list(map(_stroke, edges, pairs, part_marks(layout, pairs, halves)))
+    boxes = [
+        Box(name, labels[k], centres[k], halves[k], int(tier[k]))
+        for k, name in enumerate(pag.nodes)
+    ]
+    routes = part_marks(layout, pairs, halves)
+    strokes = [_stroke(edge, pairs[k], routes[k]) for k, edge in enumerate(edges)]
     points = np.vstack([centres - halves, centres + halves, *(s.curve for s in strokes)])
     low, high = points.min(axis=0) - _MARGIN, points.max(axis=0) + _MARGIN
-    bands = _bands(boxes, low[1], high[1]) if layout.layered and len(set(levels)) > 1 else []
-    low[0] -= _GUTTER * bool(bands)
+    bands = []
+    if layout.layered and len(set(levels)) > 1:
+        bands = _bands(boxes, low[1], high[1])
+        low[0] -= _GUTTER  # Room for the tiers' names.
     return Drawing(boxes, strokes, bands, low, high - low)
 
 
@@ -105,7 +112,9 @@ def drawing_svg(
     entries = [
         _key_svg(entry, low + np.array([12, height + 16 + 20 * k])) for k, entry in enumerate(key)
     ]
-    size = np.array([width, height + 20 * len(key) + 10 * bool(key)])
+    if key:
+        height += 20 * len(key) + 10
+    size = np.array([width, height])
     name = f"A graph of {len(drawing.boxes)} variables and {len(drawing.strokes)} edges"
     return "".join(
         [
@@ -171,7 +180,7 @@ def _band_svg(band: Band, number: int, left: float, width: float) -> str:
 
 
 def _pen(line: Line) -> str:
-    dashes = ' stroke-dasharray="4 3"' * line.dashed
+    dashes = ' stroke-dasharray="4 3"' if line.dashed else ""
     return f'fill="none" stroke-width="{line.width}"{dashes}'
 
 

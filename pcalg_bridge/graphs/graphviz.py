@@ -38,7 +38,8 @@ def dot_layout(pag: PAG, pairs: Pairs, halves: np.ndarray, levels: np.ndarray) -
     across = min((0.8 * page[0] - room[row, 0].sum()) / len(row) for row in rows) / 2
     down = (0.8 * page[1] - _height(rows, room)) / len(rows)
     gaps = _SPACING + np.clip([across, down], 0, 22)
-    return _run(pag, pairs, halves, heights, gaps, _row_constraints(rows), in_rows=True) or first
+    second = _run(pag, pairs, halves, heights, gaps, _row_constraints(rows), in_rows=True)
+    return first if second is None else second
 
 
 def _height(rows: list[np.ndarray], room: np.ndarray) -> float:
@@ -49,11 +50,13 @@ def _rows(centres: np.ndarray, joined: np.ndarray, levels: np.ndarray) -> list[n
     """From the top, each from the left. Lone nodes get a row at the foot of their tier."""
     rows: dict[tuple[int, float], list[int]] = {}
     for k in np.argsort(centres[:, 0], kind="stable"):
-        rows.setdefault((levels[k], centres[k, 1].round() if joined[k] else np.inf), []).append(k)
+        height = centres[k, 1].round() if joined[k] else np.inf
+        rows.setdefault((levels[k], height), []).append(k)
     return [np.array(rows[key]) for key in sorted(rows)]
 
 
 def _staggered(rows: list[np.ndarray], room: np.ndarray, page: np.ndarray) -> list[np.ndarray]:
+    """Deals a row that is wider than the page into as many rows as it needs."""
     parts = [math.ceil(room[row, 0].sum() / page[0]) for row in rows]
     return [row[k::count] for row, count in zip(rows, parts, strict=True) for k in range(count)]
 
@@ -66,14 +69,15 @@ def _merged(
     levels: np.ndarray,
 ) -> list[np.ndarray]:
     """While the rows are too many, joins the two neighbours that make the shortest row."""
+
+    def width(row: np.ndarray) -> float:
+        if len(set(levels[row])) > 1:
+            return np.inf  # Two tiers never share a row.
+        return room[row, 0].sum() + _SIDEWAYS * adjacent[np.ix_(row, row)].sum()
+
     while _height(rows, room) > page[1]:
         joins = [np.concatenate(both) for both in pairwise(rows)]
-        widths = [
-            room[row, 0].sum() + _SIDEWAYS * adjacent[np.ix_(row, row)].sum()
-            if np.ptp(levels[row]) == 0
-            else np.inf
-            for row in joins
-        ]
+        widths = [width(row) for row in joins]
         if min(widths, default=np.inf) > 0.8 * page[0]:
             break
         k = int(np.argmin(widths))

@@ -29,7 +29,8 @@ def short_labels(names: Sequence[str], width: float) -> list[str]:
     split = [_words(" ".join(one_line(name).split()), width / 2) for name in names]
     spread = Counter(word for words in split for word in {word.strip() for word in words})
     labels = [_shorten(words, spread, width) for words in split]
-    while len(uses := Counter(labels)) < len(labels):
+    while len(set(labels)) < len(labels):
+        uses = Counter(labels)
         labels = [
             f"{label} [{k}]" if uses[label] > 1 else label for k, label in enumerate(labels, 1)
         ]
@@ -50,7 +51,9 @@ def _letter_width(letter: str) -> float:
         return 0.0
     if letter in "mwMW@%…" or unicodedata.east_asian_width(letter) in "WF":
         return 1.0
-    return 0.36 if letter in " ijlftrI.,:;'|!()[]-/" else 0.72 if letter.isupper() else 0.62
+    if letter in " ijlftrI.,:;'|!()[]-/":
+        return 0.36
+    return 0.72 if letter.isupper() else 0.62
 
 
 def _words(text: str, widest: float) -> list[str]:
@@ -69,16 +72,18 @@ def _shorten(words: list[str], spread: Counter[str], width: float) -> str:
         text = "".join(word if k in kept else "\0" for k, word in enumerate(words))
         return re.sub(r"\s*\0+", _CUT, text)
 
-    kept = set(range(len(words)))
-    if text_width(label(kept)) <= width:
-        return label(kept)
-    # The rarest words first. Among equals, those beside a kept word or at the start read best.
-    left, kept = kept, set()
+    left = set(range(len(words)))
+    if text_width(label(left)) <= width:
+        return label(left)
+    kept: set[int] = set()
+
+    def turn(k: int) -> tuple[int, bool, int]:
+        """The rarest words first. Among equals, those at the start or by a kept word read best."""
+        alone = k > 0 and k - 1 not in kept and k + 1 not in kept
+        return spread[words[k].strip()], alone, k
+
     while left:
-        best = min(
-            left,
-            key=lambda k: (spread[words[k].strip()], not kept & {k - 1, k + 1} and k > 0, k),
-        )
+        best = min(left, key=turn)
         left.remove(best)
         if text_width(label(kept | {best})) <= width:
             kept.add(best)

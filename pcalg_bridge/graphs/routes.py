@@ -7,6 +7,7 @@ import numpy as np
 MARK_LENGTH = 10
 _MARK_ROOM = 10
 _T = np.linspace(0, 1, 30)
+# Times a cubic piece's four control points, this gives points along it.
 _ALONG = np.column_stack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
 
@@ -50,12 +51,15 @@ def boxes_hit(
     points = np.vstack([_ALONG @ curve[k : k + 4] for k in range(0, len(curve) - 1, 3)])
     near = (np.abs(centres - points.mean(axis=0)) < halves + np.ptp(points, axis=0)).all(axis=1)
     near[list(ends)] = False
-    return int((np.abs(points[:, None] - centres[near]) < halves[near]).all(2).any(0).sum())
+    inside = (np.abs(points[:, None] - centres[near]) < halves[near]).all(axis=2)  # Point by box.
+    return int(inside.any(axis=0).sum())
 
 
 def _move_end(curve: np.ndarray, shift: np.ndarray) -> None:
     """A far control point stays, since the rest of the curve may pass close by other boxes."""
-    curve[: 2 if np.linalg.norm(curve[1] - curve[0]) < 2 * MARK_LENGTH else 1] += shift
+    if np.linalg.norm(curve[1] - curve[0]) < 2 * MARK_LENGTH:
+        curve[1] += shift
+    curve[0] += shift
 
 
 def _shifts(tips: np.ndarray, bases: np.ndarray, half: np.ndarray) -> np.ndarray:
@@ -63,6 +67,7 @@ def _shifts(tips: np.ndarray, bases: np.ndarray, half: np.ndarray) -> np.ndarray
     on_top_or_foot = (half - np.abs(tips)).argmin(axis=1) == 1
     along = np.column_stack([on_top_or_foot, ~on_top_or_foot])
     middles, shifts = (tips + bases) / 2, np.zeros(tips.shape)
+    # A nudge, so that two ends in the very same place part too.
     apart = 0.01 * np.sign(np.subtract.outer(range(len(tips)), range(len(tips))))[..., None]
     for _ in range(30):
         offsets = (middles + shifts)[:, None] - (middles + shifts)[None] + apart

@@ -61,8 +61,9 @@ def _route(pag: PAG, i: int, j: int, centres: np.ndarray, halves: np.ndarray) ->
     control, tips, ends = _control_point(i, j, centres, halves), [], []
     for node, mark in ((i, pag.amat[j, i]), (j, pag.amat[i, j])):
         outward = (control - centres[node]) / max(np.linalg.norm(control - centres[node]), 1e-9)
-        tips.append(centres[node] + outward / max(*np.abs(outward) / halves[node], 1e-9))
-        ends.append(tips[-1] + outward * MARK_LENGTH * (mark != Mark.TAIL))
+        tip = centres[node] + outward / max(*np.abs(outward) / halves[node], 1e-9)  # On the box.
+        tips.append(tip)
+        ends.append(tip if mark == Mark.TAIL else tip + outward * MARK_LENGTH)
     return Route(_cubic(ends[0], control, ends[1]), np.array(tips))
 
 

@@ -111,7 +111,8 @@ def _start_r() -> tuple[Any, bool]:
             "`marginal doctor --install`.",
         ) from error
     embedded = rinterface.embedded
-    if fresh := not (embedded.isinitialized() or embedded.is_r_externally_initialized()):
+    fresh = not (embedded.isinitialized() or embedded.is_r_externally_initialized())
+    if fresh:
         embedded.set_initoptions((*embedded.get_initoptions(), *_CLEAN_START))
     handler = signal.getsignal(signal.SIGINT)
     with warnings.catch_warnings():
@@ -126,7 +127,9 @@ def _start_r() -> tuple[Any, bool]:
 
 def _let_go_of_r_objects(error: BaseException) -> None:
     """Its traceback holds the callback's arguments, which would be freed outside the lock."""
-    frame: FrameType | None = error.__traceback__ and error.__traceback__.tb_frame
+    if error.__traceback__ is None:
+        return
+    frame: FrameType | None = error.__traceback__.tb_frame
     with suppress(RuntimeError):  # At the first frame that still runs.
         while frame:
             caller = frame.f_back
@@ -144,7 +147,8 @@ class _Session:
         r.baseenv["sys.source"](first, envir=sources)
         if fresh:
             sources["read_user_profile"]()
-        if problem := sources["pcalg_problem"]()[0]:
+        problem = sources["pcalg_problem"]()[0]
+        if problem:
             raise SetupError(problem, "Run `marginal doctor --install`.")
         for path in others:
             r.baseenv["sys.source"](path, envir=sources)
@@ -157,10 +161,11 @@ class _Session:
         self._in_progress: list[tuple[Any, list[BaseException]]] = []  # A callback may call R.
 
     def call(self, function: str, arguments: dict[str, Any], time_limit: float | None) -> Any:
+        callback = next((value for value in arguments.values() if callable(value)), None)
         raised: list[BaseException] = []
         # By R's interrupt flag: its setTimeLimit raises an error that any try() absorbs.
         with deferred_ctrl_c(self._set_interrupt, time_limit):
-            self._in_progress.append((next(filter(callable, arguments.values()), None), raised))
+            self._in_progress.append((callback, raised))
             try:
                 reply = self._to_python(self._call_safely(function, self._to_r(arguments)))
             finally:

@@ -63,7 +63,8 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         yield
         return
     outer = _this.limit
-    _this.limit = limit = min(outer, _Limit.of(seconds))
+    limit = min(outer, _Limit.of(seconds))  # The one whose deadline comes first.
+    _this.limit = limit
     try:
         with _alarm(limit):
             yield
@@ -96,12 +97,14 @@ def uninterrupted() -> Iterator[None]:
 
 
 def _now() -> float:
+    """This thread's clock, which stands still during `uninterrupted` work."""
     return time.monotonic() - _this.uncounted
 
 
 @contextmanager
 def _deferring() -> Iterator[None]:
-    before, _this.deferring = _this.deferring, True
+    before = _this.deferring
+    _this.deferring = True
     try:
         yield
     finally:
