@@ -38,9 +38,14 @@ def text_problems(frame: pd.DataFrame) -> list[Problem]:
     """The columns that are not numbers, and would be wrong as categories too."""
     problems = []
     for name, dtype in frame.dtypes.items():
-        if is_number(dtype) or (counts := frame[name].value_counts()).gt(0).sum() < 2:
+        if is_number(dtype):
             continue
-        if problem := _text_problem(str(name), dtype, counts[counts > 0]):
+        counts = frame[name].value_counts()
+        counts = counts[counts > 0]
+        if len(counts) < 2:
+            continue
+        problem = _text_problem(str(name), dtype, counts)
+        if problem is not None:
             problems.append(problem)
     return problems
 
@@ -69,7 +74,8 @@ def _text_problem(name: str, dtype: Any, counts: pd.Series) -> Problem | None:
             return Problem.drop(f"{name!r} holds dates, such as {texts[0]!r}", [name])
         if dtype.kind != "O":
             return Problem.drop(f"{name!r} has the type {dtype}", [name])
-        if problem := _numbers_as_text(name, counts, texts, many):
+        problem = _numbers_as_text(name, counts, texts, many)
+        if problem is not None:
             return problem
     if many:
         cause = f"{name!r} has {len(counts):,} distinct values, like IDs or free text"

@@ -22,13 +22,15 @@ def of_measurements(values: pd.DataFrame) -> list[str]:
     notes, distinct = [], values.nunique()
     whole = (values.fillna(0) % 1 == 0).all()
     like_codes = whole & (distinct <= min(_MOST_CODES, len(values) / 5))
-    if (codes := (distinct > 2) & (like_codes | (distinct <= 5))).any():
+    codes = (distinct > 2) & (like_codes | (distinct <= 5))
+    if codes.any():
         notes.append(
             f"Few distinct values, like codes: {quoted(codes.index[codes])}. They are read as "
             "measurements, which suits counts and grades. Name any that is an unordered category "
             "with --categorical."
         )
-    if coded := [name for name, column in values.loc[:, distinct > 5].items() if _has_code(column)]:
+    coded = [name for name, column in values.loc[:, distinct > 5].items() if _has_code(column)]
+    if coded:
         notes.append(
             f"A value such as -999, far from the rest, may stand for a missing cell in "
             f"{quoted(coded)}. If so, name it with --missing."
@@ -39,7 +41,9 @@ def of_measurements(values: pd.DataFrame) -> list[str]:
 def of_linear_gaussian(values: pd.DataFrame, ranks: bool = True) -> list[str]:
     """With `ranks`, the rank test is open to this table."""
     notes = []
-    remedy = "try --test spearman, or " * ranks + "transform the columns."
+    remedy = "transform the columns."
+    if ranks:
+        remedy = f"try --test spearman, or {remedy}"
     standard = (values - values.mean()) / values.std()
     skewed = ((standard.skew().abs() > 2) | (standard.kurt() > 7)) & (values.nunique() > 5)
     if skewed.any():
@@ -51,14 +55,16 @@ def of_linear_gaussian(values: pd.DataFrame, ranks: bool = True) -> list[str]:
         return notes
     correlation = _correlation(standard)
     gap = np.abs(correlation - _correlation(values.rank()))
-    if len(curved := np.argwhere(np.triu(gap) > 0.2 + 1 / np.sqrt(values.count().min()))):
+    curved = np.argwhere(np.triu(gap) > 0.2 + 1 / np.sqrt(values.count().min()))
+    if len(curved):
         named = listing((f"{values.columns[i]!r} and {values.columns[j]!r}" for i, j in curved), 3)
         notes.append(
             f"Linear and rank correlation differ by over 0.2 for {named}, which points to "
             f"outliers or curved relations; {remedy}"
         )
     enough = len(values) > 2 * values.shape[1] and values.notna().all(axis=None)
-    if enough and (near := dependence.among_all(correlation, dependence.NEAR)):
+    near = dependence.among_all(correlation, dependence.NEAR) if enough else []
+    if near:
         named = quoted(values.columns[k] for k, _ in near)
         notes.append(
             f"Over 99.99% explained by other columns: {named}. "
@@ -72,7 +78,8 @@ def _correlation(values: pd.DataFrame) -> np.ndarray:
 
 
 def _has_code(column: pd.Series) -> bool:
-    if not (coded := column.isin(_MISSING_CODES)).any():
+    coded = column.isin(_MISSING_CODES)
+    if not coded.any():
         return False
     rest = column[~coded]
     return bool(((column[coded] - rest.mean()).abs() > 6 * rest.std()).any())

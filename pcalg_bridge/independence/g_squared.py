@@ -97,7 +97,8 @@ class GSquared(CheckedTable):
 
     def _column_problems(self) -> list[Problem]:
         levels, problems = self.frame.nunique(), super()._column_problems()
-        if len(many := levels.index[levels > MAX_LEVELS]):
+        many = levels.index[levels > MAX_LEVELS]
+        if len(many):
             cause = (
                 f"the g-squared test is for categories, and these have over {MAX_LEVELS} distinct "
                 f"values, like measurements or IDs: {quoted(many)}"
@@ -111,17 +112,21 @@ class GSquared(CheckedTable):
         )
         self.full = self._counts(np.ones(self.rows, np.int64), range(len(self.nodes)))
         widest = self.frame.nunique().nlargest(2)
-        if self.rows < (needed := rows_for_widest_pair(self.frame)):
+        needed = rows_for_widest_pair(self.frame)
+        if self.rows < needed:
             need = f"testing {widest.index[0]!r} against {widest.index[1]!r}, with "
             need += f"{widest.iloc[0]} and {widest.iloc[1]} levels, needs {needed}"
             return [self._too_few_rows(need, "--test", ("mixed",))]
-        return [
-            Problem.drop(
-                f"{self.nodes[j]!r} duplicates {self.nodes[i]!r}, up to its labels", [name]
-            )
-            for j, name in enumerate(self.nodes)
-            if (i := next((i for i in range(j) if self._same(i, j)), None)) is not None
-        ]
+        return self._duplicates()
+
+    def _duplicates(self) -> list[Problem]:
+        problems = []
+        for j, name in enumerate(self.nodes):
+            originals = [self.nodes[i] for i in range(j) if self._same(i, j)]
+            if originals:
+                cause = f"{name!r} duplicates {originals[0]!r}, up to its labels"
+                problems.append(Problem.drop(cause, [name]))
+        return problems
 
     def _same(self, i: int, j: int) -> bool:
         (a, b), levels = self.full.codes[[i, j]].astype(int), self.full.levels
@@ -140,7 +145,8 @@ class GSquared(CheckedTable):
             [np.bincount(row + 1, minlength=MAX_LEVELS + 1)[1:] > 0 for row in codes]
         )
         levels = present.sum(axis=1)
-        if (varies := levels > 1).sum() < 2:
+        varies = levels > 1
+        if varies.sum() < 2:
             raise InputError("fewer than two columns vary")
         renumbered = np.take_along_axis(present.cumsum(axis=1) - 1, codes.astype(int), axis=1)
         codes = np.ascontiguousarray(np.where(codes < 0, -1, renumbered)[varies], np.int8)

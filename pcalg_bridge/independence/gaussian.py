@@ -70,10 +70,12 @@ class FisherZ(CheckedTable):
         counts, chosen = np.bincount(rows, minlength=self.rows), list(columns)
         matrix = self._correlation(counts, chosen)
         nodes = tuple([self.nodes[k] for k in chosen])
-        if constant := constant_problems([nodes[k] for k in np.flatnonzero(np.diag(matrix) == 0)]):
+        constant = constant_problems([nodes[k] for k in np.flatnonzero(np.diag(matrix) == 0)])
+        if constant:
             raise refusal(constant)
         floor = smallest_eigenvalue(matrix)
-        if found := self._dependences(matrix, floor, np.count_nonzero(counts)):
+        found = self._dependences(matrix, floor, np.count_nonzero(counts))
+        if found:
             raise refusal(dependence.as_problems(found, nodes))
         shared = shared_rows(self.missing[:, chosen], counts) if self._gaps else None
         return Correlations(nodes, len(rows), matrix, np.arange(len(nodes) + 1), shared, floor)
@@ -91,7 +93,8 @@ class FisherZ(CheckedTable):
             return problems
         problems += text_problems(self.frame)
         named = {name for problem in problems for name in problem.columns}
-        if text := [name for name in self.frame.columns[~self.is_number] if name not in named]:
+        text = [name for name in self.frame.columns[~self.is_number] if name not in named]
+        if text:
             examples = (f"{name!r} ({str(self.frame[name].dropna().iloc[0])!r})" for name in text)
             cause = (
                 f"text or other non-numeric columns: {listing(examples)}; the {self.options.test} "
@@ -104,7 +107,8 @@ class FisherZ(CheckedTable):
         return rows_needed(len(self.nodes), self.options.max_set_size)
 
     def _summarize(self) -> list[Problem]:
-        if self.rows < (needed := self._rows_needed()):
+        needed = self._rows_needed()
+        if self.rows < needed:
             need = f"conditioning on {needed - 4} variables needs {needed}"
             return [self._too_few_rows(need, "--max-set-size", ("3",))]
         self._values = self._encoded()
@@ -152,9 +156,11 @@ class GivenCorrelations(CheckedTable):
         self.missing = np.zeros((0, len(self.nodes)), bool)
         matrix = normalized(_checked_matrix(frame))
         check_rows(rows, len(matrix), options)
-        if (floor := smallest_eigenvalue(matrix)) < -1e-4:
+        floor = smallest_eigenvalue(matrix)
+        if floor < -1e-4:
             raise InputError("not a correlation matrix: it is not positive semi-definite")
-        if found := exact_dependences(matrix, floor, rows, options.max_set_size):
+        found = exact_dependences(matrix, floor, rows, options.max_set_size)
+        if found:
             raise refusal(dependence.as_problems(found, self.nodes))
         self.full = Correlations(self.nodes, rows, matrix, np.arange(len(matrix) + 1), None, floor)
 
@@ -170,16 +176,22 @@ def smallest_eigenvalue(matrix: np.ndarray) -> float:
 
 def rows_needed(columns: int, cap: int | None) -> int:
     """Fisher's z has n - k - 3 degrees of freedom for a set of size k."""
-    return max(MIN_ROWS, 4 + min(columns - 2, columns if cap is None else cap))
+    largest = columns - 2 if cap is None else min(columns - 2, cap)
+    return max(MIN_ROWS, largest + 4)
 
 
 def check_rows(rows: int, columns: int, options: FciOptions) -> None:
-    if rows < (needed := rows_needed(columns, options.max_set_size)):
-        raise InputError(
-            f"too few rows: {rows}, and {needed} are needed",
-            "Choose fewer columns, or cap the size of conditioning sets (--max-set-size, or "
-            "max_set_size)." * (rows >= MIN_ROWS),
-        )
+    needed = rows_needed(columns, options.max_set_size)
+    if rows >= needed:
+        return
+    cause = f"too few rows: {rows}, and {needed} are needed"
+    if rows < MIN_ROWS:
+        raise InputError(cause)
+    raise InputError(
+        cause,
+        "Choose fewer columns, or cap the size of conditioning sets (--max-set-size, or "
+        "max_set_size).",
+    )
 
 
 def exact_dependences(
@@ -188,7 +200,9 @@ def exact_dependences(
     """With no more rows than columns every large set is dependent, so only small ones count."""
     if rows > len(matrix) + 1 or cap is None:
         return dependence.among_all(matrix, dependence.EXACT) if floor < dependence.EXACT else []
-    return dependence.among_few(matrix, min(max(cap + 1, min(10, rows // 3)), rows - 3))
+    beyond_chance = min(10, rows // 3)
+    largest = max(cap + 1, beyond_chance)
+    return dependence.among_few(matrix, min(largest, rows - 3))
 
 
 def _checked_matrix(frame: pd.DataFrame) -> np.ndarray:

@@ -91,7 +91,8 @@ class Mixed(CheckedTable):
         return max(MIN_ROWS, sum(widths) + 2)
 
     def _summarize(self) -> list[Problem]:
-        if self.rows < (needed := self._rows_needed()):
+        needed = self._rows_needed()
+        if self.rows < needed:
             return [
                 self._too_few_rows(f"the mixed test needs {needed} for these columns and levels")
             ]
@@ -105,7 +106,8 @@ class Mixed(CheckedTable):
         lost = [column for column in lost if self._owner[column] in self._owner[kept]]
         self._merged = [self._labels[column] for column in lost]
         names = [self.nodes[k] for k in self._owner]
-        if found := [(column, others) for column, others in found if column not in lost]:
+        found = [(column, others) for column, others in found if column not in lost]
+        if found:
             return dependence.as_problems(found, names)
         self.full = self._sample(matrix, kept, range(len(self.nodes)), None)
         common = np.flatnonzero(~rare)
@@ -136,13 +138,16 @@ class Mixed(CheckedTable):
         self._by_name = np.lexsort((np.array(self.nodes)[owner], -self._level_rows))
 
     def _correlation(self, counts: np.ndarray | None) -> np.ndarray:
-        return (self._gaps.correlation if self._gaps else correlation_of)(self._values, counts)
+        if self._gaps:
+            return self._gaps.correlation(self._values, counts)
+        return correlation_of(self._values, counts)
 
     def _sample(
         self, matrix: np.ndarray, kept: np.ndarray, wanted: Sequence[int], counts: np.ndarray | None
     ) -> Indicators:
         """The `wanted` variables, in that order, with those of their columns that are `kept`."""
-        blocks = {k: block for k in wanted if len(block := kept[self._owner[kept] == k])}
+        blocks = {k: kept[self._owner[kept] == k] for k in wanted}
+        blocks = {k: block for k, block in blocks.items() if len(block)}
         if len(blocks) < 2:
             raise InputError("fewer than two columns vary")
         places = np.concatenate(list(blocks.values()))
