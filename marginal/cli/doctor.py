@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from pcalg_bridge import PAG, FciOptions, SetupError
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import CheckedTable, Correlations, prepare
 from pcalg_bridge.options import TESTS
 from pcalg_bridge.session import describe, script_path
 
@@ -52,13 +52,22 @@ def _check_known_answer(engine: str) -> None:
     a, b, first, second = np.tile(np.indices((2, 2, 2, 4)).reshape(4, -1), 40)
     c = a + b + first > 1
     table = np.column_stack([a, b, c, c ^ (second == 0)])
-    for test in ("fisher-z", "mixed") if engine == BOSS else TESTS:
+    for test in TESTS:
         options = FciOptions.paper(test=test)
-        pag = run_engine(prepare(table, options).full, options, engine).pag
+        checked = prepare(table, options)
+        if not _can_run(engine, checked):
+            continue
+        pag = run_engine(checked.full, options, engine).pag
         if pag != PAG.from_edges(["X1 o-> X3", "X2 o-> X3", "X3 --> X4"]):
             raise SetupError(f"the {engine} engine gave a wrong graph with the {test} test:\n{pag}")
     if relations(pag).ancestors != {("X3", "X4")}:
         raise SetupError("the relations of a known graph came out wrong")
+
+
+def _can_run(engine: str, table: CheckedTable) -> bool:
+    if engine == BOSS:
+        return isinstance(table.full, Correlations)
+    return engine == "pcalg" or table.compiled
 
 
 def _rscript() -> str | None:
@@ -68,7 +77,8 @@ def _rscript() -> str | None:
 
 
 def _install() -> None:
-    if (rscript := _rscript()) is None:
+    rscript = _rscript()
+    if rscript is None:
         raise SetupError("R is missing. On Debian or Ubuntu: `sudo apt-get install r-base-dev`.")
     # The profile that the embedded R reads, and not the working folder's, says where it goes.
     environment = {"R_PROFILE_USER": "~/.Rprofile", **os.environ}

@@ -1,7 +1,7 @@
 """The independence tests: one class each, with its checks of a table and its statistic.
 
 To add one, subclass `CheckedTable` in a new file, and name it in ``choice.CLASSES`` and
-``options.TESTS``. Its `Sample` names the R function that pcalg calls.
+``options.TESTS``. Its `sample_of` returns a `Sample`, which names the R function that pcalg calls.
 """
 
 from .choice import pick_test, prepare

@@ -1,11 +1,11 @@
 """A user's own test: a function ``(table, x, y, given) -> p-value`` that pcalg calls."""
 
 import numbers
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..errors import FitError
 from .table import CheckedTable, Rows, Sample
@@ -29,5 +29,5 @@ class Calls(Rows):
 class UsersTest(CheckedTable):
     """The function gets the table as it is, with gaps only under ``keep_missing``."""
 
-    def resample(self, rows: np.ndarray, columns: Sequence[int]) -> Sample:
-        return Calls(**vars(super().resample(rows, columns)), function=self.options.test)
+    def sample_of(self, frame: pd.DataFrame) -> Sample:
+        return Calls(tuple(frame.columns), len(frame), frame, self.options.test)

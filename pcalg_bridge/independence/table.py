@@ -76,10 +76,12 @@ class CheckedTable:
         """Refuse `frame`, which `as_frame` made, with every cause that can be found."""
         self.options = options
         self._keep(frame)
-        if problems := self._table_problems():
+        problems = self._table_problems()
+        if problems:
             raise refusal(problems)
         problems = self._column_problems()
-        if unfit := [name for problem in problems for name in problem.columns]:
+        unfit = [name for problem in problems for name in problem.columns]
+        if unfit:
             self._keep(frame.drop(columns=unfit))
         if len(self.nodes) >= 2:
             problems += self._gap_problems() or self._summarize()
@@ -93,8 +95,13 @@ class CheckedTable:
     def resample(self, rows: np.ndarray, columns: Sequence[int]) -> Sample:
         """The sample of these `rows`, which may repeat, or InputError if it is degenerate."""
         frame = self.frame.iloc[rows, list(columns)].reset_index(drop=True)
-        if constant := constant_problems(frame.columns[frame.nunique() <= 1]):
+        constant = constant_problems(frame.columns[frame.nunique() <= 1])
+        if constant:
             raise refusal(constant)
+        return self.sample_of(frame)
+
+    def sample_of(self, frame: pd.DataFrame) -> Sample:
+        """What the test needs of these rows and columns. This is all that a new test must give."""
         return Rows(tuple(frame.columns), len(frame), frame)
 
     def association(self) -> np.ndarray:
@@ -156,7 +163,8 @@ class CheckedTable:
         for k in np.flatnonzero(~self.is_number):
             constant[k] = self.frame.iloc[:, k].nunique() <= 1
         problems = constant_problems(self.frame.columns[constant])
-        if (infinite := np.isinf(low) | np.isinf(high)).any():
+        infinite = np.isinf(low) | np.isinf(high)
+        if infinite.any():
             cells = pd.DataFrame(np.isinf(self.numbers), columns=self.number_names)
             names = self.number_names[infinite]
             problems.append(Problem.drop(f"infinite cells: {counts_by_column(cells)}", names))
@@ -212,13 +220,15 @@ def as_frame(data: Any) -> pd.DataFrame:
             )
         data = pd.DataFrame(array, columns=default_names(array.shape[1]))
     check_size(*data.shape)
-    names = check_names(given := data.columns.tolist())
+    given = data.columns.tolist()
+    names = check_names(given)
     if list(names) != given:
         data = data.copy(deep=False)
         data.columns = list(names)
     if not any(dtype.kind == "O" for dtype in data.dtypes):
         return data
-    if nested := nested_problems(data):
+    nested = nested_problems(data)
+    if nested:
         raise refusal(nested)
     return data.infer_objects()
 

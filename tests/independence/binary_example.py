@@ -1,0 +1,36 @@
+"""Adds a test by the steps in docs/architecture.md, then runs each command line that it is given.
+
+The test is pcalg's own for binary data, so the first step, the R function, is already done.
+"""
+
+import shlex
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pcalg_bridge import options
+from pcalg_bridge.independence import CheckedTable, Rows, choice
+
+
+@dataclass(frozen=True, eq=False)
+class Bits(Rows):
+    def for_r(self):
+        codes = np.column_stack([pd.factorize(column)[0] for _, column in self.frame.items()])
+        return "binCItest", {"dm": codes, "adaptDF": False}
+
+
+class Binary(CheckedTable):
+    def sample_of(self, frame):
+        return Bits(tuple(frame.columns), len(frame), frame)
+
+
+if __name__ == "__main__":
+    choice.CLASSES["binary"] = Binary
+    options.TESTS += ("binary",)
+
+    from marginal.cli import main
+
+    for line in sys.argv[1:]:
+        print(f"{line.split()[0]} exits with {main(shlex.split(line))}")
