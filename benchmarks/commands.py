@@ -16,12 +16,11 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: int  # The peak resident sizes of all its processes, added up.
     output: str
-    files: dict[str, bytes]  # The CSV files that it wrote.
 
 
-def cost_of(*arguments: object, python: str = sys.executable) -> Cost:
+def cost_of(*arguments: object) -> Cost:
     with tempfile.TemporaryDirectory() as folder, Path(folder, "output").open("w+") as output:
-        command = [python, "-m", "marginal", *map(str, arguments), "--out", f"{folder}/out"]
+        command = [sys.executable, "-m", "marginal", *map(str, arguments), "--out", f"{folder}/out"]
         peaks: dict[int, int] = {}
         started = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, cwd=folder)
@@ -31,17 +30,16 @@ def cost_of(*arguments: object, python: str = sys.executable) -> Cost:
         seconds = time.perf_counter() - started
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
-        files = {path.name: path.read_bytes() for path in Path(folder, "out").glob("*.csv")}
         output.seek(0)
         print(*arguments, f"{seconds:.1f} s, {sum(peaks.values())} MB", file=sys.stderr)
-        return Cost(seconds, sum(peaks.values()), output.read(), files)
+        return Cost(seconds, sum(peaks.values()), output.read())
 
 
-def cost_of_analyze(table: pd.DataFrame, *flags: object, python: str = sys.executable) -> Cost:
+def cost_of_analyze(table: pd.DataFrame, *flags: object) -> Cost:
     """With start-up, reading the CSV file and writing the report."""
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(Path(folder, "table.csv"), index=False, float_format="%.8g")
-        return cost_of("analyze", Path(folder, "table.csv"), *flags, python=python)
+        return cost_of("analyze", Path(folder, "table.csv"), *flags)
 
 
 def _peak_megabytes(parent: int) -> dict[int, int]:
@@ -50,11 +48,10 @@ def _peak_megabytes(parent: int) -> dict[int, int]:
         lists = Path(f"/proc/{parent}/task").glob("*/children")
         for pid in [parent, *(int(pid) for path in lists for pid in path.read_text().split())]:
             # A child that has only just been forked still shows its parent's memory.
-            own = pid == parent or b"marginal" not in Path(
-                f"/proc/{pid}/cmdline"
-            ).read_bytes().split(b"\0")
-            if own and (
-                peak := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
-            ):
+            words = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+            if pid != parent and b"marginal" in words:
+                continue
+            peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+            if peak:
                 peaks[pid] = int(peak[1]) // 1024
     return peaks

@@ -1,7 +1,7 @@
 """Times one contender's fits, in a process of its own: ``contender.py NAME TEST JOB_FILE``.
 
-It uses public names only, so an earlier release can run it too. The file holds a list of tables,
-and gets back (seconds, amat) for each, with no amat if the fit was stopped.
+The file holds a list of tables, and gets back (seconds, amat) for each, with no amat if the fit
+was stopped.
 """
 
 import contextlib

@@ -14,6 +14,8 @@ from marginal.engine import REASONS
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from skeletons import compare, random_case, searched_case
 
+RULES = [reason for reason in REASONS if reason.startswith("R")]
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -24,21 +26,17 @@ def main() -> None:
         source, draw = ("Random", random_case) if seed % 4 else ("From searches", searched_case)
         case = draw(np.random.default_rng(seed))
         equal, fired = compare(case)
-        traits = {
-            "skeletons": True,
-            "differences": not equal,
-            "with ambiguous triples": len(case.ambiguous) > 0,
-            "with prevent_cycles": case.options.prevent_cycles,
-            "with selection_bias": case.options.selection_bias,
-            "with knowledge": case.constraints is not None,
-        }
-        counts[source].update({name: int(holds) for name, holds in traits.items()})
-        counts[source].update({reason: int(reason in fired) for reason in REASONS[2:]})
+        counts[source].update({"Skeletons": 1, "Differences from pcalg": int(not equal)})
+        counts[source].update({rule: int(rule in fired) for rule in RULES})
         if not equal:
             different.append(seed)
         if seed % 5000 == 4999:
             print(f"{seed + 1} done, {len(different)} different", file=sys.stderr, flush=True)
-    print_table(pd.DataFrame(counts).reset_index(names=""))
+    table = pd.DataFrame(counts)
+    rarest = table.loc[RULES].sum(axis=1).idxmin()
+    table = table.loc[["Skeletons", "Differences from pcalg", rarest]]
+    table = table.rename({rarest: f"Skeletons with a mark by the rarest rule, {rarest}"})
+    print_table(table.reset_index(names=""))
     if different:
         sys.exit(f"These seeds differ: {different}")
 

@@ -1,4 +1,4 @@
-"""Single fits by the fast engine, beside pcalg, causal-learn and an earlier release."""
+"""Single fits by the fast engine, beside pcalg and causal-learn."""
 
 import pickle
 import subprocess
@@ -17,13 +17,12 @@ from pcalg_bridge import simulate
 Timing = tuple[float, np.ndarray | None]  # No marks if the fit was stopped.
 
 
-def _run(python: str, name: str, test: str, tables: list[pd.DataFrame]) -> list[Timing]:
+def _run(name: str, test: str, tables: list[pd.DataFrame]) -> list[Timing]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "job")
         file.write_bytes(pickle.dumps(tables))
-        subprocess.run(
-            [python, Path(__file__).with_name("contender.py"), name, test, file], check=True
-        )
+        contender = Path(__file__).with_name("contender.py")
+        subprocess.run([sys.executable, contender, name, test, file], check=True)
         return pickle.loads(file.read_bytes())
 
 
@@ -31,12 +30,11 @@ def _total(timings: list[Timing]) -> float:
     return sum(seconds for seconds, _ in timings)
 
 
-def _rows(work: str, test: str, tables: list[pd.DataFrame], earlier: str) -> list[dict[str, Any]]:
-    peers = {"pcalg": sys.executable, "causal-learn": sys.executable, "earlier release": earlier}
-    timings, passes = {}, []
-    for peer, python in peers.items():
-        timings[peer] = _run(python, peer, test, tables)
-        passes.append(_run(sys.executable, "fast engine", test, tables))
+def _rows(work: str, test: str, tables: list[pd.DataFrame]) -> list[dict[str, Any]]:
+    timings, passes = {}, [_run("fast engine", test, tables)]
+    for peer in ("pcalg", "causal-learn"):
+        timings[peer] = _run(peer, test, tables)
+        passes.append(_run("fast engine", test, tables))
     timings["fast engine"] = ours = sorted(passes, key=_total)[1]
     print(work, "passes:", *(f"{_total(each):.4f}" for each in passes), file=sys.stderr)
     rows = []
@@ -59,10 +57,10 @@ def _rows(work: str, test: str, tables: list[pd.DataFrame], earlier: str) -> lis
     return rows
 
 
-def main(earlier: str, data: Path) -> None:
+def main(data: Path) -> None:
     discrete = [read_table(data / "sachs.2005.discrete.txt")]
-    rows = _rows("Discrete Sachs", "g-squared", discrete, earlier)
+    rows = _rows("Discrete Sachs", "g-squared", discrete)
     for density in (0.1, 0.2):
         tables = [simulate(20, density, seed=seed)[0] for seed in range(20)]
-        rows += _rows(f"Density {density}", "fisher-z", tables, earlier)
+        rows += _rows(f"Density {density}", "fisher-z", tables)
     print_table(pd.DataFrame(rows))
