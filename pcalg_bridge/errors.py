@@ -2,8 +2,8 @@
 
 import difflib
 import shlex
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 TO_SHORTEN_A_FIT = (
     "Cap the size of conditioning sets (--max-set-size 3, or max_set_size=3), or raise "
@@ -47,39 +47,67 @@ class FitTimeout(FitError):
 
 
 class Problem(NamedTuple):
-    """One cause for refusing a table, and the flag that settles it, if one does."""
+    """One cause for refusing a table, and what settles it, if anything does.
+
+    `remedy` holds arguments of ``read_table`` or `FciOptions`, such as ``{"skip": [2]}`` or
+    ``{"test": "mixed"}``. A message shows them as the flags of the same names.
+    """
 
     cause: str
-    flag: str = ""
-    values: tuple[str, ...] = ()
+    remedy: Mapping[str, Any] = {}
     columns: tuple[str, ...] = ()  # Those that cannot be used as they are.
 
     @classmethod
     def drop(cls, cause: str, names: Iterable[str]) -> "Problem":
-        return cls(cause, "--drop", tuple(names), tuple(names))
+        columns = tuple(names)
+        return cls(cause, {"drop": list(columns)}, columns)
 
 
 def refusal(problems: Sequence[Problem]) -> InputError:
     """One error that gives every cause, and one set of flags for them all."""
-    words = []
-    for flag, values in flags_for(problems).items():
-        dashed = any(value.startswith("-") for value in values)  # argparse would see a flag.
-        words += [f"{flag}={value}" for value in values] if dashed else [flag, *values]
     causes = [problem.cause for problem in problems]
-    cause = f"{len(causes)} things stop this table:\n- " + ".\n- ".join(causes)
-    lead = "To go on" if all(problem.flag for problem in problems) else "To settle some of that"
-    advice = f"{lead}, add: {shlex.join(words)}" if words else ""
-    error = InputError(causes[0] if len(causes) == 1 else cause, advice)
+    if len(causes) == 1:
+        cause = causes[0]
+    else:
+        cause = f"{len(causes)} things stop this table:\n- " + ".\n- ".join(causes)
+    flags = as_flags(with_remedies({}, problems))
+    if not flags:
+        advice = ""
+    elif all(problem.remedy for problem in problems):
+        advice = f"To go on, add: {flags}"
+    else:
+        advice = f"To settle some of that, add: {flags}"
+    error = InputError(cause, advice)
     error.problems = tuple(problems)
     return error
 
 
-def flags_for(problems: Iterable[Problem]) -> dict[str, list[str]]:
-    flags: dict[str, list[str]] = {}
-    for _, flag, values, _ in problems:
-        if flag:
-            flags[flag] = list(dict.fromkeys([*flags.get(flag, ()), *values]))
-    return flags
+def with_remedies(arguments: Mapping[str, Any], problems: Iterable[Problem]) -> dict[str, Any]:
+    """`arguments` after each remedy. Lists are joined, and other values replaced."""
+    result = dict(arguments)
+    for problem in problems:
+        for name, value in problem.remedy.items():
+            if isinstance(value, list):
+                result[name] = list(dict.fromkeys([*result.get(name, ()), *value]))
+            else:
+                result[name] = value
+    return result
+
+
+def as_flags(arguments: Mapping[str, Any]) -> str:
+    """Python's arguments as they would be typed in a shell."""
+    words = []
+    for name, value in arguments.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+            continue
+        texts = [str(each) for each in value] if isinstance(value, list) else [str(value)]
+        if any(text.startswith("-") for text in texts):  # argparse would take it for a flag.
+            words += [f"--{flag}={text}" for text in texts]
+        else:
+            words += [f"--{flag}", *texts]
+    return shlex.join(words)
 
 
 def listing(items: Iterable[str], most: int = 10) -> str:

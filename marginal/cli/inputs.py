@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pcalg_bridge import FciOptions, InputError, Knowledge, read_dag, read_knowledge
-from pcalg_bridge.errors import Problem, flags_for, refusal
+from pcalg_bridge.errors import Problem, refusal, with_remedies
 from pcalg_bridge.independence import as_frame, pick_test, prepare
 
 from ..results import text
-from ..tables import MISSING, NOTES, SOURCE, read_covariance, read_leniently, read_table
+from ..tables import MISSING, NOTES, SOURCE, read_covariance, read_table
 from .flags import DEFAULT_TIME_LIMIT, given
 
 
@@ -31,29 +31,31 @@ def inputs_of(arguments: Namespace, *, as_score: bool = False) -> Iterator[Input
     """If the table is refused, here or in the block, the error gives every cause at once."""
     reading, chosen = given(read_table, arguments), given(FciOptions, arguments)
     options = replace(arguments.fci, **{"time_limit": DEFAULT_TIME_LIMIT} | chosen)
-    knowledge, selection = _knowledge(arguments), {"columns", "drop"} & set(reading)
-    if {"header", "no_header"} <= set(reading):
+    knowledge = _knowledge(arguments)
+    if "header" in reading and "no_header" in reading:
         raise InputError("--header and --no-header contradict each other")
-    if covariance := read_covariance(arguments.table, **{k: reading[k] for k in selection}):
-        if unfit := sorted(set(reading) - selection - {"drop_missing"}):
+    selection = {name: reading[name] for name in ("columns", "drop") if name in reading}
+    covariance = read_covariance(arguments.table, **selection)
+    if covariance is not None:
+        unfit = sorted(set(reading) - set(selection) - {"drop_missing"})
+        if unfit:
             raise InputError(f"--{unfit[0].replace('_', '-')} does not apply to a covariance file")
-        covariance[0].attrs[SOURCE] = Path(arguments.table).name
-        yield Inputs(covariance[0], options, covariance[1], knowledge)
+        matrix, rows = covariance
+        matrix.attrs[SOURCE] = Path(arguments.table).name
+        yield Inputs(matrix, options, rows, knowledge)
         return
+    named = "test" in chosen
     try:
         frame = read_table(arguments.table, **reading)
-        yield Inputs(
-            frame,
-            options if "test" in chosen else _suited(frame, options, as_score),
-            None,
-            knowledge,
-        )
+        suited = options if named else _suited(frame, options, as_score)
+        yield Inputs(frame, suited, None, knowledge)
     except InputError as error:
-        if error.problems and (
-            found := _problems(arguments.table, reading, options, "test" in chosen, as_score)
-        ):
-            raise refusal(found) from error
-        raise
+        if not error.problems:
+            raise
+        problems = _problems(arguments.table, reading, options, named, as_score)
+        if not problems:
+            raise
+        raise refusal(problems) from error
 
 
 def truth_of(arguments: Namespace) -> Any:
@@ -86,41 +88,40 @@ def _suited(frame: pd.DataFrame, options: FciOptions, as_score: bool) -> FciOpti
 def _problems(
     path: str, reading: dict[str, Any], options: FciOptions, named: bool, as_score: bool
 ) -> list[Problem]:
-    """Settle each cause by its flag, and look again, until the table passes or no flag is new."""
+    """Apply each cause's remedy, and look again, until the table passes or no remedy is new."""
     problems: list[Problem] = []
     while True:
-        flags = flags_for(problems)
-        more = {
-            name: [*reading.get(name, ()), *map(kind, flags[f"--{name}"])]
-            for name, kind in {"drop": str, "missing": str, "categorical": str, "skip": int}.items()
-            if f"--{name}" in flags
-        }
-        if "--max-set-size" in flags:
-            options = replace(options, max_set_size=int(flags["--max-set-size"][0]))
-        if "--test" in flags:
-            options, named = replace(options, test=flags["--test"][0]), True
-        found: list[Problem] = []
+        remedied = with_remedies(reading, problems)
+        changes = {name: remedied.pop(name) for name in vars(options) if name in remedied}
         try:
-            frame, found = read_leniently(path, **reading | more)
-            prepare(as_frame(frame), options if named else _suited(frame, options, as_score))
+            frame = read_table(path, **remedied)
+            changed = replace(options, **changes)
+            if not named and "test" not in changes:
+                changed = _suited(frame, changed, as_score)
+            prepare(as_frame(frame), changed)
         except InputError as error:
-            found += error.problems or [Problem(str(error).removesuffix("."))]
+            found = list(error.problems) or [Problem(str(error).removesuffix("."))]
+        else:
+            return problems
         if "missing" not in reading:
-            found = [_with_usual_markers(problem, path, reading | more) for problem in found]
+            found = [_with_usual_markers(problem, path, remedied) for problem in found]
+        tried = with_remedies({}, problems)
         problems += [problem for problem in found if problem not in problems]
-        if flags_for(problems) == flags:
+        if with_remedies({}, problems) == tried:
             return problems
 
 
 def _with_usual_markers(problem: Problem, path: str, reading: dict[str, Any]) -> Problem:
     """--missing replaces the usual markers, so it must also name those that the file has."""
-    if problem.flag != "--missing":
+    if "missing" not in problem.remedy:
         return problem
-    cells = read_leniently(path, **reading | {"missing": problem.values, "drop_missing": False})[0]
+    markers = problem.remedy["missing"]
+    cells = read_table(path, **reading | {"missing": markers, "drop_missing": False})
     words = {
         str(cell)
         for _, column in cells.select_dtypes(exclude="number").items()
         for cell in column.unique()
         if pd.notna(cell)
     }
-    return problem._replace(values=(*problem.values, *(m for m in MISSING if m in words)))
+    usual = [marker for marker in MISSING if marker in words]
+    return problem._replace(remedy={"missing": markers + usual})

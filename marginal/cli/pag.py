@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge.errors import as_flags
 from pcalg_bridge.files import write_atomically
 from pcalg_bridge.graphs import WRITERS, truth_for, writer_for
 from pcalg_bridge.independence import prepare
@@ -42,7 +43,9 @@ def run(arguments: Namespace) -> None:
         table = prepare(frame, options, n)
     if dag is not None and options.selection_bias:
         raise InputError("--truth scores ancestral claims, which need --no-selection-bias")
-    truth, covers, truth_notes = (None, None, []) if dag is None else truth_for(dag, table.nodes)
+    truth, covers, truth_notes = None, None, list[str]()
+    if dag is not None:
+        truth, covers, truth_notes = truth_for(dag, table.nodes)
     known, engine = constraints_for(table, knowledge), choose_engine(arguments.engine, table)
     with Progress(Workers(1, None, None), 1, "fit", 0, f"To shorten it, {TO_BOUND_A_FIT}."):
         outcome = run_engine(table.full, options, engine, known)
@@ -84,20 +87,13 @@ def settings_text(options: FciOptions) -> str:
 
 
 def _as_flags(options: FciOptions, names: list[str]) -> str:
-    values = {name.replace("_", "-"): vars(options)[name] for name in names}
-    return " ".join(
-        f"--{'no-' * (not value)}{flag}" if isinstance(value, bool) else f"--{flag} {value}"
-        for flag, value in values.items()
-    )
+    return as_flags({name: getattr(options, name) for name in names})
 
 
 def _causes(claims: Relations) -> list[str]:
-    return [
-        text.printable(f"  {cause} is a cause of {', '.join(effects)}")
-        for cause, row in zip(claims.nodes, claims.matrix, strict=True)
-        if (
-            effects := [
-                name for name, verdict in zip(claims.nodes, row, strict=True) if verdict > 0
-            ]
-        )
-    ]
+    lines = []
+    for cause, row in zip(claims.nodes, claims.matrix, strict=True):
+        effects = [name for name, verdict in zip(claims.nodes, row, strict=True) if verdict > 0]
+        if effects:
+            lines.append(text.printable(f"  {cause} is a cause of {', '.join(effects)}"))
+    return lines

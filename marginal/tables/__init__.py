@@ -2,7 +2,7 @@
 
 from .covariance import read_covariance
 from .diagnostics import diagnose
-from .reading import NOTES, SOURCE, read_leniently, read_table
+from .reading import NOTES, SOURCE, read_table
 from .text import MISSING
 
 __all__ = [
@@ -11,6 +11,5 @@ __all__ = [
     "SOURCE",
     "diagnose",
     "read_covariance",
-    "read_leniently",
     "read_table",
 ]

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import Problem, quoted, refusal, with_nearest
 from pcalg_bridge.graphs import check_names
-from pcalg_bridge.independence import counts_by_column
+from pcalg_bridge.independence import counts_by_column, row_of_totals
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")
@@ -74,26 +73,29 @@ def check_no_summary_row(frame: pd.DataFrame) -> None:
     """A row of totals is an outlier that makes every pair of columns look dependent."""
     if len(frame) < 10:
         return
-    numbers = frame.select_dtypes("number")
-    for back in range(3, 0, -1):
-        row, above = numbers.iloc[-back], numbers.iloc[:-back]
-        totals = np.isclose(row, above.sum(), rtol=1e-4) & (row.abs() > above.abs().max())
-        labelled = any(
-            _SUMMARY.fullmatch(cell) and (frame.iloc[:, k] == cell).sum() == 1
-            for k, cell in enumerate(frame.iloc[-back])
-            if isinstance(cell, str)
-        )
-        if labelled or totals.sum() >= 2:
-            number = frame.index[-back]
-            cause = f"row {number} looks like a total or mean of the rows above"
-            raise refusal([Problem(cause, "--skip", (str(number),))])
+    last = range(len(frame) - 3, len(frame))
+    labelled = next((row for row in last if _has_summary_label(frame, row)), None)
+    totals = row_of_totals(frame.select_dtypes("number").to_numpy(float))
+    found = [row for row in (labelled, totals) if row is not None]
+    if found:
+        number = int(frame.index[min(found)])
+        cause = f"row {number} looks like a total or mean of the rows above"
+        raise refusal([Problem(cause, {"skip": [number]})])
+
+
+def _has_summary_label(frame: pd.DataFrame, row: int) -> bool:
+    return any(
+        _SUMMARY.fullmatch(cell) and (frame.iloc[:, k] == cell).sum() == 1
+        for k, cell in enumerate(frame.iloc[row])
+        if isinstance(cell, str)
+    )
 
 
 def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str]) -> None:
     others = ((str(name), column) for name, column in frame.items() if name not in categorical)
     if ids := tuple(name for name, column in others if _is_id(name, column.dropna())):
         cause = f"columns that look like IDs or row numbers: {quoted(ids)}"
-        raise refusal([Problem(cause, "--drop", ids)])
+        raise refusal([Problem.drop(cause, ids)])
 
 
 def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -137,7 +137,7 @@ def _check_no_units(header: int, body: Rows, missing: Collection[str]) -> None:
                 f"row {second} looks like units or a second header (if it holds the names, and "
                 f"row {header} does not, pass --header {second} instead)"
             )
-            raise refusal([Problem(cause, "--skip", (str(second),))])
+            raise refusal([Problem(cause, {"skip": [second]})])
 
 
 def _mostly_numbers(cells: list[str]) -> bool:

@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from pcalg_bridge import InputError, SetupError
-from pcalg_bridge.errors import Problem, flags_for, refusal
 from pcalg_bridge.files import PathLike, naming
 from pcalg_bridge.independence import DROPPED_ROWS
 from pcalg_bridge.options import check_choice, check_count, distinct
@@ -81,29 +79,6 @@ def read_table(
     table = cleaning.with_categories(kept, coded).reset_index(drop=True)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}
     return table
-
-
-def read_leniently(path: PathLike, **arguments: Any) -> tuple[pd.DataFrame, list[Problem]]:
-    """`read_table`, going on without the columns and rows that it would refuse, and listing them.
-
-    A fault that needs the user's choice is still raised, together with those found before it.
-    """
-    drop, skip = as_names(arguments.pop("drop", ())), list(arguments.pop("skip", ()))
-    problems: list[Problem] = []
-    while True:
-        flags = flags_for(problems)
-        columns, rows = flags.get("--drop", ()), map(int, flags.get("--skip", ()))
-        try:
-            table = read_table(path, drop=[*drop, *columns], skip=[*skip, *rows], **arguments)
-        except InputError as error:
-            if error.problems and error.problems[0] not in problems:
-                problems += error.problems
-            elif problems:
-                raise refusal([*problems, Problem(str(error).removesuffix("."))]) from error
-            else:
-                raise
-        else:
-            return table, problems
 
 
 def _read(

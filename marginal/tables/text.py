@@ -79,9 +79,10 @@ class Delimited:
         if len(long := frame.iloc[:, len(names) :].dropna(how="all")):
             raise InputError(f"row {long.index[0]} has more cells than the table has columns")
         frame = frame.iloc[:, : len(names)].set_axis(names, axis=1)
-        if again := tuple(map(str, _repeated_headers(frame))):
-            cause = f"the header is repeated in row {listing(again)}"
-            raise refusal([Problem(cause, "--skip", again)])
+        again = _repeated_headers(frame).tolist()
+        if again:
+            cause = f"the header is repeated in row {listing(map(str, again))}"
+            raise refusal([Problem(cause, {"skip": again})])
         if short := self._short_rows(frame.index[frame.iloc[:, -1].isna()]):
             self._notes.append(
                 f"Took the last cells as missing in rows that end early: {listing(short)}. If a "

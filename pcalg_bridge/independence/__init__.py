@@ -9,6 +9,7 @@ from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaussian import Correlations, GivenCorrelations, check_rows
 from .mixed import Indicators
+from .summary_rows import row_of_totals
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column
 
 __all__ = [
@@ -28,5 +29,6 @@ __all__ = [
     "pick_test",
     "prepare",
     "rescaled",
+    "row_of_totals",
     "untested_note",
 ]

@@ -116,7 +116,7 @@ class GSquared(CheckedTable):
         if self.rows < needed:
             need = f"testing {widest.index[0]!r} against {widest.index[1]!r}, with "
             need += f"{widest.iloc[0]} and {widest.iloc[1]} levels, needs {needed}"
-            return [self._too_few_rows(need, "--test", ("mixed",))]
+            return [self._too_few_rows(need, {"test": "mixed"})]
         return self._duplicates()
 
     def _duplicates(self) -> list[Problem]:

@@ -100,7 +100,7 @@ class FisherZ(CheckedTable):
                 f"text or other non-numeric columns: {listing(examples)}; the {self.options.test} "
                 "test is for numbers, and the mixed test takes categories too"
             )
-            problems.append(Problem(cause, "--test", ("mixed",), tuple(text)))
+            problems.append(Problem(cause, {"test": "mixed"}, tuple(text)))
         return problems
 
     def _rows_needed(self) -> int:
@@ -110,7 +110,7 @@ class FisherZ(CheckedTable):
         needed = self._rows_needed()
         if self.rows < needed:
             need = f"conditioning on {needed - 4} variables needs {needed}"
-            return [self._too_few_rows(need, "--max-set-size", ("3",))]
+            return [self._too_few_rows(need, {"max_set_size": 3})]
         self._values = self._encoded()
         gappy = self.missing.any()
         self._gaps = Gaps(self._scores(None, slice(None))) if gappy else None

@@ -12,6 +12,7 @@ from ..errors import InputError, Problem, listing, quoted, refusal
 from ..graphs import Constraints, check_names, default_names
 from ..options import FciOptions
 from .columns import as_numbers, is_number, nested_problems
+from .summary_rows import row_of_totals
 
 MAX_COLUMNS = 500
 MAX_CELLS = 500_000_000
@@ -150,7 +151,8 @@ class CheckedTable:
             ]
         if self.rows < MIN_ROWS:
             return [self._too_few_rows(f"at least {MIN_ROWS} are needed")]
-        if (row := row_of_totals(self.numbers)) is not None:
+        row = row_of_totals(self.numbers)
+        if row is not None:
             label = self.frame.index[row]
             return [Problem(f"the row with index {label} holds the totals of the others")]
         return []
@@ -178,7 +180,7 @@ class CheckedTable:
                 f"missing cells: {counts_by_column(self.frame.isna())}; to hand them to your own "
                 "function, set FciOptions(keep_missing=True)"
             )
-            return [] if self.options.keep_missing else [Problem(cause, "--drop-missing")]
+            return [] if self.options.keep_missing else [Problem(cause, {"drop_missing": True})]
         shared, needed = shared_rows(self.missing), self._rows_needed()
         short = (shared < min(needed, self.rows)) & ~np.eye(len(shared), dtype=bool)
         if not short.any():
@@ -253,21 +255,6 @@ def shared_rows(missing: np.ndarray, counts: np.ndarray | None = None) -> np.nda
     """``[i, j]`` is the number of rows that hold both, if each row occurs `counts` times."""
     present = (~missing).astype(float)
     return (present if counts is None else present * counts[:, None]).T @ present
-
-
-def row_of_totals(numbers: np.ndarray) -> int | None:
-    """A row of totals is an outlier that makes every pair of columns look dependent."""
-    if numbers.shape[1] < 2:
-        return None
-    with np.errstate(all="ignore"):
-        half = numbers.sum(axis=0) / 2
-        half = np.nansum(numbers, axis=0) / 2 if np.isnan(half).any() else half
-        matches = (numbers > half - 1e-4 * abs(half)) & (numbers < half + 1e-4 * abs(half))
-    for row in np.flatnonzero(matches.sum(axis=1) > max(1, len(half) / 2)):
-        others = np.fmax.reduce(np.abs(np.delete(numbers, row, axis=0)))
-        if (matches[row] & (abs(half) > others)).any() or (matches[row] & (half % 1 != 0)).all():
-            return int(row)
-    return None
 
 
 def looks_like_a_matrix(numbers: np.ndarray) -> bool:

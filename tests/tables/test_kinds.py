@@ -1,6 +1,7 @@
 """Categories, gaps, Parquet's types, stray cells in sheets, and all causes of a refusal at once."""
 
 import importlib.util
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -12,9 +13,8 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import read_table
-from marginal.tables import NOTES, SOURCE, read_leniently
+from marginal.tables import NOTES, SOURCE
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import flags_for
 from pcalg_bridge.independence import DROPPED_ROWS
 
 FAULTS = Path(__file__).parents[1] / "faults" / "tables"
@@ -114,17 +114,14 @@ def test_a_footnote_is_no_level_and_a_short_row_is_noted(tmp_path):
     assert "end early: 4." in short
 
 
-def test_lenient_reading_lists_flags_that_work(tmp_path):
+def test_one_refusal_lists_every_row_to_skip(cli, tmp_path):
     header, *rows = CLEAN.assign(id=range(12)).to_csv(index=False).splitlines()
     totals = ",".join(map(str, CLEAN.sum())) + ",Total"
     lines = [header, "cm,kg,", *rows[:4], header, *rows[4:8], header, *rows[8:], totals]
     (path := tmp_path / "t.csv").write_text("\n".join(lines))
-    table, problems = read_leniently(path)
-    assert flags_for(problems) == {"--skip": ["2", "7", "12", "17"], "--drop": ["id"]}
-    assert_frame_equal(table, CLEAN)
+    assert cli("pag", path)[2].endswith("add: --skip 2 7 12 17 --drop id\n")
     assert_frame_equal(read_table(path, skip=[2, 7, 12, 17], drop=["id"]), CLEAN)
-    with pytest.raises(InputError, match=r"(?s)units.*no column 'c'.*--skip 2"):
-        read_leniently(path, drop=["c"])
+    assert re.search(r"(?s)units.*no column 'c'.*--skip 2", cli("pag", path, "--drop", "c")[2])
 
 
 @needs_parquet
