@@ -135,8 +135,10 @@ def _member(marks: np.ndarray) -> Dag:
         return all(marks[x, y] == -1 for x in near) and all(joined)
 
     while left:
-        left.remove(y := next(filter(is_sink, left)))
-        dag.parents[y, [x for x in left if marks[x, y]]], dag.place[y] = True, len(left)
+        sink = next(filter(is_sink, left))
+        left.remove(sink)
+        dag.parents[sink, [x for x in left if marks[x, sink]]] = True
+        dag.place[sink] = len(left)
     return dag
 
 

@@ -147,6 +147,7 @@ def check_between(name: str, value: Any, low: float, high: float) -> float:
 def distinct(name: str, values: Any) -> tuple[Any, ...]:
     """One value or several, without repeats."""
     several = isinstance(values, Iterable) and not isinstance(values, str)
-    if not (listed := tuple(dict.fromkeys(values if several else [values]))):
+    listed = tuple(dict.fromkeys(values if several else [values]))
+    if not listed:
         raise InputError(f"{name} must not be empty")
     return listed

@@ -47,11 +47,12 @@ class Group:
     def add(self, flag: str, text: str, *, name: str | None = None, **details: Any) -> None:
         name = name or flag.removeprefix("--").replace("-", "_")
         default = self._defaults[name]  # Fails as the parser is built if the argument is gone.
+        has_default = default not in (None, ()) and default is not False
         if "nargs" in details:
             details["action"] = "extend"
         if details.get("action") == SWITCH:
             text += f" ({'on' if default else 'off'} by default)"
-        elif default not in (None, ()) and default is not False and "(default" not in text:
+        elif has_default and "(default" not in text:
             shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
             text += f" (default: {shown})"
         dest = f"{self._function.__name__}.{name}"

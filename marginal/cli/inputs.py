@@ -65,7 +65,8 @@ def truth_of(arguments: Namespace) -> Any:
 
 
 def warn(notes: Iterable[str]) -> None:
-    if notes := list(notes):
+    notes = list(notes)
+    if notes:
         sys.stdout.flush()
         print(text.notes_text(notes), file=sys.stderr, flush=True)
 

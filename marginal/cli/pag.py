@@ -81,7 +81,8 @@ def settings_text(options: FciOptions) -> str:
     shown += [name for name in usual if name not in shown and vars(options)[name] != usual[name]]
     lines = [f"Settings: {_as_flags(options, shown)}"]
     additions = ("variant", "prevent_cycles", "ties", "pdsep_colliders")
-    if other := [name for name in additions if vars(options)[name] != vars(paper)[name]]:
+    other = [name for name in additions if vars(options)[name] != vars(paper)[name]]
+    if other:
         lines.append(f"analyze differs by default: {_as_flags(paper, other)}")
     return "\n".join(lines)
 

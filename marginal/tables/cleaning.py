@@ -37,7 +37,8 @@ def as_names(names: Iterable[str]) -> list[str]:
 
 
 def check_has_columns(frame: pd.DataFrame, names: Iterable[str]) -> None:
-    if unknown := [str(name) for name in names if name not in frame.columns]:
+    unknown = [str(name) for name in names if name not in frame.columns]
+    if unknown:
         raise InputError(
             f"there is no column {with_nearest(unknown, frame.columns)}; "
             f"there are {quoted(frame.columns)}"
@@ -93,7 +94,8 @@ def _has_summary_label(frame: pd.DataFrame, row: int) -> bool:
 
 def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str]) -> None:
     others = ((str(name), column) for name, column in frame.items() if name not in categorical)
-    if ids := tuple(name for name, column in others if _is_id(name, column.dropna())):
+    ids = tuple(name for name, column in others if _is_id(name, column.dropna()))
+    if ids:
         cause = f"columns that look like IDs or row numbers: {quoted(ids)}"
         raise refusal([Problem.drop(cause, ids)])
 

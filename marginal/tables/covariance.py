@@ -1,6 +1,5 @@
 """Tetrad's covariance files: the number of rows, the names, then a lower triangle or a square."""
 
-import itertools
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -63,7 +62,8 @@ def is_covariance(path: PathLike) -> bool:
 def _lines(text: str) -> list[Line]:
     def cells(line: str) -> list[str]:
         parts = re.split("[\t,]" if re.search("[\t,]", line.strip("\t, ")) else r"[\s,]", line)
-        return [cell for part in parts if (cell := part.strip().strip('"'))]
+        stripped = (part.strip().strip('"') for part in parts)
+        return [cell for cell in stripped if cell]
 
     numbered = enumerate(map(cells, text.splitlines()), 1)
     return [(number, row) for number, row in numbered if row and not row[0].startswith("//")]
@@ -85,14 +85,16 @@ def _covariances(rows: list[Line], names: list[str]) -> np.ndarray:
     triangle = len(rows[0][1]) == 1
     matrix = np.zeros((size, size))
     for i, (number, cells) in enumerate(rows):
-        if len(cells) != (expected := i + 1 if triangle else size):
+        expected = i + 1 if triangle else size
+        if len(cells) != expected:
             raise InputError(f"line {number} has {len(cells)} cells, not {expected}")
-        matrix[i, :expected] = list(map(_number, cells, itertools.repeat(number)))
+        matrix[i, :expected] = [_number(cell, number) for cell in cells]
     return matrix + np.tril(matrix, -1).T if triangle else matrix
 
 
 def _number(cell: str, line: int) -> float:
-    if not np.isfinite(value := pd.to_numeric(cell, errors="coerce")):
+    value = pd.to_numeric(cell, errors="coerce")
+    if not np.isfinite(value):
         raise InputError(f"line {line}: {cell!r} is not a number")
     return float(value)
 
@@ -103,7 +105,8 @@ def _correlations(covariances: np.ndarray, names: list[str]) -> np.ndarray:
         raise InputError(f"the variance of {names[variances.argmin()]!r} is not positive")
     deviations = np.sqrt(variances)
     matrix = covariances / deviations / deviations[:, None]
-    if len(unequal := np.argwhere(abs(matrix - matrix.T) > 1e-6)):
+    unequal = np.argwhere(abs(matrix - matrix.T) > 1e-6)
+    if len(unequal):
         a, b = (names[k] for k in unequal[0])
         raise InputError(f"the matrix gives {a!r} and {b!r} two different covariances")
     np.fill_diagonal(matrix, 1)

@@ -17,7 +17,8 @@ def diagnose(table: CheckedTable) -> list[str]:
             f"{table.rows} rows are few for {columns} variables. The tests will miss dependences, "
             "so a missing edge or a claim of no cause is weak evidence."
         )
-    if len(serial := table.number_names[_follows_the_row_before(table.numbers)]) > 1:
+    serial = table.number_names[_follows_the_row_before(table.numbers)]
+    if len(serial) > 1:
         notes.append(
             f"Rows depend on the row before, as in a time series or a table sorted into groups: "
             f"{quoted(serial)}. The tests and the resamples take rows as independent, so edges "
@@ -43,7 +44,9 @@ def _follows_the_row_before(numbers: np.ndarray) -> np.ndarray:
     if is_sorted.any():
         values = values - keys @ np.linalg.lstsq(keys, values, rcond=None)[0]
     limit = 0.3 + 3 / np.sqrt(len(values))
-    return ((values[1:] * values[:-1]).sum(axis=0) > limit * (values**2).sum(axis=0)) & ~is_sorted
+    with_previous = (values[1:] * values[:-1]).sum(axis=0)
+    with_itself = (values**2).sum(axis=0)
+    return (with_previous > limit * with_itself) & ~is_sorted
 
 
 def _share_one_factor(association: np.ndarray) -> bool:

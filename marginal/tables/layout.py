@@ -71,7 +71,9 @@ def find_header(rows: Rows, chosen: int | None, missing: Collection[str]) -> Hea
         number = next((n for n, row in rows.items() if _filled(row) >= max(2, columns - 1)), 0)
         if not number:
             raise InputError("found only one column; name the separator with --delimiter")
-    elif (number := chosen) not in rows:
+    elif chosen in rows:
+        number = chosen
+    else:
         raise InputError(f"row {chosen} is blank or missing, so it cannot be the header")
     names = rows[number]
     body = {n: row for n, row in rows.items() if n > number}
@@ -92,16 +94,20 @@ def find_decimal(body: Iterable[list[str]], delimiter: str) -> str | None:
     certain: dict[str, str] = {}
     unclear: dict[str, str] = {}
     for cell in (cell for row in body for cell in row):
-        if grouped := _MAYBE_GROUPED.fullmatch(cell):
+        grouped = _MAYBE_GROUPED.fullmatch(cell)
+        decimal = _DECIMAL.fullmatch(cell)
+        if grouped:
             unclear.setdefault(grouped[1], cell)
-        elif (decimal := _DECIMAL.fullmatch(cell)) and cell.count(decimal[1]) == 1:
+        elif decimal and cell.count(decimal[1]) == 1:
             certain.setdefault(decimal[1], cell)
     if len(certain) == 2:
         raise InputError(
             f"numbers have both decimal points and commas, as in {certain['.']} and {certain[',']}",
             "Correct the file, or choose with --decimal and --drop the rest.",
         )
-    example = unclear.get(",") or (unclear.get(".") if delimiter == ";" else None)
+    example = unclear.get(",")
+    if example is None and delimiter == ";":  # Where cells are parted so, points group thousands.
+        example = unclear.get(".")
     if example and not certain:
         raise InputError(
             f"{example} could be a decimal or a number in thousands",

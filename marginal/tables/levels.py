@@ -21,15 +21,18 @@ def level_notes(
         return []
     notes = []
     markers = sorted(set(cells) & set(missing))
-    if doubtful := [marker for marker in markers if marker and _could_be_level(marker, levels)]:
+    doubtful = [marker for marker in markers if marker and _could_be_level(marker, levels)]
+    if doubtful:
         notes.append(
             f"Took {quoted(doubtful)} in {name!r} as missing, though it looks like a level. "
             "If it is one, list the true markers with --missing, or pass --missing '' for none."
         )
     values = dict(zip(cells, read, strict=True))
-    if merged := _alike((level, values[level]) for level in levels):
+    merged = _alike((level, values[level]) for level in levels)
+    apart = _alike((level, _loosely(level)) for level in levels)
+    if merged:
         notes.append(f"Took {quoted(merged)} in {name!r} as one level.")
-    elif apart := _alike((level, _loosely(level)) for level in levels):
+    elif apart:
         notes.append(f"Took {quoted(apart)} in {name!r} as different levels.")
     return notes
 

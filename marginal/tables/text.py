@@ -45,7 +45,8 @@ class Delimited:
         if not any(map(str.strip, lines)):
             raise InputError("the file is empty")
         self._delimiter = dialect.delimiter or layout.find_delimiter(lines)
-        if not (rows := layout.split(lines, self._delimiter, dialect.skip)):
+        rows = layout.split(lines, self._delimiter, dialect.skip)
+        if not rows:
             raise InputError("the table is empty")
         if dialect.header == 0:
             header = layout.Header(0, list(default_names(layout.width(rows))))
@@ -53,7 +54,8 @@ class Delimited:
             header = layout.find_header(rows, dialect.header, self._missing)
         if whole:
             check_size(0, sum(map(bool, header.names)))
-        if above := [number for number in rows if number < header.row]:
+        above = [number for number in rows if number < header.row]
+        if above:
             notes.append(f"Skipped {len(above)} row(s) above the header in row {header.row}.")
         body = [row for number, row in rows.items() if number > header.row]
         self._header = header
@@ -67,7 +69,8 @@ class Delimited:
         """Rows have their numbers as labels, and unnamed columns are named ""."""
         names = self._header.names
         frame = self._cells(na_values=self._missing, decimal=self._decimal or ".").dropna(how="all")
-        if footnotes := _count_footnotes(frame.iloc[:, : len(names)]):
+        footnotes = _count_footnotes(frame.iloc[:, : len(names)])
+        if footnotes:
             first = frame.index[-footnotes]
             self._notes.append(
                 f"Skipped {footnotes} row(s) of text below the table, from row {first}."
@@ -76,14 +79,16 @@ class Delimited:
         for k in frame.select_dtypes(exclude=["number", "bool"]):
             frame[k] = tidy(frame[k], self._decimal, self._missing)
         frame = frame.dropna(how="all")
-        if len(long := frame.iloc[:, len(names) :].dropna(how="all")):
+        long = frame.iloc[:, len(names) :].dropna(how="all")
+        if len(long):
             raise InputError(f"row {long.index[0]} has more cells than the table has columns")
         frame = frame.iloc[:, : len(names)].set_axis(names, axis=1)
         again = _repeated_headers(frame).tolist()
         if again:
             cause = f"the header is repeated in row {listing(map(str, again))}"
             raise refusal([Problem(cause, {"skip": again})])
-        if short := self._short_rows(frame.index[frame.iloc[:, -1].isna()]):
+        short = self._short_rows(frame.index[frame.iloc[:, -1].isna()])
+        if short:
             self._notes.append(
                 f"Took the last cells as missing in rows that end early: {listing(short)}. If a "
                 "delimiter was lost instead, their values are in the wrong columns."
@@ -147,23 +152,22 @@ def tidy(column: pd.Series, decimal: str | None, missing: list[str]) -> pd.Serie
 
 
 def _count_footnotes(frame: pd.DataFrame) -> int:
-    """The last rows, if they hold only a few words that no other row has, from the left on."""
     for count in range(min(_MOST_FOOTNOTES, len(frame))):
-        row = frame.iloc[-1 - count]
-        words = row.dropna()
-        from_left = row.iloc[: len(words)].notna().all() and 2 * len(words) <= len(row)
-        if (
-            words.empty
-            or not from_left
-            or not all(
-                isinstance(cell, str)
-                and not layout.is_number(cell)
-                and frame[k].isin([cell]).sum() == 1
-                for k, cell in words.items()
-            )
-        ):
+        if not _is_footnote(frame.iloc[-1 - count], frame):
             return count
     return 0
+
+
+def _is_footnote(row: pd.Series, frame: pd.DataFrame) -> bool:
+    """A row that holds only a few words that no other row has, from the left on."""
+    words = row.dropna()
+    from_left = row.iloc[: len(words)].notna().all()
+    if words.empty or not from_left or 2 * len(words) > len(row):
+        return False
+    return all(
+        isinstance(cell, str) and not layout.is_number(cell) and frame[k].isin([cell]).sum() == 1
+        for k, cell in words.items()
+    )
 
 
 def _repeated_headers(frame: pd.DataFrame) -> pd.Index:

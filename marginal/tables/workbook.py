@@ -14,12 +14,13 @@ from pcalg_bridge.options import check_choice
 
 from .layout import check_bytes, is_mostly_void
 
-SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_FOR_OPENPYXL = (".xlsx", ".xlsm")
+SUFFIXES = (*_FOR_OPENPYXL, ".xls", ".ods")
 Sheet = dict[int, dict[int, str]]  # The cells that are not blank, by row and column from 1.
 
 
 def read_sheet(path: Path, sheet: str | None) -> bytes:
-    sheets = _with_openpyxl(path) if path.suffix.lower() in SUFFIXES[:2] else _with_pandas(path)
+    sheets = _with_openpyxl(path) if path.suffix.lower() in _FOR_OPENPYXL else _with_pandas(path)
     cells = _pick(sheets, sheet)
     height, width = max(cells, default=0), max(map(max, cells.values()), default=0)
     if is_mostly_void(height * width, sum(map(len, cells.values()))):
@@ -59,7 +60,8 @@ def _filled(rows: Iterable[Iterable[object]], blank: tuple[str, ...] = ()) -> Sh
     sheet: Sheet = {}
     for number, row in enumerate(rows, 1):
         for k, value in enumerate(row, 1):
-            if value is not None and (text := str(value).strip()) and text not in blank:
+            text = "" if value is None else str(value).strip()
+            if text and text not in blank:
                 sheet.setdefault(number, {})[k] = text
     return sheet
 

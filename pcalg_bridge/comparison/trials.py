@@ -42,7 +42,8 @@ class Conformance:
     def __str__(self) -> str:
         agreed = sum(check.agrees for check in self.checks)
         text = f"The candidate agrees with pcalg on {agreed} of {len(self.checks)} tables."
-        if example := self.counterexample:
+        example = self.counterexample
+        if example:
             text += f"\nA disagreement on {', '.join(example.table.columns)}:\n{example.check}"
         return text
 
@@ -79,6 +80,7 @@ def _shrink(
     if example.table.shape[1] > 2:
         for column in example.table.columns:
             smaller = example.table.drop(columns=column)
-            if not (check := crosscheck(smaller, candidate, options)).agrees:
+            check = crosscheck(smaller, candidate, options)
+            if not check.agrees:
                 return _shrink(Counterexample(smaller, check), candidate, options)
     return example

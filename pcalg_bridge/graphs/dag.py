@@ -75,7 +75,8 @@ def truth_for(truth: Any, nodes: Sequence[str]) -> tuple[np.ndarray, np.ndarray,
     ancestry[np.ix_(covered, covered)] = true_ancestry(dag, inside)
     remarks = dag.graph.get("notes")
     notes = list(map(str, remarks)) if isinstance(remarks, list) else []
-    if latent := [node for node in dag if node not in inside]:
+    latent = [node for node in dag if node not in inside]
+    if latent:
         notes.append(
             "These nodes of the truth are not columns, and were taken as latent: "
             f"{_with_likely_columns(latent, outside)}."
@@ -100,7 +101,8 @@ def _with_likely_columns(names: list[str], columns: list[str]) -> str:
 
 
 def check_has_nodes(dag: "nx.DiGraph", nodes: Iterable[str]) -> None:
-    if absent := [node for node in nodes if node not in dag]:
+    absent = [node for node in nodes if node not in dag]
+    if absent:
         raise InputError(
             f"the DAG lacks {quoted(absent)}; its nodes are {quoted(dag)}",
             "List a node that has no edges on its own.",

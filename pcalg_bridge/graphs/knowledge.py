@@ -43,11 +43,13 @@ class Knowledge:
         object.__setattr__(self, "tiers", tiers)
         for part in ("forbidden", "required"):
             pairs = tuple(dict.fromkeys(_groups(part, getattr(self, part))))
-            if bad := [pair for pair in pairs if not len(set(pair)) == len(pair) == 2]:
+            bad = [pair for pair in pairs if not len(set(pair)) == len(pair) == 2]
+            if bad:
                 raise InputError(f"{part} must hold pairs of two different names, not {bad[0]}")
             object.__setattr__(self, part, pairs)
         placed = Counter(name for tier in tiers for name in tier)
-        if twice := [name for name, count in placed.items() if count > 1]:
+        twice = [name for name, count in placed.items() if count > 1]
+        if twice:
             raise InputError(f"the knowledge contradicts itself: {quoted(twice)} in several tiers")
         _check_consistent(self)
 
@@ -72,13 +74,19 @@ class Constraints:
 
     def subset(self, columns: Sequence[int]) -> "Constraints":
         cells = np.ix_(columns, columns)
-        parts = (part[cells] for part in (self.ruled_out, self.ancestor, self.required))
-        return Constraints(*parts, self.tier[list(columns)])  # type: ignore[call-arg]
+        return Constraints(
+            ruled_out=self.ruled_out[cells],
+            ancestor=self.ancestor[cells],
+            required=self.required[cells],
+            tier=self.tier[list(columns)],
+        )
 
     def may_separate(self, x: int, y: int) -> np.ndarray:
         """A separating set needs no variable that is later than both."""
         ends = self.tier[[x, y]]
-        return (self.tier <= ends.max()) | (NO_TIER in ends)
+        if NO_TIER in ends:
+            return np.ones(len(self.tier), bool)
+        return self.tier <= ends.max()
 
     def marks(self) -> np.ndarray:
         """The ``amat.pag`` that each pair starts from, if it turns out to be adjacent."""
@@ -108,7 +116,8 @@ def knowledge_notes(knowledge: Knowledge | None, nodes: Sequence[str]) -> list[s
     if knowledge is None:
         return []
     mentioned, notes = _names(knowledge), list(knowledge.notes)
-    if unknown := [name for name in mentioned if name not in nodes]:
+    unknown = [name for name in mentioned if name not in nodes]
+    if unknown:
         free = [name for name in nodes if name not in mentioned]
         notes.append(
             f"The knowledge names variables that are not columns, and what it says of them is not "
@@ -121,8 +130,8 @@ def _groups(part: str, groups: Any) -> list[tuple[str, ...]]:
     def several(value: object) -> bool:
         return isinstance(value, Iterable) and not isinstance(value, str)
 
-    listed = list(groups) if several(groups) else [""]
-    if not all(map(several, listed)):
+    listed = list(groups) if several(groups) else None
+    if listed is None or not all(map(several, listed)):
         raise InputError(f"{part} must be a list of lists of names, not {groups!r}")
     return [tuple(map(str, group)) for group in listed]
 

@@ -125,7 +125,8 @@ class PAG:
         mentioned = dict.fromkeys(name for edge in parsed for name in (edge.source, edge.target))
         names = check_names(mentioned if nodes is None else nodes)
         index = {name: i for i, name in enumerate(names)}
-        if unknown := [name for name in mentioned if name not in index]:
+        unknown = [name for name in mentioned if name not in index]
+        if unknown:
             raise InputError(f"edges name nodes that are not listed: {quoted(unknown)}")
         amat = np.zeros((len(names), len(names)), np.int8)
         for edge in parsed:
@@ -161,7 +162,8 @@ class PAG:
 
     def edge(self, a: str, b: str) -> Edge | None:
         """The edge read from `a` to `b`, or None if they are not adjacent."""
-        if unknown := [name for name in (a, b) if name not in self._nodes]:
+        unknown = [name for name in (a, b) if name not in self._nodes]
+        if unknown:
             raise InputError(f"the graph has no node {quoted(unknown)}")
         i, j = self._nodes.index(a), self._nodes.index(b)
         return self._edge(i, j) if self.amat[i, j] else None
@@ -237,9 +239,11 @@ def default_names(count: int) -> tuple[str, ...]:
 
 def check_names(names: Iterable[Any]) -> tuple[str, ...]:
     checked = tuple(map(str, names))
-    if empty := [str(i + 1) for i, name in enumerate(checked) if not name.strip()]:
+    empty = [str(i + 1) for i, name in enumerate(checked) if not name.strip()]
+    if empty:
         raise InputError(f"variable number {', '.join(empty)} has no name")
-    if repeated := [name for name, count in Counter(checked).items() if count > 1]:
+    repeated = [name for name, count in Counter(checked).items() if count > 1]
+    if repeated:
         raise InputError(f"names must differ, but these are repeated: {quoted(repeated)}")
     return checked
 

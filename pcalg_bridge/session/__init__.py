@@ -8,6 +8,7 @@ from .fits import (
     constraints_for,
     fci,
     fit_notes,
+    orient,
     p_value,
     p_values,
     run_fci,
@@ -15,7 +16,6 @@ from .fits import (
 )
 from .interrupts import deferred_ctrl_c, time_limit
 from .oracles import oracle_pag, pag2anc
-from .orientation import orient
 from .simulation import simulate
 
 __all__ = [

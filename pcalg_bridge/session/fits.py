@@ -1,4 +1,7 @@
-"""Calls to pcalg's ``fci`` and to the tests in R. Variables reach R as numbers, never by name."""
+"""Calls to pcalg's ``fci`` and ``udag2pag``, and to the tests in R.
+
+Variables reach R as numbers, never by name.
+"""
 
 import math
 import warnings
@@ -12,7 +15,6 @@ from ..graphs import PAG, Constraints, Knowledge, constrain, knowledge_notes
 from ..independence import CheckedTable, Sample, prepare, untested_note
 from ..options import FciOptions, check_knowledge, check_options, describe_options
 from . import embedded
-from .orientation import knowledge_for_r
 
 UNCOUNTED = -1
 
@@ -91,7 +93,8 @@ def constraints_for(table: CheckedTable, knowledge: Knowledge | None) -> Constra
 def fit_notes(table: CheckedTable, knowledge: Knowledge | None, outcome: Outcome) -> list[str]:
     """What a user must be told of a single fit, beyond the assumptions of its table."""
     notes = knowledge_notes(knowledge, table.nodes)
-    if count := outcome.untested(table.full, table.options, constrain(knowledge, table.nodes)):
+    count = outcome.untested(table.full, table.options, constrain(knowledge, table.nodes))
+    if count:
         notes.append(untested_note(count, describe_options(table.options)))
     return notes
 
@@ -104,7 +107,7 @@ def warn(notes: Iterable[str]) -> None:
 
 def run_fci(sample: Sample, options: FciOptions, constraints: Constraints | None = None) -> Outcome:
     test, statistic = sample.for_r()
-    known = {} if constraints is None else {"knowledge": knowledge_for_r(constraints)}
+    known = {} if constraints is None else {"knowledge": _knowledge_for_r(constraints)}
     fit = embedded.call(
         "fit_fci",
         time_limit=options.time_limit,
@@ -123,15 +126,52 @@ def run_fci(sample: Sample, options: FciOptions, constraints: Constraints | None
     )
     pag = build_pag(fit["amat"], sample.nodes, fit["ambiguous"].astype(int) - 1)
     votes = fit["votes"].astype(np.int64) - [1, 1, 1, 0, 0]
-    votes = votes[np.lexsort(votes.T[[1, 2, 0]])]
+    votes = votes[np.lexsort((votes[:, 1], votes[:, 2], votes[:, 0]))]  # By a, then c, then b.
     return Outcome(
         pag, _members(fit["removed_by"]), _members(fit["sepsets"]), votes, fit["p_values"]
     )
 
 
+def orient(
+    adjacent: np.ndarray,
+    sepsets: np.ndarray,
+    ambiguous: np.ndarray,
+    options: FciOptions,
+    constraints: Constraints | None = None,
+) -> np.ndarray:
+    """The ``amat.pag`` that pcalg's ``udag2pag`` makes of a skeleton.
+
+    `sepsets` has a row (x, y, member) for each member of a separating set, and `ambiguous` a row
+    (a, b, c) for each ambiguous triple.
+    """
+    known = {} if constraints is None else {"knowledge": _knowledge_for_r(constraints)}
+    return embedded.call(
+        "orient_skeleton",
+        time_limit=options.time_limit,
+        adjacent=adjacent,
+        sepsets=sepsets + 1,
+        ambiguous=ambiguous + 1,
+        prevent_cycles=options.prevent_cycles,
+        selection_bias=options.selection_bias,
+        **known,
+    )
+
+
+def _knowledge_for_r(constraints: Constraints) -> dict[str, np.ndarray]:
+    """The argument `knowledge` in r/. Tiers count from 0, and -1 stands for none."""
+    return {
+        "marks": constraints.marks(),
+        "ruled_out": constraints.ruled_out,
+        "ancestor": constraints.ancestor,
+        "required": constraints.required,
+        "tier": constraints.tier,
+    }
+
+
 def p_value(sample: Sample, x: int, y: int, given: np.ndarray) -> float:
     """One test, as pcalg's ``fci`` would run it."""
-    return float(p_values(sample, np.array([[x, y]]), np.column_stack([0 * given, given]))[0])
+    sets = np.column_stack([np.zeros_like(given), given])
+    return float(p_values(sample, np.array([[x, y]]), sets)[0])
 
 
 def p_values(sample: Sample, pairs: np.ndarray, sets: np.ndarray) -> np.ndarray:

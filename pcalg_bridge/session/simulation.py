@@ -53,7 +53,8 @@ def simulate(
     )
     weights = drawn["weights"]
     confounds = np.count_nonzero(weights, axis=1) >= 2
-    hidden = np.argsort(rng.random(total) - confounds)[:latents].tolist()
+    confounders_first = np.argsort(rng.random(total) - confounds)
+    hidden = confounders_first[:latents].tolist()
     observed = [node for node in range(total) if node not in hidden]
     if shuffle:
         observed = rng.permutation(observed).tolist()

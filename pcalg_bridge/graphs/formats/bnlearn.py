@@ -16,7 +16,8 @@ def is_model_string(text: str) -> bool:
 
 
 def parse(text: str) -> Parsed:
-    if printed := _PRINTED.fullmatch(text):
+    printed = _PRINTED.fullmatch(text)
+    if printed:
         text = "\n" * text.count("\n", 0, printed.start(1)) + printed[1]
     graph = Parsed()
     for number, line in enumerate(text.split("\n"), 1):

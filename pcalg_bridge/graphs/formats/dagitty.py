@@ -29,7 +29,8 @@ HEADER = re.compile(
 
 
 def parse(text: str) -> Parsed:
-    if not (header := HEADER.match(text)):
+    header = HEADER.match(text)
+    if not header:
         raise InputError("line 1: expected a start such as 'pag {' or 'dag {'")
     return _Parser(text, header.end()).graph()
 
@@ -139,13 +140,18 @@ class _Parser:
             self._word("an exponent")
 
     def _word(self, expected: str) -> str:
-        if not re.fullmatch(f"{_BARE}|{_STRING}", token := self._peek()):
+        token = self._peek()
+        if not re.fullmatch(f"{_BARE}|{_STRING}", token):
             raise self._error(expected)
         self._tokens.pop()
         return token[1:-1].replace(r"\"", '"') if token[0] == '"' else token
 
     def _take(self, token: str) -> bool:
-        return self._peek() == token and bool(self._tokens.pop())
+        """Pass over the next token if it is this one, and say whether it was."""
+        if self._peek() != token:
+            return False
+        self._tokens.pop()
+        return True
 
     def _peek(self, ahead: int = 0) -> str:
         return self._tokens[-1 - ahead][0] if len(self._tokens) > ahead else ""

@@ -126,7 +126,8 @@ def _with_pydot(tokens: Tokens) -> dict[str, Any]:
             raise InputError(f"not a graph in DOT ({error})") from error
     if graphs:
         return dict(graphs[0].obj_dict)
-    offset = int(["0", *re.findall(r"at char (\d+)", complaint.getvalue())][-1])
+    offsets = re.findall(r"at char (\d+)", complaint.getvalue())
+    offset = int(offsets[-1]) if offsets else 0
     ends = list(itertools.accumulate(len(token) + 1 for _, token in tokens[:-1]))
     raise at(tokens[bisect.bisect(ends, offset)][0] if tokens else 1, "this is not valid DOT")
 
@@ -182,7 +183,8 @@ def _marks(inherited: Attributes, own: Attributes, line: int) -> tuple[Mark, Mar
     attributes = inherited | own
     if "invis" in attributes.get("style", ""):
         raise at(line, "an invisible edge may or may not be part of the graph", "Remove it.")
-    if (drawn := _DRAWN.get(attributes["dir"])) is None:
+    drawn = _DRAWN.get(attributes["dir"])
+    if drawn is None:
         raise at(line, f"dir={shown(attributes['dir'])} is not a direction")
 
     def mark(end: str) -> Mark:

@@ -95,17 +95,22 @@ def _row(number: int, line: str, delimiter: str) -> _Row:
     return _Row(number, line, _cells(line, delimiter))
 
 
-def _role(cell: str) -> int:
+def _role(cell: str) -> str | None:
     word = _FILLER.sub("", cell.lower()).removesuffix("s")
-    return (word in _CAUSES) - (word in _EFFECTS)
+    if word in _CAUSES:
+        return "cause"
+    return "effect" if word in _EFFECTS else None
 
 
 def _direction(row: _Row) -> int:
     """1 for a header such as from,to; -1 for to,from; and 0 for any other row."""
-    *index, first, second = ["", "", *row.cells]
-    if any(index) or len(row.cells) > 3 or _role(first) != -_role(second):
-        return 0
-    return max(_role(first), 0) if row.arrow else _role(first)
+    has_index = len(row.cells) == 3 and not row.cells[0]
+    roles = [_role(cell) for cell in (row.cells[1:] if has_index else row.cells)]
+    if roles == ["cause", "effect"]:
+        return 1
+    if roles == ["effect", "cause"] and not row.arrow:
+        return -1
+    return 0
 
 
 def _below(header: _Row, rows: list[_Row]) -> list[_Row]:

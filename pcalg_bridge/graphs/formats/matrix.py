@@ -26,9 +26,12 @@ _NUMBERED_NODES = re.compile(r"\d+(?:[,;\s]+\d+)?")
 def from_causal_learn(matrix: ArrayLike, nodes: Iterable[str] | None = None) -> PAG:
     """The PAG of causal-learn's ``G.graph``."""
     codes = np.asarray(matrix)
-    if len(unknown := codes[~np.isin(codes, list(_CAUSAL_LEARN_CODES.values()))]):
+    unknown = codes[~np.isin(codes, list(_CAUSAL_LEARN_CODES.values()))]
+    if len(unknown):
         raise InputError(f"{unknown[0]} is not one of causal-learn's marks (-1, 0, 1, 2)")
-    amat = sum(int(mark) * (code == codes.T) for mark, code in _CAUSAL_LEARN_CODES.items())
+    amat = np.zeros(codes.T.shape, np.int8)
+    for mark, code in _CAUSAL_LEARN_CODES.items():
+        amat[code == codes.T] = mark
     return PAG.from_amat(amat, nodes)
 
 
@@ -51,7 +54,8 @@ def parse_adjacency(text: str) -> Parsed:
     """A 1 is an edge from its row to its column. With its mirror image, it is undirected."""
     table = _parse(text)
     ones = table.to_numpy()
-    if len(others := np.argwhere(~np.isin(ones, (0, 1)))):
+    others = np.argwhere(~np.isin(ones, (0, 1)))
+    if len(others):
         row, column = table.columns[others[0]]
         raise InputError(f"the cell in row {row!r}, column {column!r} is neither 0 nor 1")
     amat = np.where(ones.T, Mark.TAIL, Mark.ARROW * ones)
@@ -94,7 +98,8 @@ def write_pcalg(pag: PAG) -> str:
 
 def write_causal_learn(pag: PAG) -> str:
     """Names stand in a comment line, so that ``numpy.loadtxt`` reads the file as it is."""
-    if broken := [name for name in pag.nodes if len(f"{name}.".splitlines()) > 1]:
+    broken = [name for name in pag.nodes if len(f"{name}.".splitlines()) > 1]
+    if broken:
         raise InputError(f"causal-learn's matrix cannot hold a line break: {quoted(broken)}")
     return "# " + _csv([[as_cell(name) for name in pag.nodes], *to_causal_learn(pag).tolist()])
 
@@ -126,12 +131,14 @@ def _parse(text: str) -> pd.DataFrame:
     if len(rows) != len(names):
         raise InputError(f"the matrix has {len(rows)} rows and {len(names)} columns")
     named_rows = len(rows[0][1]) == len(names) + 1
+    first = 1 if named_rows else 0  # The first cell that holds a mark.
     for line, row in rows:
-        if len(row) != len(names) + named_rows:
-            raise InputError(f"line {line} has {len(row)} cells, not {len(names) + named_rows}")
-        if words := [cell for cell in row[named_rows:] if not _is_number(cell)]:
+        if len(row) != first + len(names):
+            raise InputError(f"line {line} has {len(row)} cells, not {first + len(names)}")
+        words = [cell for cell in row[first:] if not _is_number(cell)]
+        if words:
             raise InputError(f"line {line}: {shown(words[0])} is not a mark")
-    values = np.array([row[named_rows:] for _, row in rows], float).astype(int)
+    values = np.array([row[first:] for _, row in rows], float).astype(int)
     table = pd.DataFrame(values, columns=names)
     row_names = [from_cell(row[0]) for _, row in rows]
     if named_rows and set(row_names) == set(names):

@@ -30,12 +30,15 @@ def parse(text: str) -> Parsed:
             graph.latent.add(_bare(name))
     nodes = set(graph.nodes)
     for number, line in sections.pop("Graph Edges"):
-        if edge := _edge(line, number, nodes):
+        edge = _edge(line, number, nodes)
+        if edge:
             graph.add(edge, number)
     graph.ambiguous = [_triple(*line, nodes) for line in sections.pop("Ambiguous", [])]
     for line_of_triple in sections.pop("Underline", []):
         _triple(*line_of_triple, nodes)  # No collider, as is any triple that is not ambiguous.
-    for number, _ in sections.pop("Dotted underline", []):
+    dotted = sections.pop("Dotted underline", [])
+    if dotted:
+        number, _ = dotted[0]
         raise at(number, "dotted underlines belong to graphs with cycles, which are not read")
     for lines in sections.values():
         _check_attributes(lines)
@@ -43,7 +46,8 @@ def parse(text: str) -> Parsed:
 
 
 def write(pag: PAG) -> str:
-    if unfit := [name for name in pag.nodes if re.search(r"[\s;,]", name) or name != _bare(name)]:
+    unfit = [name for name in pag.nodes if re.search(r"[\s;,]", name) or name != _bare(name)]
+    if unfit:
         raise InputError(
             "Tetrad's names cannot hold spaces, commas or semicolons, or stand in parentheses: "
             + quoted(unfit)
@@ -59,7 +63,8 @@ def _sections(text: str) -> dict[str, list[Line]]:
     sections: dict[str, list[Line]] = {}
     section = ""
     for number, line in _after_banner(_BROKEN_HEADING.sub(r"\1 \3\2", text)):
-        if heading := _HEADING.fullmatch(line):
+        heading = _HEADING.fullmatch(line)
+        if heading:
             section, line = heading[1], heading[2].strip()
             if section in sections:
                 raise at(number, f"a second {section!r}", "Keep one graph in a file.")
@@ -88,7 +93,7 @@ def _after_banner(text: str) -> Iterator[Line]:
 def _node_names(lines: list[str]) -> list[str]:
     """Spaces separate names only in old files, which have no other separator."""
     separator = next((mark for mark in ";," if any(mark in line for line in lines)), None)
-    return [name for line in lines for part in line.split(separator) if (name := part.strip())]
+    return [part.strip() for line in lines for part in line.split(separator) if part.strip()]
 
 
 def _bare(name: str) -> str:
@@ -100,11 +105,13 @@ def _edge(line: str, number: int, nodes: Collection[str]) -> Edge | None:
     not_an_edge = at(number, f"{shown(line)} is not an edge such as '1. a o-> b'")
     numbering = re.match(r"\d+\.\s+", line)
     start = numbering.end() if numbering else 0
-    if not (symbol := _SYMBOL.search(line, start)):
+    symbol = _SYMBOL.search(line, start)
+    if not symbol:
         raise not_an_edge
     source, rest = _bare(line[start : symbol.start()].strip()), line[symbol.end() :].strip()
     target = _target(rest, nodes)
-    if unknown := [name for name in (source, target) if name not in nodes]:
+    unknown = [name for name in (source, target) if name not in nodes]
+    if unknown:
         if source in nodes and _bare(rest.split()[0]) in nodes:
             raise not_an_edge
         raise at(number, f"{shown(unknown[0])} is not under 'Graph Nodes:'")

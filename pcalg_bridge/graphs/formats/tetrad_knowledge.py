@@ -44,7 +44,8 @@ def _parse(text: str) -> Knowledge:
         if section == _TIERS:
             tier, star = _tier(words.pop(0), number)
             tiers.setdefault(tier, []).extend(words)
-            starred |= {tier} if star else set()
+            if star:
+                starred.add(tier)
         elif len(words) == len(set(words)) == 2:
             pairs[section].append((words[0], words[1]))
         else:
@@ -52,7 +53,8 @@ def _parse(text: str) -> Knowledge:
                 f"line {number}: expected two different names, found {quoted(words)}",
                 "Put a name that has spaces in double quotes.",
             )
-        if patterns := [word for word in words if "*" in word]:
+        patterns = [word for word in words if "*" in word]
+        if patterns:
             raise InputError(
                 f"line {number}: wildcards are not read: {quoted(patterns)}", "List the names."
             )
@@ -72,7 +74,8 @@ def _entries(text: str) -> Iterator[tuple[int, str, list[str]]]:
     """Each line that states something, with its number and its section."""
     section = ""
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if line.startswith(("//", "#")) or not (words := _words(line, number)):
+        words = [] if line.startswith(("//", "#")) else _words(line, number)
+        if not words:
             continue
         keyword = words[0].lower()
         if keyword in (*_SECTIONS, *_GROUPS, "/knowledge"):
@@ -97,7 +100,8 @@ def _words(line: str, number: int) -> list[str]:
 
 
 def _tier(word: str, number: int) -> tuple[int, bool]:
-    if not (match := _TIER.fullmatch(word)):
+    match = _TIER.fullmatch(word)
+    if not match:
         raise InputError(f"line {number}: expected a tier's number, such as 1 or 1*, not {word!r}")
     if match[3]:
         raise InputError(
