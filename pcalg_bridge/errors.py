@@ -21,17 +21,44 @@ class _Explained(Exception):
 
 
 class InputError(_Explained, ValueError):
-    """A table, graph or option that cannot be used."""
+    """A table, graph or option that cannot be used.
+
+    Attributes
+    ----------
+    cause, advice : str
+        What is wrong, and what to do about it. The error prints as both.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import FciOptions, InputError
+    >>> try:
+    ...     FciOptions(alpha=2)
+    ... except InputError as error:
+    ...     print(error.cause)
+    alpha must be a number strictly between 0 and 1, not 2
+    """
 
     problems: tuple["Problem", ...] = ()
 
 
 class SetupError(_Explained, RuntimeError):
-    """R, pcalg or an optional library is missing."""
+    """R, pcalg or an optional library is missing. ``marginal doctor`` shows what was found.
+
+    Attributes
+    ----------
+    cause, advice : str
+        What is missing, and how to install it. The error prints as both.
+    """
 
 
 class FitError(_Explained, RuntimeError):
-    """A fit gave no graph."""
+    """A fit gave no graph. `RError` and `FitTimeout` are its kinds.
+
+    Attributes
+    ----------
+    cause, advice : str
+        What went wrong, and what to do about it. The error prints as both.
+    """
 
 
 class RError(FitError):

@@ -23,34 +23,39 @@ IndependenceTest = Callable[[pd.DataFrame, str, str, tuple[str, ...]], float]
 class FciOptions:
     """How to run FCI. The defaults are stock pcalg without selection bias.
 
-    Attributes
+    Parameters
     ----------
-    variant
-        ``"fci"`` (order-dependent skeleton), ``"ifci"`` (stable skeleton), ``"cfci"``
-        (conservative colliders) or ``"mfci"`` (majority rule).
-    alpha
+    variant : {"fci", "ifci", "cfci", "mfci"}, default "ifci"
+        The order-dependent skeleton, the stable skeleton, conservative colliders, or colliders by
+        majority rule.
+    alpha : float, default 0.05
         Significance level of each independence test.
-    prevent_cycles
+    prevent_cycles : bool, default False
         Decline any mark that would close a directed or almost directed cycle.
-    ties
-        What ``"mfci"`` makes of a tied vote: ``"ambiguous"`` or ``"noncollider"``.
-    pdsep_colliders
-        How colliders are oriented before Possible-D-SEP: ``"plain"``, or ``"conservative"`` as
-        pcalg did up to 2.7-6.
-    max_set_size, max_pdsep_size
-        pcalg's ``m.max`` and ``pdsep.max``; None for no cap.
-    selection_bias
+    ties : {"ambiguous", "noncollider"}, default "ambiguous"
+        What ``"mfci"`` makes of a tied vote.
+    pdsep_colliders : {"plain", "conservative"}, default "plain"
+        How colliders are oriented before Possible-D-SEP. pcalg was conservative up to 2.7-6.
+    max_set_size, max_pdsep_size : int, optional
+        pcalg's ``m.max`` and ``pdsep.max``. By default there is no cap.
+    selection_bias : bool, default False
         Apply orientation rules 5 to 7.
-    test
-        ``"fisher-z"``, ``"spearman"``, ``"mixed"``, ``"g-squared"``, or a function
-        ``(table, x, y, given) -> p-value`` of column names.
-    time_limit
-        Seconds after which a fit raises `FitTimeout`; None for no limit.
-    untestable
-        What G-squared makes of a test with too few rows: ``"dependent"``, so that the set separates
-        nothing, or ``"independent"`` as in pcalg.
-    keep_missing
+    test : {"fisher-z", "spearman", "mixed", "g-squared"} or callable, default "fisher-z"
+        The independence test, or a function ``(table, x, y, given) -> p-value`` of column names.
+    time_limit : float, optional
+        Seconds after which a fit raises `FitTimeout`. By default there is no limit.
+    untestable : {"dependent", "independent"}, default "dependent"
+        What G-squared makes of a test with too few rows. If dependent, the set separates nothing;
+        pcalg takes it as independent.
+    keep_missing : bool, default False
         Hand missing cells to a user's own test or learner. The built-in tests always take them.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import FciOptions
+    >>> options = FciOptions("cfci", alpha=0.01)
+    >>> options.variant, options.alpha, options.prevent_cycles
+    ('cfci', 0.01, False)
     """
 
     variant: str = "ifci"
@@ -91,7 +96,21 @@ class FciOptions:
 
     @classmethod
     def paper(cls, variant: str = "mfci", **changes: Any) -> "FciOptions":
-        """The options of Roumpelaki et al. (2016), with any `changes`."""
+        """The options of Roumpelaki et al. (2016).
+
+        Parameters
+        ----------
+        variant : str, default "mfci"
+        **changes
+            Any other options, which replace the paper's.
+
+        Examples
+        --------
+        >>> from pcalg_bridge import FciOptions
+        >>> options = FciOptions.paper(alpha=0.01)
+        >>> options.variant, options.alpha, options.prevent_cycles
+        ('mfci', 0.01, True)
+        """
         additions: dict[str, Any] = {
             "prevent_cycles": True,
             "ties": "noncollider",

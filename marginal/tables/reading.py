@@ -41,10 +41,54 @@ def read_table(
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, Excel or Parquet as the commands do; each argument is one of their flags.
+    """Read a table as the commands do. Each argument is one of their flags.
 
-    True and false become Boolean, and `categorical` columns Categoricals. Other text stays text.
-    What was left out is listed in ``attrs["marginal.notes"]``, which `analyze` reports.
+    Parameters
+    ----------
+    path : str or path-like
+        Delimited text, an Excel workbook or a Parquet file.
+    columns, drop : iterable of str, optional
+        The columns to use, and those to leave out.
+    categorical : iterable of str
+        Columns whose numbers stand for categories.
+    drop_missing : bool, default False
+        Leave out the rows that have a missing cell.
+    missing : iterable of str, optional
+        What marks a missing cell, in place of ``NA`` and the like.
+    header : int, optional
+        The row that holds the names, from 1. By default it is found.
+    no_header : bool, default False
+        There are no names; use X1, X2, ...
+    skip : iterable of int
+        Rows of the file to leave out, from 1.
+    delimiter, decimal : str, optional
+        The character between cells, and the decimal mark. By default they are found.
+    encoding : str, default "utf-8-sig"
+    sheet : str, optional
+        The sheet of a workbook, if several hold data.
+
+    Returns
+    -------
+    DataFrame
+        True and false become Boolean, and `categorical` columns Categoricals. Other text stays
+        text. What was left out is listed in ``attrs["marginal.notes"]``, which `analyze` reports.
+
+    Raises
+    ------
+    InputError
+        If the file can be read in two ways, or holds rows or columns that are no data. The message
+        names the flag that settles it.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from marginal import read_table
+    >>> lines = ["Trial 7", "dose;weight", "1;70,5", "2;NA"]
+    >>> _ = Path("trial.csv").write_text("\\n".join(lines))
+    >>> read_table("trial.csv")
+       dose  weight
+    0     1    70.5
+    1     2     NaN
     """
     if decimal is not None:
         check_choice("decimal", decimal, (".", ","))

@@ -16,7 +16,31 @@ def causal_learn_fci(
 ) -> PAG:
     """causal-learn's ``fci`` with Fisher's z, as a function from a table to a PAG.
 
-    Bind other settings with ``functools.partial``.
+    To hand it to `crosscheck` with other settings, bind them with ``functools.partial``.
+
+    Parameters
+    ----------
+    data : DataFrame
+        Numbers, with no missing cells.
+    alpha : float, default 0.05
+    max_set_size : int, optional
+        causal-learn's ``depth``; at least 1.
+
+    Returns
+    -------
+    PAG
+
+    Raises
+    ------
+    SetupError
+        If causal-learn is not installed.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import causal_learn_fci, simulate
+    >>> table, _ = simulate(variables=6, density=0.4, seed=8)
+    >>> print(causal_learn_fci(table, alpha=0.01).edge("X5", "X6"))
+    X5 --> X6
     """
     try:
         from causallearn.search.ConstraintBased.FCI import fci

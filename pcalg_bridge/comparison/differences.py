@@ -18,7 +18,24 @@ Learner = Callable[[pd.DataFrame], PAG]
 
 @dataclass(frozen=True)
 class ExtraEdge:
-    """An edge of the candidate's, with the test by which pcalg removed it."""
+    """An edge of the candidate's, with the test by which pcalg removed it.
+
+    Attributes
+    ----------
+    edge : Edge
+    separating_set : tuple of str
+        The columns given which pcalg found the edge's ends independent.
+    p_value : float
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, crosscheck, simulate
+    >>> table = simulate(variables=6, density=0.4, seed=8)[0][["X3", "X5", "X6"]]
+    >>> complete = PAG.from_edges(["X3 o-o X5", "X5 o-o X6", "X3 o-o X6"])
+    >>> extra = crosscheck(table, complete).extra_edges[0]
+    >>> print(extra.edge, extra.separating_set)
+    X3 o-o X6 ('X5',)
+    """
 
     edge: Edge
     separating_set: tuple[str, ...]
@@ -27,16 +44,26 @@ class ExtraEdge:
 
 @dataclass(frozen=True)
 class CrossCheck:
-    """Where a candidate PAG departs from pcalg's. It prints as a diff.
+    """Where a candidate PAG departs from pcalg's. It prints as a diff, and is true if they agree.
 
     Attributes
     ----------
-    reference, candidate
+    reference, candidate : PAG
         pcalg's PAG and the other, both in the order of the table's columns.
-    extra_edges, missing_edges
-        The adjacencies that only the candidate has, and that only pcalg has.
-    different_marks
-        (pcalg's edge, the candidate's edge) for each shared adjacency whose marks differ.
+    extra_edges : tuple of ExtraEdge
+        The adjacencies that only the candidate has.
+    missing_edges : tuple of Edge
+        Those that only pcalg has.
+    different_marks : tuple of (Edge, Edge)
+        pcalg's edge and the candidate's, for each shared adjacency whose marks differ.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, crosscheck, simulate
+    >>> table = simulate(variables=6, density=0.4, seed=8)[0][["X3", "X5", "X6"]]
+    >>> check = crosscheck(table, PAG.from_edges(["X3 o-o X5", "X5 --> X6"]))
+    >>> check.agrees, check.shd
+    (False, 1)
     """
 
     reference: PAG
@@ -87,7 +114,29 @@ def crosscheck(
     n: int | None = None,
     knowledge: Knowledge | None = None,
 ) -> CrossCheck:
-    """Compare `candidate`, a PAG or a function from a DataFrame to one, with ``fci(data)``."""
+    """Compare another implementation's PAG with the one that `fci` finds in the same table.
+
+    Parameters
+    ----------
+    data : DataFrame or array-like
+    candidate : PAG or callable
+        A PAG over the table's columns, or a function from a DataFrame to one.
+    options, n, knowledge
+        As for `fci`. They apply to pcalg alone.
+
+    Returns
+    -------
+    CrossCheck
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, crosscheck, simulate
+    >>> table = simulate(variables=6, density=0.4, seed=8)[0][["X3", "X5", "X6"]]
+    >>> print(crosscheck(table, PAG.from_edges(["X3 o-o X5", "X5 --> X6"])))
+    The candidate differs from pcalg: structural Hamming distance 1.
+    Different marks:
+      ~ pcalg: X5 o-o X6    candidate: X5 --> X6
+    """
     table = prepare(data, check_options(options, FciOptions()), n)
     graph = candidate(table.frame.copy()) if callable(candidate) else candidate
     check, notes = check_against_pcalg(table, graph, knowledge)
@@ -132,7 +181,24 @@ def assert_agrees(
     n: int | None = None,
     knowledge: Knowledge | None = None,
 ) -> None:
-    """Raise AssertionError, with the diff as its message, unless `crosscheck` finds agreement."""
+    """`crosscheck` as an assertion, for the tests of another implementation.
+
+    Parameters
+    ----------
+    data, candidate, options, n, knowledge
+        As for `crosscheck`.
+
+    Raises
+    ------
+    AssertionError
+        If any edge or mark differs. Its message is the diff.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, assert_agrees, simulate
+    >>> table = simulate(variables=6, density=0.4, seed=8)[0][["X3", "X5", "X6"]]
+    >>> assert_agrees(table, PAG.from_edges(["X3 o-o X5", "X5 o-o X6"]))
+    """
     __tracebackhide__ = True  # pytest then points at the caller's line.
     result = crosscheck(data, candidate, options, n=n, knowledge=knowledge)
     if not result.agrees:

@@ -14,7 +14,23 @@ from .differences import CrossCheck, Learner, crosscheck
 
 @dataclass(frozen=True, eq=False)
 class Counterexample:
-    """A table on which the candidate differs from pcalg, but agrees once any column is dropped."""
+    """A table on which the candidate differs from pcalg, but agrees once any column is dropped.
+
+    Attributes
+    ----------
+    table : DataFrame
+    check : CrossCheck
+        The differences on that table.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, conformance
+    >>> def no_edges(table):
+    ...     return PAG.from_edges([], table.columns)
+    >>> example = conformance(no_edges, tables=1).counterexample
+    >>> example.table.shape, len(example.check.missing_edges)
+    ((1000, 2), 1)
+    """
 
     table: pd.DataFrame
     check: CrossCheck
@@ -26,7 +42,24 @@ class Counterexample:
 
 @dataclass(frozen=True, eq=False)
 class Conformance:
-    """The cross-check of each table, and a shrunken disagreement if there was one."""
+    """How a candidate fared on simulated tables. It is true if it agreed with pcalg on all.
+
+    Attributes
+    ----------
+    checks : tuple of CrossCheck
+        One for each table.
+    counterexample : Counterexample or None
+        The first disagreement, shrunk to few columns.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, conformance
+    >>> def no_edges(table):
+    ...     return PAG.from_edges([], table.columns)
+    >>> result = conformance(no_edges, tables=2)
+    >>> bool(result), result.agreement
+    (False, 0.0)
+    """
 
     checks: tuple[CrossCheck, ...]
     counterexample: Counterexample | None
@@ -59,7 +92,29 @@ def conformance(
     latents: int = 1,
     seed: int = 0,
 ) -> Conformance:
-    """Cross-check `candidate` on `tables` tables from `simulate`; shrink the first to differ."""
+    """Cross-check another implementation of FCI on simulated tables.
+
+    Parameters
+    ----------
+    candidate : callable
+        A function from a DataFrame to a PAG.
+    options : FciOptions, optional
+        For pcalg; stock by default.
+    tables : int, default 50
+        How many tables to try.
+    variables, density, rows, latents, seed
+        As for `simulate`.
+
+    Returns
+    -------
+    Conformance
+
+    Examples
+    --------
+    >>> from pcalg_bridge import conformance, fci
+    >>> print(conformance(fci, tables=2, variables=5))
+    The candidate agrees with pcalg on 2 of 2 tables.
+    """
     if not callable(candidate):
         raise InputError("the candidate must be a function from a table to a PAG")
     rng = np.random.default_rng(check_count("seed", seed))

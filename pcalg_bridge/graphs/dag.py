@@ -18,9 +18,27 @@ if TYPE_CHECKING:
 
 
 def read_dag(path: PathLike, *, format: str | None = None) -> "nx.DiGraph":
-    """Read a DAG. Latent nodes get ``latent=True``, and ``a <-> b`` gets a latent parent.
+    """Read a directed acyclic graph (DAG) from a file in any format of docs/graphs.md.
 
-    What had to be assumed, such as the direction of a 0/1 matrix, is in ``dag.graph["notes"]``.
+    Parameters
+    ----------
+    path : str or path-like
+    format : str, optional
+        By default it is told from the content.
+
+    Returns
+    -------
+    networkx.DiGraph
+        Latent nodes have ``latent=True``, and ``a <-> b`` gets a latent parent. What had to be
+        assumed, such as the direction of a 0/1 matrix, is in ``dag.graph["notes"]``.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from pcalg_bridge import read_dag
+    >>> _ = Path("truth.txt").write_text("dag { rain -> mud -> slip }")
+    >>> list(read_dag("truth.txt").edges)
+    [('rain', 'mud'), ('mud', 'slip')]
     """
     with graph_file(path, format) as graph:
         return _from_parsed(graph)

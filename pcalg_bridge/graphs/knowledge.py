@@ -23,14 +23,26 @@ NO_TIER = -1
 class Knowledge:
     """A time order, and pairs that are known. Each part is optional.
 
-    Attributes
+    Parameters
     ----------
-    tiers
+    tiers : list of lists of str
         Groups of names, earliest first. No variable is an ancestor of one in an earlier tier.
-    forbidden
+    forbidden : list of (str, str)
         Pairs (a, b) where a is no ancestor of b.
-    required
+    required : list of (str, str)
         Pairs (a, b) where a is a direct cause of b.
+
+    Raises
+    ------
+    InputError
+        If the parts contradict each other.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import Knowledge, fci, simulate
+    >>> table, _ = simulate(variables=6, density=0.4, seed=8)
+    >>> print(fci(table[["X5", "X6"]], knowledge=Knowledge(tiers=[["X5"], ["X6"]])))
+    X5 o-> X6
     """
 
     tiers: Sequence[Sequence[str]] = ()

@@ -23,7 +23,17 @@ Triple = tuple[str, str, str]
 
 
 class Mark(IntEnum):
-    """What stands at one end of an edge."""
+    """What stands at one end of an edge. The values are those of pcalg's ``amat.pag``.
+
+    An arrowhead says that its end is no ancestor of the other end, and a tail that it is one. A
+    circle leaves that open.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG
+    >>> PAG.from_edges(["a o-> b"]).edge("a", "b").target_mark
+    <Mark.ARROW: 2>
+    """
 
     NONE = 0
     CIRCLE = 1
@@ -38,7 +48,22 @@ SYMBOLS = {f"{_LEFT[a]}-{_RIGHT[b]}": (a, b) for a in _LEFT for b in _RIGHT}
 
 @dataclass(frozen=True)
 class Edge:
-    """An edge with the mark at each end. It prints as ``a o-> b``."""
+    """An edge with the mark at each end.
+
+    Attributes
+    ----------
+    source, target : str
+        The names at its left and right ends.
+    source_mark, target_mark : Mark
+    symbol : str
+        The edge without its names, such as ``"o->"``.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import Edge, Mark
+    >>> print(Edge("a", Mark.CIRCLE, Mark.ARROW, "b"))
+    a o-> b
+    """
 
     source: str
     source_mark: Mark
@@ -55,7 +80,22 @@ class Edge:
 
 @dataclass(frozen=True)
 class Cycle:
-    """A directed path, then an edge with an arrowhead at the path's first node."""
+    """A directed path, then an edge with an arrowhead at the path's first node.
+
+    No valid PAG has one, but FCI can make one when its tests err.
+
+    Attributes
+    ----------
+    path : tuple of str
+    closing_edge : Edge
+        From the path's last node to its first.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG
+    >>> print(PAG.from_edges(["a --> b", "b --> c", "c <-> a"]).find_cycles()[0])
+    almost directed cycle: a --> b --> c <-> a
+    """
 
     path: tuple[str, ...]
     closing_edge: Edge
@@ -75,9 +115,15 @@ class PAG:
 
     Two PAGs are equal when they have the same nodes and marks, in any order of the nodes.
 
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG
     >>> pag = PAG.from_edges(["a o-> c", "c <-o b"])
-    >>> [str(edge) for edge in pag.edges]
-    ['a o-> c', 'b o-> c']
+    >>> print(pag)
+    a o-> c
+    b o-> c
+    >>> pag.edge("a", "b") is None
+    True
     """
 
     __slots__ = ("_ambiguous", "_marks", "_nodes")
@@ -93,10 +139,24 @@ class PAG:
         *,
         ambiguous: Iterable[Sequence[str]] = (),
     ) -> "PAG":
-        """The PAG of an ``amat.pag``. Without `nodes`, names are a DataFrame's, or X1, X2, ...
+        """The PAG of pcalg's ``amat.pag``.
 
-        `nodes` names the rows and columns in their order. A DataFrame's own names in another order
-        could also ask to reorder it, and are refused where that gives another graph.
+        Parameters
+        ----------
+        amat : array-like of shape (p, p)
+            ``amat[i, j]`` is the `Mark` at j on the edge between i and j.
+        nodes : iterable of str, optional
+            Names for the rows and columns, in their order; by default a DataFrame's own, or X1,
+            X2, ... A DataFrame's own names in another order could also ask to reorder it, and are
+            refused where that gives another graph.
+        ambiguous : iterable of (str, str, str)
+            The unshielded triples that were left undecided.
+
+        Examples
+        --------
+        >>> from pcalg_bridge import PAG
+        >>> print(PAG.from_amat([[0, 2], [3, 0]], ["rain", "mud"]))
+        rain --> mud
         """
         if isinstance(amat, pd.DataFrame):
             nodes = check_names(amat.columns if nodes is None else nodes)
@@ -120,7 +180,23 @@ class PAG:
         *,
         ambiguous: Iterable[Sequence[str]] = (),
     ) -> "PAG":
-        """The PAG of edges such as ``"a o-> b"``. `nodes` fixes the order and adds lone nodes."""
+        """The PAG of a list of edges.
+
+        Parameters
+        ----------
+        edges : iterable of Edge or str
+            Such as ``"a o-> b"``.
+        nodes : iterable of str, optional
+            All the nodes. It fixes their order, and adds those that have no edge.
+        ambiguous : iterable of (str, str, str)
+            The unshielded triples that were left undecided.
+
+        Examples
+        --------
+        >>> from pcalg_bridge import PAG
+        >>> PAG.from_edges(["a o-> b"], nodes=["a", "b", "c"])
+        <PAG with 3 nodes and 1 edges>
+        """
         parsed = [parse_edge(edge) if isinstance(edge, str) else edge for edge in edges]
         mentioned = dict.fromkeys(name for edge in parsed for name in (edge.source, edge.target))
         names = check_names(mentioned if nodes is None else nodes)

@@ -65,18 +65,45 @@ def fci(
     n: int | None = None,
     knowledge: Knowledge | None = None,
 ) -> PAG:
-    """Run pcalg's own ``fci``.
+    """Learn a partial ancestral graph with pcalg's own ``fci``.
 
     Parameters
     ----------
-    data
-        A DataFrame or array with a row per observation or, with `n`, a correlation matrix.
-    options
+    data : DataFrame or array-like
+        A row per observation or, with `n`, a correlation matrix.
+    options : FciOptions, optional
         Stock pcalg by default.
-    n
+    n : int, optional
         The number of rows behind a correlation matrix.
-    knowledge
-        A time order, and pairs that are known.
+    knowledge : Knowledge, optional
+        What is already known, such as a time order.
+
+    Returns
+    -------
+    PAG
+
+    Raises
+    ------
+    InputError
+        If pcalg would give a wrong graph for this table, as with a duplicate column.
+    FitError
+        If R fails, or the fit passes its time limit.
+
+    Warns
+    -----
+    UserWarning
+        For what had to be assumed, as of missing cells.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import FciOptions, fci, simulate
+    >>> table, _ = simulate(variables=6, density=0.4, seed=8)
+    >>> print(fci(table, FciOptions(alpha=0.01)))
+    X1 o-> X3
+    X2 o-> X3
+    X3 --> X5
+    X4 o-> X5
+    X5 --> X6
     """
     options = check_options(options, FciOptions())
     table = prepare(data, options, n)

@@ -11,10 +11,26 @@ from . import embedded
 
 
 def oracle_pag(dag: Any, *, latent: Iterable[str] = ()) -> PAG:
-    """The true PAG, by pcalg's ``dag2pag``, over the nodes that are not latent.
+    """The true PAG of a DAG, by pcalg's ``dag2pag``.
 
-    `dag` is a networkx graph, a list of pairs or a file. Nodes with ``latent=True`` are latent
-    as well as those in `latent`.
+    Parameters
+    ----------
+    dag : networkx.DiGraph, list of (cause, effect) pairs, or path
+    latent : iterable of str
+        Nodes that are not observed. So are those with ``latent=True``.
+
+    Returns
+    -------
+    PAG
+        Over the nodes that are not latent.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import oracle_pag
+    >>> print(oracle_pag([("a", "b"), ("L", "b"), ("L", "c"), ("d", "c")], latent=["L"]))
+    a o-> b
+    b <-> c
+    d o-> c
     """
     import networkx as nx
 
@@ -36,9 +52,24 @@ def oracle_pag(dag: Any, *, latent: Iterable[str] = ()) -> PAG:
 
 
 def pag2anc(pag: PAG) -> np.ndarray:
-    """pcalg's ``pag2anc``: ``[i, j]`` is 1 if i is an ancestor of j, -1 if not, 0 if unknown.
+    """The ancestry that a PAG implies, by pcalg's ``pag2anc``.
 
-    The diagonal is 0, as in ``marginal.relations``; pcalg's own is 1.
+    Parameters
+    ----------
+    pag : PAG
+
+    Returns
+    -------
+    ndarray of shape (p, p)
+        ``[i, j]`` is 1 if i is an ancestor of j, -1 if it is not, and 0 if that is unknown. The
+        diagonal is 0, as in ``marginal.relations``; pcalg's own is 1.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, pag2anc
+    >>> pag = PAG.from_edges(["a o-> c", "b o-> c", "c --> d"], nodes="abcd")
+    >>> pag2anc(pag)[2].tolist()
+    [-1, -1, 0, 1]
     """
     arguments = {"P": pag.amat.astype(float)}
     matrix = embedded.call("pcalg_call", name="pag2anc", arguments=arguments).astype(np.int8)

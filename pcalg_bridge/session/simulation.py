@@ -24,19 +24,36 @@ def simulate(
     signed: bool = False,
     shuffle: bool = False,
 ) -> tuple[pd.DataFrame, "nx.DiGraph"]:
-    """A table with columns X1, X2, ..., and the DAG that it was drawn from.
+    """Draw a random DAG, and a linear Gaussian table from it.
 
     Parameters
     ----------
-    density
+    variables : int, default 10
+        The number of columns, which are named X1, X2, ...
+    density : float, default 0.2
         The probability of each edge. Weights are uniform on (0.1, 1).
-    latents
+    rows : int, default 1000
+    seed : int, default 0
+    latents : int, default 0
         Further nodes L1, L2, ... that the table leaves out. They are drawn from the nodes with
         two or more children, as far as there are such nodes.
-    signed
+    signed : bool, default False
         Make each weight negative with probability 1/2.
-    shuffle
+    shuffle : bool, default False
         Put the columns in random order. Otherwise causes come before their effects.
+
+    Returns
+    -------
+    table : DataFrame
+    dag : networkx.DiGraph
+        Its edges have a ``weight``, and its latent nodes ``latent=True``.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import simulate
+    >>> table, dag = simulate(variables=4, rows=100, latents=1)
+    >>> table.shape, list(dag)
+    ((100, 4), ['X1', 'X2', 'X3', 'X4', 'L1'])
     """
     import networkx as nx
 

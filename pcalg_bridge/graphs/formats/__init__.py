@@ -54,9 +54,30 @@ _NOT_READ = {
 
 
 def read_pag(path: PathLike, *, format: str | None = None) -> PAG:
-    """Read a PAG. Its `format` is told from the content unless it is given.
+    """Read a PAG from a file in any format of docs/graphs.md.
 
-    What had to be assumed, such as the direction of a 0/1 matrix, is a warning.
+    Parameters
+    ----------
+    path : str or path-like
+    format : str, optional
+        By default it is told from the content.
+
+    Returns
+    -------
+    PAG
+
+    Warns
+    -----
+    UserWarning
+        For what had to be assumed, such as the direction of a 0/1 matrix.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from pcalg_bridge import read_pag
+    >>> _ = Path("graph.txt").write_text("pag { a @-> b }")
+    >>> print(read_pag("graph.txt"))
+    a o-> b
     """
     with graph_file(path, format) as graph:
         if graph.latent:
@@ -73,7 +94,24 @@ def read_pag(path: PathLike, *, format: str | None = None) -> PAG:
 
 
 def write_pag(pag: PAG, path: PathLike, *, format: str | None = None) -> None:
-    """Write a PAG, replacing `path`. Its `format` is told from the suffix unless it is given."""
+    """Write a PAG to a file.
+
+    Parameters
+    ----------
+    pag : PAG
+    path : str or path-like
+        A file that exists is replaced.
+    format : {"pcalg", "causal-learn", "tetrad", "dagitty", "json", "dot"}, optional
+        By default it is told from the suffix.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, read_pag, write_pag
+    >>> pag = PAG.from_edges(["a o-> c", "b o-> c"])
+    >>> write_pag(pag, "graph.dagitty")
+    >>> read_pag("graph.dagitty") == pag
+    True
+    """
     write_atomically(path, writer_for(path, format)(pag))
 
 

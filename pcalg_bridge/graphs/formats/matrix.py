@@ -24,7 +24,25 @@ _NUMBERED_NODES = re.compile(r"\d+(?:[,;\s]+\d+)?")
 
 
 def from_causal_learn(matrix: ArrayLike, nodes: Iterable[str] | None = None) -> PAG:
-    """The PAG of causal-learn's ``G.graph``."""
+    """The PAG of causal-learn's ``G.graph``.
+
+    Parameters
+    ----------
+    matrix : array-like of shape (p, p)
+        ``matrix[i, j]`` is the mark at i: 0 none, 2 circle, 1 arrowhead, -1 tail.
+    nodes : iterable of str, optional
+        X1, X2, ... by default.
+
+    Returns
+    -------
+    PAG
+
+    Examples
+    --------
+    >>> from pcalg_bridge import from_causal_learn
+    >>> print(from_causal_learn([[0, -1], [1, 0]], ["rain", "mud"]))
+    rain --> mud
+    """
     codes = np.asarray(matrix)
     unknown = codes[~np.isin(codes, list(_CAUSAL_LEARN_CODES.values()))]
     if len(unknown):
@@ -36,7 +54,23 @@ def from_causal_learn(matrix: ArrayLike, nodes: Iterable[str] | None = None) -> 
 
 
 def to_causal_learn(pag: PAG) -> np.ndarray:
-    """The matrix that causal-learn keeps in ``G.graph``."""
+    """The matrix that causal-learn keeps in ``G.graph``.
+
+    Parameters
+    ----------
+    pag : PAG
+
+    Returns
+    -------
+    ndarray of shape (p, p)
+        In the order of ``pag.nodes``, and coded as for `from_causal_learn`.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import PAG, to_causal_learn
+    >>> to_causal_learn(PAG.from_edges(["rain --> mud"])).tolist()
+    [[0, -1], [1, 0]]
+    """
     return np.array([_CAUSAL_LEARN_CODES[mark] for mark in Mark])[pag.amat.T]
 
 

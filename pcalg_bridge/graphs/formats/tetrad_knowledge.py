@@ -25,6 +25,23 @@ def read_knowledge(path: PathLike) -> Knowledge:
 
     Tiers go by their numbers, and a star, as in ``1*``, says that none in the tier causes another.
     ``forbiddirect`` is read as forbidding ancestry, and not only an edge.
+
+    Parameters
+    ----------
+    path : str or path-like
+
+    Returns
+    -------
+    Knowledge
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from pcalg_bridge import read_knowledge
+    >>> lines = ["/knowledge", "addtemporal", "1 age sex", "2 status"]
+    >>> _ = Path("known.txt").write_text("\\n".join(lines))
+    >>> read_knowledge("known.txt").tiers
+    (('age', 'sex'), ('status',))
     """
     text = read_text(path)
     with naming(path):
