@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from marginal._design import Design
+from marginal.resampling import Design
 from marginal.resampling import Draw, Request, Workers, default_options, run_fits, setting_for
 from marginal.scores import ratio
 from marginal.scores.tallies import tally

@@ -2,7 +2,7 @@
 
 from ._analyze import analyze
 from ._compare import compare
-from ._relations import Relations, relations
+from .ancestry import Relations, relations
 from .engine import EngineMismatch, learn_pag
 from .resampling import Fit
 from .results import Analysis, load_result

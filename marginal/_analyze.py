@@ -14,7 +14,7 @@ from pcalg_bridge.graphs import truth_for
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
-from ._design import Design, learner_notes
+from .resampling import Design, learner_notes
 from .engine import BOSS
 from .resampling import (
     Checks,

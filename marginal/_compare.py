@@ -13,7 +13,7 @@ from pcalg_bridge.comparison import Learner
 from pcalg_bridge.independence import as_frame, pick_test
 from pcalg_bridge.options import distinct
 
-from ._design import Design, learner_notes
+from .resampling import Design, learner_notes
 from .engine import BOSS
 from .resampling import Method, Request, Workers, changed, default_options, run_fits, setting_for
 from .scores import Findings, comparison_scores, comparison_table

@@ -10,8 +10,8 @@ from pcalg_bridge import PAG, InputError
 from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out, short_labels
 from pcalg_bridge.options import check_choice
 
-from . import _charts
-from ._relations import ANCESTRAL, NON_ANCESTRAL
+from .output import charts
+from .ancestry import ANCESTRAL, NON_ANCESTRAL
 from .results import words
 from .scores import BASELINE, HEADLINE, ROWS, Findings
 
@@ -22,7 +22,7 @@ def plot_pag(pag: PAG) -> Figure:
     """The graph, with circles, arrowheads and tails."""
     drawing = lay_out(pag)
     width, height = drawing.size / 90
-    figure = _charts.Figure(figsize=(width, height))
+    figure = charts.Figure(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1))
     (left, top), (right, bottom) = drawing.low, drawing.low + drawing.size
     axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
@@ -58,7 +58,7 @@ def plot_scores(result: Findings, score: str = "score") -> Figure:
     count = len(matrix)
     names = short_labels(result.pag.nodes, 15)
     side = min(11.0, 3.2 + 0.14 * count) + 0.06 * max(map(len, names))
-    figure = _charts.new_figure(side + 1.1, side)
+    figure = charts.new_figure(side + 1.1, side)
     axes = figure.subplots()
     colours = matplotlib.colormaps["RdBu"].with_extremes(bad="#999999")
     image = axes.imshow(matrix, cmap=colours, vmin=-1, vmax=1, interpolation="none")
@@ -74,11 +74,11 @@ def plot_scores(result: Findings, score: str = "score") -> Figure:
 def plot_consistency(result: Findings) -> Figure:
     """What the full graph says of the claims that the marginals make."""
     table = result.consistency
-    figure = _charts.new_figure(6.5 + 2 * len(table), 3.3)
+    figure = charts.new_figure(6.5 + 2 * len(table), 3.3)
     sizes, verdicts = [f"{size} variables" for size in table["size"]], (ANCESTRAL, NON_ANCESTRAL)
     for axes, row, verdict in zip(figure.subplots(1, 2), ROWS, verdicts, strict=True):
-        _charts.stacked_bars(axes, table, row, sizes, words.AGREEMENT)
-        _charts.bar_legend(axes, "The full graph")
+        charts.stacked_bars(axes, table, row, sizes, words.AGREEMENT)
+        charts.bar_legend(axes, "The full graph")
         title = f"When a marginal says {words.SAYS[verdict]}"
         axes.set(title=title, ylabel="Share of the marginals' claims")
     return figure
@@ -89,13 +89,13 @@ def plot_roc(result: Findings) -> Figure:
     accuracy, curves = result.auc, result.roc
     if accuracy is None or curves is None:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")
-    figure = _charts.new_figure(5.6, 5.2)
+    figure = charts.new_figure(5.6, 5.2)
     axes = figure.subplots()
-    for name, colour in zip(HEADLINE, [*_charts.COLOURS, "black"], strict=True):
+    for name, colour in zip(HEADLINE, [*charts.COLOURS, "black"], strict=True):
         if name in accuracy.index:
             curve = curves[curves["ranking"] == name]
             label = f"{accuracy.at[name, 'auc']:.3f} {words.ranking_name(name)}"
             style = ":" if name == BASELINE else "-"
             axes.plot(curve["fpr"], curve["tpr"], style, color=colour, label=label)
-    _charts.finish_roc(axes)
+    charts.finish_roc(axes)
     return figure

@@ -12,8 +12,8 @@ from plain_relations import plain_relations
 from skeletons import compiled, random_case
 
 from marginal import analyze, relations
-from marginal._relations import RULES, known_relations
-from marginal._support import Support, Supports
+from marginal.ancestry import RULES, known_relations
+from marginal.ancestry.support import Support, Supports
 from pcalg_bridge import PAG, FciOptions, Mark, fci, oracle_pag, pag2anc, simulate
 from pcalg_bridge.graphs import Knowledge, constrain, default_names
 
@@ -118,7 +118,7 @@ def test_equals_the_plain_version(rule):
 
 def test_importing_and_explaining_need_no_numba():
     program = (
-        "import sys, marginal, pcalg_bridge; from marginal._support import Supports;"
+        "import sys, marginal, pcalg_bridge; from marginal.ancestry.support import Supports;"
         "Supports(pcalg_bridge.PAG.from_edges(['a --> b']), 'extended').of(0, 1);"
         "assert 'numba' not in sys.modules"
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from pcalg_bridge import FciOptions, InputError
 
 from .._analyze import analyze
-from .._output import check_folder
+from ..output import check_folder
 from ..engine import BOSS
 from ..resampling import BOSS_OPTIONS
 from ..results import FILES, Analysis, OtherRun, discard

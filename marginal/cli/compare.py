@@ -6,7 +6,7 @@ from pcalg_bridge import FciOptions
 from pcalg_bridge.options import VARIANTS
 
 from .._compare import compare
-from .._output import check_folder, to_csv, write_files
+from ..output import check_folder, to_csv, write_files
 from ..engine import BOSS
 from ..results import text
 from . import flags

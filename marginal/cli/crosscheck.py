@@ -7,7 +7,7 @@ from pcalg_bridge.comparison import check_against_pcalg
 from pcalg_bridge.graphs import PARSERS
 from pcalg_bridge.independence import prepare
 
-from .._relations import VERDICTS, relations
+from ..ancestry import VERDICTS, relations
 from ..results import text
 from ..tables import NOTES, diagnose
 from . import flags

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pcalg_bridge import simulate
 
 from .._analyze import analyze
-from .._output import check_folder, write_files
+from ..output import check_folder, write_files
 from ..results import FILES
 from ..tables import SOURCE
 from . import flags

@@ -15,7 +15,7 @@ from pcalg_bridge.independence import CheckedTable, Correlations, prepare
 from pcalg_bridge.options import TESTS
 from pcalg_bridge.session import describe, script_path
 
-from .._relations import relations
+from ..ancestry import relations
 from ..engine import BOSS, ENGINES, run_engine
 from ..resampling import versions
 

@@ -13,7 +13,7 @@ from pcalg_bridge import FciOptions
 from pcalg_bridge.graphs import PARSERS
 from pcalg_bridge.options import PDSEP_COLLIDERS, TESTS, TIES, UNTESTABLE, VARIANTS
 
-from .._relations import RULES
+from ..ancestry import RULES
 from ..engine import ENGINES
 from ..tables import read_table
 

@@ -10,12 +10,12 @@ from pcalg_bridge.graphs import WRITERS, truth_for, writer_for
 from pcalg_bridge.independence import prepare
 from pcalg_bridge.session import constraints_for, fit_notes
 
-from .._output import check_folder
-from .._relations import Relations, known_relations
+from ..output import check_folder
+from ..ancestry import Relations, known_relations
 from ..engine import ENGINES, choose_engine, confirm_marks, run_engine
 from ..resampling import TO_BOUND_A_FIT, Progress, Workers
 from ..results import text
-from ..scores import validity_notes
+from ..ancestry import validity_notes
 from ..tables import NOTES, diagnose
 from . import flags
 from .inputs import inputs_of, truth_of, warn

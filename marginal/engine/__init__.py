@@ -6,21 +6,3 @@ from .choice import BOSS, ENGINES, ancestry, choose_engine, learn_pag, run_engin
 from .evidence import REASONS, Evidence
 from .gathering import gather_evidence
 from .warming import is_warming_up
-
-__all__ = [
-    "BOSS",
-    "ENGINES",
-    "REASONS",
-    "EngineMismatch",
-    "Evidence",
-    "ambiguous_rows",
-    "ancestry",
-    "cancelled",
-    "choose_engine",
-    "confirm_marks",
-    "gather_evidence",
-    "is_warming_up",
-    "learn_pag",
-    "run_engine",
-    "verify",
-]

@@ -12,6 +12,7 @@ from .draws import (
     plan_by_name,
     schemes,
 )
+from .design import Design, learner_notes
 from .fits import Checks, Done, Fit
 from .methods import (
     BOSS_OPTIONS,
@@ -24,33 +25,3 @@ from .methods import (
 from .progress import Progress
 from .provenance import merge, versions
 from .workers import Workers
-
-__all__ = [
-    "BOSS_OPTIONS",
-    "TO_BOUND_A_FIT",
-    "USUAL_RESAMPLES",
-    "Checks",
-    "Done",
-    "Draw",
-    "Fit",
-    "Method",
-    "Progress",
-    "Request",
-    "Scheme",
-    "Setting",
-    "Store",
-    "Workers",
-    "changed",
-    "check_resamples",
-    "check_sizes",
-    "choose",
-    "default_options",
-    "enough_resamples",
-    "merge",
-    "plan",
-    "plan_by_name",
-    "run_fits",
-    "schemes",
-    "setting_for",
-    "versions",
-]

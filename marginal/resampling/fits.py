@@ -11,7 +11,7 @@ from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable, Rows, Sample
 from pcalg_bridge.session import time_limit
 
-from .._relations import Relations, known_relations
+from ..ancestry import Relations, known_relations
 from ..engine import EngineMismatch, Evidence, confirm_marks, gather_evidence, run_engine, verify
 from .draws import Draw
 from .methods import Method

@@ -12,7 +12,7 @@ from pcalg_bridge.independence import CheckedTable, as_frame, pick_test, prepare
 from pcalg_bridge.options import check_choice, check_options, function_name
 from pcalg_bridge.session import constraints_for
 
-from .._relations import RULES
+from ..ancestry import RULES
 from ..engine import BOSS, choose_engine
 
 BOSS_OPTIONS = ("test", "max_set_size", "time_limit")  # Those of FCI that apply to it.

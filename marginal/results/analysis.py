@@ -2,11 +2,12 @@
 
 from pcalg_bridge.files import PathLike
 
-from .._output import check_folder, to_csv, to_json, write_files
+from ..output import check_folder, to_csv, to_json, write_files
 from ..scores import Findings
-from . import storage, text
-from .explanation import Explainer
-from .methods import methods_text
+from .prose import terminal as text
+from .store import result_file as storage
+from .prose.explanation import Explainer
+from .prose.methods_paragraph import methods_text
 
 FILES = (
     *("ranking.csv", "edges.csv", "consistency.csv", "auc.csv", "roc.csv"),

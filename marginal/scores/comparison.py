@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from .._relations import ANCESTRAL, NON_ANCESTRAL
+from ..ancestry import ANCESTRAL, NON_ANCESTRAL
 from .findings import Findings
-from .validity import conflicts
+from ..ancestry import conflicts
 
 Compared = Sequence[tuple[dict[str, Any], Findings]]  # Each setting, and what it found.
 

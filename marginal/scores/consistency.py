@@ -11,7 +11,7 @@ non-ancestral      c          n              f
 import numpy as np
 import pandas as pd
 
-from .._relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
+from ..ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 from ..resampling import Scheme
 from .tallies import Tally, ratio
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._relations import Relations
+from ..ancestry import Relations
 from ..resampling import Fit
 from .tallies import ratio
 

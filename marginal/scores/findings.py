@@ -13,10 +13,11 @@ from pcalg_bridge.errors import with_nearest
 from pcalg_bridge.graphs import NO_TIER, Constraints, constrain
 from pcalg_bridge.independence import untested_note
 
-from .._relations import VERDICTS, Relations
+from ..ancestry import VERDICTS, Relations
 from ..engine import Evidence
 from ..resampling import Fit, Scheme
-from . import accuracy, edges, ranking, validity
+from ..ancestry import validity
+from . import accuracy, edges, ranking
 from .consistency import confusion, with_ratios
 from .contradictions import Marginals
 from .tallies import KINDS, Tally, pooled, ratio, tally, tally_by_scheme

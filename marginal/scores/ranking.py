@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .._relations import VERDICTS
+from ..ancestry import VERDICTS
 from .accuracy import pairs
 from .tallies import KINDS, Tally
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._relations import ANCESTRAL, NON_ANCESTRAL
+from ..ancestry import ANCESTRAL, NON_ANCESTRAL
 from ..resampling import Fit, Scheme
 
 KINDS = ("marginal", "bootstrap", "joint")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._relations import ANCESTRAL, NON_ANCESTRAL
+from ..ancestry import ANCESTRAL, NON_ANCESTRAL
 from ..resampling import Fit
 from .tallies import Tally
 

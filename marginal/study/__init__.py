@@ -9,7 +9,7 @@ import pandas as pd
 from pcalg_bridge import InputError
 from pcalg_bridge.files import PathLike
 
-from .._output import check_folder, to_csv, to_json, write_files
+from ..output import check_folder, to_csv, to_json, write_files
 from ..resampling import Workers, merge
 from .checkpoints import SETTINGS
 from .claims import PAG_HEADING, against, claims_markdown, claims_table
@@ -18,16 +18,6 @@ from .running import run_trials
 from .settings import READINGS, SHARED_OPTIONS, Study, fits_in_all
 from .trial import Trial
 from .truth import TRUTHS
-
-__all__ = [
-    "PAG_HEADING",
-    "READINGS",
-    "SHARED_OPTIONS",
-    "Replication",
-    "Study",
-    "against",
-    "replicate",
-]
 
 FORMAT_VERSION = 1
 _MAIN_FILES = ("consistency.csv", "auc.csv", "roc.csv", "claims.csv", "claims.md", "manifest.json")
@@ -147,7 +137,7 @@ def _manifest(study: Study, trials: list[Trial]) -> dict[str, Any]:
 def _pictures(
     consistency: pd.DataFrame, auc: pd.DataFrame, rocs: dict[str, pd.DataFrame]
 ) -> dict[str, bytes]:
-    from .._charts import render  # Workers import this package, and need no matplotlib.
+    from ..output.charts import render  # Workers import this package, and need no matplotlib.
     from .figures import figures
 
     return {name: render(chart, "png") for name, chart in figures(consistency, auc, rocs).items()}

@@ -12,7 +12,7 @@ from pcalg_bridge import InputError
 from pcalg_bridge.errors import listing
 from pcalg_bridge.files import write_atomically
 
-from .._output import check_folder, read_versioned, to_json, write_files
+from ..output import check_folder, read_versioned, to_json, write_files
 from ..resampling import Scheme
 from ..results import field, reading, require
 from ..scores import Tally

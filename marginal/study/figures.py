@@ -7,14 +7,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .. import _charts
+from ..output import charts
 from ..scores import BASELINE
 from .estimates import RANKING_KEYS
 from .truth import TRUTHS
 
 _NAMES = {"fci": "FCI", "ifci": "iFCI", "cfci": "cFCI", "mfci": "mFCI"}
 _LINES = {"fci": "-", "ifci": "--", "cfci": "-.", "mfci": "-"}
-_COLOURS = dict(zip(("mfci", "fci", "ifci", "cfci"), _charts.COLOURS, strict=False))
+_COLOURS = dict(zip(("mfci", "fci", "ifci", "cfci"), charts.COLOURS, strict=False))
 _SCHEMES = {
     "marginal": "Marginals of {} variables",
     "bootstrap": "Bootstrap samples",
@@ -39,7 +39,7 @@ def figures(
 
 def _panels(count: int, width: float) -> tuple[Figure, Sequence[Axes]]:
     """Placed without a layout engine, which is slow. Rendering adds margins."""
-    figure = _charts.Figure(figsize=(width, 3.7))
+    figure = charts.Figure(figsize=(width, 3.7))
     places = {"left": 0, "right": 1, "bottom": 0, "top": 0.83, "wspace": 0.08}
     return figure, figure.subplots(1, count, sharey=True, squeeze=False, gridspec_kw=places)[0]
 
@@ -53,7 +53,7 @@ def _bars(consistency: pd.DataFrame, row: str, density: float) -> Figure:
     by_size = consistency.groupby("size", sort=False)
     figure, panels = _panels(by_size.ngroups, 1.25 * len(consistency))
     for number, (axes, (size, table)) in enumerate(zip(panels, by_size, strict=True)):
-        _charts.stacked_bars(axes, table, row, table["variant"].map(_NAMES))
+        charts.stacked_bars(axes, table, row, table["variant"].map(_NAMES))
         low, high = table[f"{row[0]}_ratio_low"], table[f"{row[0]}_ratio_high"]
         beside = [k + 0.22 for k in range(len(table))]
         if low.notna().any():  # There is no interval without claims, or from a single DAG.
@@ -61,8 +61,8 @@ def _bars(consistency: pd.DataFrame, row: str, density: float) -> Figure:
             axes.errorbar(beside, middle, half, fmt="none", color="k", capsize=2.5)
         _title(axes, number, "marginal", size)
     panels[0].set_ylabel("Share of the marginals' claims")
-    _charts.bar_legend(panels[-1])
-    figure.suptitle(f"{_charts.BAR_TITLES[row]}, density {density}")
+    charts.bar_legend(panels[-1])
+    figure.suptitle(f"{charts.BAR_TITLES[row]}, density {density}")
     return figure
 
 
@@ -82,7 +82,7 @@ def _curves(auc: pd.DataFrame, roc: pd.DataFrame, density: float, truth: str) ->
                 color=_COLOURS.get(variant, "black"),
                 label=f"{area:.3f} {_NAMES.get(variant, '|correlation|')}",
             )
-        _charts.finish_roc(axes)
+        charts.finish_roc(axes)
         axes.label_outer()
         _title(axes, number, kind, size)
     figure.suptitle(f"Frequency of ancestral claims against {_AGAINST[truth]}, density {density}")

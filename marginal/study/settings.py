@@ -7,7 +7,7 @@ from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.independence import check_rows, check_size
 from pcalg_bridge.options import check_between, check_choice, check_count, distinct
 
-from .._relations import RULES
+from ..ancestry import RULES
 from ..engine import ENGINES
 from ..resampling import Scheme, check_resamples, check_sizes, schemes
 

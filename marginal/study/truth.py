@@ -16,7 +16,7 @@ from pcalg_bridge import PAG, FciOptions
 from pcalg_bridge.graphs import true_ancestry
 from pcalg_bridge.session import orient
 
-from .._relations import ANCESTRAL, relations
+from ..ancestry import ANCESTRAL, relations
 
 if TYPE_CHECKING:
     import networkx as nx

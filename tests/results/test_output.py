@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from marginal import _output, load_result
-from marginal._output import check_folder, to_csv, write_files
+from marginal.output import check_folder, to_csv, write_files
 from pcalg_bridge import InputError
 
 EARLIER = {"a": "old", "b": "old", "gone": "old"}

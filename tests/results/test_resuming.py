@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 from marginal import analyze
 from marginal.resampling import batches
-from marginal.results import checkpoints
+from marginal.results.store import checkpoints
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
 TABLE = noise(80).cumsum(axis=1).round(3)

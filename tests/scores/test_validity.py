@@ -6,8 +6,8 @@ from handmade import analysis, fit, told
 from helpers import json_lines, random_marks
 
 from marginal import learn_pag, relations
-from marginal._relations import known_relations
-from marginal.scores import is_valid, validity_notes
+from marginal.ancestry import known_relations
+from marginal.ancestry import is_valid, validity_notes
 from pcalg_bridge import PAG, FciOptions, Knowledge
 from pcalg_bridge.graphs import constrain
 

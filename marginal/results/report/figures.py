@@ -10,9 +10,9 @@ import numpy as np
 from pcalg_bridge import Mark
 from pcalg_bridge.graphs import Drawing, Line, drawing_svg, short_labels, svg_text, text_width
 
-from ..._relations import ANCESTRAL, NON_ANCESTRAL
+from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...scores import BASELINE, HEADLINE, ROWS, Findings
-from .. import words
+from ..prose import sentences as words
 
 _INK, _QUIET, _GREY = "#1c2430", "#566172", "#c9cfd8"
 _BLUE, _ORANGE = "#0b62a4", "#d9772b"

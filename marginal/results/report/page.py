@@ -10,9 +10,9 @@ import numpy as np
 from pcalg_bridge.graphs import NO_TIER, lay_out
 
 from ...scores import HEADLINE, Findings
-from .. import words
-from ..methods import methods_text
-from ..text import claims_text, printable
+from ..prose import sentences as words
+from ..prose.methods_paragraph import methods_text
+from ..prose.terminal import claims_text, printable
 from . import figures
 from .pairs import mapped_variables, pairs_data
 

@@ -11,8 +11,8 @@ import numpy as np
 from pcalg_bridge.graphs import NO_TIER
 
 from ...scores import Findings
-from .. import words
-from ..explanation import Explainer, Section
+from ..prose import sentences as words
+from ..prose.explanation import Explainer, Section
 
 _MOST_VARIABLES = 50
 _MOST_EDGES = _MOST_RANKED = 1000

@@ -10,9 +10,9 @@ import pandas as pd
 
 from pcalg_bridge import PAG
 
-from .._relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
-from ..scores import HEADLINE, Findings
-from . import words
+from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
+from ...scores import HEADLINE, Findings
+from . import sentences as words
 
 _WIDTH = 100
 _MOST_EDGES = 30

@@ -24,7 +24,7 @@ from pcalg_bridge import PAG, InputError, Mark
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.options import check_choice
 
-from .engine import ambiguous_rows, ancestry
+from ..engine import ambiguous_rows, ancestry
 
 RULES = ("extended", "paper")
 ANCESTRAL, NON_ANCESTRAL, AMBIGUOUS = 1, -1, 0

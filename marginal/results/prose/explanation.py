@@ -10,10 +10,12 @@ import numpy as np
 from pcalg_bridge import Mark
 from pcalg_bridge.graphs import NO_TIER
 
-from .._relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
-from .._support import Supports
-from ..scores import EDGE_KINDS, Findings, path_text, possible_steps, shortest_path
-from . import text, words
+from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
+from ...ancestry import Supports
+from ...ancestry import path_text, possible_steps, shortest_path
+from ...scores import EDGE_KINDS, Findings
+from . import sentences as words
+from . import terminal as text
 from .marks import Reasons
 
 _MOST_SUBSETS = 2

@@ -18,7 +18,7 @@ import numpy as np
 from pcalg_bridge import PAG, Knowledge, Mark
 from pcalg_bridge.graphs import constrain
 
-from .._relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
+from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
 
 
 def is_valid(claims: Relations, knowledge: Knowledge | None = None) -> bool:

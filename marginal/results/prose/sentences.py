@@ -11,8 +11,8 @@ import numpy as np
 
 from pcalg_bridge.errors import listing
 
-from .._relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
-from ..scores import BASELINE, STABLE, Findings
+from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
+from ...scores import BASELINE, STABLE, Findings
 
 SAYS = {ANCESTRAL: "a cause", AMBIGUOUS: "undecided", NON_ANCESTRAL: "not a cause"}
 RESAMPLES = {"joint": "joint samples", "bootstrap": "bootstrap samples", "marginal": "marginals"}

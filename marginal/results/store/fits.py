@@ -8,8 +8,8 @@ import numpy as np
 
 from pcalg_bridge import PAG
 
-from .._relations import Relations
-from ..resampling import Fit
+from ...ancestry import Relations
+from ...resampling import Fit
 from .fields import NONE, field, pack, require, unpack, within
 
 _KINDS = {"full", "marginal", "bootstrap", "joint", "reordered"}

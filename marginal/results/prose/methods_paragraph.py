@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..scores import STABLE, Findings
-from . import words
+from ...scores import STABLE, Findings
+from . import sentences as words
 
 _FCI, _ORDER, _PCALG = "Spirtes et al., 2000", "Colombo and Maathuis, 2014", "Kalisch et al., 2012"
 _MARGINALS, _MIXED, _BOSS = (

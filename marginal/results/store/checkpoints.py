@@ -18,10 +18,10 @@ from pcalg_bridge import FitTimeout, InputError
 from pcalg_bridge.errors import listing
 from pcalg_bridge.files import PathLike, write_atomically
 
-from .._output import read_versioned, to_json
-from ..resampling import Fit
+from ...output import read_versioned, to_json
+from ...resampling import Fit
 from .fields import field, reading, require
-from .stored_fits import decode_fits, encode_fits
+from .fits import decode_fits, encode_fits
 
 FORMAT_VERSION = 1
 _PARTS = "fits-*.json"

@@ -13,22 +13,12 @@ from pcalg_bridge.graphs import knowledge_notes
 from pcalg_bridge.independence import GivenCorrelations
 from pcalg_bridge.options import check_count, describe_options
 
-from .engine import BOSS
-from .resampling import (
-    USUAL_RESAMPLES,
-    Done,
-    Draw,
-    Request,
-    Scheme,
-    Setting,
-    check_resamples,
-    check_sizes,
-    enough_resamples,
-    plan,
-    plan_by_name,
-    schemes,
-)
-from .tables import diagnose
+from ..engine import BOSS
+from .batches import Request
+from .draws import USUAL_RESAMPLES, Draw, Scheme, check_resamples, check_sizes, enough_resamples, plan, plan_by_name, schemes
+from .fits import Done
+from .methods import Setting
+from ..tables import diagnose
 
 _OTHER_ORDERS = 20
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from pcalg_bridge import Mark
 
-from ..engine import REASONS
-from ..scores import Findings
-from . import words
+from ...engine import REASONS
+from ...scores import Findings
+from . import sentences as words
 
 _MARKS = {Mark.CIRCLE: "circle", Mark.ARROW: "arrowhead", Mark.TAIL: "tail"}
 _MEANINGS = {

@@ -10,12 +10,12 @@ from pcalg_bridge import Knowledge
 from pcalg_bridge.files import PathLike
 from pcalg_bridge.graphs import check_names, constrain, json_graph
 
-from .._output import read_versioned, recover
-from ..engine import REASONS, Evidence
-from ..resampling import Fit
-from ..scores import KINDS, METRICS, Findings
+from ...output import read_versioned, recover
+from ...engine import REASONS, Evidence
+from ...resampling import Fit
+from ...scores import KINDS, METRICS, Findings
 from .fields import NONE, SCALAR, field, pack, reading, require, unpack, within
-from .stored_fits import decode_fits, decode_format_1, encode_fits
+from .fits import decode_fits, decode_format_1, encode_fits
 
 FORMAT_VERSION = 2
 _GROUPS = ("fits", "reordered", "unaided")

@@ -1,4 +1,4 @@
-"""Why `relations` gives one ordered pair its verdict. The terms are those of _relations.py.
+"""Why `relations` gives one ordered pair its verdict. The terms are those of relations.py.
 
 This is plain Python, so that a stored result can be explained without Numba.
 """
@@ -13,8 +13,8 @@ import numpy as np
 
 from pcalg_bridge import PAG, Mark
 
-from ._relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
-from .engine import ambiguous_rows
+from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
+from ..engine import ambiguous_rows
 
 Walk = tuple[int, ...]
 Known = dict[int, tuple[Walk, tuple[Walk, ...]]]  # Each ancestor's path and sides.
