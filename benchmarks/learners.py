@@ -108,7 +108,7 @@ def peer() -> None:
             middle = time.process_time()
             marks = boss(table.to_numpy()[rows][:, columns], verbose=False).graph
             seconds += middle - start, time.process_time() - middle
-            sample, theirs = design.setting.table.resample(rows, columns), _member(marks)
+            sample, theirs = design.table.resample(rows, columns), _member(marks)
             totals[1][np.ix_(columns, columns)] += _claims(theirs)
             ours = best_dag(sample, None, None, new_budget())  # type: ignore[arg-type]
             leads.append(_bic(theirs, sample.for_r()[1]) - _bic(ours, sample.for_r()[1]))

@@ -65,7 +65,7 @@ def sachs(table: str, graph: str) -> None:
             options = FciOptions.paper(test=test)
             result = marginal.analyze(frame, options, learner=learner, truth=graph, n_jobs=1)
             assert result.auc is not None
-            rows[f"{name}, {test}"] = result.auc.loc[f"{result.ranked_by}_signed"]
+            rows[f"{name}, {test}"] = result.auc.loc[f"{result.main.settings.ranked_by}_signed"]
             if test == "fisher-z":
                 baseline = result.auc.loc["abs_correlation"]
     found = pd.DataFrame(rows | {"absolute correlation": baseline}).T

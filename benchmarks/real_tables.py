@@ -52,7 +52,7 @@ def wins(folder: Path, name: str) -> dict[str, float]:
     found: dict[str, float] = {}
     for label, learner in LEARNERS.items():
         design = design_for(table, learner, RESAMPLES, 0, n)
-        checked, score = design.setting.table, np.nan_to_num(scores(design))
+        checked, score = design.table, np.nan_to_num(scores(design))
         pairs = (tier[:, None] < tier) & (checked.association() > 4 / np.sqrt(checked.rows))
         found |= {"Pairs": pairs.sum(), label: (np.sign(score - score.T)[pairs] + 1).sum() / 2}
     return found

@@ -10,7 +10,8 @@ from markdown_table import print_table
 from marginal import learn_pag
 from marginal.engine import run_engine
 from marginal.engine.fast import reasons_for
-from marginal.resampling import Checks, Draw, Method, Scheme, check_sizes, plan_by_name, schemes
+from marginal.learners import Checks, Fci
+from marginal.resampling import Draw, Scheme, check_sizes, plan_by_name, schemes
 from marginal.resampling.fits import job_for, run_job
 from pcalg_bridge import FciOptions, simulate
 from pcalg_bridge.independence import prepare
@@ -29,7 +30,7 @@ def slowest_fit(table: pd.DataFrame) -> float:
     checked, slowest = prepare(table, options), 0.0
     for draw in _resamples(checked.nodes, 100):
         job, started = job_for(checked, draw), time.perf_counter()
-        run_job(job, Method(options, "fast", "extended"), Checks())
+        run_job(job, Fci(options, "extended"), Checks())
         slowest = max(slowest, time.perf_counter() - started)
     return slowest
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from marginal.resampling import Design
-from marginal.resampling import Draw, Request, Workers, default_options, run_fits, setting_for
+from marginal.learners import Question, learner_for
+from marginal.resampling import Design, Draw, Workers, run_fits
 from marginal.scores import ratio
 from marginal.scores.tallies import tally
 from marginal.study import Study, trial
@@ -36,18 +36,15 @@ def design_for(
     table: pd.DataFrame, learner: str | None, resamples: int | None, seed: int, n: int | None = None
 ) -> Design:
     """What `analyze` would do by default."""
-    options = default_options(table, None, learner)[0]
-    setting = setting_for(
-        table, options, engine=None, rule="extended", learner=learner, knowledge=None, n=n
-    )
-    return Design.checked(setting, None, resamples, seed, keep_order=False)
+    options = learner_for(learner).default_options(table)[0]
+    return Design.checked(Question(table, options, learner, n=n), None, resamples, seed)
 
 
 def scores(design: Design, draws: Sequence[Draw] | None = None) -> np.ndarray:
     """The signed score on `draws`. By default it is `analyze`'s, without its other fits."""
-    requests = [Request(design.setting, draw) for draw in draws or design.draws()[1:]]
+    requests = design.requests(draws or design.draws()[1:])
     done = run_fits(requests, Workers(1, None, False), {})[0]
-    counts = tally([each.fit for each in done], design.setting.table.nodes)
+    counts = tally([each.fit for each in done], design.table.nodes)
     return ratio(counts.ancestral - counts.non_ancestral, counts.held)
 
 

@@ -1,31 +1,22 @@
 """The main job: FCI on a table and on resamples of its columns and rows."""
 
 import datetime
-import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from pcalg_bridge import FciOptions, InputError, Knowledge
-from pcalg_bridge.comparison import Learner
+import numpy as np
+import pandas as pd
+
+from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
 from pcalg_bridge.errors import with_nearest
 from pcalg_bridge.files import PathLike
 from pcalg_bridge.graphs import truth_for
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
-from .resampling import Design, learner_notes
-from .engine import BOSS
-from .resampling import (
-    Checks,
-    Request,
-    Workers,
-    changed,
-    choose,
-    default_options,
-    run_fits,
-    setting_for,
-)
+from .learners import Checks, Question, learner_for
+from .resampling import Design, Done, Fit, Request, Workers, choose, learner_notes, run_groups
 from .results import Analysis, Checkpoints
 from .tables import NOTES, SOURCE
 
@@ -43,7 +34,7 @@ def analyze(
     truth: Any = None,
     rule: str = "extended",
     engine: str | None = None,
-    learner: Learner | str | None = None,
+    learner: Callable[[pd.DataFrame], PAG] | str | None = None,
     n: int | None = None,
     verify: int = 0,
     verify_time_limit: float = 30.0,
@@ -98,45 +89,74 @@ def analyze(
         notebook.
     checkpoints
         A folder that keeps the finished fits of a long run, so that the same call resumes it.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> from pcalg_bridge import simulate
+    >>> table, _ = simulate(variables=6, density=0.4, seed=8)
+    >>> result = analyze(table, resamples=50, n_jobs=1)
+    >>> result.ranking.loc[0, ["cause", "effect"]].tolist()
+    ['X5', 'X6']
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    options, notes = default_options(frame, options, learner)
-    setting = setting_for(
-        frame, options, engine=engine, rule=rule, learner=learner, knowledge=knowledge, n=n
-    )
-    nodes = setting.table.nodes
-    design = Design.checked(setting, marginal_sizes, resamples, seed, keep_order)
+    options, notes = learner_for(learner).checked_options(frame, options)
+    question = Question(frame, options, learner, engine, rule, knowledge, n)
+    design = Design.checked(question, marginal_sizes, resamples, seed, keep_order)
+    nodes = design.table.nodes
     outcome = _checked_outcome(outcome, nodes)
     ancestry, covers, truth_notes = (None, None, []) if truth is None else truth_for(truth, nodes)
 
-    main = [Request(setting, draw) for draw in design.draws("marginal", "bootstrap")]
-    reordered = [Request(setting, draw) for draw in design.other_orders()]
-    unaided = changed(setting, constraints=None)
-    without = [] if knowledge is None else [Request(unaided, draw) for draw in design.draws()]
-    checks = _checks(main, verify, verify_time_limit, design.seed)
-    requests = [*main, *reordered, *without]
+    groups = {
+        "main": design.requests(design.draws("marginal", "bootstrap")),
+        "reordered": design.requests(design.other_orders()),
+        "unaided": [],
+    }
+    if knowledge is not None:
+        groups["unaided"] = design.with_learner(constraints=None).requests(design.draws())
+    checks = _checks(groups["main"], verify, verify_time_limit, design.seed)
     if checkpoints is None:
-        done, versions = run_fits(requests, workers, checks)
+        done, versions = run_groups(groups, workers, checks)
     else:
+        requests = [request for group in groups.values() for request in group]
         run = design.description(requests, knowledge) | {"verify": [verify, verify_time_limit]}
         with Checkpoints(checkpoints, nodes, run) as store:
-            done, versions = run_fits(requests, workers, checks, store)
+            done, versions = run_groups(groups, workers, checks, store)
 
-    fields = design.fields(done[: len(main)], versions)
-    fields["settings"]["outcome"] = outcome
-    others = (each.fit for each in done[len(main) :])
-    notes += design.notes(knowledge) + learner_notes(done)
+    full = done["main"][0]
+    notes += design.notes(knowledge)
+    notes += learner_notes(each for group in done.values() for each in group)
     return Analysis(
-        **fields,
+        fits=_fits(done["main"]),
+        rows=design.table.rows,
+        settings=design.settings(outcome).to_dict(),
+        versions=versions,
+        verification=_verification(done["main"]),
         data_notes=(*frame.attrs.get(NOTES, ()), *notes, *truth_notes),
+        abs_correlation=np.round(design.table.association(), 10),
         truth=ancestry,
-        truth_covers=None if covers is None or covers.all() else covers,
         knowledge=knowledge,
-        reordered=tuple(itertools.islice(others, len(reordered))),
-        unaided=tuple(others),
+        evidence=full.evidence,
+        reordered=_fits(done["reordered"]),
+        unaided=_fits(done["unaided"]),
         source=frame.attrs.get(SOURCE),
         date=datetime.date.today().isoformat(),
+        confirmed=full.confirmed,
+        truth_covers=None if covers is None or covers.all() else covers,
     )
+
+
+def _fits(done: Iterable[Done]) -> tuple[Fit, ...]:
+    return tuple(each.fit for each in done)
+
+
+def _verification(done: Iterable[Done]) -> dict[str, int]:
+    """A fit that serves several equal requests counts once."""
+    verdicts = [fit.verified for fit in set(_fits(done))]
+    return {"compared": verdicts.count(True), "timed_out": verdicts.count(False)}
 
 
 def _checked_outcome(outcome: object, nodes: Sequence[str]) -> str | None:
@@ -147,11 +167,9 @@ def _checked_outcome(outcome: object, nodes: Sequence[str]) -> str | None:
 
 def _checks(main: list[Request], verify: int, seconds: float, seed: int) -> dict[Request, Checks]:
     check_between("verify_time_limit", seconds, 0, math.inf)
-    method = main[0].setting.method
-    if check_count("verify", verify) and method.engine == BOSS:
-        raise InputError("verify compares fits with pcalg::fci, and the boss learner is not FCI")
-    if verify and method.engine != "fast":
-        raise InputError("verify compares the fast engine with pcalg, and it is not in use")
+    if check_count("verify", verify):
+        main[0].learner.check_verifiable()
     distinct = list(dict.fromkeys(main))
     checks = {distinct[k]: Checks(seconds) for k in choose(verify, len(distinct), seed)}
-    return checks | {main[0]: checks.get(main[0], Checks())._replace(explain=method.is_fci)}
+    checks[main[0]] = checks.get(main[0], Checks())._replace(explain=True)
+    return checks

@@ -1,25 +1,20 @@
 """Several variants, significance levels and learners on the same resamples of one table."""
 
-import itertools
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
-from pcalg_bridge import FciOptions, Knowledge
-from pcalg_bridge.comparison import Learner
-from pcalg_bridge.independence import as_frame, pick_test
+from pcalg_bridge import PAG, FciOptions, Knowledge
+from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import distinct
 
-from .resampling import Design, learner_notes
-from .engine import BOSS
-from .resampling import Method, Request, Workers, changed, default_options, run_fits, setting_for
-from .scores import Findings, comparison_scores, comparison_table
+from .learners import Fci, Question, learner_for
+from .resampling import Design, Workers, learner_notes, run_groups
+from .scores import Run, comparison_scores, comparison_table
 from .tables import NOTES
-
-_BOSS_NOTE = "The score search (boss) assumes no hidden confounder, which a marginal may create."
 
 
 class Comparison(pd.DataFrame):
@@ -36,7 +31,7 @@ def compare(
     *,
     variants: Iterable[str] = ("fci", "ifci", "cfci", "mfci"),
     alphas: Iterable[float] = (0.01, 0.05),
-    learners: Iterable[Learner | str] = (),
+    learners: Iterable[Callable[[pd.DataFrame], PAG] | str] = (),
     knowledge: Knowledge | None = None,
     marginal_sizes: Iterable[int] | None = None,
     resamples: int | None = None,
@@ -49,52 +44,60 @@ def compare(
     scheduler: str | None = None,
     progress: bool | None = None,
 ) -> Comparison:
-    """Marginal consistency, with a row per variant, alpha and marginal size, then per learner.
+    """Measure the marginal consistency of several settings on the same resamples.
 
-    An empty graph is perfectly consistent, so the full PAG's numbers of ``edges``,
-    ``ancestral_claims`` and ``non_ancestral_claims`` stand beside the confusion matrix. The
-    result's ``scores`` has each claim's score under each setting, and its ``notes`` the warnings.
-    `variants` and `alphas` replace those of `options`; the rest is as in `analyze`.
+    Parameters
+    ----------
+    variants, alphas
+        FCI runs with each pair of these, in place of those of `options`.
+    learners
+        Other learners to run, as `analyze` names them.
+    data, options, knowledge, marginal_sizes, resamples, seed, keep_order, rule, engine, n
+        As in `analyze`.
+    n_jobs, scheduler, progress
+        As in `analyze`.
+
+    Returns
+    -------
+    DataFrame
+        A row per variant, alpha and marginal size, then per learner. An empty graph is perfectly
+        consistent, so the full PAG's numbers of ``edges``, ``ancestral_claims`` and
+        ``non_ancestral_claims`` stand beside the confusion matrix. Its ``scores`` has each claim's
+        score under each setting, and its ``notes`` the warnings.
+
+    Examples
+    --------
+    >>> from pcalg_bridge import simulate
+    >>> table, _ = simulate(variables=6, density=0.4, seed=8)
+    >>> rows = compare(table, variants=["mfci"], alphas=[0.01], resamples=5, n_jobs=1)
+    >>> rows.loc[0, ["variant", "edges", "ancestral_claims"]].tolist()
+    ['mfci', 5, 3]
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    options, notes = default_options(frame, options, None)
-    shared: dict[str, Any] = {"rule": rule, "knowledge": knowledge, "n": n}
-    fci = setting_for(frame, options, engine=engine, learner=None, **shared)
-    settings = [
-        changed(fci, options=replace(options, variant=variant, alpha=alpha))
+    options, notes = Fci.checked_options(frame, options)
+    question = Question(frame, options, None, engine, rule, knowledge, n)
+    resampling = (marginal_sizes, resamples, seed, keep_order)
+    fci = Design.checked(question, *resampling)
+    designs = [
+        fci.with_learner(options=replace(options, variant=variant, alpha=alpha))
         for variant in distinct("variants", variants)
         for alpha in distinct("alphas", alphas)
-    ] + [
-        setting_for(
-            frame, _options_for(learner, frame, options), engine=None, learner=learner, **shared
-        )
-        for learner in (distinct("learners", learners) if learners else ())
     ]
-    designs = [Design.checked(s, marginal_sizes, resamples, seed, keep_order) for s in settings]
-    requests = [[Request(d.setting, draw) for draw in d.draws("marginal")] for d in designs]
-    done, versions = run_fits(list(itertools.chain(*requests)), workers, {})
+    for choice in distinct("learners", learners) if learners else ():
+        own = learner_for(choice).options_beside_fci(frame, options)
+        beside = question._replace(options=own, learner=choice, engine=None)
+        designs.append(Design.checked(beside, *resampling))
+    groups = {design: design.requests(design.draws("marginal")) for design in designs}
+    done = run_groups(groups, workers, {})[0]
 
-    remaining, findings = iter(done), []
-    for design, own in zip(designs, requests, strict=True):
-        fields = design.fields(list(itertools.islice(remaining, len(own))), versions)
-        found = Findings(**fields, data_notes=(), truth=None, knowledge=knowledge)
-        findings.append((_label(design.setting.method), found))
-    notes += designs[0].notes(knowledge) + learner_notes(done)
-    notes += [_BOSS_NOTE] * any(setting.method.engine == BOSS for setting in settings)
-    table = Comparison(comparison_table(findings))
-    table.scores, table.notes = comparison_scores(findings), (*frame.attrs.get(NOTES, ()), *notes)
+    compared = []
+    for design in designs:
+        fits = tuple(each.fit for each in done[design])
+        compared.append((design.learner.label(), Run(fits, design.settings(), knowledge)))
+    notes += fci.notes(knowledge)
+    notes += learner_notes(each for group in done.values() for each in group)
+    notes += dict.fromkeys(note for design in designs for note in design.learner.comparison_caveats)
+    table = Comparison(comparison_table(compared))
+    table.scores = comparison_scores(compared, np.round(fci.table.association(), 10))
+    table.notes = (*frame.attrs.get(NOTES, ()), *notes)
     return table
-
-
-def _options_for(learner: Learner | str, frame: pd.DataFrame, options: FciOptions) -> FciOptions:
-    """Where the columns call for g-squared, FCI keeps it and the score search takes indicators."""
-    if learner == BOSS and options.test == "g-squared" == pick_test(frame)[0]:
-        return replace(options, test="mixed")
-    return options
-
-
-def _label(method: Method) -> dict[str, Any]:
-    if not method.is_fci:
-        return {"variant": method.engine, "alpha": math.nan, "engine": method.engine}
-    options = method.options
-    return {"variant": options.variant, "alpha": options.alpha, "engine": method.engine}

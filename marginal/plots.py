@@ -10,10 +10,11 @@ from pcalg_bridge import PAG, InputError
 from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out, short_labels
 from pcalg_bridge.options import check_choice
 
-from .output import charts
 from .ancestry import ANCESTRAL, NON_ANCESTRAL
-from .results import words
-from .scores import BASELINE, HEADLINE, ROWS, Findings
+from .output import charts
+from .results import Findings
+from .results import vocabulary as words
+from .scores import BASELINE, HEADLINE, ROWS
 
 __all__ = ["plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
 
@@ -49,12 +50,12 @@ def plot_scores(result: Findings, score: str = "score") -> Figure:
 
     Pairs that no fit held, or that knowledge settles, are grey.
     """
-    score = f"{result.ranked_by}_signed" if score == "score" else score
+    score = f"{result.main.settings.ranked_by}_signed" if score == "score" else score
     check_choice("score", score, result.scores)
     matrix = result.scores[score].copy()
     np.fill_diagonal(matrix, np.nan)
     if score != BASELINE:
-        matrix[result.settled != 0] = np.nan
+        matrix[result.main.settled != 0] = np.nan
     count = len(matrix)
     names = short_labels(result.pag.nodes, 15)
     side = min(11.0, 3.2 + 0.14 * count) + 0.06 * max(map(len, names))
@@ -73,7 +74,7 @@ def plot_scores(result: Findings, score: str = "score") -> Figure:
 
 def plot_consistency(result: Findings) -> Figure:
     """What the full graph says of the claims that the marginals make."""
-    table = result.consistency
+    table = result.main.consistency
     figure = charts.new_figure(6.5 + 2 * len(table), 3.3)
     sizes, verdicts = [f"{size} variables" for size in table["size"]], (ANCESTRAL, NON_ANCESTRAL)
     for axes, row, verdict in zip(figure.subplots(1, 2), ROWS, verdicts, strict=True):
@@ -86,9 +87,9 @@ def plot_consistency(result: Findings) -> Figure:
 
 def plot_roc(result: Findings) -> Figure:
     """ROC curves of the main rankings and of the |correlation| baseline."""
-    accuracy, curves = result.auc, result.roc
-    if accuracy is None or curves is None:
+    if result.accuracy is None:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")
+    accuracy, curves = result.accuracy.table, result.accuracy.curves
     figure = charts.new_figure(5.6, 5.2)
     axes = figure.subplots()
     for name, colour in zip(HEADLINE, [*charts.COLOURS, "black"], strict=True):

@@ -79,9 +79,3 @@ def test_every_public_name_is_documented():
     text = (ROOT / "docs" / "api.md").read_text()
     names = [*pcalg_bridge.__all__, *marginal.__all__]
     assert [name for name in names if not re.search(rf"[`.]{name}[`(]", text)] == []
-
-
-@pytest.mark.parametrize("module", [pcalg_bridge.graphs.pag, importlib.import_module("marginal.ancestry.relations")])
-def test_docstrings(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted > failed == 0

@@ -8,7 +8,7 @@ import marginal
 import pcalg_bridge
 
 PUBLIC = {name: getattr(pcalg_bridge, name) for name in pcalg_bridge.__all__}
-PUBLIC["read_table"] = marginal.read_table
+PUBLIC |= {name: getattr(marginal, name) for name in marginal.__all__}
 
 
 @pytest.mark.parametrize("name", PUBLIC)

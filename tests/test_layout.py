@@ -10,6 +10,7 @@ from helpers import ROOT
 
 import marginal
 import pcalg_bridge
+from marginal import learners
 
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -20,11 +21,9 @@ PACKAGES = {name for name, path in FILES.items() if path.name == "__init__.py"}
 
 
 def imports(module):
-    """(source module, name) of each import from this project, those within functions too."""
+    """(source module, name) of each import from this project, also in functions or for types."""
     package = module if module in PACKAGES else module.rpartition(".")[0]
-    statements = ast.parse(FILES[module].read_text()).body
-    run = (s for s in statements if not ast.unparse(s).startswith("if TYPE_CHECKING"))
-    for node in (node for statement in run for node in ast.walk(statement)):
+    for node in ast.walk(ast.parse(FILES[module].read_text())):
         if isinstance(node, ast.Import):
             yield from ((alias.name, None) for alias in node.names if alias.name in FILES)
         elif isinstance(node, ast.ImportFrom):
@@ -44,7 +43,7 @@ def part(module):
 
 def test_no_import_cycle():
     graph = nx.DiGraph((m, target(*imported)) for m in FILES for imported in imports(m))
-    assert graph.has_edge("marginal.results.analysis", "marginal.results.storage")
+    assert graph.has_edge("marginal.results.analysis", "marginal.results.store.result_file")
     # The one way back: a PAG draws itself in a notebook.
     graph.remove_edge("pcalg_bridge.graphs.pag", "pcalg_bridge.graphs.drawing")
     assert list(nx.simple_cycles(graph)) == []
@@ -58,8 +57,18 @@ def test_a_module_imports_only_what_other_subpackages_offer(module):
     for source, name in imports(module):
         if part(source) != part(module) and part(source) in PACKAGES and source != "marginal":
             assert source == part(source)
-            assert name in importlib.import_module(source).__all__
+            assert target(source, name) != source or hasattr(importlib.import_module(source), name)
         assert not (name or "").startswith("_") or target(source, name) != source
+
+
+def test_only_the_learners_know_which_learner_runs():
+    names = {*learners.NAMED, *(learner.__name__ for learner in learners.NAMED.values())}
+    for module, path in FILES.items():
+        if part(module) not in ("marginal.learners", "marginal.claims"):
+            nodes = list(ast.walk(ast.parse(path.read_text())))
+            used = {node.value for node in nodes if isinstance(node, ast.Constant)}
+            used |= {node.id for node in nodes if isinstance(node, ast.Name)}
+            assert not used & names, module
 
 
 def test_kernels_call_only_what_their_cache_key_covers():

@@ -20,11 +20,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import PAG, InputError, Mark
+from pcalg_bridge import PAG, InputError
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.options import check_choice
 
 from ..engine import ambiguous_rows, ancestry
+from .paths import directed_steps
 
 RULES = ("extended", "paper")
 ANCESTRAL, NON_ANCESTRAL, AMBIGUOUS = 1, -1, 0
@@ -34,7 +35,21 @@ Pairs = frozenset[tuple[str, str]]
 
 @dataclass(frozen=True, eq=False)
 class Relations:
-    """``matrix[i, j]`` is 1 if i is an ancestor of j, -1 if it is not, and otherwise 0."""
+    """What a PAG says of each ordered pair: a cause (an ancestor), not a cause, or neither.
+
+    Attributes
+    ----------
+    pag
+        The graph that they were read from.
+    matrix
+        ``[i, j]`` is 1 if i is an ancestor of j, -1 if it is not, and otherwise 0.
+
+    Examples
+    --------
+    >>> claims = relations(PAG.from_edges(["a o-> c", "b o-> c"]))
+    >>> sorted(claims.ambiguous)
+    [('a', 'c'), ('b', 'c')]
+    """
 
     pag: PAG
     matrix: np.ndarray
@@ -61,7 +76,7 @@ class Relations:
     @property
     def closure(self) -> Pairs:
         """The pairs that a path of ``-->`` edges joins; a subset of `ancestors`."""
-        reach = (self.pag.amat == Mark.ARROW) & (self.pag.amat.T == Mark.TAIL)
+        reach = directed_steps(self.pag)
         for middle in range(len(reach)):
             reach[reach[:, middle]] |= reach[middle]
         return self._pairs(reach)
@@ -77,8 +92,19 @@ class Relations:
 def relations(pag: PAG, rule: str = "extended") -> Relations:
     """The ancestral and non-ancestral relations of a PAG without selection bias.
 
-    `rule` is ``"extended"``, or ``"paper"`` for Theorem 3.1 as published.
+    Parameters
+    ----------
+    pag
+        The graph.
+    rule
+        ``"extended"``, or ``"paper"`` for Theorem 3.1 as published.
 
+    Returns
+    -------
+    Relations
+
+    Examples
+    --------
     >>> sorted(relations(PAG.from_edges(["a o-> c", "b o-> c", "c --> d"])).ancestors)
     [('c', 'd')]
     """

@@ -4,21 +4,20 @@ This is plain Python, so that a stored result can be explained without Numba.
 """
 
 import functools
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TypeVar
 
 import numpy as np
 
-from pcalg_bridge import PAG, Mark
+from pcalg_bridge import PAG
 
-from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 from ..engine import ambiguous_rows
+from .paths import directed_steps, possible_steps, shortest_paths
+from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 
 Walk = tuple[int, ...]
 Known = dict[int, tuple[Walk, tuple[Walk, ...]]]  # Each ancestor's path and sides.
-Node = TypeVar("Node")
 
 
 @dataclass(frozen=True)
@@ -53,12 +52,14 @@ class Supports:
     def of(self, x: int, y: int) -> Support:
         """For two different places in ``pag.nodes``."""
         graph = self._graph
-        possible = _shortest_paths(x, graph.steps.__getitem__)
+        possible = shortest_paths(x, graph.steps.__getitem__)
         if y not in possible:
             return Support(NON_ANCESTRAL)
         known: Known = {node: (path, ()) for node, path in graph.paths_to(y).items()}
-        if x not in known and (sides := graph.fork_into(x, [y])):
-            known[x] = (x,), sides
+        if x not in known:
+            sides = graph.fork_into(x, [y])
+            if sides:
+                known[x] = (x,), sides
         while x not in known:
             if self._rule == "paper" or not _extend(graph, known, possible):
                 return Support(AMBIGUOUS, possible[y])
@@ -67,11 +68,9 @@ class Supports:
 
 class _Graph:
     def __init__(self, pag: PAG) -> None:
-        amat = self.amat = pag.amat
-        steps = (amat != Mark.NONE) & (amat != Mark.TAIL) & (amat.T != Mark.ARROW)
-        self.steps = [np.flatnonzero(row).tolist() for row in steps]
-        directed = (amat == Mark.TAIL) & (amat.T == Mark.ARROW)
-        self.parents = [np.flatnonzero(row).tolist() for row in directed]
+        self.amat = pag.amat
+        self.steps = [np.flatnonzero(row).tolist() for row in possible_steps(pag)]
+        self.parents = [np.flatnonzero(row).tolist() for row in directed_steps(pag).T]
         self.ambiguous = {(b, a, c) for a, b, c in ambiguous_rows(pag).tolist()}
         self.side, self.forks = functools.cache(self._side), functools.cache(self._forks)
         self.paths_to = functools.cache(self._directed_paths_to)
@@ -80,14 +79,16 @@ class _Graph:
         return a != c and not self.amat[a, c] and (b, min(a, c), max(a, c)) not in self.ambiguous
 
     def _directed_paths_to(self, y: int) -> dict[int, Walk]:
-        return {x: path[::-1] for x, path in _shortest_paths(y, self.parents.__getitem__).items()}
+        return {x: path[::-1] for x, path in shortest_paths(y, self.parents.__getitem__).items()}
 
     def fork_into(self, x: int, goals: Collection[int]) -> tuple[Walk, ...]:
         """The sides of a fork at x that each reach a goal, the first they can; or nothing."""
         for u, v in self.forks(x):
-            if (one := _first(self.side(x, u), goals)) and (
-                other := _first(self.side(x, v), goals)
-            ):
+            one = _first(self.side(x, u), goals)
+            if not one:
+                continue
+            other = _first(self.side(x, v), goals)
+            if other:
                 return one, other
         return ()
 
@@ -101,7 +102,7 @@ class _Graph:
             a, b = step
             return [(b, c) for c in self.steps[b] if c != x and self.unshielded(a, b, c)]
 
-        walks = reversed(_shortest_paths((x, u), onward).values())
+        walks = reversed(shortest_paths((x, u), onward).values())
         return {walk[-1][1]: (x, *(head for _, head in walk)) for walk in walks}
 
 
@@ -117,17 +118,3 @@ def _extend(graph: _Graph, known: Known, candidates: Iterable[int]) -> bool:
             for x, path in graph.paths_to(fork).items():
                 known.setdefault(x, (path, sides))
     return any(forks.values())
-
-
-def _shortest_paths(
-    start: Node, onward: Callable[[Node], Iterable[Node]]
-) -> dict[Node, tuple[Node, ...]]:
-    """From `start` to all that it reaches, nearest first."""
-    paths: dict[Node, tuple[Node, ...]] = {start: (start,)}
-    queue = [start]
-    for node in queue:
-        for following in onward(node):
-            if following not in paths:
-                paths[following] = (*paths[node], following)
-                queue.append(following)
-    return paths

@@ -11,13 +11,12 @@
 The checks read the matrix of relations, which already holds the paths, so they take microseconds.
 """
 
-from collections import deque
-
 import numpy as np
 
 from pcalg_bridge import PAG, Knowledge, Mark
 from pcalg_bridge.graphs import constrain
 
+from .paths import path_text, possible_steps, shortest_path
 from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
 
 
@@ -36,20 +35,22 @@ def passes(claims: Relations, settled: np.ndarray | None) -> bool:
 def validity_notes(claims: Relations, knowledge: Knowledge | None = None) -> list[str]:
     """A warning, with an example, for each check that the PAG fails."""
     pag, notes, settled = claims.pag, [], _settled(claims, knowledge)
-    if (conflicting := conflicts(claims)).any():
+    conflicting = conflicts(claims)
+    if conflicting.any():
         notes.append(
             f"No causal graph fits this PAG: {conflicting.sum()} of its "
             f"{(claims.matrix == ANCESTRAL).sum()} claims of a cause conflict with another claim "
             f"or with an arrowhead. For example, {_example(claims, conflicting)}. Distrust the "
             "claims among these variables."
         )
-    if settled is not None and (against := _against_knowledge(claims)).any():
-        cause, effect = (pag.nodes[k] for k in np.argwhere(against)[0])
+    if settled is not None and _against_knowledge(claims).any():
+        cause, effect = (pag.nodes[k] for k in np.argwhere(_against_knowledge(claims))[0])
         notes.append(
             f"The PAG is not valid: a chain of its claims leads from {cause!r} to {effect!r}, "
             "which your knowledge rules out. Distrust the claims along it."
         )
-    if path := _open_path(claims, settled):
+    path = _open_path(claims, settled)
+    if path:
         cause, effect = pag.nodes[path[0]], pag.nodes[path[-1]]
         notes.append(
             f"The PAG is not valid: its edge {pag.edge(effect, cause)} says that {cause!r} is not "
@@ -63,30 +64,6 @@ def conflicts(claims: Relations) -> np.ndarray:
     """The claims of a cause that stand against their reverse, or against an arrowhead."""
     ancestral = claims.matrix == ANCESTRAL
     return ancestral & (ancestral.T | (Mark.ARROW.value == claims.pag.amat.T))
-
-
-def possible_steps(pag: PAG) -> np.ndarray:
-    """``[i, j]``: whether their edge could be directed from i to j."""
-    amat = pag.amat
-    return (amat != Mark.NONE) & (amat != Mark.TAIL) & (amat.T != Mark.ARROW)
-
-
-def shortest_path(steps: np.ndarray, start: int, end: int) -> list[int] | None:
-    paths, queue = {start: [start]}, deque([start])
-    while queue and end not in paths:
-        node = queue.popleft()
-        for following in steps[node].nonzero()[0].tolist():
-            if following not in paths:
-                paths[following] = [*paths[node], following]
-                queue.append(following)
-    return paths.get(end)
-
-
-def path_text(pag: PAG, path: list[int]) -> str:
-    """Such as ``a o-> b --> c``."""
-    names = [pag.nodes[k] for k in path]
-    edges = map(pag.edge, names, names[1:])
-    return names[0] + "".join(f" {edge.symbol} {edge.target}" for edge in edges if edge)
 
 
 def _settled(claims: Relations, knowledge: Knowledge | None) -> np.ndarray | None:
@@ -119,9 +96,11 @@ def _open_path(claims: Relations, settled: np.ndarray | None) -> list[int] | Non
 
 def _example(claims: Relations, conflicting: np.ndarray) -> str:
     pag = claims.pag
-    if cycles := pag.find_cycles():
+    cycles = pag.find_cycles()
+    if cycles:
         return f"it has the {cycles[0]}"
-    if ring := _ring(pag, conflicting):
+    ring = _ring(pag, conflicting)
+    if ring:
         return f"it has a ring without a chord: {path_text(pag, ring)}"
     i, j = np.argwhere(conflicting)[0]
     cause, effect = pag.nodes[i], pag.nodes[j]

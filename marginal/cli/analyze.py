@@ -3,12 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge import FciOptions
 
 from .._analyze import analyze
+from ..learners import NAMED, learner_for
 from ..output import check_folder
-from ..engine import BOSS
-from ..resampling import BOSS_OPTIONS
 from ..results import FILES, Analysis, OtherRun, discard
 from . import flags
 from .inputs import inputs_of, truth_of
@@ -21,8 +20,8 @@ def add_flags(parser: flags.Parser) -> None:
     flags.table(parser)
     group = flags.Group(parser, "the question", analyze)
     group.add("--outcome", "put the causes of this column first", metavar="NAME")
-    learner = "best order score search in place of FCI; it assumes no hidden confounder"
-    group.add("--learner", learner, choices=[BOSS])
+    choices = "; ".join(f"{name}: {learner.help}" for name, learner in NAMED.items())
+    group.add("--learner", f"what to run in place of FCI ({choices})", choices=list(NAMED))
     flags.fci(parser, FciOptions.paper(), without=("selection_bias",))
     flags.keep_order(flags.resampling(parser, analyze))
     flags.running(parser, analyze)
@@ -34,11 +33,14 @@ def run(arguments: Namespace) -> None:
     check_folder(arguments.out, FILES, arguments.overwrite)
     settings = flags.given(analyze, arguments) | {"truth": truth_of(arguments)}
     checkpoints = Path(arguments.out, ".resume")
-    boss, chosen = settings.get("learner") == BOSS, flags.given(FciOptions, arguments)
-    if boss and (unused := [name for name in chosen if name not in BOSS_OPTIONS]):
-        names = ", ".join(f"--{name.replace('_', '-')}" for name in unused)
-        raise InputError(f"--learner boss is not FCI, and takes no {names}")
-    with inputs_of(arguments, as_score=boss) as (frame, options, n, knowledge):
+    learner = learner_for(settings.get("learner"))
+    learner.check_flags(flags.given(FciOptions, arguments))
+    with inputs_of(arguments, as_score=learner.needs_correlations) as (
+        frame,
+        options,
+        n,
+        knowledge,
+    ):
         settings |= {"n": n, "knowledge": knowledge, "checkpoints": checkpoints}
         try:
             result = analyze(frame, options, **settings)

@@ -6,9 +6,9 @@ from pcalg_bridge import FciOptions
 from pcalg_bridge.options import VARIANTS
 
 from .._compare import compare
+from ..learners import NAMED
 from ..output import check_folder, to_csv, write_files
-from ..engine import BOSS
-from ..results import text
+from ..results import terminal
 from . import flags
 from .inputs import inputs_of, warn
 
@@ -22,7 +22,7 @@ def add_flags(parser: flags.Parser) -> None:
     group = flags.Group(parser, "what to compare", compare)
     group.add("--variants", "the kinds of FCI", nargs="+", choices=VARIANTS)
     group.add("--alphas", "significance levels", nargs="+", type=float, metavar="P")
-    group.add("--learners", "other learners than FCI", nargs="+", choices=[BOSS])
+    group.add("--learners", "other learners than FCI", nargs="+", choices=list(NAMED))
     flags.fci(parser, FciOptions.paper(), without=("variant", "alpha", "selection_bias"))
     flags.keep_order(flags.resampling(parser, compare))
     flags.running(parser, compare)
@@ -40,4 +40,4 @@ def run(arguments: Namespace) -> None:
         tables = dict(zip(_FILES, (result, result.scores), strict=True))
         write_files(arguments.out, {name: to_csv(table) for name, table in tables.items()})
     warn(result.notes)
-    print(text.comparison_text(result))
+    print(terminal.comparison_text(result))

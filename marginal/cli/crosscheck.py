@@ -8,7 +8,7 @@ from pcalg_bridge.graphs import PARSERS
 from pcalg_bridge.independence import prepare
 
 from ..ancestry import VERDICTS, relations
-from ..results import text
+from ..results import terminal
 from ..tables import NOTES, diagnose
 from . import flags
 from .inputs import inputs_of, warn
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> int:
         table = prepare(frame, options, n)
     check, notes = check_against_pcalg(table, candidate, knowledge)
     warn([*frame.attrs.get(NOTES, ()), *diagnose(table), *notes])
-    print("\n".join(map(text.printable, str(check).split("\n"))))
+    print("\n".join(map(terminal.printable, str(check).split("\n"))))
     if not check.agrees and not options.selection_bias:
         ours, theirs = (
             relations(graph, arguments.rule).to_frame().stack()
@@ -40,5 +40,5 @@ def run(arguments: Namespace) -> int:
         print(f"Ancestral relations that differ: {len(differing)}")
         for pair in differing:
             verdicts = f"pcalg: {VERDICTS[ours[pair]]}, candidate: {VERDICTS[theirs[pair]]}"
-            print(text.printable(f"  {pair[0]} to {pair[1]}    {verdicts}"))
+            print(terminal.printable(f"  {pair[0]} to {pair[1]}    {verdicts}"))
     return 0 if check.agrees else 1

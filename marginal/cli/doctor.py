@@ -6,19 +6,22 @@ import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from pcalg_bridge import PAG, FciOptions, SetupError
-from pcalg_bridge.independence import CheckedTable, Correlations, prepare
+from pcalg_bridge.independence import prepare
 from pcalg_bridge.options import TESTS
 from pcalg_bridge.session import describe, script_path
 
 from ..ancestry import relations
-from ..engine import BOSS, ENGINES, run_engine
+from ..engine import ENGINES
+from ..learners import NAMED, Checks, Fci, Learner
 from ..resampling import versions
 
+_PAPER = FciOptions.paper()
 _OPTIONAL = {
     "Parquet": ("pyarrow", "fastparquet"),
     "dask": ("distributed",),
@@ -42,32 +45,29 @@ def run(arguments: Namespace) -> None:
     print("Versions:    " + ", ".join(f"{name} {number}" for name, number in versions().items()))
     present = {name: any(map(importlib.util.find_spec, each)) for name, each in _OPTIONAL.items()}
     print("Optional:    " + ", ".join(f"{n} {'yes' if ok else 'no'}" for n, ok in present.items()))
-    for engine in (*reversed(ENGINES), BOSS):
-        _check_known_answer(engine)
-        print(f"Known answer, {engine} engine: right", flush=True)
+    learners: list[Learner] = [Fci(_PAPER, "extended", engine=engine) for engine in ENGINES[::-1]]
+    learners += [learner(_PAPER, "extended") for learner in NAMED.values()]
+    for learner in learners:
+        _check_known_answer(learner)
+        print(f"Known answer, {learner.engine_name} engine: right", flush=True)
 
 
-def _check_known_answer(engine: str) -> None:
+def _check_known_answer(learner: Learner) -> None:
     """Every combination of causes and noises leaves FCI one answer. This compiles each test."""
     a, b, first, second = np.tile(np.indices((2, 2, 2, 4)).reshape(4, -1), 40)
     c = a + b + first > 1
     table = np.column_stack([a, b, c, c ^ (second == 0)])
     for test in TESTS:
-        options = FciOptions.paper(test=test)
+        options = replace(_PAPER, test=test)
         checked = prepare(table, options)
-        if not _can_run(engine, checked):
+        if not learner.can_use(checked):
             continue
-        pag = run_engine(checked.full, options, engine).pag
+        pag = replace(learner, options=options).fit(checked.full, None, Checks()).pag
         if pag != PAG.from_edges(["X1 o-> X3", "X2 o-> X3", "X3 --> X4"]):
+            engine = learner.engine_name
             raise SetupError(f"the {engine} engine gave a wrong graph with the {test} test:\n{pag}")
     if relations(pag).ancestors != {("X3", "X4")}:
         raise SetupError("the relations of a known graph came out wrong")
-
-
-def _can_run(engine: str, table: CheckedTable) -> bool:
-    if engine == BOSS:
-        return isinstance(table.full, Correlations)
-    return engine == "pcalg" or table.compiled
 
 
 def _rscript() -> str | None:

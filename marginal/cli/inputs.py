@@ -14,7 +14,7 @@ from pcalg_bridge import FciOptions, InputError, Knowledge, read_dag, read_knowl
 from pcalg_bridge.errors import Problem, refusal, with_remedies
 from pcalg_bridge.independence import as_frame, pick_test, prepare
 
-from ..results import text
+from ..results import terminal
 from ..tables import MISSING, NOTES, SOURCE, read_covariance, read_table
 from .flags import DEFAULT_TIME_LIMIT, given
 
@@ -68,7 +68,7 @@ def warn(notes: Iterable[str]) -> None:
     notes = list(notes)
     if notes:
         sys.stdout.flush()
-        print(text.notes_text(notes), file=sys.stderr, flush=True)
+        print(terminal.notes_text(notes), file=sys.stderr, flush=True)
 
 
 def _knowledge(arguments: Namespace) -> Knowledge | None:

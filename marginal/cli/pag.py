@@ -10,12 +10,12 @@ from pcalg_bridge.graphs import WRITERS, truth_for, writer_for
 from pcalg_bridge.independence import prepare
 from pcalg_bridge.session import constraints_for, fit_notes
 
-from ..output import check_folder
-from ..ancestry import Relations, known_relations
+from ..ancestry import Relations, known_relations, validity_notes
 from ..engine import ENGINES, choose_engine, confirm_marks, run_engine
-from ..resampling import TO_BOUND_A_FIT, Progress, Workers
-from ..results import text
-from ..ancestry import validity_notes
+from ..learners import TO_BOUND_A_FIT
+from ..output import check_folder
+from ..resampling import Progress, Workers
+from ..results import terminal
 from ..tables import NOTES, diagnose
 from . import flags
 from .inputs import inputs_of, truth_of, warn
@@ -53,13 +53,16 @@ def run(arguments: Namespace) -> None:
     notes = [*frame.attrs.get(NOTES, ()), *diagnose(table), *fit_notes(table, knowledge, outcome)]
     warn(notes + truth_notes)
     print(
-        settings_text(options), _CHECKS[engine, confirmed], text.edges_text(outcome.pag), sep="\n"
+        settings_text(options),
+        _CHECKS[engine, confirmed],
+        terminal.edges_text(outcome.pag),
+        sep="\n",
     )
     if options.selection_bias:
         warn(f"The PAG is not valid: {cycle}." for cycle in outcome.pag.find_cycles())
     else:
         claims = known_relations(outcome.pag, arguments.rule, known)
-        print(text.claims_text(claims, truth, covers), *_causes(claims), sep="\n")
+        print(terminal.claims_text(claims, truth, covers), *_causes(claims), sep="\n")
         warn(validity_notes(claims, knowledge))
     if arguments.out:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -96,5 +99,5 @@ def _causes(claims: Relations) -> list[str]:
     for cause, row in zip(claims.nodes, claims.matrix, strict=True):
         effects = [name for name, verdict in zip(claims.nodes, row, strict=True) if verdict > 0]
         if effects:
-            lines.append(text.printable(f"  {cause} is a cause of {', '.join(effects)}"))
+            lines.append(terminal.printable(f"  {cause} is a cause of {', '.join(effects)}"))
     return lines

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from pcalg_bridge.options import VARIANTS
 
-from ..results import text
+from ..results import terminal
 from ..study import PAG_HEADING, READINGS, SHARED_OPTIONS, Study, against, replicate
 from . import flags
 
@@ -42,14 +42,16 @@ def run(arguments: Namespace) -> None:
     study = Study(**flags.given(Study, arguments))
     result = replicate(arguments.out, study, **flags.given(replicate, arguments))
     if (result.claims["reproduced"] == "not run").all():
-        print(text.table_text(result.auc, digits=3))
+        print(terminal.table_text(result.auc, digits=3))
     else:
         claims = [against(result.claims, truth).drop(columns="measure") for truth in ("dag", "pag")]
-        print(*(text.table_text(table, digits=3) for table in claims), sep=f"\n\n{PAG_HEADING}\n")
+        print(
+            *(terminal.table_text(table, digits=3) for table in claims), sep=f"\n\n{PAG_HEADING}\n"
+        )
     manifest = result.manifest
     print(f"\n{manifest['fits']:,} fits, of which {manifest['failed_fits']:,} failed.")
     count = manifest["graphs_with_timeouts"]
     if count:
         print(f"Fits ran out of time on {count:,} DAG(s). A longer --time-limit runs those again.")
-    print(text.verification_text(manifest["verification"]))
+    print(terminal.verification_text(manifest["verification"]))
     print(f"Tables and figures: {arguments.out}")

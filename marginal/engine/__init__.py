@@ -2,7 +2,7 @@
 
 from .cancelling import cancelled
 from .checks import EngineMismatch, ambiguous_rows, confirm_marks, verify
-from .choice import BOSS, ENGINES, ancestry, choose_engine, learn_pag, run_engine
+from .choice import ENGINES, ancestry, choose_engine, learn_pag, run_engine, run_score_search
 from .evidence import REASONS, Evidence
 from .gathering import gather_evidence
 from .warming import is_warming_up

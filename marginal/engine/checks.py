@@ -22,7 +22,8 @@ def verify(
         reference = run_fci(sample, replace(options, time_limit=seconds), known)
     except FitTimeout:
         return False
-    if parts := outcome.differences(reference):
+    parts = outcome.differences(reference)
+    if parts:
         raise _mismatch(f"pcalg::fci differ in {', '.join(parts)}", outcome.pag, options)
     return True
 
@@ -34,7 +35,8 @@ def confirm_marks(outcome: Outcome, options: FciOptions, known: Constraints | No
         amat = orient(pag.amat != 0, outcome.sepsets, ambiguous_rows(pag), options, known)
     except FitTimeout:
         return False
-    if count := np.count_nonzero(amat != pag.amat):
+    count = np.count_nonzero(amat != pag.amat)
+    if count:
         raise _mismatch(f"pcalg::udag2pag differ in {count} marks", pag, options)
     return True
 

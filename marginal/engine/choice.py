@@ -11,7 +11,6 @@ from pcalg_bridge.options import check_choice, check_options
 from pcalg_bridge.session import Outcome, constraints_for, fit_notes, run_fci, warn
 
 ENGINES = ("fast", "pcalg")
-BOSS = "boss"  # The score search, which runs in the place of an engine.
 
 
 def learn_pag(
@@ -22,10 +21,31 @@ def learn_pag(
     n: int | None = None,
     knowledge: Knowledge | None = None,
 ) -> PAG:
-    """The PAG that ``pcalg_bridge.fci`` gives for the same arguments.
+    """Learn the PAG that ``pcalg_bridge.fci`` gives for the same arguments, but faster.
 
-    `engine` is ``"fast"``, the default for every built-in test, or ``"pcalg"``. Without `options`,
-    they are stock pcalg's, with the test that suits the columns.
+    Parameters
+    ----------
+    data
+        A DataFrame or array with a row per observation or, with `n`, a correlation matrix.
+    options
+        By default stock pcalg's, with the test that suits the columns.
+    engine
+        ``"fast"``, the default for every built-in test, or ``"pcalg"``.
+    n
+        The number of rows behind a correlation matrix.
+    knowledge
+        A time order, and pairs that are known.
+
+    Returns
+    -------
+    PAG
+
+    Examples
+    --------
+    >>> from pcalg_bridge import simulate
+    >>> table, _ = simulate(variables=6, density=0.4, seed=8)
+    >>> print(learn_pag(table, FciOptions(alpha=0.01)).edge("X5", "X6"))
+    X5 --> X6
     """
     notes: list[str] = []
     if options is None:
@@ -58,14 +78,16 @@ def run_engine(
     """Without `count_votes`, the fast engine may find who wins a vote and leave it uncounted."""
     if engine == "pcalg":
         return run_fci(sample, options, constraints)
-    # Importing Numba takes most of a second.
-    if engine == BOSS:
-        from .scored import run_boss
-
-        return run_boss(sample, options, constraints)
-    from .fast import run_fast
+    from .fast import run_fast  # Importing Numba takes most of a second.
 
     return run_fast(sample, options, constraints, count_votes=count_votes)
+
+
+def run_score_search(sample: Sample, options: FciOptions, known: Constraints | None) -> Outcome:
+    """The PAG of the DAG that best order score search finds."""
+    from .scored import run_boss
+
+    return run_boss(sample, options, known)
 
 
 def ancestry(amat: np.ndarray, ambiguous: list[list[int]], extended: bool) -> np.ndarray:

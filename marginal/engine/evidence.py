@@ -31,3 +31,7 @@ class Evidence:
     p_values: np.ndarray
     votes: np.ndarray
     reasons: np.ndarray
+
+    def __post_init__(self) -> None:
+        for array in (self.sets, self.p_values, self.votes, self.reasons):
+            array.flags.writeable = False

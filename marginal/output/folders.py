@@ -1,4 +1,4 @@
-"""Output folders, and tables and JSON as they are written to them.
+"""Output folders.
 
 A folder holds all of a set of files, or all that it held before. Under a lock on the folder,
 
@@ -11,23 +11,17 @@ It runs when a save ends for any reason, and on the next visit if the process wa
 """
 
 import errno
-import json
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import listing
-from pcalg_bridge.files import PathLike, as_cell, read_text
+from pcalg_bridge.files import PathLike
 
 _SAVING = ".saving"
-_NAME_COLUMNS = ("cause", "effect", "a", "b")
 
 
 def check_folder(folder: PathLike, names: Iterable[str], overwrite: bool) -> None:
@@ -86,46 +80,6 @@ def recover(folder: Path) -> None:
             _settle(folder)
 
 
-def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which no name can act as a spreadsheet formula."""
-    cells = {}
-    for name, column in table.items():
-        if name in _NAME_COLUMNS and not pd.api.types.is_numeric_dtype(column):
-            cells[name] = column.map({text: as_cell(text) for text in column.unique()})
-        elif column.dtype == np.float64:  # Scores repeat, so each value is formatted once.
-            bits, places = np.unique(column.to_numpy().view(np.int64), return_inverse=True)
-            texts = ["" if x != x else f"{x:.10g}" for x in bits.view(np.float64).tolist()]
-            cells[name] = np.array(texts, object)[places]
-    return table.assign(**cells).to_csv(index=False, float_format="%.10g", lineterminator="\n")
-
-
-def to_json(document: dict[str, Any]) -> str:
-    """Strict JSON with a line per entry."""
-    entries = (
-        f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False, allow_nan=False)}"
-        for key, value in document.items()
-    )
-    return "{\n" + ",\n".join(entries) + "\n}\n"
-
-
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
-    """A JSON file of ours, in the format `version` or an earlier one."""
-    text = read_text(path)
-    try:
-        document = json.loads(text)
-        found = document["format_version"]
-        if type(found) is not int or found < 1:
-            raise ValueError(found)
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path} is damaged, or was not written by pcalg-bridge",
-            "Restore it from a copy, or delete it and run the command again.",
-        ) from error
-    if found > version:
-        raise InputError(f"{path} has format version {found}, which needs a newer release")
-    return document
-
-
 def _can_be_named(path: Path) -> bool:
     try:
         path.lstat()
@@ -138,7 +92,8 @@ def _can_be_named(path: Path) -> bool:
 
 def _check_free(folder: Path, names: Iterable[str], overwrite: bool) -> None:
     earlier = [name for name in names if os.path.lexists(folder / name)]
-    if folders := [name for name in earlier if (folder / name).is_dir()]:
+    folders = [name for name in earlier if (folder / name).is_dir()]
+    if folders:
         raise InputError(f"cannot write to {folder}: {listing(folders)} is a folder, not a file")
     if earlier and not overwrite:
         raise InputError(

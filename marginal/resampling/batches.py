@@ -2,25 +2,27 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from pcalg_bridge.independence import CheckedTable
+
+from ..learners import Checks, Learner
 from .draws import Draw
-from .fits import Checks, Done, Fit, Job, job_for, run_job
-from .methods import Method, Setting
+from .fits import Done, Fit, Job, job_for, run_job
 from .progress import Progress
 from .provenance import merge, versions
 from .workers import Task, Workers
 
-TO_BOUND_A_FIT = (
-    "cap the search and take no votes (--max-set-size 2 --variant ifci --pdsep-colliders plain)"
-)
 _REMOTE_BATCH = 8  # A compiled fit on 20 variables costs less than sending it to a cluster.
 
 
 class Request(NamedTuple):
-    setting: Setting
+    """One fit that is wanted."""
+
+    table: CheckedTable
+    learner: Learner
     draw: Draw
 
 
@@ -32,7 +34,8 @@ class Store(Protocol):
     def add(self, number: int, fit: Fit) -> None: ...
 
 
-_Work = list[tuple[Job, Method, Checks]]
+Key = TypeVar("Key")
+_Work = list[tuple[Job, Learner, Checks]]
 _Result = tuple[list[Done], dict[str, str]]
 
 
@@ -46,8 +49,8 @@ def run_fits(
     numbers = {request: k for k, request in enumerate(dict.fromkeys(requests))}
     stored = {} if store is None else store.load()
     done = {request: Done(stored[k]) for request, k in numbers.items() if k in stored}
-    methods = {request.setting.method for request in numbers}
-    compiled, reports = all(method.compiled for method in methods), []
+    compiled = all(request.learner.compiled for request in numbers)
+    reports: list[dict[str, str]] = []
     threads = compiled and workers.scheduler is None
 
     def tasks() -> Iterator[Task]:
@@ -65,9 +68,22 @@ def run_fits(
                 store.add(numbers[request], finished.fit)
         progress.update(len(batch))
 
-    with Progress(workers, len(numbers), "fit", len(done), _to_shorten(methods)) as progress:
+    advice = requests[0].learner.to_shorten
+    with Progress(workers, len(numbers), "fit", len(done), advice) as progress:
         workers.run(tasks(), receive, threads=threads)
     return [done[request] for request in requests], merge(reports)
+
+
+def run_groups(
+    groups: Mapping[Key, Sequence[Request]],
+    workers: Workers,
+    checks: Mapping[Request, Checks],
+    store: Store | None = None,
+) -> tuple[dict[Key, list[Done]], dict[str, str]]:
+    """`run_fits` for named groups of requests, which share its workers and its samples."""
+    done, found = run_fits([r for group in groups.values() for r in group], workers, checks, store)
+    remaining = iter(done)
+    return {key: [next(remaining) for _ in group] for key, group in groups.items()}, found
 
 
 def choose(count: int, among: int, seed: int) -> list[int]:
@@ -94,30 +110,23 @@ def _batches(requests: list[Request], size: int) -> Iterator[list[Request]]:
 
 
 def _prepare(batch: list[Request], checks: Mapping[Request, Checks]) -> _Work:
-    jobs = {key: job_for(*key) for key in {(setting.table, draw) for setting, draw in batch}}
-    return [
-        (
-            jobs[request.setting.table, request.draw],
-            request.setting.method,
-            checks.get(request, Checks()),
-        )
-        for request in batch
-    ]
+    """Learners that ask for the same draw of the same table share its sample."""
+    jobs: dict[tuple[CheckedTable, Draw], Job] = {}
+    work = []
+    for request in batch:
+        table, learner, draw = request
+        if (table, draw) not in jobs:
+            jobs[table, draw] = job_for(table, draw)
+        wanted = checks.get(request, Checks())
+        if draw.kind == "full":
+            wanted = wanted._replace(confirm=True)
+        work.append((jobs[table, draw], learner, wanted))
+    return work
 
 
 def _run(work: _Work | Callable[[], _Work]) -> _Result:
     parts = work() if callable(work) else work
-    uses_r = any(
-        method.engine == "pcalg" or job.kind == "full"
-        for job, method, _ in parts
-        if not method.learner
-    )
+    uses_r = any(learner.uses_r(checks) for _, learner, checks in parts)
     # This starts R before the fit, so that another thread starts Numba and fits meanwhile.
     report = versions(uses_r)
     return [run_job(*part) for part in parts], report
-
-
-def _to_shorten(methods: set[Method]) -> str:
-    if not any(method.is_fci for method in methods):
-        return "Fewer --resamples would shorten it."
-    return f"To shorten it, {TO_BOUND_A_FIT}, or use fewer --resamples."

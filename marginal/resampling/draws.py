@@ -124,6 +124,7 @@ def _stream(variables: int, scheme: Scheme, seed: int, shuffle: bool) -> Iterato
 def _new_subsets(draws: Iterable[Draw]) -> Iterator[Draw]:
     seen = set()
     for draw in draws:
-        if (subset := frozenset(draw.columns)) not in seen:
+        subset = frozenset(draw.columns)
+        if subset not in seen:
             seen.add(subset)
             yield draw

@@ -1,20 +1,18 @@
 """One fit of an analysis: from a draw to its sample, and from the sample to its relations."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge import PAG, FitError, InputError, Mark, SetupError
-from pcalg_bridge.comparison import in_order
+from pcalg_bridge import PAG, FitError, InputError, SetupError
 from pcalg_bridge.graphs import Constraints
-from pcalg_bridge.independence import CheckedTable, Rows, Sample
-from pcalg_bridge.session import time_limit
+from pcalg_bridge.independence import CheckedTable, Sample
 
 from ..ancestry import Relations, known_relations
-from ..engine import EngineMismatch, Evidence, confirm_marks, gather_evidence, run_engine, verify
+from ..engine import EngineMismatch, Evidence
+from ..learners import Checks, Learner
 from .draws import Draw
-from .methods import Method
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +35,14 @@ class Fit:
         For how many pairs a G-squared test had too few rows to be run.
     order
         The order in which it saw its columns; None for that of `variables`.
+
+    Examples
+    --------
+    >>> import marginal, pcalg_bridge
+    >>> table, _ = pcalg_bridge.simulate(variables=4, density=0.4, seed=8)
+    >>> fit = marginal.analyze(table, resamples=2, n_jobs=1).fits[1]
+    >>> fit.kind, len(fit.variables), fit.error
+    ('marginal', 3, None)
     """
 
     kind: str
@@ -54,14 +60,7 @@ class Done(NamedTuple):
     fit: Fit
     evidence: Evidence | None = None
     confirmed: bool | None = None  # Whether udag2pag gave the same marks in time, if asked.
-    undirected: bool = False  # Whether a learner gave edges that were read as undecided.
-
-
-class Checks(NamedTuple):
-    """What to do beyond the fit."""
-
-    verify_within: float | None = None  # Seconds for ``pcalg::fci``.
-    explain: bool = False
+    notes: tuple[str, ...] = ()
 
 
 class Job(NamedTuple):
@@ -84,57 +83,27 @@ def job_for(table: CheckedTable, draw: Draw) -> Job:
     return Job(draw.kind, table.nodes, columns, sample)
 
 
-def run_job(job: Job, method: Method, checks: Checks) -> Done:
+def run_job(job: Job, learner: Learner, checks: Checks) -> Done:
     """A resample that fails becomes a Fit with an error. If the full table fails, this raises."""
-    variables = tuple([job.nodes[k] for k in sorted(job.columns)])
-    order = (
-        None
-        if list(job.columns) == sorted(job.columns)
-        else tuple([job.nodes[k] for k in job.columns])
-    )
-    fit = Fit(job.kind, variables, None, order=order)
+    in_table_order = tuple(sorted(job.columns))
+    variables = tuple([job.nodes[k] for k in in_table_order])
+    order = None
+    if job.columns != in_table_order:
+        order = tuple([job.nodes[k] for k in job.columns])
     if isinstance(job.sample, str):
-        return Done(replace(fit, error=job.sample))
+        return Done(Fit(job.kind, variables, None, job.sample, order=order))
     try:
-        if method.learner is not None:
-            return _run_learner(fit, job.sample, method)
-        return _run_engine(fit, job.sample, job.columns, method, checks)
+        fitted = learner.fit(job.sample, _over(learner.constraints, job.columns), checks)
     except Exception as error:
         fatal = job.kind == "full" or isinstance(error, EngineMismatch | SetupError)
-        if fatal or not (method.runs_users_code or isinstance(error, FitError)):
+        expected = learner.runs_users_code or isinstance(error, FitError)
+        if fatal or not expected:
             raise
-        return Done(replace(fit, error=f"{type(error).__name__}: {error}"))
-
-
-def _run_engine(
-    fit: Fit, sample: Sample, columns: tuple[int, ...], method: Method, checks: Checks
-) -> Done:
-    options, known = method.options, _over(method.constraints, columns)
-    outcome = run_engine(sample, options, method.engine, known, count_votes=checks.explain)
-    verified = evidence = confirmed = None
-    if checks.verify_within is not None:
-        verified = verify(outcome, sample, options, known, checks.verify_within)
-    if fit.kind == "full" and method.compiled:
-        confirmed = confirm_marks(outcome, options, known)
-    if checks.explain:
-        evidence = gather_evidence(outcome, sample, options, known)
-    pag = outcome.pag if fit.order is None else _in_table_order(outcome.pag, fit.variables, columns)
-    claims = known_relations(pag, method.rule, _over(method.constraints, tuple(sorted(columns))))
-    untested = outcome.untested(sample, options, known)
-    fit = Fit(fit.kind, fit.variables, claims, None, verified, untested, fit.order)
-    return Done(fit, evidence, confirmed)
-
-
-def _run_learner(fit: Fit, sample: Sample, method: Method) -> Done:
-    """PC's ``a --- b`` means that the direction is open. In a PAG it would mean selection bias."""
-    assert method.learner is not None and isinstance(sample, Rows)
-    with time_limit(method.options.time_limit):
-        pag = in_order(method.learner(sample.frame.copy()), fit.variables)
-    if undirected := (open_ends := (pag.amat == Mark.TAIL) & (pag.amat.T != Mark.ARROW)).any():
-        amat = np.where(open_ends, Mark.CIRCLE, pag.amat)
-        pag = PAG.from_amat(amat, pag.nodes, ambiguous=pag.ambiguous)
-    claims = known_relations(pag, method.rule, None)
-    return Done(replace(fit, relations=claims), undirected=bool(undirected))
+        return Done(Fit(job.kind, variables, None, f"{type(error).__name__}: {error}", order=order))
+    pag = fitted.pag if order is None else _in_table_order(fitted.pag, variables, job.columns)
+    claims = known_relations(pag, learner.rule, _over(learner.constraints, in_table_order))
+    fit = Fit(job.kind, variables, claims, None, fitted.verified, fitted.skipped_tests, order)
+    return Done(fit, fitted.evidence, fitted.confirmed, fitted.notes)
 
 
 def _over(constraints: Constraints | None, columns: tuple[int, ...]) -> Constraints | None:

@@ -1,9 +1,10 @@
-"""From fits to findings: tallies, consistency, rankings, edges, validity and accuracy."""
+"""From one learner's fits to its scores: tallies, consistency, edges, order and accuracy."""
 
-from .accuracy import METRICS, evaluate, pairs, roc
-from .comparison import comparison_scores, comparison_table, setting_name
+from .accuracy import BASELINE, METRICS, Accuracy, evaluate, pairs, roc
+from .comparison import comparison_scores, comparison_table
 from .consistency import COUNTS, ROWS, confusion, with_ratios
 from .edges import EDGE_KINDS
-from .findings import Findings
-from .ranking import BASELINE, BEST, HEADLINE, STABLE
-from .tallies import KINDS, Tally, ratio, tally_by_scheme
+from .ranking import HEADLINE, places_by_name, ranked_pairs
+from .run import STABLE, Run
+from .tallies import KINDS, Tally, ratio, read_only, tally_by_scheme
+from .time_order import TimeOrder, check_time_order

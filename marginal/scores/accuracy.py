@@ -1,10 +1,15 @@
 """Scores a ranking of ordered pairs against true ancestry."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from .tallies import read_only
+
+BASELINE = "abs_correlation"  # A ranking that knows no direction.
 METRICS = ("auc", "average_precision", "top_10_precision", "direction")
 _SHUFFLES = 999
 
@@ -16,6 +21,57 @@ class Lead(NamedTuple):
     baseline: float
     beats_chance: bool
     pairs: int
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    """An analysis against a true DAG, on the pairs of which that DAG can speak."""
+
+    scores: dict[str, np.ndarray]
+    ranked: str  # The name of the score that orders the claims.
+    truth: np.ndarray
+    covers: np.ndarray | None  # Which variables the truth covers; None for all.
+    settled: np.ndarray
+
+    @cached_property
+    def covered(self) -> np.ndarray:
+        count = len(self.truth)
+        covers = np.ones(count, bool) if self.covers is None else self.covers
+        return read_only(np.outer(covers, covers) & ~np.eye(count, dtype=bool))
+
+    @property
+    def has_a_cause(self) -> bool:
+        return bool(self.truth[self.covered].any())
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        truth = self._among_covered(self.truth)
+        rows = {name: evaluate(matrix, truth) for name, matrix in self._rankings.items()}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("ranking")
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        labels = pairs(self._among_covered(self.truth))
+        curves = {name: roc(labels, pairs(matrix)) for name, matrix in self._rankings.items()}
+        return pd.concat(curves, names=["ranking"]).reset_index(0).reset_index(drop=True)
+
+    @cached_property
+    def lead(self) -> Lead | None:
+        """The ranking against chance and correlation, on the pairs that knowledge leaves open."""
+        is_open = (self.settled == 0) & self.covered
+        matrices = (self.scores[self.ranked], self.scores[BASELINE], self.truth, is_open)
+        return lead(*map(self._among_covered, matrices))
+
+    @cached_property
+    def _rankings(self) -> dict[str, np.ndarray]:
+        """Without those that have no value at all, as when every bootstrap sample failed."""
+        scores = {name: self._among_covered(matrix) for name, matrix in self.scores.items()}
+        names = [name for name in scores if np.isfinite(pairs(scores[name])).any()]
+        return {name: scores[name] for name in names or [self.ranked]}
+
+    def _among_covered(self, matrix: np.ndarray) -> np.ndarray:
+        columns = np.flatnonzero(self.covered.any(axis=0))
+        return matrix[np.ix_(columns, columns)]
 
 
 def pairs(matrix: np.ndarray) -> np.ndarray:
@@ -39,16 +95,6 @@ def evaluate(scores: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     }
 
 
-def accuracy_table(scores: dict[str, np.ndarray], truth: np.ndarray) -> pd.DataFrame:
-    rows = {name: evaluate(matrix, truth) for name, matrix in scores.items()}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("ranking")
-
-
-def roc_table(scores: dict[str, np.ndarray], truth: np.ndarray) -> pd.DataFrame:
-    curves = {name: roc(pairs(truth), pairs(matrix)) for name, matrix in scores.items()}
-    return pd.concat(curves, names=["ranking"]).reset_index(0).reset_index(drop=True)
-
-
 def lead(
     score: np.ndarray, baseline: np.ndarray, truth: np.ndarray, counted: np.ndarray
 ) -> Lead | None:
@@ -58,7 +104,8 @@ def lead(
     the variables in the truth: the ranking beats it if at most 5% of the shuffles do as well.
     """
     true, total = truth & counted, int(counted.sum())
-    if not 0 < (positives := int(true.sum())) < total:
+    positives = int(true.sum())
+    if not 0 < positives < total:
         return None
 
     def ranks(matrix: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..ancestry import Relations
 from ..resampling import Fit
-from .tallies import ratio
+from .tallies import ratio, read_only
 
 
 class Suspects(NamedTuple):
@@ -45,6 +45,8 @@ class Marginals:
             self.verdicts[k][np.ix_(columns, columns)] = relations.matrix
         self.sizes = self.holds.sum(axis=1)
         self._absent = (~self.holds).astype(float)  # Floats, so that BLAS does the counting.
+        for array in (self.numbers, self.holds, self.verdicts, self.sizes):
+            read_only(array)
 
     def against(self, i: int, j: int) -> np.ndarray:
         """Which marginals make a claim about the pair that the full PAG does not share."""

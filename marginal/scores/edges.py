@@ -48,7 +48,8 @@ def edges_table(
     full = ["none"] * len(a)
     for k in np.flatnonzero(pag.amat[a, b]):
         edge = pag.edge(names[a[k]], names[b[k]])
-        full[k] = f"a {edge and edge.symbol} b"
+        assert edge is not None
+        full[k] = f"a {edge.symbol} b"
 
     def rows(kind: str) -> pd.DataFrame:
         held, found = tallies[kind].held[a, b], counts[kind][a, b]

@@ -22,6 +22,10 @@ class Tally:
     fits: int
     failed: int
 
+    def __post_init__(self) -> None:
+        for counts in (self.held, self.ancestral, self.non_ancestral):
+            read_only(counts)
+
     @property
     def frequency(self) -> np.ndarray:
         """The share of fits with both variables that claim ancestry; NaN if there are none."""
@@ -93,3 +97,9 @@ def pooled(tallies: Sequence[Tally], count: int) -> Tally:
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """Missing, never 0 or 1, where there is nothing to divide by."""
     return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole != 0)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """The same array, which can no longer be written to."""
+    array.flags.writeable = False
+    return array

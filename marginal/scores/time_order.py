@@ -5,14 +5,12 @@ fit that was not told so claims a cause either with it or against it. Chance wou
 half of the time.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..ancestry import ANCESTRAL, NON_ANCESTRAL
-from ..resampling import Fit
-from .tallies import Tally
+from .run import Run
 
 
 class Against(NamedTuple):
@@ -27,14 +25,14 @@ class TimeOrder(NamedTuple):
     resamples: Against  # Summed over the fits.
 
 
-def check_time_order(unaided: Sequence[Fit], counts: Tally, settled: np.ndarray) -> TimeOrder:
-    """`counts` is the tally of the resamples in `unaided`, whose first fit is the full table's."""
+def check_time_order(unaided: Run, settled: np.ndarray) -> TimeOrder:
+    """`settled` is what the knowledge says, which the run `unaided` was not told."""
     ruled_out = settled == NON_ANCESTRAL
     backward = ruled_out & ~ruled_out.T
 
     def against(claims: np.ndarray) -> Against:
         return Against(int(claims[backward].sum()), int(claims[backward | backward.T].sum()))
 
-    full = unaided[0].relations
+    full = unaided.fits[0].relations
     in_full = Against(0, 0) if full is None else against(full.matrix == ANCESTRAL)
-    return TimeOrder(in_full, against(counts.ancestral))
+    return TimeOrder(in_full, against(unaided.ranked.ancestral))

@@ -137,7 +137,9 @@ def _manifest(study: Study, trials: list[Trial]) -> dict[str, Any]:
 def _pictures(
     consistency: pd.DataFrame, auc: pd.DataFrame, rocs: dict[str, pd.DataFrame]
 ) -> dict[str, bytes]:
-    from ..output.charts import render  # Workers import this package, and need no matplotlib.
+    from ..output import charts  # Workers import this package, and need no matplotlib.
     from .figures import figures
 
-    return {name: render(chart, "png") for name, chart in figures(consistency, auc, rocs).items()}
+    return {
+        name: charts.render(chart, "png") for name, chart in figures(consistency, auc, rocs).items()
+    }

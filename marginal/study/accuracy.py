@@ -1,28 +1,10 @@
-"""Accuracy from counts of ranks, where scikit-learn would have to be called thousands of times."""
+"""The pooled AUC under thousands of bootstrap weights, from counts of ranks."""
 
 import numpy as np
 
-from ..scores import METRICS, pairs, ratio
+from ..scores import ratio
 
 Scored = tuple[np.ndarray, np.ndarray]  # The labels and scores of one DAG's pairs.
-
-
-def measures(scores: np.ndarray, truth: np.ndarray) -> dict[str, float]:
-    """What `scores.evaluate` gives, from how many pairs lie below and level with each true one."""
-    if not truth.any():
-        return dict.fromkeys(METRICS, np.nan)
-    values, true = np.sort(pairs(scores)), np.sort(scores[truth])
-    below, through = np.searchsorted(values, true, "left"), np.searchsorted(values, true, "right")
-    count, positives, top = len(values), len(true), min(10, len(values))
-    in_order = ((below + through).sum() - positives**2) / 2
-    precision = (positives - np.searchsorted(true, true)) / (count - below)
-    in_top = ((top - count + through) / (through - below)).clip(0, 1)
-    return {
-        "auc": in_order / (positives * (count - positives)),
-        "average_precision": precision.mean(),
-        "top_10_precision": in_top.sum() / top,
-        "direction": (np.sign(scores - scores.T)[truth].mean() + 1) / 2,
-    }
 
 
 def weighted_auc(scored: list[Scored], weights: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..resampling import Scheme
-from ..scores import BASELINE, COUNTS, ROWS, confusion, pairs, ratio, roc, with_ratios
-from .accuracy import Scored, measures, weighted_auc
+from ..scores import BASELINE, COUNTS, ROWS, confusion, evaluate, pairs, ratio, roc, with_ratios
+from .accuracy import Scored, weighted_auc
 from .settings import Study, schemes_of
 from .trial import Trial
 from .truth import TRUTHS
@@ -90,7 +90,7 @@ class Estimates:
             | {
                 prefix + name: value
                 for truth, prefix in TRUTHS.items()
-                for name, value in measures(scores, trial.truths[truth]).items()
+                for name, value in evaluate(scores, trial.truths[truth]).items()
             }
             for ranking, by_graph in self._scores.items()
             for trial, scores in zip(self._trials[ranking[0]], by_graph, strict=True)

@@ -9,7 +9,8 @@ import pandas as pd
 from pcalg_bridge import FitTimeout, simulate
 from pcalg_bridge.independence import prepare
 
-from ..resampling import Checks, Draw, Method, Request, Scheme, Setting, Workers, plan, run_fits
+from ..learners import Checks, Fci
+from ..resampling import Draw, Request, Scheme, Workers, plan, run_fits
 from ..scores import Tally, tally_by_scheme
 from .settings import Study, options_of, schemes_of
 from .truth import truths_of
@@ -38,9 +39,8 @@ def run_trial(study: Study, density: float, graph: int, to_verify: set[int]) -> 
     table, dag = simulated(study, density, graph)
     nodes, draws = list(table.columns), _draws(study, density, graph)
     checked = prepare(table, options_of(study, study.variants[0]))
-    methods = [Method(options_of(study, v), study.engine, study.rule) for v in study.variants]
-    settings = [Setting(checked, method) for method in methods]
-    requests = [Request(setting, draw) for setting in settings for draw in draws]
+    learners = [Fci(options_of(study, v), study.rule, engine=study.engine) for v in study.variants]
+    requests = [Request(checked, learner, draw) for learner in learners for draw in draws]
     checks = {requests[number]: Checks(study.verify_time_limit) for number in to_verify}
     try:
         done, versions = run_fits(requests, Workers(1, None, False), checks)

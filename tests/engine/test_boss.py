@@ -11,7 +11,7 @@ from helpers import binned, d_separated, noise, random_knowledge, with_gaps
 
 from marginal import analyze, compare, load_result
 from marginal.cli import main
-from marginal.engine import BOSS, confirm_marks, run_engine
+from marginal.engine import confirm_marks, run_score_search
 from marginal.engine.boss import best_dag
 from marginal.engine.kernels.budget import new_budget
 from pcalg_bridge import FciOptions, FitTimeout, InputError, Knowledge, oracle_pag, simulate
@@ -100,7 +100,7 @@ def test_exact_correlations_nearly_always_give_the_true_pag():
         scale = np.sqrt(np.diag(covariance))
         matrix = pd.DataFrame(covariance / np.outer(scale, scale), columns=table.columns)
         result = analyze(matrix, n=10**8, **QUICK | {"resamples": 1})
-        assert result.ranked_by == "marginal"
+        assert result.settings["ranked_by"] == "marginal"
         if len(result.pag.edges) <= len(dag.edges):
             assert result.pag == oracle_pag(dag)
             right += 1
@@ -171,7 +171,10 @@ def test_scores_depend_on_neither_workers_nor_the_order_of_columns():
 def test_more_variables_than_rows_or_than_a_word_has_bits():
     options = replace(PAPER, max_set_size=2)
     sample = prepare(simulate(70, 0.06, 60, seed=0, shuffle=True)[0], options).full
-    outcome, parents = run_engine(sample, options, BOSS), best_dag(sample, 2, None, new_budget())[0]
+    outcome, parents = (
+        run_score_search(sample, options, None),
+        best_dag(sample, 2, None, new_budget())[0],
+    )
     assert parents.sum(axis=1).max() == 2
     assert confirm_marks(outcome, options, None)
     dag, sets = nx.DiGraph(parents.T), outcome.sepsets
@@ -182,7 +185,7 @@ def test_more_variables_than_rows_or_than_a_word_has_bits():
 def test_a_time_limit_stops_it():
     sample = prepare(simulate(150, 0.05, 500, seed=0, shuffle=True)[0], PAPER).full
     with pytest.raises(FitTimeout, match="parents"):
-        run_engine(sample, replace(PAPER, time_limit=0.001), BOSS)
+        run_score_search(sample, replace(PAPER, time_limit=0.001), None)
 
 
 @pytest.mark.parametrize(
@@ -210,8 +213,8 @@ def test_the_command_line_on_categories(tmp_path, capsys):
     assert main([*command, "--jobs", "1"]) == 0
     result, said = load_result(tmp_path / "out"), capsys.readouterr().out
     assert "no hidden variable" in said and "g-squared" not in said
-    assert (result.settings["statistic"], result.ranked_by) == ("mixed", "bootstrap")
-    assert (np.subtract(*result.interval[::-1])[~np.eye(5, dtype=bool)] <= 0.2).all()
+    assert (result.settings["statistic"], result.settings["ranked_by"]) == ("mixed", "bootstrap")
+    assert (np.subtract(*result.main.interval[::-1])[~np.eye(5, dtype=bool)] <= 0.2).all()
     pd.testing.assert_frame_equal(analyze(table, learner="boss", n_jobs=1).ranking, result.ranking)
     for other in ("X2", "X3", "X4", "X5"):
         assert not any(word in result.explain("X1", other) for word in ("p =", "separat", "test"))

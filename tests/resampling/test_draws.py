@@ -8,7 +8,8 @@ from helpers import binned, with_gaps
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze, compare
-from marginal.resampling import Scheme, batches, enough_resamples, plan_by_name
+from marginal.resampling import Scheme, batches, plan_by_name
+from marginal.resampling.draws import enough_resamples
 from pcalg_bridge import Knowledge, simulate
 
 

@@ -148,7 +148,7 @@ def test_the_table_is_the_ranking_and_sorts_back_to_it(hostile, browser):
     assert page.pairs() != first
     page.sort("score")
     assert page.pairs() == first
-    page.sort("verdict")
+    page.sort("full_pag")
     verdicts = dict.fromkeys(cell.strip("*") for cell in page.column("verdict"))
     assert list(verdicts) == [v for v in ("a cause", "undecided", "not a cause") if v in verdicts]
 

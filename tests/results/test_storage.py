@@ -17,7 +17,7 @@ from pandas.testing import assert_frame_equal
 
 from marginal import Fit, Study, load_result, replicate
 from marginal.engine import Evidence
-from marginal.results import decode_fits, encode_fits
+from marginal.results.store.fits import decode_fits, encode_fits
 from pcalg_bridge import PAG, InputError, Knowledge, read_pag
 from pcalg_bridge.files import write_atomically
 

@@ -3,7 +3,7 @@
 import pytest
 from handmade import analysis, fit, prose
 
-from marginal.results import text
+from marginal.results import terminal
 from marginal.scores import comparison_table
 from pcalg_bridge import Knowledge
 
@@ -53,9 +53,9 @@ def test_a_ring_is_not_passed_off_as_stable():
     assert "In 6 pairs, both directions are stable, so trust neither." in prose(result)
     assert "Of 20 resamples, 20 (100%) gave a graph that fails it." in prose(result)
     table = comparison_table(
-        [({"variant": "mfci", "alpha": 0.2}, analysis(result.fits[0], fit("marginal", "abc")))]
+        [({"variant": "mfci", "alpha": 0.2}, analysis(result.fits[0], fit("marginal", "abc")).main)]
     )
-    assert "not a valid PAG under mfci at 0.2" in text.comparison_text(table)
+    assert "not a valid PAG under mfci at 0.2" in terminal.comparison_text(table)
 
 
 @pytest.mark.parametrize(
@@ -124,4 +124,4 @@ def test_methods():
 
 
 def test_wide_characters_line_up():
-    assert text.aligned([["年齢", "1"], ["age", "22"]], "<>") == "  年齢   1\n  age   22"
+    assert terminal.aligned([["年齢", "1"], ["age", "22"]], "<>") == "  年齢   1\n  age   22"

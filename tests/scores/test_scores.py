@@ -9,6 +9,7 @@ from handmade import analysis, fit
 from scipy.stats import multinomial
 from sklearn.metrics import roc_auc_score
 
+from marginal import analyze
 from marginal.scores import Tally, comparison_scores, comparison_table
 from marginal.scores.accuracy import lead
 from pcalg_bridge import InputError, Knowledge
@@ -87,7 +88,7 @@ def test_what_knowledge_settles_is_neither_consistent_nor_stable():
     assert set(zip(known.cause, known.effect, strict=True)) == {("a", "b"), ("b", "a"), ("c", "a")}
     assert known.index.tolist() == [9, 10, 11]
     assert known["score_low"].isna().all()
-    assert not (result.stable == 1).any()
+    assert not (result.main.stable == 1).any()
     assert result.consistency.loc[0, list("pdencf")].tolist() == [0, 0, 0, 2, 0, 0]
 
 
@@ -141,7 +142,7 @@ def test_only_covered_pairs_count_in_accuracy():
     truth[0, 1] = True
     fits = [fit("joint", "abcd", "a --> b", "d --> c")] * 3
     result = analysis(FULL, *fits, truth=truth, truth_covers=np.array([1, 1, 1, 0], bool))
-    assert result.auc.at["joint_signed", "auc"] == result.lead.auc == 1
+    assert result.auc.at["joint_signed", "auc"] == result.accuracy.lead.auc == 1
     assert analysis(FULL, *fits, truth=truth).auc.at["joint_signed", "auc"] < 1
     ranking = result.ranking
     assert ranking["true_ancestor"].isna().equals((ranking.cause == "d") | (ranking.effect == "d"))
@@ -166,11 +167,11 @@ def test_comparison():
     compared = [
         (
             {"variant": "mfci", "alpha": 0.05, "engine": "fast"},
-            analysis(FULL, marginal, settings=by_marginals),
+            analysis(FULL, marginal, settings=by_marginals).main,
         ),
         (
             {"variant": "boss", "alpha": np.nan, "engine": "boss"},
-            analysis(fit("full", "abcd", *ring), marginal, cycle, settings=by_marginals),
+            analysis(fit("full", "abcd", *ring), marginal, cycle, settings=by_marginals).main,
         ),
     ]
     table = comparison_table(compared)
@@ -180,7 +181,7 @@ def test_comparison():
     ]
     added = ["untested_sets", "valid", "conflicting_claims", "invalid_share"]
     assert table[added].to_numpy().tolist() == [[3, True, 0, 0], [3, False, 12, 0.5]]
-    scores = comparison_scores(compared).set_index(["cause", "effect"])
+    scores = comparison_scores(compared, np.eye(4)).set_index(["cause", "effect"])
     assert scores.index[0] == ("a", "b")
     assert scores.loc["b", "a"].to_dict() == {
         "mean": -0.5,
@@ -188,3 +189,34 @@ def test_comparison():
         "mfci 0.05": -1,
         "boss": 0,
     }
+
+
+def arrays_in(value, seen):
+    """Every array that can be reached from a result, through its fields and its properties."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(item, seen)
+    elif type(value).__module__.startswith("marginal") and id(value) not in seen:
+        seen[id(value)] = value
+        for name in dir(value):
+            if not name.startswith("_"):
+                yield from arrays_in(getattr(value, name), seen)
+
+
+def test_a_result_cannot_be_changed_through_its_arrays(simulated):
+    table, dag = simulated
+    known = Knowledge([["X1"], ["X2"]])
+    result = analyze(table, truth=dag, knowledge=known, resamples=3, n_jobs=1)
+    before = result.ranking, str(result), result.explain("X3", "X4")
+    with pytest.raises(ValueError, match="read-only"):
+        result.score[:] = 0
+    arrays = list(arrays_in(result, {}))
+    assert len(arrays) > 100
+    for array in arrays:
+        if array.flags.writeable:
+            array[...] = 0
+    result.ranking.loc[0, "score"] = 0
+    pd.testing.assert_frame_equal(result.ranking, before[0])
+    assert (str(result), result.explain("X3", "X4")) == before[1:]

@@ -9,7 +9,8 @@ import pytest
 from helpers import ROOT, mutate
 
 from marginal import Study, replicate
-from marginal.resampling import Workers, fits
+from marginal.learners import fci
+from marginal.resampling import Workers
 from marginal.study import checkpoints, running
 from marginal.study.estimates import Estimates
 from pcalg_bridge import FitTimeout, InputError
@@ -82,7 +83,7 @@ def test_any_time_limit_keeps_dags_whose_fits_all_ended(version, limit, tmp_path
 
 
 def test_a_longer_limit_runs_again_the_dags_that_lost_fits(tmp_path, monkeypatch):
-    engine, limits = fits.run_engine, []
+    engine, limits = fci.run_engine, []
 
     def marginals_need_10_seconds(sample, options, *rest, **more):
         limits.append(options.time_limit)
@@ -90,7 +91,7 @@ def test_a_longer_limit_runs_again_the_dags_that_lost_fits(tmp_path, monkeypatch
             raise FitTimeout.after(options.time_limit)
         return engine(sample, options, *rest, **more)
 
-    monkeypatch.setattr(fits, "run_engine", marginals_need_10_seconds)
+    monkeypatch.setattr(fci, "run_engine", marginals_need_10_seconds)
     manifest = replicate(tmp_path, replace(QUICK, time_limit=8), n_jobs=1).manifest
     assert (manifest["failed_fits"], manifest["graphs_with_timeouts"]) == (10, 2)
     limits.clear()

@@ -16,7 +16,7 @@ from marginal import Study, replicate
 from marginal.resampling import Workers
 from marginal.scores import evaluate, pairs
 from marginal.study import running
-from marginal.study.accuracy import measures, weighted_auc
+from marginal.study.accuracy import weighted_auc
 from marginal.study.claims import judge
 from marginal.study.estimates import Estimates, dag_weights
 from marginal.study.running import run_trials
@@ -107,14 +107,6 @@ def test_each_truths_curves_and_claims_agree_with_its_aucs(folder, prefix):
     expected = evaluate(np.array(stored["abs_correlation"]), np.array(stored[f"{prefix}truth"]) > 0)
     last = pd.read_csv(folder / "auc_by_graph.csv").iloc[-1]
     assert {metric: last[prefix + metric] for metric in expected} == pytest.approx(expected)
-
-
-def test_accuracy_from_ranks_equals_scikit_learn():
-    rng = np.random.default_rng(0)
-    for size, levels in product([3, 4, 7, 20], [1, 2, 5, 1000] * 3):
-        truth = np.triu(rng.random((size, size)) < 0.3, 1)
-        scores = rng.integers(levels, size=truth.shape) / levels - 0.5
-        assert measures(scores, truth) == pytest.approx(evaluate(scores, truth), nan_ok=True)
 
 
 def test_bootstrap_over_dags_equals_scikit_learn():

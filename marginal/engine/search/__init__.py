@@ -11,7 +11,7 @@ from pcalg_bridge.independence import Correlations, Counts, Indicators, Sample
 
 from ..kernels.bitsets import empty_sets
 from ..kernels.budget import Budget
-from . import phases, race, subsets  # noqa: F401  Importing the last two registers their searches.
+from . import phases, race, subsets
 from .g_squared import g_squared_test
 from .gauss import gauss_test
 from .graph import CONSERVATIVE, MAJORITY, MAJORITY_WITHOUT_TIES, PLAIN, Graph, Plan

@@ -10,12 +10,20 @@ import numpy as np
 from pcalg_bridge import Mark
 from pcalg_bridge.graphs import NO_TIER
 
-from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
-from ...ancestry import Supports
-from ...ancestry import path_text, possible_steps, shortest_path
-from ...scores import EDGE_KINDS, Findings
-from . import sentences as words
-from . import terminal as text
+from ...ancestry import (
+    AMBIGUOUS,
+    ANCESTRAL,
+    NON_ANCESTRAL,
+    Supports,
+    directed_steps,
+    path_text,
+    possible_steps,
+    shortest_path,
+)
+from ...scores import EDGE_KINDS
+from ..findings import Findings
+from . import sentences, terminal
+from . import vocabulary as words
 from .marks import Reasons
 
 _MOST_SUBSETS = 2
@@ -35,25 +43,31 @@ class Explainer:
         self._result, self._nodes, self._reasons = result, result.pag.nodes, Reasons(result)
         self._steps, self._supports = (
             possible_steps(result.pag),
-            Supports(result.pag, result.settings["rule"]),
+            Supports(result.pag, result.main.settings.rule),
         )
-        self._directed = (result.pag.amat == Mark.ARROW) & (result.pag.amat.T == Mark.TAIL)
-        self._left_out = functools.cache(lambda k: words.joined(result.marginals.left_out(k), 5))
+        self._directed = directed_steps(result.pag)
+        self._readings = sentences.readings(result.main)
+        self._left_out = functools.cache(
+            lambda k: words.joined(result.main.marginals.left_out(k), 5)
+        )
 
     def text(self, i: int, j: int) -> str:
         sections = map(_as_text, (self.claim(i, j), self.claim(j, i), self.edge(i, j)))
-        return "\n\n".join([*sections, text.paragraph(words.score_meaning(self._result))])
+        return "\n\n".join([*sections, terminal.paragraph(sentences.score_meaning(self._result))])
 
     def claim(self, i: int, j: int) -> Section:
         """Whether i is a cause of j."""
         result = self._result
         heading = f"Is {self._nodes[i]} a cause of {self._nodes[j]}?"
-        answer = words.reading(result, i, j).capitalize()
+        answer = words.READINGS[self._readings[i, j]].capitalize()
         checks = [self._unaided(i, j), self._truth(i, j)]
-        if result.settled[i, j]:
+        if result.main.settled[i, j]:
             return Section(heading, answer, list(filter(None, [self._known(i, j), *checks])))
-        if (score := result.score[i, j]) == score:
-            answer += f": score {words.number(score)} (95%: {words.interval(result, i, j)})"
+        score = result.main.score[i, j]
+        if not np.isnan(score):
+            answer += (
+                f": score {words.number(score)} (95%: {sentences.interval(result.main, i, j)})"
+            )
         verdict, paths = self._verdict(i, j)
         lines = [verdict, self._orders(i, j), *self._marginals(i, j), *checks]
         return Section(heading, answer, list(filter(None, lines)), self._votes(i, j), paths)
@@ -61,10 +75,11 @@ class Explainer:
     def edge(self, i: int, j: int) -> Section:
         answer, lines = self._reasons.edge(i, j)
         result, amat = self._result, self._result.pag.amat
-        others = [other.pag.amat for other in result.other_orders]
-        if changed := sum(o[i, j] != amat[i, j] or o[j, i] != amat[j, i] for o in others):
+        others = [other.pag.amat for other in result.main.other_orders]
+        changed = sum(o[i, j] != amat[i, j] or o[j, i] != amat[j, i] for o in others)
+        if changed:
             lines.append(f"That differs in {changed} of {len(others)} other orders of the columns.")
-        drawn = [kind for kind in words.RESAMPLES if result.tallies[kind].held[i, j]]
+        drawn = [kind for kind in words.RESAMPLES if result.main.tallies[kind].held[i, j]]
         table = self._edge_table(drawn, i, j)
         if drawn and not table:
             lines.append("No resample joins them by an edge.")
@@ -72,17 +87,20 @@ class Explainer:
 
     def _votes(self, i: int, j: int) -> list[tuple[str, int, int, int]]:
         votes = []
-        for kind in sorted(words.RESAMPLES, key=lambda kind: kind != self._result.ranked_by):
-            counts = self._result.tallies[kind]
+        for kind in sorted(
+            words.RESAMPLES, key=lambda kind: kind != self._result.main.settings.ranked_by
+        ):
+            counts = self._result.main.tallies[kind]
             yes, no = int(counts.ancestral[i, j]), int(counts.non_ancestral[i, j])
-            if held := int(counts.held[i, j]):
+            held = int(counts.held[i, j])
+            if held:
                 votes.append((words.RESAMPLES[kind], yes, held - yes - no, no))
         return votes
 
     def _known(self, i: int, j: int) -> str:
         result, pair = self._result, (self._nodes[i], self._nodes[j])
         assert result.knowledge is not None
-        first, second = result.tiers[[i, j]]
+        first, second = result.main.tiers[[i, j]]
         if pair in result.knowledge.required:
             why = "you required it"
         elif first > second != NO_TIER:
@@ -108,49 +126,58 @@ class Explainer:
 
     def _cause(self, says: str, i: int, j: int) -> tuple[str, list[list[int]]]:
         pag, nodes = self._result.pag, self._nodes
-        if not (walks := self._support(i, j)):
+        walks = self._support(i, j)
+        if not walks:
             return f"{says}.", []
         path, *sides = walks
         line = f"{says}, by the {'edge' if len(path) == 2 else 'path'} {path_text(pag, path)}."
         if sides:
             fork, one, other = nodes[path[-1]], *(path_text(pag, side) for side in sides)
-            line = f"{says}:{f' {path_text(pag, path)}, and' * (len(path) > 1)} {fork} is no "
+            lead = f" {path_text(pag, path)}, and" if len(path) > 1 else ""
+            line = f"{says}:{lead} {fork} is no "
             line += f"collider between {nodes[sides[0][1]]} and {nodes[sides[1][1]]}, so one of "
             line += f"two paths is directed: {one}, or {other}."
-            if ends := list(dict.fromkeys(nodes[side[-1]] for side in sides if side[-1] != j)):
-                line += f" {words.joined(ends)} in turn cause{'s' * (len(ends) == 1)} {nodes[j]}."
+            ends = list(dict.fromkeys(nodes[side[-1]] for side in sides if side[-1] != j))
+            if ends:
+                verb = "causes" if len(ends) == 1 else "cause"
+                line += f" {words.joined(ends)} in turn {verb} {nodes[j]}."
         if self._result.relations.matrix[j, i] == ANCESTRAL or pag.amat[j, i] == Mark.ARROW:
             line += " But it also says otherwise, so no causal graph fits it here."
         return line, walks
 
     def _support(self, i: int, j: int) -> list[list[int]]:
         """The path of `Support`, then its sides. Most are plain directed paths, which are cheap."""
-        if path := shortest_path(self._directed, i, j):
+        path = shortest_path(self._directed, i, j)
+        if path:
             return [path]
         found = self._supports.of(i, j)
         return list(map(list, (found.path, *found.sides))) if found.verdict == ANCESTRAL else []
 
     def _orders(self, i: int, j: int) -> str:
         result = self._result
-        if not (changes := result.order_changes[i, j]):
+        changes = result.main.order_changes[i, j]
+        if not changes:
             return ""
-        verdicts = Counter(int(other.matrix[i, j]) for other in result.other_orders)
+        verdicts = Counter(int(other.matrix[i, j]) for other in result.main.other_orders)
         del verdicts[int(result.relations.matrix[i, j])]
         instead = ", ".join(
             f"{words.SAYS[key]} in {times}" for key, times in verdicts.most_common()
         )
-        return (
-            f"That changes in {changes} of {len(result.other_orders)} other orders of the columns "
-            f"({instead})."
-        )
+        orders = len(result.main.other_orders)
+        return f"That changes in {changes} of {orders} other orders of the columns ({instead})."
 
     def _marginals(self, i: int, j: int) -> list[str]:
         """Which marginals contradict the full graph, and which left-out variable matters."""
-        marginals, held = self._result.marginals, self._result.tallies["marginal"].held[i, j]
-        if not (differing := marginals.differing(i, j)).any():
+        marginals, held = (
+            self._result.main.marginals,
+            self._result.main.tallies["marginal"].held[i, j],
+        )
+        differing = marginals.differing(i, j)
+        if not differing.any():
             return []
         lines = []
-        if len(against := np.flatnonzero(marginals.against(i, j))):
+        against = np.flatnonzero(marginals.against(i, j))
+        if len(against):
             fewest = against[np.argsort(-marginals.sizes[against], kind="stable")]
             subsets = dict.fromkeys(map(self._left_out, fewest[:8].tolist()))
             shown = list(subsets)[: _MOST_SUBSETS if len(self._nodes) <= 30 else 1]
@@ -166,7 +193,8 @@ class Explainer:
         suspects = marginals.suspects(i, j, differing)
         k = int(np.fmax(suspects.association, 0).argmax())
         # The largest of many associations is seldom small, so only a clear one is named.
-        if not (phi := suspects.association[k]) >= min(0.7, 3 / np.sqrt(held)) or phi < 0.2:
+        clear = max(0.2, min(0.7, 3 / np.sqrt(held)))
+        if not suspects.association[k] >= clear:
             return [*lines, "No single left-out variable explains the marginals that differ."]
         return [
             *lines,
@@ -177,22 +205,21 @@ class Explainer:
         ]
 
     def _unaided(self, i: int, j: int) -> str:
-        if not self._result.unaided or not (held := self._result.unaided_tally.held[i, j]):
+        unaided = self._result.runs.get("unaided")
+        if unaided is None or not unaided.ranked.held[i, j]:
             return ""
-        counts = self._result.unaided_tally
-        yes, no = counts.ancestral[i, j], counts.non_ancestral[i, j]
-        return f"Without your knowledge, the score is {words.number((yes - no) / held)}."
+        return f"Without your knowledge, the score is {words.number(unaided.score[i, j])}."
 
     def _truth(self, i: int, j: int) -> str:
-        truth = self._result.truth
-        if truth is None or not self._result.covered[i, j]:
+        accuracy = self._result.accuracy
+        if accuracy is None or not accuracy.covered[i, j]:
             return ""
-        return f"In the true DAG it is {'' if truth[i, j] else 'not '}a cause."
+        return f"In the true DAG it is {'' if accuracy.truth[i, j] else 'not '}a cause."
 
     def _edge_table(self, kinds: list[str], i: int, j: int) -> list[list[str]]:
         """How often each kind of resample has an edge between the two, and which."""
-        counts = [self._result.edge_counts[kind][i, j].tolist() for kind in kinds]
-        held = [int(self._result.tallies[kind].held[i, j]) for kind in kinds]
+        counts = [self._result.main.edge_counts[kind][i, j].tolist() for kind in kinds]
+        held = [int(self._result.main.tallies[kind].held[i, j]) for kind in kinds]
         found = {
             f"{self._nodes[i]} {symbol} {self._nodes[j]}": [each[a][b] for each in counts]
             for symbol, (a, b) in EDGE_KINDS.items()
@@ -203,13 +230,15 @@ class Explainer:
             for edge, times in sorted(found.items(), key=lambda f: (f[0] != "any edge", -sum(f[1])))
             if any(times)
         ]
-        return rows and [["found in", *(words.RESAMPLES[kind] for kind in kinds)], *rows]
+        if not rows:
+            return []
+        return [["found in", *(words.RESAMPLES[kind] for kind in kinds)], *rows]
 
 
 def _as_text(section: Section) -> str:
-    parts = [text.paragraph(section.heading), text.paragraph(section.answer, "  ")]
+    parts = [terminal.paragraph(section.heading), terminal.paragraph(section.answer, "  ")]
     if section.votes:
         rows = [[str(cell) for cell in (*row, sum(row[1:]))] for row in section.votes]
-        parts.append(text.aligned([["", *words.SAYS.values(), "fits"], *rows], "<>>>>", "    "))
-    parts += [text.paragraph(f"- {line}", "  ", "  ") for line in section.lines]
-    return "\n".join(filter(None, [*parts, text.aligned(section.table, "<>>>", "    ")]))
+        parts.append(terminal.aligned([["", *words.SAYS.values(), "fits"], *rows], "<>>>>", "    "))
+    parts += [terminal.paragraph(f"- {line}", "  ", "  ") for line in section.lines]
+    return "\n".join(filter(None, [*parts, terminal.aligned(section.table, "<>>>", "    ")]))

@@ -1,12 +1,13 @@
 """The tests, votes and rules behind an edge of the full graph, or its absence, in words."""
 
+import math
 from collections import defaultdict
 
 from pcalg_bridge import Mark
 
 from ...engine import REASONS
-from ...scores import Findings
-from . import sentences as words
+from ..findings import Findings
+from . import vocabulary as words
 
 _MARKS = {Mark.CIRCLE: "circle", Mark.ARROW: "arrowhead", Mark.TAIL: "tail"}
 _MEANINGS = {
@@ -42,7 +43,8 @@ class Reasons:
         self._result, self._nodes, self._amat = result, result.pag.nodes, result.pag.amat
         self._sets: dict[tuple[int, int], list[str]] = defaultdict(list)
         self._votes: dict[tuple[int, int, int], tuple[int, int]] = {}
-        if (evidence := result.evidence) is not None:
+        evidence = result.evidence
+        if evidence is not None:
             for x, y, member in evidence.sets.tolist():
                 self._sets[x, y].append(self._nodes[member])
             self._votes = {(a, b, c): (yes, no) for a, b, c, yes, no in evidence.votes.tolist()}
@@ -59,7 +61,7 @@ class Reasons:
         meaning = _MEANINGS.get(edge.symbol, "these marks fit no graph without selection bias")
         lines = [f"This says that {meaning.format(a=edge.source, b=edge.target)}."]
         if result.evidence is None:
-            return str(edge), [*lines, self._no_record()]
+            return str(edge), [*lines, self._result.main.learner.without_evidence]
         ends: dict[str, list[str]] = defaultdict(list)
         for other, at in ((j, i), (i, j)):
             mark = f"{_MARKS[self._amat[other, at]]} at {self._nodes[at]}"
@@ -67,31 +69,30 @@ class Reasons:
         lines += [f"The {' and the '.join(marks)}: {why}." for why, marks in ends.items()]
         return str(edge), lines
 
-    def _no_record(self) -> str:
-        if self._result.settings["options"] is None:
-            return "The learner gives no reasons for its edges."
-        return "This result holds no record of its tests and rules. Run it again to get one."
-
     def _separation(self, x: int, y: int) -> str:
-        if (evidence := self._result.evidence) is None:
-            return self._no_record()
+        evidence = self._result.evidence
+        if evidence is None:
+            return self._result.main.learner.without_evidence
         members, p = self._sets.get((x, y)), evidence.p_values[x, y]
         given = f"given {words.joined(members, 30)}" if members else "with nothing held fixed"
-        return f"They test as independent {given}{f' (p = {p:.3g})' if p == p else ''}."
+        p_value = "" if math.isnan(p) else f" (p = {p:.3g})"
+        return f"They test as independent {given}{p_value}."
 
     def _reason(self, i: int, j: int) -> str:
         assert self._result.evidence is not None
         code, u, v = self._result.evidence.reasons[i, j].tolist()
         reason = REASONS[code]
-        if reason == "none" and (split := self._split_vote(i, j)):
-            return split
+        if reason == "none":
+            return self._split_vote(i, j) or _REASONS[reason]
         start, end = (j, i) if self._amat[i, j] == Mark.TAIL else (i, j)
         numbers = {"i": i, "j": j, "u": u, "v": v, "start": start, "end": end}
         numbers["judged"] = i if j == v else j
         return _REASONS.get(reason, f"rule {reason[1:]} says so").format(
             **{key: self._nodes[k] for key, k in numbers.items()},
             vote=self._vote(u, start, end, True) if reason == "R1" else self._vote(u, j, i, False),
-            or_knowledge=" or gone against your knowledge" * (self._result.knowledge is not None),
+            or_knowledge=""
+            if self._result.knowledge is None
+            else " or gone against your knowledge",
         )
 
     def _vote(self, a: int, b: int, c: int, separates: bool) -> str:

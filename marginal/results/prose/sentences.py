@@ -1,91 +1,72 @@
-"""One set of words for the summary, the explanations, the report and the plots.
-
-A *graph* calls one variable *a cause* of another (an ancestor), *not a cause*, or leaves the pair
-*undecided*. The *full graph* is the PAG of the whole table. The *resamples* give each pair a
-*score*, and a pair that they do not agree on is *unclear*.
-"""
-
-from collections.abc import Sequence
+"""The statements about a result that the summary, the notebook and the report share."""
 
 import numpy as np
 
 from pcalg_bridge.errors import listing
 
-from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
-from ...scores import BASELINE, STABLE, Findings
+from ...ancestry import ANCESTRAL, NON_ANCESTRAL
+from ...scores import STABLE, Run
+from ..findings import Findings
+from .terminal import verification_text
+from .vocabulary import (
+    FIRM_EDGE,
+    READINGS,
+    RESAMPLE_MEANINGS,
+    RESAMPLES,
+    capitalized,
+    count,
+    joined,
+    number,
+    percent,
+)
 
-SAYS = {ANCESTRAL: "a cause", AMBIGUOUS: "undecided", NON_ANCESTRAL: "not a cause"}
-RESAMPLES = {"joint": "joint samples", "bootstrap": "bootstrap samples", "marginal": "marginals"}
-RESAMPLE_MEANINGS = {
-    "joint": "rows redrawn and some variables left out",
-    "bootstrap": "rows redrawn",
-    "marginal": "some variables left out",
-}
-# From the firmest cause to the firmest absence of one.
-READINGS = (
-    "known to be a cause",
-    "stable cause",
-    "leans to a cause",
-    "unclear",
-    "leans to no cause",
-    "stably no cause",
-    "known not to be a cause",
-    "not assessed",
-)
-MEASURES = {
-    "auc": "AUC",
-    "average_precision": "average precision",
-    "top_10_precision": "right in the top 10",
-    "direction": "right direction",
-}
-AGREEMENT = ("agrees", "says the opposite", "is undecided")  # The full graph, with a marginal.
-CAUTION = (
-    "A score is stability, not probability: if the data break the method's assumptions, a wrong "
-    "claim can be stable. A cause may act through other variables."
-)
-ORDER_MARK = "changes with the order of the columns"
-AUC_MEANING = "AUC is how often a true cause outranks a pair that is none; chance gives 0.5."
-FIRM_EDGE = 0.8  # The share of resamples from which an edge counts as nearly always there.
 _LEANING = 0.2
 _MOST_NAMED = 4
 
 
-def reading(result: Findings, i: int, j: int) -> str:
-    """What the resamples say of i as a cause of j: one of `READINGS`."""
-    score, (low, high) = result.score[i, j], result.interval
-    if score != score and not result.settled[i, j]:
-        return READINGS[-1]
-    leans = abs(score) >= _LEANING and (low[i, j] > 0 or high[i, j] < 0)
-    lean = 0 if not leans else 1 if score > 0 else -1
-    firmness = 3 * result.settled[i, j] or 2 * result.stable[i, j] or lean
-    return READINGS[3 - int(firmness)]
+def readings(run: Run) -> np.ndarray:
+    """What the resamples say of each pair, as its place in `READINGS`. The first match holds."""
+    score, (low, high) = run.score, run.interval
+    leans = (np.abs(score) >= _LEANING) & ((low > 0) | (high < 0))
+    cases = {
+        "known to be a cause": run.settled == ANCESTRAL,
+        "known not to be a cause": run.settled == NON_ANCESTRAL,
+        "not assessed": np.isnan(score),
+        "stable cause": run.stable == ANCESTRAL,
+        "stably no cause": run.stable == NON_ANCESTRAL,
+        "leans to a cause": leans & (score > 0),
+        "leans to no cause": leans,
+    }
+    places = [READINGS.index(reading) for reading in cases]
+    return np.select(list(cases.values()), places, default=READINGS.index("unclear"))
 
 
-def interval(result: Findings, i: int, j: int) -> str:
-    return " to ".join(number(limit[i, j]) for limit in result.interval)
+def interval(run: Run, i: int, j: int) -> str:
+    low, high = run.interval
+    return f"{number(low[i, j])} to {number(high[i, j])}"
 
 
 def stable_claims(result: Findings) -> list[tuple[int, int]]:
-    return _in_ranked_order(result, result.stable == ANCESTRAL)
+    return _in_ranked_order(result, result.main.stable == ANCESTRAL)
 
 
 def leading_claims(result: Findings) -> list[tuple[int, int]]:
     """The pairs whose score shows as above 0, without those that knowledge settles."""
-    return _in_ranked_order(result, (result.score > 0.005) & (result.settled == 0))
+    return _in_ranked_order(result, (result.score > 0.005) & (result.main.settled == 0))
 
 
 def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str, str]]:
     """Each edge, its variables, and how often it recurs: with any marks, and with its own."""
     pairs = {edge: result.pair(edge.source, edge.target) for edge in result.pag.edges}
-    found, same = result.edge_stability, result.mark_stability
+    found, same = result.main.edge_stability, result.main.mark_stability
     ordered = sorted(pairs.items(), key=lambda item: (-found[item[1]], -same[item[1]]))
     return [(str(edge), pair, percent(found[pair]), percent(same[pair])) for edge, pair in ordered]
 
 
 def headline(result: Findings) -> str:
     """How many claims are stable, without a full stop."""
-    claims, outcome = stable_claims(result), result.outcome
-    beyond = " beyond what you already know" if (result.settled == ANCESTRAL).any() else ""
+    claims, outcome = stable_claims(result), result.main.settings.outcome
+    beyond = " beyond what you already know" if (result.main.settled == ANCESTRAL).any() else ""
     if outcome is None:
         amount = count(len(claims), "claim") if claims else "No claim"
         return f"{amount} of a cause {_is(len(claims))} stable{beyond}"
@@ -96,7 +77,7 @@ def headline(result: Findings) -> str:
 
 def finding(result: Findings) -> str:
     """Which claims are stable, or that none is."""
-    nodes, outcome = result.pag.nodes, result.outcome
+    nodes, outcome = result.pag.nodes, result.main.settings.outcome
     claims = [(nodes[i], nodes[j]) for i, j in stable_claims(result)]
     causes = [cause for cause, effect in claims if effect == outcome]
     others = [f"{cause} causes {effect}" for cause, effect in claims if effect != outcome]
@@ -109,12 +90,16 @@ def finding(result: Findings) -> str:
 
 def qualifications(result: Findings) -> list[str]:
     """What must be said in the same breath as the finding."""
-    stable, (low, high), said = result.stable == ANCESTRAL, result.interval, []
-    if both := int((stable & stable.T).sum()) // 2:
+    run, said = result.main, []
+    stable = run.stable == ANCESTRAL
+    both = int((stable & stable.T).sum()) // 2
+    if both:
         said.append(f"In {count(both, 'pair')}, both directions are stable, so trust neither.")
-    if not result.tallies[result.ranked_by].fits:
-        said.append(f"None of the {RESAMPLES[result.ranked_by]} gave a graph.")
-    elif close := int(((result.score >= STABLE) & ~stable & (high - low > 0.4)).sum()):
+    low, high = run.interval
+    close = int(((run.score >= STABLE) & ~stable & (high - low > 0.4)).sum())
+    if not run.ranked.fits:
+        said.append(f"None of the {RESAMPLES[run.settings.ranked_by]} gave a graph.")
+    elif close:
         said.append(
             f"The fits are too few to judge {count(close, 'claim')} with a high score; more "
             "--resamples would tell."
@@ -124,23 +109,23 @@ def qualifications(result: Findings) -> list[str]:
 
 def what_else_holds(result: Findings) -> str:
     """Links, and the absence of causes, are often stable where no direction is."""
-    shares, kind = result.edge_stability[np.triu(result.pag.amat) != 0], result.edges_judged_by
-    said = []
-    if len(shares) and result.tallies[kind].fits:
+    run, said = result.main, []
+    shares, kind = run.edge_stability[np.triu(run.pag.amat) != 0], run.edges_judged_by
+    if len(shares) and run.tallies[kind].fits:
         said.append(
             f"whatever their direction, {(shares >= FIRM_EDGE).sum()} of the full graph's "
             f"{count(len(shares), 'edge')} recur in {FIRM_EDGE:.0%} or more of the "
             f"{RESAMPLES[kind]}"
         )
-    if excluded := int((result.stable == NON_ANCESTRAL).sum()):
-        is_open = int((result.settled == 0).sum()) - len(result.settled)
+    excluded = int((run.stable == NON_ANCESTRAL).sum())
+    if excluded:
+        is_open = int((run.settled == 0).sum()) - len(run.settled)
         said.append(f"{excluded:,} of {count(is_open, 'ordered pair')} are stably no cause")
-    text = ", and ".join(said)
-    return text and f"{text[0].upper()}{text[1:]}."
+    return capitalized(", and ".join(said)) + "." if said else ""
 
 
 def score_meaning(result: Findings) -> str:
-    kind = result.ranked_by
+    kind = result.main.settings.ranked_by
     return (
         f"A score is the share of {RESAMPLES[kind]} ({RESAMPLE_MEANINGS[kind]}) that say a cause, "
         f"minus the share that say not a cause. Its 95% interval is for the noise of resampling "
@@ -149,20 +134,15 @@ def score_meaning(result: Findings) -> str:
 
 
 def method_name(result: Findings) -> str:
-    settings = result.settings
-    if (options := settings["options"]) is None:
-        return f"learner {settings.get('learner') or settings['engine']}"
-    return f"{options['variant']}, {options['test']}, alpha {options['alpha']}"
+    return result.main.learner.title(result.main.settings)
 
 
 def what_ran(result: Findings) -> str:
-    method = method_name(result)
-    if result.settings["options"] is not None:
-        method += f", {result.settings['engine']} engine"
-        method += f", pcalg {result.versions['pcalg']}" if "pcalg" in result.versions else ""
+    source = f"{result.source}: " if result.source else ""
+    method = result.main.learner.title_in_full(result.main.settings, result.versions)
     return (
-        f"{f'{result.source}: ' if result.source else ''}{result.rows:,} rows and "
-        f"{len(result.pag.nodes)} variables ({method}), fitted again on {resamples_text(result)}."
+        f"{source}{result.rows:,} rows and {len(result.pag.nodes)} variables ({method}), fitted "
+        f"again on {resamples_text(result)}."
     )
 
 
@@ -170,34 +150,39 @@ def resamples_text(result: Findings) -> str:
     """Such as "1,000 joint samples, 100 bootstrap samples and 66 marginals (all distinct)"."""
     parts = []
     for kind, name in RESAMPLES.items():
-        if fits := [fit for fit in result.fits if fit.kind == kind]:
-            parts.append(count(len(fits), name.removesuffix("s")))
-            if kind == "marginal" and len(fits) > 1:
-                distinct = len({fit.variables for fit in fits})
-                parts[-1] += f" ({'all' if distinct == len(fits) else distinct} distinct)"
+        fits = result.main.of_kind(kind)
+        if not fits:
+            continue
+        part = count(len(fits), name.removesuffix("s"))
+        if kind == "marginal" and len(fits) > 1:
+            distinct = len({fit.variables for fit in fits})
+            part += f" ({'all' if distinct == len(fits) else distinct} distinct)"
+        parts.append(part)
     return joined(parts) or "no resamples"
 
 
 def graph_notes(result: Findings) -> list[str]:
     """How far the full graph itself can be trusted."""
-    said, claimed = [], (result.relations.matrix == ANCESTRAL) & (result.settled == 0)
-    if known := int((result.settled != 0).sum()):
+    run, said = result.main, []
+    known = int((run.settled != 0).sum())
+    if known:
         said.append(
             f"Your knowledge settles {known:,} of the ordered pairs. They count neither as "
             "consistent nor as stable."
         )
-    if orders := len(result.other_orders):
-        changed = result.order_changes > 0
+    orders, changed = count(len(run.other_orders), "other order"), run.order_changes > 0
+    if changed.any():
+        claimed = (run.relations.matrix == ANCESTRAL) & (run.settled == 0)
         said.append(
-            f"In {count(orders, 'other order')} of the columns, the verdict changes for "
+            f"In {orders} of the columns, the verdict changes for "
             f"{count(int(changed.sum()), 'ordered pair')}, including {(changed & claimed).sum()} "
             f"of the full graph's {count(int(claimed.sum()), 'claim')} of a cause."
-            if changed.any()
-            else f"No verdict changes in {count(orders, 'other order')} of the columns."
         )
-    invalid, checked = result.invalid_resamples
+    elif run.other_orders:
+        said.append(f"No verdict changes in {orders} of the columns.")
+    invalid, checked = run.invalid_resamples
     if checked:
-        verdict = "passes" if result.valid else "fails"
+        verdict = "passes" if run.valid else "fails"
         said.append(
             f"The full graph {verdict} the check of validity. Of {count(checked, 'resample')}, "
             f"{invalid:,} ({percent(invalid / checked)}) gave a graph that fails it."
@@ -211,91 +196,58 @@ def time_order_text(result: Findings) -> str:
     if check is None or knowledge is None:
         return ""
     what = "knowledge" if knowledge.forbidden or knowledge.required else "time order"
-    (wrong, claims), (wrong_in_all, claims_in_all) = check
-    if not claims and not claims_in_all:
-        return f"Without your {what}, the data alone make no claim that it could check."
-    shares = [f"{wrong} of {count(claims, 'claim')} of the full graph"] * bool(claims)
-    if claims_in_all:
+    full, resamples = check
+    shares = []
+    if full.claims:
+        shares.append(f"{full.wrong} of {count(full.claims, 'claim')} of the full graph")
+    if resamples.claims:
         shares.append(
-            f"{percent(wrong_in_all / claims_in_all)} of {count(claims_in_all, 'claim')} of the "
-            f"{RESAMPLES[result.ranked_by]}"
+            f"{percent(resamples.wrong / resamples.claims)} of {count(resamples.claims, 'claim')} "
+            f"of the {RESAMPLES[result.main.settings.ranked_by]}"
         )
+    if not shares:
+        return f"Without your {what}, the data alone make no claim that it could check."
     text = f"Run without your {what}, the data point against it in {', and in '.join(shares)}"
     text += ". Guessing would give 50%."
-    if claims_in_all and wrong_in_all >= 0.4 * claims_in_all:
+    if resamples.claims and resamples.wrong >= 0.4 * resamples.claims:
         text += " So doubt the direction of any claim that your knowledge does not fix."
     return text
 
 
 def accuracy_text(result: Findings) -> str:
     """The ranking against chance and correlation; empty without a truth that can tell."""
-    if (lead := result.lead) is None:
+    lead = None if result.accuracy is None else result.accuracy.lead
+    if lead is None:
         return ""
-    chance = "better than chance" if lead.beats_chance else "not clearly better than chance"
-    chance = "no better than chance" if lead.auc <= 0.5 else chance
+    if lead.auc <= 0.5:
+        chance = "no better than chance"
+    elif lead.beats_chance:
+        chance = "better than chance"
+    else:
+        chance = "not clearly better than chance"
     ahead = lead.auc > lead.baseline + 0.01
     link = "and" if ahead == (chance == "better than chance") else "but"
-    scope = f" on the {lead.pairs:,} pairs that knowledge leaves open" * bool(result.settled.any())
+    scope = ""
+    if result.main.settled.any():
+        scope = f" on the {lead.pairs:,} pairs that knowledge leaves open"
     return (
         f"Against the truth, the ranking is {chance}, {link} {'' if ahead else 'no '}better than "
         f"correlation alone (AUC {lead.auc:.2f} against {lead.baseline:.2f}{scope})."
     )
 
 
-def verification_text(verification: dict[str, int]) -> str:
-    compared, timed_out = verification.get("compared", 0), verification.get("timed_out", 0)
-    verdict = f"Compared {count(compared, 'fit')} with pcalg::fci" + (
-        ": all equal." if compared else "."
-    )
-    return verdict + (f" On {timed_out} more, pcalg ran out of time." if timed_out else "")
-
-
 def confirmation_text(result: Findings) -> str:
     """What pcalg itself ran or confirmed; empty if nothing."""
     verification, said = result.verification, []
-    if result.settings["engine"] == "pcalg":
+    if result.main.settings.engine == "pcalg":
         said.append("pcalg::fci made every fit.")
-    if result.confirmed is not None:
-        said.append(
-            "pcalg's own orientation rules confirmed the marks of the full graph."
-            if result.confirmed
-            else "pcalg ran out of time before it could confirm the marks of the full graph."
-        )
+    if result.confirmed:
+        said.append("pcalg's own orientation rules confirmed the marks of the full graph.")
+    elif result.confirmed is not None:
+        said.append("pcalg ran out of time before it could confirm the marks of the full graph.")
     if verification.get("compared") or verification.get("timed_out"):
         said.append(verification_text(verification))
     return " ".join(said)
-
-
-def ranking_name(name: str) -> str:
-    """A column of scores, such as ``marginal_8_signed``, in words."""
-    if name == BASELINE:
-        return "correlation alone"
-    kind, *size, measure = name.split("_")
-    resamples = " of ".join([RESAMPLES[kind], *size])
-    return f"{'score' if measure == 'signed' else 'frequency'} in {resamples}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100% unless it is exactly so; a dash if it is missing."""
-    if share != share:
-        return "-"
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def number(value: float, digits: int = 2) -> str:
-    """Empty if it is missing, and never -0.00."""
-    return "" if value != value else f"{round(float(value), digits) + 0.0:.{digits}f}"
-
-
-def joined(items: Sequence[str], most: int = 10) -> str:
-    """Such as "a, b and c"."""
-    if len(items) > most:
-        return listing(items, most)
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _in_ranked_order(result: Findings, wanted: np.ndarray) -> list[tuple[int, int]]:
@@ -304,5 +256,5 @@ def _in_ranked_order(result: Findings, wanted: np.ndarray) -> list[tuple[int, in
     return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
 
 
-def _is(number: int) -> str:
-    return "are" if number > 1 else "is"
+def _is(amount: int) -> str:
+    return "are" if amount > 1 else "is"

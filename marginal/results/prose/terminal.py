@@ -1,4 +1,4 @@
-"""Summaries for a terminal."""
+"""Plain text for a terminal: paragraphs, tables, a graph, and a comparison."""
 
 import re
 import textwrap
@@ -11,12 +11,9 @@ import pandas as pd
 from pcalg_bridge import PAG
 
 from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
-from ...scores import HEADLINE, Findings
-from . import sentences as words
+from .vocabulary import count, joined, percent
 
 _WIDTH = 100
-_MOST_EDGES = 30
-_LEAST_CLAIMS, _MOST_CLAIMS = 10, 25
 
 
 class Text(str):
@@ -24,23 +21,6 @@ class Text(str):
 
     def __repr__(self) -> str:
         return str.__str__(self)
-
-
-def summary(result: Findings) -> str:
-    """The finding, what it rests on and the warnings, and only then the tables."""
-    opening = (words.finding(result), words.what_else_holds(result), words.accuracy_text(result))
-    parts = [
-        "\n".join(paragraph(sentence) for sentence in opening if sentence),
-        paragraph(words.what_ran(result)),
-        notes_text(result.notes),
-        _claims(result),
-        paragraph(words.time_order_text(result)),
-        _graph(result),
-        _consistency(result.consistency),
-        _accuracy(result),
-        paragraph(words.confirmation_text(result)),
-    ]
-    return "\n\n".join(filter(None, parts))
 
 
 def comparison_text(table: pd.DataFrame) -> str:
@@ -54,9 +34,9 @@ def comparison_text(table: pd.DataFrame) -> str:
         "conflict": table["conflicting_claims"],
         "non-causes": table["non_ancestral_claims"],
         "size": table["size"],
-        "cause agrees": table["p_ratio"].map(words.percent),
-        "non-cause agrees": table["n_ratio"].map(words.percent),
-        "invalid": table["invalid_share"].map(words.percent),
+        "cause agrees": table["p_ratio"].map(percent),
+        "non-cause agrees": table["n_ratio"].map(percent),
+        "invalid": table["invalid_share"].map(percent),
     }
     if table["failed"].any():
         columns["failed"] = table["failed"]
@@ -74,7 +54,7 @@ def comparison_text(table: pd.DataFrame) -> str:
 
 def edges_text(pag: PAG, most: int | None = None) -> str:
     edges = pag.edges
-    lines = [f"PAG with {words.count(len(edges), 'edge')}:"]
+    lines = [f"PAG with {count(len(edges), 'edge')}:"]
     lines += [f"  {printable(str(edge))}" for edge in edges[:most]]
     if most is not None and len(edges) > most:
         lines.append(f"  and {len(edges) - most} more")
@@ -102,7 +82,12 @@ def claims_text(
 
 
 def verification_text(verification: dict[str, int]) -> str:
-    return words.verification_text(verification)
+    compared, timed_out = verification.get("compared", 0), verification.get("timed_out", 0)
+    text = f"Compared {count(compared, 'fit')} with pcalg::fci"
+    text += ": all equal." if compared else "."
+    if timed_out:
+        text += f" On {timed_out} more, pcalg ran out of time."
+    return text
 
 
 def notes_text(notes: Iterable[str]) -> str:
@@ -150,84 +135,7 @@ def printable(text: str) -> str:
 def _columns(text: str) -> int:
     """How many of a terminal's columns `text` takes."""
     letters = (letter for letter in text if not unicodedata.combining(letter))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
-
-
-def _claims(result: Findings) -> str:
-    pairs = words.leading_claims(result)
-    if not pairs:
-        return paragraph(f"No pair has a score above 0. {words.score_meaning(result)}")
-    shown = [
-        pair
-        for k, pair in enumerate(pairs)
-        if k < _LEAST_CLAIMS or result.stable[pair] == ANCESTRAL
-    ][:_MOST_CLAIMS]
-    headings = ["cause", "effect", "score", "95% interval", "fits", "resamples", "full graph", ""]
-    headings[-1] = "" if result.truth is None else "true"
-    lines = [
-        "Claims of a cause, most stable first:"
-        if result.outcome is None
-        else printable(f"Claims of a cause, those on {result.outcome} first:"),
-        aligned([headings, *(_claim(result, *pair) for pair in shown)], "<<>>><<<"),
-    ]
-    if len(pairs) > len(shown):
-        lines.append(f"  and {len(pairs) - len(shown):,} more with a score above 0")
-    if any(result.order_changes[pair] for pair in shown):
-        lines.append(f"  * {words.ORDER_MARK}")
-    return "\n".join([*lines, paragraph(f"{words.score_meaning(result)} {words.CAUTION}")])
-
-
-def _claim(result: Findings, i: int, j: int) -> list[str]:
-    known = result.truth is not None and result.covered[i, j]
-    return [
-        result.pag.nodes[i],
-        result.pag.nodes[j],
-        words.number(result.score[i, j]),
-        words.interval(result, i, j),
-        str(result.tallies[result.ranked_by].held[i, j]),
-        words.reading(result, i, j),
-        words.SAYS[result.relations.matrix[i, j]] + "*" * bool(result.order_changes[i, j]),
-        ("yes" if result.truth[i, j] else "no") if known and result.truth is not None else "",
-    ]
-
-
-def _graph(result: Findings) -> str:
-    edges, kind = words.edges_by_stability(result), words.RESAMPLES[result.edges_judged_by]
-    lines = [f"The full graph has {words.count(len(edges), 'edge')}."]
-    if edges:
-        lines[0] += f" How often the {kind} have each:"
-        rows = [[edge, *shares] for edge, _, *shares in edges[:_MOST_EDGES]]
-        lines.append(aligned([["", "any edge", "same marks"], *rows], "<>>"))
-    if len(edges) > _MOST_EDGES:
-        lines.append(f"  and {len(edges) - _MOST_EDGES} more")
-    lines.append(claims_text(result.relations, result.truth, result.truth_covers))
-    return "\n".join([*lines, *map(paragraph, words.graph_notes(result))])
-
-
-def _consistency(table: pd.DataFrame) -> str:
-    def share(row: dict[str, int], cells: str) -> str:
-        claims = sum(row[cell] for cell in cells)
-        return f"{words.percent(row[cells[0]] / claims)} of {claims:,}" if claims else "no claims"
-
-    rows = [
-        [str(row["size"]), str(row["fits"]), share(row, "pde"), share(row, "ncf")]
-        for row in table.to_dict("records")
-    ]
-    headings = ["variables", "marginals", words.SAYS[ANCESTRAL], words.SAYS[NON_ANCESTRAL]]
-    title = "Claims of the marginals that the full graph shares:\n"
-    return title + aligned([headings, *rows], ">>>>") if rows else ""
-
-
-def _accuracy(result: Findings) -> str:
-    if (accuracy := result.auc) is None:
-        return ""
-    rows = [
-        [words.ranking_name(name), *(words.number(x, 3) or "-" for x in accuracy.loc[name])]
-        for name in HEADLINE
-        if name in accuracy.index
-    ]
-    table = aligned([["ranking", *map(words.MEASURES.__getitem__, accuracy)], *rows], "<>>>>")
-    return f"Against the true DAG:\n{table}\n{words.AUC_MEANING}"
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)
 
 
 def _comparison_notes(table: pd.DataFrame) -> list[str]:
@@ -237,15 +145,17 @@ def _comparison_notes(table: pd.DataFrame) -> list[str]:
         for row in settings
     }
     notes = []
-    if invalid := [name for name, row in named.items() if not row["valid"]]:
+    invalid = [name for name, row in named.items() if not row["valid"]]
+    if invalid:
         notes.append(
-            f"The full graph is not a valid PAG under {words.joined(invalid)}. Do not choose a "
+            f"The full graph is not a valid PAG under {joined(invalid)}. Do not choose a "
             "setting because an invalid graph is consistent."
         )
-    if untested := [
+    untested = [
         f"{row['untested_sets']:,} under {name}"
         for name, row in named.items()
         if row["untested_sets"]
-    ]:
-        notes.append(f"Sets with too few rows to be tested: {words.joined(untested)}.")
+    ]
+    if untested:
+        notes.append(f"Sets with too few rows to be tested: {joined(untested)}.")
     return notes

@@ -1,12 +1,7 @@
 // The pairs that pairs.py wrote, and a helper to show them. Names only ever become text nodes.
 const data = JSON.parse(document.getElementById("data").textContent);
 const { names, says, readings, phrases } = data;
-const rows = data.rows.map((values, rank) => {
-  const [cause, effect, score, low, high, fits, reading, verdict, ...rest] = values;
-  const [orderDependent, against, marginals, truth, section] = rest;
-  const about = { fits, reading, verdict, orderDependent, against, marginals, truth, section };
-  return { rank, key: `${cause} ${effect}`, cause, effect, score, low, high, ...about };
-});
+const rows = data.rows.map((row, rank) => ({ ...row, rank, key: `${row.cause} ${row.effect}` }));
 const rowOf = new Map(rows.map((row) => [row.key, row]));
 
 const find = (selector) => document.querySelector(selector);

@@ -11,8 +11,9 @@ from pcalg_bridge import Mark
 from pcalg_bridge.graphs import Drawing, Line, drawing_svg, short_labels, svg_text, text_width
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
-from ...scores import BASELINE, HEADLINE, ROWS, Findings
-from ..prose import sentences as words
+from ...scores import BASELINE, HEADLINE, ROWS
+from ..findings import Findings
+from ..prose import vocabulary as words
 
 _INK, _QUIET, _GREY = "#1c2430", "#566172", "#c9cfd8"
 _BLUE, _ORANGE = "#0b62a4", "#d9772b"
@@ -37,13 +38,13 @@ def graph(result: Findings, drawing: Drawing, keyed: bool) -> str:
     """Each edge as heavy as it is stable. If `keyed`, the key is part of the picture."""
 
     def line(i: int, j: int) -> Line:
-        found, same = result.edge_stability[i, j], result.mark_stability[i, j]
+        found, same = result.main.edge_stability[i, j], result.main.mark_stability[i, j]
         weight = next(style for least, style in _WEIGHTS if np.nan_to_num(found) >= least)
-        stable = result.stable[i, j] == ANCESTRAL and result.pag.amat[j, i] != Mark.ARROW
+        stable = result.main.stable[i, j] == ANCESTRAL and result.pag.amat[j, i] != Mark.ARROW
         colour = (_STABLE if stable else _RECURRING if same >= 0.5 else _VARYING).colour
+        kind = words.RESAMPLES[result.main.edges_judged_by]
         remark = (
-            f"joined in {words.percent(found)} of {words.RESAMPLES[result.edges_judged_by]}, with "
-            f"these marks in {words.percent(same)}"
+            f"joined in {words.percent(found)} of {kind}, with these marks in {words.percent(same)}"
         )
         return weight._replace(colour=colour, remark=remark)
 
@@ -56,7 +57,7 @@ def graph(result: Findings, drawing: Drawing, keyed: bool) -> str:
 
 
 def edge_key(result: Findings) -> dict[str, Sequence[Line]]:
-    kind = words.RESAMPLES[result.edges_judged_by]
+    kind = words.RESAMPLES[result.main.edges_judged_by]
     return {f"Joined in {kind}": [style for _, style in _WEIGHTS], "Its marks": _COLOURS}
 
 
@@ -65,7 +66,7 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
     every_label = short_labels(result.pag.nodes, 15)
     labels, side = [every_label[k] for k in shown], int(np.clip(620 // len(shown), 13, 30))
     margin = round(28 + 11 * max(map(text_width, labels)))
-    end, score = margin + side * len(shown), result.score
+    end, score = margin + side * len(shown), result.main.score
     parts = [
         _text((margin + end) / 2, 12, "Effect", 'text-anchor="middle" font-weight="bold"'),
         _turned(12, (margin + end) / 2, "Cause", 'text-anchor="middle" font-weight="bold"'),
@@ -77,9 +78,9 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
         parts.append(_turned(top + side / 2 + 4, margin - 5, label, name))
         for column, j in enumerate(shown):
             if i != j:
-                left, fill = margin + side * column, _fill(score[i, j], result.settled[i, j])
+                left, fill = margin + side * column, _fill(score[i, j], result.main.settled[i, j])
                 parts.append(_rect(left, top, side - 1, side - 1, fill, f'data-pair="{i} {j}"'))
-                if result.stable[i, j] == ANCESTRAL:
+                if result.main.stable[i, j] == ANCESTRAL:
                     parts.append(_dot(left + (side - 1) / 2, top + (side - 1) / 2))
     left = margin if end - margin > _WIDTH else 10
     parts += _heat_key(result, left, end + 14)
@@ -89,7 +90,7 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
 
 def consistency(result: Findings) -> list[str]:
     """For each kind of claim that marginals make, a bar per size: what the full graph says."""
-    figures, rows = [], result.consistency.to_dict("records")
+    figures, rows = [], result.main.consistency.to_dict("records")
     colours = (_BLUE, _ORANGE, _GREY)
     for cells, verdict in zip(ROWS, (ANCESTRAL, NON_ANCESTRAL), strict=True):
         title = f"When a marginal says {words.SAYS[verdict]}"
@@ -115,8 +116,8 @@ def consistency(result: Findings) -> list[str]:
 
 
 def roc(result: Findings) -> str:
-    accuracy, curves = result.auc, result.roc
-    assert accuracy is not None and curves is not None
+    assert result.accuracy is not None
+    accuracy, curves = result.accuracy.table, result.accuracy.curves
     left, top, side = 44, 8, 286
     bottom, centred = top + side, 'text-anchor="middle"'
     parts = [
@@ -132,7 +133,7 @@ def roc(result: Findings) -> str:
     for k, (name, colour) in reversed(list(enumerate(drawn))):
         points = curves.loc[curves["ranking"] == name, ["fpr", "tpr"]].to_numpy(float)
         places = dict.fromkeys(f"{left + side * x:.0f},{bottom - side * y:.0f}" for x, y in points)
-        dashes = ' stroke-dasharray="2 3"' * (name == BASELINE)
+        dashes = ' stroke-dasharray="2 3"' if name == BASELINE else ""
         pen, height = (
             f'fill="none" stroke="{colour}" stroke-width="2"{dashes}',
             bottom + 54 + 18 * k,
@@ -151,17 +152,17 @@ def _heat_key(result: Findings, left: float, top: float) -> list[str]:
     parts.append(_text(left + 154, top + 24, "0", 'text-anchor="middle"'))
     parts += [*_swatch(left, top + 36, _BLUE, "stable cause"), _dot(left + 6, top + 42)]
     left += 112
-    if result.settled.any():
+    if result.main.settled.any():
         parts += _swatch(left, top + 36, _KNOWN, "known")
         left += 74
-    if np.isnan(result.score).any():
+    if np.isnan(result.main.score).any():
         parts += _swatch(left, top + 36, _NOT_ASSESSED, words.READINGS[-1])
     return parts
 
 
 def _fill(score: float, settled: int) -> str:
     """Most pairs are no cause, so that side is kept pale."""
-    if settled or score != score:
+    if settled or np.isnan(score):
         return _KNOWN if settled else _NOT_ASSESSED
     full = (11, 98, 164) if score > 0 else (244, 203, 168)
     return "#" + "".join(f"{round(250 + (part - 250) * abs(float(score))):02x}" for part in full)

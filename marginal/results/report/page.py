@@ -9,8 +9,11 @@ import numpy as np
 
 from pcalg_bridge.graphs import NO_TIER, lay_out
 
-from ...scores import HEADLINE, Findings
-from ..prose import sentences as words
+from ...scores import HEADLINE
+from ..columns import shown_in
+from ..findings import Findings
+from ..prose import sentences
+from ..prose import vocabulary as words
 from ..prose.methods_paragraph import methods_text
 from ..prose.terminal import claims_text, printable
 from . import figures
@@ -22,25 +25,27 @@ _NOTEBOOK_ROWS = 10
 
 def report_files(result: Findings) -> dict[str, str]:
     """The page, and its graph by itself."""
-    drawing, mapped = lay_out(result.pag, result.tiers), mapped_variables(result)
-    standalone, accuracy = figures.graph(result, drawing, keyed=True), result.auc
-    stable = words.stable_claims(result)
+    drawing, mapped = lay_out(result.pag, result.main.tiers), mapped_variables(result)
+    standalone = figures.graph(result, drawing, keyed=True)
+    accuracy = None if result.accuracy is None else result.accuracy.table
+    stable = sentences.stable_claims(result)
     page = _render(
         "report.html",
         result,
         notes=sorted(result.notes, key=result.data_notes.__contains__),  # The graph's own first.
         stable=stable,
-        leading=(stable or words.leading_claims(result)[:3])[:_MOST_LEADING],
+        leading=(stable or sentences.leading_claims(result)[:3])[:_MOST_LEADING],
         graph=figures.graph(result, drawing, keyed=False),
         standalone=standalone,
         edge_key=figures.edge_key(result),
-        edges=words.edges_by_stability(result),
+        edges=sentences.edges_by_stability(result),
         tiers=[] if drawing.bands else _tiers(result),
         counts=claims_text(result.relations, result.truth, result.truth_covers),
+        columns=shown_in(result, "page"),
         data=pairs_data(result, mapped),
         mapped=len(mapped),
         heat_map=figures.heat_map(result, mapped),
-        consistency=result.consistency.to_dict("records"),
+        consistency=result.main.consistency.to_dict("records"),
         bars=figures.consistency(result),
         roc=accuracy is not None and figures.roc(result),
         accuracy=accuracy is not None and accuracy.reindex(HEADLINE).dropna().to_dict("index"),
@@ -51,19 +56,22 @@ def report_files(result: Findings) -> dict[str, str]:
 
 
 def notebook_html(result: Findings) -> str:
-    graph = figures.graph(result, lay_out(result.pag, result.tiers), keyed=True)
-    leading = words.leading_claims(result)[:_NOTEBOOK_ROWS]
-    return _render("notebook.html", result, graph=graph, leading=leading)
+    graph = figures.graph(result, lay_out(result.pag, result.main.tiers), keyed=True)
+    leading = sentences.leading_claims(result)[:_NOTEBOOK_ROWS]
+    columns = shown_in(result, "notebook")
+    return _render("notebook.html", result, graph=graph, leading=leading, columns=columns)
 
 
 def _tiers(result: Findings) -> dict[int, list[str]]:
-    names, tiers = np.array(result.pag.nodes, object), result.tiers
+    names, tiers = np.array(result.pag.nodes, object), result.main.tiers
     return {k + 1: list(names[tiers == k]) for k in np.unique(tiers[tiers != NO_TIER])}
 
 
 def _render(template: str, result: Findings, **values: Any) -> str:
     page = _environment().get_template(template)
-    return page.render(result=result, names=result.pag.nodes, words=words, **values)
+    return page.render(
+        result=result, names=result.pag.nodes, words=words, sentences=sentences, **values
+    )
 
 
 @functools.cache

@@ -7,11 +7,14 @@ variables of its heat map, those with an edge, and the first of the ranking.
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pcalg_bridge.graphs import NO_TIER
 
-from ...scores import Findings
-from ..prose import sentences as words
+from ..columns import Column, Pairs, shown_in
+from ..findings import Findings
+from ..prose import sentences
+from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
 
 _MOST_VARIABLES = 50
@@ -21,13 +24,13 @@ _MOST_EDGES = _MOST_RANKED = 1000
 def mapped_variables(result: Findings) -> list[int]:
     """Those that come first in the ranking, by tier and then in the table's order."""
     by_rank = dict.fromkeys(np.column_stack(result.ranked_pairs).ravel().tolist())
-    tiers = np.where(result.tiers == NO_TIER, np.inf, result.tiers)
+    tiers = np.where(result.main.tiers == NO_TIER, np.inf, result.main.tiers)
     return sorted(list(by_rank)[:_MOST_VARIABLES], key=lambda k: (tiers[k], k))
 
 
 def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
     causes, effects = result.ranked_pairs
-    held = np.zeros(result.score.shape, bool)
+    held = np.zeros(result.main.score.shape, bool)
     held[np.ix_(mapped, mapped)] = True
     held[causes[:_MOST_RANKED], effects[:_MOST_RANKED]] = True
     held[*np.argwhere(np.triu(result.pag.amat))[:_MOST_EDGES].T] = True
@@ -50,6 +53,13 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
             table,
         ]
 
+    columns, readings = shown_in(result, "page"), sentences.readings(result.main)
+
+    def row(i: int, j: int) -> dict[str, Any]:
+        found = _row(result, columns, i, j)
+        found["cells"] = numbered(*found["cells"])
+        return found | {"reading": int(readings[i, j]), "section": packed(explainer.claim(i, j))}
+
     edges = {(edge.source, edge.target) for edge in result.pag.edges}
     nodes = result.pag.nodes
     return {
@@ -57,7 +67,9 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
         "says": list(words.SAYS.values()),
         "readings": words.READINGS,
         "pairCount": len(causes),
-        "rows": [[*_row(result, i, j), packed(explainer.claim(i, j))] for i, j in pairs],
+        "rows": [row(i, j) for i, j in pairs],
+        "columns": [column.name for column in columns],
+        "places": {c.name: _places(c, (causes[kept], effects[kept])) for c in columns},
         "edges": {
             f"{i} {j}": packed(explainer.edge(i, j))
             for i, j in pairs
@@ -67,23 +79,17 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
     }
 
 
-def _row(result: Findings, i: int, j: int) -> list[Any]:
-    """In the order that data.js reads."""
-    marginals, verdict = result.tallies["marginal"], int(result.relations.matrix[i, j])
-    against = (verdict != 1) * marginals.ancestral[i, j] + (
-        verdict != -1
-    ) * marginals.non_ancestral[i, j]
-    numbers = (result.score, *result.interval)
-    truth = result.truth if result.covered[i, j] else None
-    return [
-        i,
-        j,
-        *("" if result.settled[i, j] else words.number(matrix[i, j]) for matrix in numbers),
-        int(result.tallies[result.ranked_by].held[i, j]),
-        words.READINGS.index(words.reading(result, i, j)),
-        1 - verdict,
-        int(result.order_changes[i, j] > 0),
-        int(against),
-        int(marginals.held[i, j]),
-        "" if truth is None else "yes" if truth[i, j] else "no",
-    ]
+def _row(result: Findings, columns: list[Column], i: int, j: int) -> dict[str, Any]:
+    """What the script needs of a pair, by name. Its `cells` are in the order of the headings."""
+    run = result.main
+    low, high = run.interval
+    row: dict[str, Any] = {"cause": i, "effect": j, "cells": [c.text(i, j) for c in columns]}
+    for name, matrix in {"score": run.score, "low": low, "high": high}.items():
+        row[name] = "" if run.settled[i, j] else words.number(matrix[i, j])
+    return row
+
+
+def _places(column: Column, pairs: Pairs) -> list[int]:
+    """Each pair's place when the highest value comes first. Equal values share a place."""
+    values = pd.Series(column.values[pairs])
+    return values.rank(method="dense", ascending=False, na_option="bottom").astype(int).tolist()

@@ -7,16 +7,13 @@ const view = { column: "score", reversed: false, rows: FIRST_ROWS };
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 // Each column's first order, and the way in which that runs. Ties keep the order of the ranking.
-const orders = {
-  cause: [(a, b) => byName(names[a.cause], names[b.cause]), "ascending"],
-  effect: [(a, b) => byName(names[a.effect], names[b.effect]), "ascending"],
-  score: [(a, b) => a.rank - b.rank, "descending"],
-  fits: [(a, b) => b.fits - a.fits, "descending"],
-  reading: [(a, b) => a.reading - b.reading, "descending"],
-  verdict: [(a, b) => a.verdict - b.verdict, "descending"],
-  against: [(a, b) => b.against / (b.marginals || 1) - a.against / (a.marginals || 1), "descending"],
-  truth: [(a, b) => byName(b.truth, a.truth), "descending"],
-};
+const orders = {};
+for (const [column, places] of Object.entries(data.places)) {
+  orders[column] = [(a, b) => places[a.rank] - places[b.rank], "descending"];
+}
+orders.cause = [(a, b) => byName(names[a.cause], names[b.cause]), "ascending"];
+orders.effect = [(a, b) => byName(names[a.effect], names[b.effect]), "ascending"];
+orders.score = [(a, b) => a.rank - b.rank, "descending"];
 
 function forestPlot({ score, low, high }) {
   if (!score) return "";
@@ -26,22 +23,22 @@ function forestPlot({ score, low, high }) {
   return element("span", { class: "forest" }, range, point);
 }
 
-const cells = {
+// The columns that hold more than their text.
+const richCells = {
   cause: (row) => [element("button", {}, names[row.cause])],
-  effect: (row) => [names[row.effect]],
   score: ({ score, low, high }) =>
     score ? [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)] : [],
   plot: (row) => [forestPlot(row)],
-  fits: (row) => [row.fits],
-  reading: (row) => [readings[row.reading]],
-  verdict: (row) => [says[row.verdict] + (row.orderDependent ? "*" : "")],
-  against: (row) => (row.score ? [`${row.against} of ${row.marginals}`] : []),
-  truth: (row) => [row.truth],
 };
+
+function cell(row, column) {
+  if (column in richCells) return richCells[column](row);
+  return [phrases[row.cells[data.columns.indexOf(column)]]];
+}
 
 function tableRow(row) {
   const made = headings.map(({ className, dataset: { column } }) =>
-    element("td", { class: className, "data-column": column }, ...cells[column](row)),
+    element("td", { class: className, "data-column": column }, ...cell(row, column)),
   );
   const state = `reading-${row.reading}${row.key === pickedKey ? " picked" : ""}`;
   return element("tr", { "data-pair": row.key, class: state }, ...made);

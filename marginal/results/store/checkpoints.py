@@ -63,7 +63,8 @@ class Checkpoints:
             try:
                 stored = read_versioned(path, FORMAT_VERSION)
                 with reading(path):
-                    if not (changes := self._changes(field(stored, "run", dict))):
+                    changes = self._changes(field(stored, "run", dict))
+                    if not changes:
                         numbers = field(stored, "numbers", [int])
                         decoded = decode_fits(field(stored, "fits", dict), self._nodes)
                         require(len(numbers) == len(decoded), "its fits are not all numbered")
@@ -105,7 +106,8 @@ class Checkpoints:
 
     def _save(self) -> None:
         with self._writing:
-            if not (fits := self._take_pending()):
+            fits = self._take_pending()
+            if not fits:
                 return
             document = {
                 "format_version": FORMAT_VERSION,

@@ -10,10 +10,11 @@ from pcalg_bridge import Knowledge
 from pcalg_bridge.files import PathLike
 from pcalg_bridge.graphs import check_names, constrain, json_graph
 
-from ...output import read_versioned, recover
 from ...engine import REASONS, Evidence
+from ...output import read_versioned, recover
 from ...resampling import Fit
-from ...scores import KINDS, METRICS, Findings
+from ...scores import KINDS, METRICS
+from ..findings import Findings
 from .fields import NONE, SCALAR, field, pack, reading, require, unpack, within
 from .fits import decode_fits, decode_format_1, encode_fits
 
@@ -46,7 +47,9 @@ _OPTIONS = {"variant": str, "test": str, "alpha": float}
 
 
 def encode(result: Findings) -> dict[str, Any]:
-    accuracy = {} if result.auc is None else json.loads(result.auc.to_json(double_precision=15))
+    accuracy = {}
+    if result.accuracy is not None:
+        accuracy = json.loads(result.accuracy.table.to_json(double_precision=15))
     correlation, knowledge, nodes = result.abs_correlation, result.knowledge, result.pag.nodes
     return {
         "format_version": FORMAT_VERSION,
@@ -113,7 +116,8 @@ def _common_fields(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, 
 
 def _later_fields(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, Any]:
     knowledge = None
-    if (known := field(stored, "knowledge", (dict, NONE))) is not None:
+    known = field(stored, "knowledge", (dict, NONE))
+    if known is not None:
         parts = (field(known, part, [[str]]) for part in _KNOWLEDGE)
         knowledge = Knowledge(*parts, notes=tuple(field(known, "notes", [str])))
         constrain(knowledge, nodes)

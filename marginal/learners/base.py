@@ -1,0 +1,175 @@
+"""The interface of a learner. Nothing outside this folder asks which learner it has."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import pandas as pd
+
+from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
+from pcalg_bridge.graphs import Constraints
+from pcalg_bridge.independence import CheckedTable, Correlations, Sample, pick_test
+from pcalg_bridge.options import check_choice, check_options
+
+from ..ancestry import RULES
+from ..engine import Evidence
+from .settings import Settings
+
+
+class Question(NamedTuple):
+    """What a user asks of a learner. The fields are arguments of `analyze`."""
+
+    frame: pd.DataFrame
+    options: FciOptions
+    learner: Any = None
+    engine: str | None = None
+    rule: str = "extended"
+    knowledge: Knowledge | None = None
+    n: int | None = None
+
+
+class Checks(NamedTuple):
+    """What to do beyond a fit, for a learner that can."""
+
+    verify_within: float | None = None  # Seconds for ``pcalg::fci`` to repeat it.
+    explain: bool = False  # Keep the tests, votes and rules behind it.
+    confirm: bool = False  # Have ``pcalg::udag2pag`` orient its skeleton again.
+
+
+class Fitted(NamedTuple):
+    """A learner's answer for one sample."""
+
+    pag: PAG
+    verified: bool | None = None  # Whether ``pcalg::fci`` gave the same in time, if asked.
+    confirmed: bool | None = None  # The same for ``pcalg::udag2pag``.
+    evidence: Evidence | None = None
+    skipped_tests: int = 0
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Learner(ABC):
+    """A way from a sample to a PAG, set up for one table.
+
+    A subclass needs its `name` and the three abstract methods. The class methods that take
+    `Settings` speak of a finished run, which may have been read from a file.
+    """
+
+    options: FciOptions
+    rule: str  # For reading ancestry from its PAGs.
+    constraints: Constraints | None = None  # Over all of the table's columns.
+
+    name: ClassVar[str]
+    help: ClassVar[str] = ""  # For ``--learner``.
+    takes: ClassVar[tuple[str, ...]] = ("time_limit",)  # Those of `FciOptions` that apply.
+    ranked_by: ClassVar[str] = "joint"  # The resamples that order its claims (docs/rankings.md).
+    needs_correlations: ClassVar[bool] = False  # Then categories become indicator columns.
+    caveats: ClassVar[tuple[str, ...]] = ()  # For the reader of any of its results.
+    comparison_caveats: ClassVar[tuple[str, ...]] = ()  # For one who compares its marginals.
+    references: ClassVar[dict[str, str]] = {}  # Each citation in `methods`, and its entry.
+    without_evidence: ClassVar[str] = "The learner gives no reasons for its edges."
+    to_shorten: ClassVar[str] = "Fewer --resamples would shorten it."
+
+    def __post_init__(self) -> None:
+        check_choice("rule", self.rule, RULES)
+
+    # Setting up
+
+    @classmethod
+    def checked_options(cls, frame: pd.DataFrame, options: Any) -> tuple[FciOptions, list[str]]:
+        """A user's `options`, or else the default ones and the notes on them."""
+        if options is None:
+            return cls.default_options(frame)
+        return check_options(options, FciOptions.paper()), []
+
+    @classmethod
+    def default_options(cls, frame: pd.DataFrame) -> tuple[FciOptions, list[str]]:
+        """The paper's options, with the test that suits the columns, and a note on that."""
+        test, notes = pick_test(frame, as_score=cls.needs_correlations)
+        return FciOptions.paper(test=test), notes
+
+    @classmethod
+    def options_beside_fci(cls, frame: pd.DataFrame, options: FciOptions) -> FciOptions:
+        """Its own options, where it runs on the same table as FCI with `options`."""
+        return options
+
+    @classmethod
+    def check_flags(cls, chosen: Collection[str]) -> None:
+        """Refuse the fields of `FciOptions` that a command set and that do not apply."""
+        unused = [f"--{name.replace('_', '-')}" for name in chosen if name not in cls.takes]
+        if unused:
+            raise InputError(f"--learner {cls.name} is not FCI, and takes no {', '.join(unused)}")
+
+    @classmethod
+    @abstractmethod
+    def set_up(cls, question: Question) -> tuple[CheckedTable, Self]:
+        """The table as this learner needs it, and the learner. It refuses what it cannot do."""
+
+    def can_use(self, table: CheckedTable) -> bool:
+        """Whether it can fit the samples that the table's test makes."""
+        return not self.needs_correlations or isinstance(table.full, Correlations)
+
+    def check_verifiable(self) -> None:
+        """Refuse `Checks.verify_within`, unless ``pcalg::fci`` can check this learner's fits."""
+        raise InputError(
+            f"verify compares fits with pcalg::fci, and the {self.name} learner is not FCI"
+        )
+
+    # Fitting
+
+    @abstractmethod
+    def fit(self, sample: Sample, known: Constraints | None, checks: Checks) -> Fitted:
+        """`known` is `constraints`, over the sample's columns."""
+
+    @property
+    def compiled(self) -> bool:
+        """Such fits are quick and hold no lock, so threads can share them."""
+        return False
+
+    @property
+    def runs_users_code(self) -> bool:
+        """Then any exception in a resample costs only that fit."""
+        return False
+
+    def uses_r(self, checks: Checks) -> bool:
+        return False
+
+    # Describing
+
+    @property
+    def engine_name(self) -> str:
+        return self.name
+
+    def recorded(self) -> dict[str, Any]:
+        """The fields of `Settings` that depend on the learner."""
+        return {"options": None, "engine": self.engine_name, "learner": self.engine_name}
+
+    def label(self) -> dict[str, Any]:
+        """The columns that name it in a comparison."""
+        return {"variant": self.engine_name, "alpha": math.nan, "engine": self.engine_name}
+
+    @classmethod
+    def title(cls, settings: Settings) -> str:
+        """A few words for a heading."""
+        return f"learner {settings.learner or settings.engine}"
+
+    @classmethod
+    def title_in_full(cls, settings: Settings, versions: dict[str, str]) -> str:
+        return cls.title(settings)
+
+    @classmethod
+    @abstractmethod
+    def methods(cls, settings: Settings) -> list[str]:
+        """Sentences for a paper. The first one ends "We learned a graph ... with"."""
+
+    @classmethod
+    def on_gaps(cls, settings: Settings) -> str:
+        """How missing cells were handled, as the end of a sentence."""
+        return "covariances were estimated by the EM algorithm, assuming them missing at random"
+
+    @classmethod
+    def software(cls, settings: Settings, versions: dict[str, str]) -> str:
+        """What follows "The analysis used pcalg-bridge", if it used more."""
+        return ""

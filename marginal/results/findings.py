@@ -1,0 +1,175 @@
+"""What an analysis holds: the value that storage, the prose, the report and the plots read."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pcalg_bridge import PAG, InputError, Knowledge
+from pcalg_bridge.errors import with_nearest
+from pcalg_bridge.independence import untested_note
+
+from ..ancestry import Relations, validity_notes
+from ..engine import Evidence
+from ..learners import Settings
+from ..resampling import Fit
+from ..scores import (
+    BASELINE,
+    KINDS,
+    Accuracy,
+    Run,
+    TimeOrder,
+    check_time_order,
+    ranked_pairs,
+    read_only,
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings:
+    """The fields are what is stored. Everything else is derived from them, mostly by `runs`.
+
+    Attributes
+    ----------
+    fits
+        The fit on the full table, then the marginals, the bootstrap samples and the joint samples.
+    rows
+        The number of rows in the table.
+    settings, versions
+        What ran: options, engine, rule, marginal sizes, resamples and seed; R, pcalg and libraries.
+    verification
+        How many fits were ``compared`` with ``pcalg::fci``, and on how many more it ``timed_out``.
+    confirmed
+        True if ``udag2pag`` confirmed the full PAG's marks, and False if it ran out of time.
+    data_notes
+        What was left out of the table, and signs that it does not suit the test.
+    abs_correlation, truth
+        The baseline, and true ancestry if it is known, as matrices in the order of ``pag.nodes``.
+    knowledge, evidence
+        What every fit was told, and the tests, votes and rules behind the full PAG.
+    reordered
+        Fits of the full table with its columns in other orders.
+    unaided
+        With knowledge: the full fit and the ranking's resamples, made again without it.
+    source, date
+        The name of the table's file, and the day of the analysis.
+    truth_covers
+        Which columns the truth covers; None for all.
+    first_format
+        Whether it was stored in format 1, whose ranking keeps its columns and its order.
+    """
+
+    fits: tuple[Fit, ...]
+    rows: int
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    verification: dict[str, int]
+    data_notes: tuple[str, ...]
+    abs_correlation: np.ndarray
+    truth: np.ndarray | None
+    knowledge: Knowledge | None = None
+    evidence: Evidence | None = None
+    reordered: tuple[Fit, ...] = ()
+    unaided: tuple[Fit, ...] = ()
+    source: str | None = None
+    date: str | None = None
+    confirmed: bool | None = None
+    truth_covers: np.ndarray | None = None
+    first_format: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("abs_correlation", "truth", "truth_covers"):
+            given = getattr(self, name)
+            if given is not None:
+                object.__setattr__(self, name, read_only(np.array(given)))
+
+    @cached_property
+    def runs(self) -> dict[str, Run]:
+        """``"main"``, and with knowledge also ``"unaided"``, the same learner without it."""
+        settings = Settings.from_dict(self.settings)
+        runs = {"main": Run(self.fits, settings, self.knowledge, self.reordered)}
+        if self.unaided:
+            runs["unaided"] = Run(self.unaided, replace(settings, outcome=None))
+        return runs
+
+    @property
+    def main(self) -> Run:
+        return self.runs["main"]
+
+    @property
+    def relations(self) -> Relations:
+        """The claims of the full PAG."""
+        return self.main.relations
+
+    @property
+    def pag(self) -> PAG:
+        """The PAG of the full table."""
+        return self.main.pag
+
+    @property
+    def score(self) -> np.ndarray:
+        """The ranking's score, with a row per cause and a column per effect."""
+        return self.main.score
+
+    @property
+    def scores(self) -> dict[str, np.ndarray]:
+        """Every score of the ranking by its column's name, with the baseline."""
+        return self.main.scores | {BASELINE: self.abs_correlation}
+
+    @cached_property
+    def ranked_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        return ranked_pairs(self.main, self.abs_correlation, self.first_format)
+
+    @cached_property
+    def accuracy(self) -> Accuracy | None:
+        """The scores against the truth; None without one."""
+        if self.truth is None:
+            return None
+        ranked = f"{self.main.settings.ranked_by}_signed"
+        return Accuracy(self.scores, ranked, self.truth, self.truth_covers, self.main.settled)
+
+    @property
+    def time_order(self) -> TimeOrder | None:
+        """How often fits without the knowledge point against it; None if there are none."""
+        if "unaided" not in self.runs:
+            return None
+        return check_time_order(self.runs["unaided"], self.main.settled)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Everything a reader should know before trusting the scores."""
+        notes = [*self.data_notes, *self.main.learner.caveats, *self._failure_notes()]
+        skipped = sum(fit.skipped_tests for fit in self.fits)
+        if skipped:
+            notes.append(untested_note(skipped, self.settings["options"]))
+        notes += validity_notes(self.relations, self.knowledge)
+        if self.accuracy is not None and not self.accuracy.has_a_cause:
+            notes.append("The true DAG has no cause among the columns, so there is no AUC.")
+        return tuple(dict.fromkeys(notes))
+
+    def pair(self, first: object, second: object) -> tuple[int, int]:
+        """The numbers of two variables. A column that is labelled 3 has the name "3"."""
+        nodes, names = self.pag.nodes, (str(first), str(second))
+        unknown = [name for name in names if name not in nodes]
+        if unknown:
+            raise InputError(f"the analysis has no variable {with_nearest(unknown, nodes)}")
+        if names[0] == names[1]:
+            raise InputError(f"a pair needs two different variables, not {names[0]!r} twice")
+        return nodes.index(names[0]), nodes.index(names[1])
+
+    def _failure_notes(self) -> list[str]:
+        groups = {f"{kind} fits": self.main.of_kind(kind) for kind in KINDS}
+        groups["fits in other column orders"] = list(self.reordered)
+        groups["fits without the knowledge"] = list(self.unaided)
+        notes = []
+        for name, fits in groups.items():
+            causes = Counter(fit.error for fit in fits if fit.error)
+            if causes:
+                cause, times = causes.most_common(1)[0]
+                notes.append(
+                    f"{causes.total()} of {len(fits)} {name} failed and count in no score. "
+                    f"The commonest cause ({times}): {cause}"
+                )
+        return notes

@@ -1,0 +1,92 @@
+"""One set of terms, and of forms for numbers, for every text and figure.
+
+A *graph* calls one variable *a cause* of another (an ancestor), *not a cause*, or leaves the pair
+*undecided*. The *full graph* is the PAG of the whole table. The *resamples* give each pair a
+*score*, and a pair that they do not agree on is *unclear*.
+"""
+
+import math
+from collections.abc import Sequence
+
+from pcalg_bridge.errors import listing
+
+from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
+from ...scores import BASELINE
+
+SAYS = {ANCESTRAL: "a cause", AMBIGUOUS: "undecided", NON_ANCESTRAL: "not a cause"}
+RESAMPLES = {"joint": "joint samples", "bootstrap": "bootstrap samples", "marginal": "marginals"}
+RESAMPLE_MEANINGS = {
+    "joint": "rows redrawn and some variables left out",
+    "bootstrap": "rows redrawn",
+    "marginal": "some variables left out",
+}
+# From the firmest cause to the firmest absence of one.
+READINGS = (
+    "known to be a cause",
+    "stable cause",
+    "leans to a cause",
+    "unclear",
+    "leans to no cause",
+    "stably no cause",
+    "known not to be a cause",
+    "not assessed",
+)
+MEASURES = {
+    "auc": "AUC",
+    "average_precision": "average precision",
+    "top_10_precision": "right in the top 10",
+    "direction": "right direction",
+}
+AGREEMENT = ("agrees", "says the opposite", "is undecided")  # The full graph, with a marginal.
+CAUTION = (
+    "A score is stability, not probability: if the data break the method's assumptions, a wrong "
+    "claim can be stable. A cause may act through other variables."
+)
+ORDER_MARK = "changes with the order of the columns"
+AUC_MEANING = "AUC is how often a true cause outranks a pair that is none; chance gives 0.5."
+FIRM_EDGE = 0.8  # The share of resamples from which an edge counts as nearly always there.
+
+
+def ranking_name(name: str) -> str:
+    """A column of scores, such as ``marginal_8_signed``, in words."""
+    if name == BASELINE:
+        return "correlation alone"
+    kind, *size, measure = name.split("_")
+    resamples = " of ".join([RESAMPLES[kind], *size])
+    return f"{'score' if measure == 'signed' else 'frequency'} in {resamples}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% unless it is exactly so; a dash if it is missing."""
+    if math.isnan(share):
+        return "-"
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
+
+
+def number(value: float, digits: int = 2) -> str:
+    """Empty if it is missing, and never -0.00."""
+    if math.isnan(value):
+        return ""
+    return f"{value:z.{digits}f}"
+
+
+def joined(items: Sequence[str], most: int = 10) -> str:
+    """Such as "a, b and c"."""
+    if len(items) > most:
+        return listing(items, most)
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def capitalized(text: str) -> str:
+    """With a capital first letter. Names within it keep their case."""
+    return text[:1].upper() + text[1:]
