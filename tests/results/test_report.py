@@ -149,7 +149,8 @@ def test_the_table_is_the_ranking_and_sorts_back_to_it(hostile, browser):
     page.sort("score")
     assert page.pairs() == first
     page.sort("full_pag")
-    verdicts = dict.fromkeys(cell.strip("*") for cell in page.column("verdict"))
+    verdicts = dict.fromkeys(cell.strip("*") for cell in page.column("full_pag"))
+    assert len(verdicts) > 1
     assert list(verdicts) == [v for v in ("a cause", "undecided", "not a cause") if v in verdicts]
 
 
