@@ -39,4 +39,4 @@ def _fit(
     sets = dag.separating_sets()
     amat = orient(dag.adjacent, sets, empty_sets(len(sets)), options, known, budget)
     pag, rows = build_pag(amat, sample.nodes, np.empty((0, 3), int)), members(sets)
-    return Outcome(pag, rows, rows, np.empty((0, 5), np.int64))
+    return Outcome(pag, rows, rows, np.empty((0, 5), np.int64), dag=dag.parents.T)

@@ -34,6 +34,7 @@ class Outcome:
     sepsets: np.ndarray
     votes: np.ndarray
     p_values: np.ndarray | None = None  # Of the tests that removed edges, if they were kept.
+    dag: np.ndarray | None = None  # From a score search: [i, j] says that i is a parent of j.
 
     def differences(self, other: "Outcome") -> list[str]:
         same = {
