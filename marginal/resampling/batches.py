@@ -66,7 +66,7 @@ def run_fits(
             done[request] = finished
             if store is not None and request.draw.kind != "full":
                 store.add(numbers[request], finished.fit)
-        progress.update(len(batch))
+        progress.update(len(batch), ordinary=batch[0].draw.kind != "full")
 
     advice = requests[0].learner.to_shorten
     with Progress(workers, len(numbers), "fit", len(done), advice) as progress:
