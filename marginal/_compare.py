@@ -10,6 +10,7 @@ import pandas as pd
 from pcalg_bridge import PAG, FciOptions, Knowledge
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import distinct
+from pcalg_bridge.session import version_notes
 
 from .learners import Fci, Question, learner_for
 from .resampling import Design, Workers, learner_notes, run_groups
@@ -88,13 +89,13 @@ def compare(
         beside = question._replace(options=own, learner=choice, engine=None)
         designs.append(Design.checked(beside, *resampling))
     groups = {design: design.requests(design.draws("marginal")) for design in designs}
-    done = run_groups(groups, workers, {})[0]
+    done, versions = run_groups(groups, workers, {})
 
     compared = []
     for design in designs:
         fits = tuple(each.fit for each in done[design])
         compared.append((design.learner.label(), Run(fits, design.settings(), knowledge)))
-    notes += fci.notes(knowledge)
+    notes += fci.notes(knowledge) + version_notes(versions)
     notes += learner_notes(each for group in done.values() for each in group)
     notes += dict.fromkeys(note for design in designs for note in design.learner.comparison_caveats)
     table = Comparison(comparison_table(compared))

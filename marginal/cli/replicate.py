@@ -7,6 +7,7 @@ from pcalg_bridge.options import VARIANTS
 from ..results import terminal
 from ..study import PAG_HEADING, READINGS, SHARED_OPTIONS, Study, against, replicate
 from . import flags
+from .inputs import warn
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -54,4 +55,5 @@ def run(arguments: Namespace) -> None:
     if count:
         print(f"Fits ran out of time on {count:,} DAG(s). A longer --time-limit runs those again.")
     print(terminal.verification_text(manifest["verification"]))
+    warn(manifest["notes"])
     print(f"Tables and figures: {arguments.out}")

@@ -10,6 +10,7 @@ import numpy as np
 from pcalg_bridge import PAG, InputError, Knowledge
 from pcalg_bridge.errors import with_nearest
 from pcalg_bridge.independence import untested_note
+from pcalg_bridge.session import version_notes
 
 from ..ancestry import Relations, validity_notes
 from ..engine import Evidence
@@ -144,6 +145,7 @@ class Findings:
         skipped = sum(fit.skipped_tests for fit in self.fits)
         if skipped:
             notes.append(untested_note(skipped, self.settings["options"]))
+        notes += version_notes(self.versions)
         notes += validity_notes(self.relations, self.knowledge)
         if self.accuracy is not None and not self.accuracy.has_a_cause:
             notes.append("The true DAG has no cause among the columns, so there is no AUC.")

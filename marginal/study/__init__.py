@@ -8,6 +8,7 @@ import pandas as pd
 
 from pcalg_bridge import InputError
 from pcalg_bridge.files import PathLike
+from pcalg_bridge.session import version_notes
 
 from ..output import check_folder, to_csv, to_json, write_files
 from ..resampling import Workers, merge
@@ -37,7 +38,7 @@ class Replication:
         Each claim of the paper beside this run's figure. They are judged only if the study has
         the paper's variables, densities, variants and marginal sizes.
     manifest : dict
-        The settings and versions, and how many fits ran, failed and were verified.
+        The settings, versions and warnings, and how many fits ran, failed and were verified.
 
     Examples
     --------
@@ -122,11 +123,13 @@ def replicate(
 def _manifest(study: Study, trials: list[Trial]) -> dict[str, Any]:
     verified = [outcome for trial in trials for outcome in trial.verified]
     tallies = [t for trial in trials for group in trial.tallies.values() for t in group.values()]
+    versions = merge(trial.versions for trial in trials)
     return {
         "format_version": FORMAT_VERSION,
         "seed": study.seed,
         "settings": asdict(study),
-        "versions": merge(trial.versions for trial in trials),
+        "versions": versions,
+        "notes": version_notes(versions),
         "fits": fits_in_all(study),
         "failed_fits": sum(counts.failed for counts in tallies),
         "graphs_with_timeouts": sum(trial.timed_out_after is not None for trial in trials),

@@ -1,6 +1,6 @@
 """R: the embedded session, interrupts, and the calls of pcalg's functions."""
 
-from .embedded import describe, script_path
+from .embedded import describe, script_path, version_notes
 from .fits import (
     UNCOUNTED,
     Outcome,
@@ -36,5 +36,6 @@ __all__ = [
     "script_path",
     "simulate",
     "time_limit",
+    "version_notes",
     "warn",
 ]

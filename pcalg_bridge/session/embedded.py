@@ -9,6 +9,7 @@ import os
 import signal
 import threading
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import resources
 from pathlib import Path
@@ -41,7 +42,8 @@ def call(function: str, *, time_limit: float | None = None, **arguments: Any) ->
     with _lock:
         if not _session.cache_info().currsize:
             with uninterrupted():
-                _warn_of_version(_session().pcalg_version)
+                for note in version_notes({"pcalg": _session().pcalg_version}):
+                    warnings.warn(note, RuntimeWarning, stacklevel=2)
         reply = _session().call(function, arguments, time_limit)
     for message in reply["messages"]:
         warnings.warn(f"R: {message}", RuntimeWarning, stacklevel=2)
@@ -53,6 +55,17 @@ def describe() -> dict[str, list[str]]:
     return dict(call("describe_session"))
 
 
+def version_notes(versions: Mapping[str, str]) -> list[str]:
+    """A warning if the `versions` of a run hold a pcalg other than the tested one."""
+    found = versions.get("pcalg", PCALG_VERSION)
+    if found == PCALG_VERSION:
+        return []
+    return [
+        f"This run uses pcalg {found}, but this package is tested with {PCALG_VERSION} only, and "
+        "graphs may differ. `marginal doctor --install` installs that version."
+    ]
+
+
 def script_path(name: str) -> Path:
     return Path(str(resources.files("pcalg_bridge.r") / name))
 
@@ -60,16 +73,6 @@ def script_path(name: str) -> Path:
 @functools.cache
 def _session() -> "_Session":
     return _Session()
-
-
-def _warn_of_version(found: str) -> None:
-    if found != PCALG_VERSION:
-        warnings.warn(
-            f"pcalg {found} is in use, but this package is tested with {PCALG_VERSION} only, and "
-            "graphs may differ. `marginal doctor --install` installs that version.",
-            RuntimeWarning,
-            stacklevel=3,
-        )
 
 
 def _before_fork() -> None:

@@ -54,7 +54,7 @@ print(list(embedded._session()._r.globalenv))
         [sys.executable, "-c", program], cwd=work, env=environment, capture_output=True, text=True
     )
     assert done.stdout == f"{library}\n[]\n", done.stderr
-    assert done.stderr.count("is in use, but this package is tested with 1.0") == 1
+    assert done.stderr.count("but this package is tested with 1.0") == 1
 
 
 def test_rs_warnings_become_pythons():
