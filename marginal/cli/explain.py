@@ -2,15 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..results import load_result
+from ..results import Explainer, load_result
 
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="the folder that analyze wrote")
     parser.add_argument("a", metavar="A", help="a column")
     parser.add_argument("b", metavar="B", help="another column")
+    text = "list every marginal that contradicts the full graph"
+    parser.add_argument("--marginals", action="store_true", help=text)
 
 
 def run(arguments: Namespace) -> None:
     """Say what a saved analysis found about two columns, and why."""
-    print(load_result(arguments.folder).explain(arguments.a, arguments.b))
+    result = load_result(arguments.folder)
+    i, j = result.pair(arguments.a, arguments.b)
+    print(Explainer(result).text(i, j, every_marginal=arguments.marginals))

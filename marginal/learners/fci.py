@@ -20,6 +20,8 @@ TO_BOUND_A_FIT = (
 _FCI = "Spirtes et al., 2000"
 _ORDER = "Colombo and Maathuis, 2014"
 _PCALG = "Kalisch et al., 2012"
+_CONSERVATIVE = "Ramsey et al., 2006"
+_RULES = "Zhang, 2008"
 MIXED = "Andrews et al., 2019"
 MIXED_REFERENCE = (
     "Andrews, Ramsey and Cooper (2019). Learning high-dimensional directed acyclic graphs with "
@@ -28,7 +30,8 @@ MIXED_REFERENCE = (
 _VARIANTS = {
     "fci": "",
     "ifci": f", with an order-independent skeleton ({_ORDER})",
-    "cfci": f", with an order-independent skeleton and conservative colliders ({_ORDER})",
+    "cfci": f", with an order-independent skeleton ({_ORDER}) and conservative colliders "
+    f"({_CONSERVATIVE})",
     "mfci": f", with an order-independent skeleton and colliders by majority rule ({_ORDER})",
 }
 _TESTS = {
@@ -57,6 +60,12 @@ class Fci(Learner):
         "graphical models with the R package pcalg. Journal of Statistical Software 47(11), 1-26.",
         _FCI: "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd "
         "edition. MIT Press.",
+        _CONSERVATIVE: "Ramsey, Zhang and Spirtes (2006). Adjacency-faithfulness and conservative "
+        "causal inference. Proceedings of the 22nd Conference on Uncertainty in Artificial "
+        "Intelligence, 401-408.",
+        _RULES: "Zhang (2008). On the completeness of orientation rules for causal discovery in "
+        "the presence of latent confounders and selection bias. Artificial Intelligence 172, "
+        "1873-1896.",
     }
 
     @classmethod
@@ -127,6 +136,7 @@ class Fci(Learner):
             f"the FCI algorithm ({_FCI}){_VARIANTS.get(options['variant'], '')}, allowing for "
             "hidden confounders and assuming no selection bias.",
             f"Conditional independence was judged by {test} at a level of {options['alpha']}.",
+            f"Edges were oriented by the complete set of rules ({_RULES}).",
         ]
         details = "; ".join(_details(options))
         if details:
@@ -169,7 +179,9 @@ def _details(options: Mapping[str, Any]) -> list[str]:
     if options["variant"] == "mfci" and options.get("ties") == "noncollider":
         details.append("tied votes counted as non-colliders")
     if options.get("pdsep_colliders") == "conservative":
-        details.append("colliders were oriented conservatively before Possible-D-SEP")
+        details.append(
+            f"colliders were oriented conservatively ({_CONSERVATIVE}) before Possible-D-SEP"
+        )
     if options["test"] == "g-squared" and options.get("untestable") == "dependent":
         details.append("a set with too few observations to be tested separated nothing")
     if options.get("prevent_cycles"):

@@ -3,5 +3,6 @@
 from .analysis import FILES, Analysis, load_result
 from .findings import Findings
 from .prose import terminal, vocabulary
+from .prose.explanation import Explainer
 from .store.checkpoints import Checkpoints, OtherRun, discard
 from .store.fields import field, reading, require

@@ -130,8 +130,7 @@ def _verdicts(result: Findings) -> list[Column]:
         run.relations.matrix,
         run.tallies["marginal"],
     )
-    against = np.where(full == ANCESTRAL, 0, marginals.ancestral)
-    against += np.where(full == NON_ANCESTRAL, 0, marginals.non_ancestral)
+    against = marginals.non_ancestral  # A row claims a cause, whatever the full graph says.
 
     def full_graph_says(i: int, j: int) -> str:
         return SAYS[full[i, j]] + ("*" if run.order_changes[i, j] else "")

@@ -24,6 +24,20 @@ class Suspects(NamedTuple):
     contradict_with: np.ndarray
     association: np.ndarray  # The correlation (phi) of leaving it out with contradicting.
 
+    def clearest(self) -> list[int]:
+        """The variables with the highest association, if that is clear; otherwise none.
+
+        The largest of many associations is seldom small, so it must reach 0.2, and also three
+        standard errors or 0.7. It must not rest on one marginal, on either side.
+        """
+        held = self.marginals_without[0] + self.marginals_with[0]
+        association = np.nan_to_num(self.association)
+        if association.max() < max(0.2, min(0.7, 3 / np.sqrt(held))):
+            return []
+        agree_with = self.marginals_with - self.contradict_with
+        supported = (self.contradict_without > 1) & (agree_with > 1)
+        return np.flatnonzero((association == association.max()) & supported).tolist()
+
 
 class Marginals:
     """The marginals that succeeded, laid out over the full table's variables."""
@@ -53,17 +67,12 @@ class Marginals:
         verdicts = self.verdicts[:, i, j]
         return (verdicts != 0) & (verdicts != self.full.matrix[i, j])
 
-    def differing(self, i: int, j: int) -> np.ndarray:
-        """Those `against` the full PAG, and those that leave its claim undecided."""
-        both = self.holds[:, i] & self.holds[:, j]
-        return both & (self.verdicts[:, i, j] != self.full.matrix[i, j])
-
     def left_out(self, k: int) -> tuple[str, ...]:
         return tuple(self.full.nodes[i] for i in np.flatnonzero(~self.holds[k]))
 
-    def suspects(self, i: int, j: int, dissenting: np.ndarray) -> Suspects:
+    def suspects(self, i: int, j: int) -> Suspects:
         relevant = self.holds[:, i] & self.holds[:, j]
-        against = relevant & dissenting
+        against = self.against(i, j)
         total, opposed = float(relevant.sum()), int(against.sum())
         without, opposed_without = (np.array([relevant, against], float) @ self._absent).astype(int)
         spread = np.sqrt(without * (total - without) * opposed * (total - opposed))
@@ -73,7 +82,7 @@ class Marginals:
         )
 
     def suspects_table(self, i: int, j: int) -> pd.DataFrame:
-        suspects = self.suspects(i, j, self.against(i, j))
+        suspects = self.suspects(i, j)
         table = pd.DataFrame({"variable": self.full.nodes, **suspects._asdict()})
         table = table.drop(index=[i, j])
         return table.sort_values("association", ascending=False, kind="stable", ignore_index=True)

@@ -87,12 +87,39 @@ def test_an_undecided_pair_and_the_variable_that_matters():
     )
     assert "The full graph is undecided: a o-o b may or may not be directed." in text
     assert "That changes in 1 of 2 other orders of the columns (not a cause in 1)." in text
-    assert (
-        "decided by 2 of 5 marginals: the one without e and f, and the one without d and e" in text
-    )
+    assert "decided by 2 of 5 marginals (a cause), such as the one without e and f" in text
     assert "Leaving out e matters most" in text
     assert "in 2 of 2 marginals without it, and in 0 of 3 with it" in text
     assert "any edge 100% a o-o b 60% a --> b 40%" in text
+
+
+def left_out_in_turn(*edges):
+    """A marginal for each edge between a and b, which leaves out c, then d, and so on."""
+    nodes = "abcdefgh"
+    fits = [
+        fit("marginal", nodes.replace(nodes[2 + k % 6], ""), edge) for k, edge in enumerate(edges)
+    ]
+    return analysis(fit("full", nodes, "a --> b"), *fits)
+
+
+def test_undecided_marginals_put_no_blame_on_a_variable():
+    result = left_out_in_turn(*["a o-o b", "a <-> b", *["a --> b"] * 4] * 3)
+    assert result.left_out_effects("a", "b")["variable"][0] == "d"
+    text = prose(result.explain("a", "b"))
+    assert "contradicted by 3 of 18 marginals (not a cause)" in text
+    assert "Leaving out d matters most: that happens in 3 of 3 marginals without it" in text
+
+
+@pytest.mark.parametrize(("odd", "usual"), [("a <-> b", "a --> b"), ("a --> b", "a <-> b")])
+def test_one_marginal_puts_no_blame_on_a_variable(odd, usual):
+    assert "matters" not in left_out_in_turn(odd, *[usual] * 5).explain("a", "b")
+
+
+def test_every_contradicting_marginal_can_be_listed(cli, tmp_path):
+    left_out_in_turn(*["a <-> b"] * 5, "a --> b").save(tmp_path)
+    assert "--marginals" in cli("explain", tmp_path, "a", "b")[1]
+    listed = cli("explain", tmp_path, "a", "b", "--marginals")[1]
+    assert re.findall(r"^    without (.*)", listed, re.MULTILINE) == list("cdefg")
 
 
 @pytest.mark.parametrize("reason", REASONS)
@@ -103,6 +130,18 @@ def test_every_reason_has_words(reason):
     text = prose(replace(result, evidence=evidence).explain("i", "j"))
     assert re.search(r"The tail at j[^:]*: \w", text)
     assert (f"rule {reason[1:]}" in text) == reason.startswith("R")
+
+
+def test_a_collider_without_votes_does_not_deny_the_separating_set():
+    result = analysis(fit("full", "abc", "a o-> b", "c o-> b"))
+    reasons = np.tile([0, -1, -1], (3, 3, 1))
+    reasons[0, 1] = REASONS.index("collider"), 2, -1
+    evidence = Evidence(
+        np.array([[0, 2, 1]]), np.ones((3, 3)), np.array([[0, 1, 2, 0, 0]]), reasons
+    )
+    result = replace(result, evidence=evidence)
+    assert "They test as independent given b" in prose(result.explain("a", "c"))
+    assert "although b is in the set that removed their edge" in prose(result.explain("a", "b"))
 
 
 def test_a_tied_vote_is_given():

@@ -143,7 +143,7 @@ def test_the_table_is_the_ranking_and_sorts_back_to_it(hostile, browser):
     expected = ranking[["score", "score_low", "score_high"]]
     assert np.abs(np.array(shown, float) - expected.to_numpy()).max() <= 0.00501
     against = [int(cell.split()[0]) for cell in page.column("against")]
-    assert against == [len(hostile[0].contradictions(*pair)) for pair in first]
+    assert against == ranking["marginal_non_ancestral"].tolist()
     page.sort("cause")
     assert page.pairs() != first
     page.sort("score")

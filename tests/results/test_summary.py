@@ -3,6 +3,7 @@
 import pytest
 from handmade import analysis, fit, prose
 
+from marginal import load_result
 from marginal.results import terminal
 from marginal.scores import comparison_table
 from pcalg_bridge import Knowledge
@@ -67,7 +68,7 @@ def test_a_ring_is_not_passed_off_as_stable():
             "is better than chance, and better than correlation alone (AUC 1.00 against",
         ),
         (False, True, "is better than chance, but no better than correlation alone"),
-        (True, False, "is no better than chance, and no better than correlation alone"),
+        (True, False, "is worse than chance, and no better than correlation alone"),
     ],
 )
 def test_the_verdict_against_chance_and_correlation(reverse, telling, verdict):
@@ -75,7 +76,16 @@ def test_the_verdict_against_chance_and_correlation(reverse, telling, verdict):
     truth = chain.relations.matrix == 1
     fits = [fit("joint", "abcdef", *chain.relations.pag.edges)] * 3
     fields = {"truth": truth.T if reverse else truth, "abs_correlation": 1.0 * truth * telling}
-    assert verdict in prose(analysis(chain, *fits, **fields))
+    summary = prose(analysis(chain, *fits, **fields))
+    assert verdict in summary
+    assert summary.startswith("The ranking fails against the truth") == reverse
+
+
+def test_a_result_keeps_the_warning_of_another_pcalg(tmp_path):
+    analysis(FULL, versions={"pcalg": "2.7-6"}).save(tmp_path)
+    assert "This run uses pcalg 2.7-6" in prose(load_result(tmp_path))
+    assert "This run uses pcalg 2.7-6" in (tmp_path / "report.html").read_text()
+    assert "This run uses" not in prose(analysis(FULL))
 
 
 @pytest.mark.parametrize(
@@ -117,7 +127,7 @@ def test_methods():
     ):
         assert said in paragraph
     authors = [line.split()[0].strip(",") for line in references]
-    assert authors == ["Andrews", "Colombo", "Kalisch", "Roumpelaki", "Spirtes"]
+    assert authors == ["Andrews", "Colombo", "Kalisch", "Ramsey", "Roumpelaki", "Spirtes", "Zhang"]
     boss = analysis(FULL, settings={"options": None, "learner": "boss"}).methods
     assert "no hidden confounder" in boss
     assert "FCI" not in boss

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,10 @@ from . import sentences, terminal
 from . import vocabulary as words
 from .marks import Reasons
 
-_MOST_SUBSETS = 2
+_TO_LIST_MARGINALS = (
+    "The flag --marginals, or contradictions(cause, effect) in Python, lists every marginal that "
+    "contradicts the full graph."
+)
 
 
 class Section(NamedTuple):
@@ -36,6 +39,7 @@ class Section(NamedTuple):
     votes: Sequence[tuple[str, int, int, int]] = ()  # By kind of resample, in the order of `SAYS`.
     paths: Sequence[Sequence[int]] = ()  # Those that the lines speak of.
     table: Sequence[Sequence[str]] = ()  # With its headings first.
+    contradicting: Mapping[str, list[int]] = {}  # Places among the marginals, by what they say.
 
 
 class Explainer:
@@ -51,9 +55,17 @@ class Explainer:
             lambda k: words.joined(result.main.marginals.left_out(k), 5)
         )
 
-    def text(self, i: int, j: int) -> str:
-        sections = map(_as_text, (self.claim(i, j), self.claim(j, i), self.edge(i, j)))
-        return "\n\n".join([*sections, terminal.paragraph(sentences.score_meaning(self._result))])
+    def text(self, i: int, j: int, every_marginal: bool = False) -> str:
+        sections = [self.claim(i, j), self.claim(j, i), self.edge(i, j)]
+        parts = []
+        for section in sections:
+            parts.append(_as_text(section))
+            if every_marginal and section.contradicting:
+                parts[-1] += f"\n{self._listed(section)}"
+        closing = sentences.score_meaning(self._result)
+        if not every_marginal and any(section.contradicting for section in sections):
+            closing += f" {_TO_LIST_MARGINALS}"
+        return "\n\n".join([*parts, terminal.paragraph(closing)])
 
     def claim(self, i: int, j: int) -> Section:
         """Whether i is a cause of j."""
@@ -69,8 +81,10 @@ class Explainer:
                 f": score {words.number(score)} (95%: {sentences.interval(result.main, i, j)})"
             )
         verdict, paths = self._verdict(i, j)
-        lines = [verdict, self._orders(i, j), *self._marginals(i, j), *checks]
-        return Section(heading, answer, list(filter(None, lines)), self._votes(i, j), paths)
+        contradicting = self._contradicting(i, j)
+        lines = [verdict, self._orders(i, j), *self._marginals(i, j, contradicting), *checks]
+        lines = [line for line in lines if line]
+        return Section(heading, answer, lines, self._votes(i, j), paths, (), contradicting)
 
     def edge(self, i: int, j: int) -> Section:
         answer, lines = self._reasons.edge(i, j)
@@ -166,43 +180,63 @@ class Explainer:
         orders = len(result.main.other_orders)
         return f"That changes in {changes} of {orders} other orders of the columns ({instead})."
 
-    def _marginals(self, i: int, j: int) -> list[str]:
-        """Which marginals contradict the full graph, and which left-out variable matters."""
-        marginals, held = (
-            self._result.main.marginals,
-            self._result.main.tallies["marginal"].held[i, j],
-        )
-        differing = marginals.differing(i, j)
-        if not differing.any():
-            return []
-        lines = []
+    def _contradicting(self, i: int, j: int) -> dict[str, list[int]]:
+        """The marginals that contradict the full graph, by what they say; the largest first."""
+        marginals = self._result.main.marginals
         against = np.flatnonzero(marginals.against(i, j))
-        if len(against):
-            fewest = against[np.argsort(-marginals.sizes[against], kind="stable")]
-            subsets = dict.fromkeys(map(self._left_out, fewest[:8].tolist()))
-            shown = list(subsets)[: _MOST_SUBSETS if len(self._nodes) <= 30 else 1]
-            undecided = self._result.relations.matrix[i, j] == AMBIGUOUS
-            link = ", such as" if len(against) > len(shown) else ":"
-            lines.append(
-                f"It is {'decided' if undecided else 'contradicted'} by {len(against)} of "
-                f"{words.count(held, 'marginal')}{link} the one without "
-                f"{', and the one without '.join(shown)}."
-            )
-        if differing.sum() == held:
-            return lines  # No variable can then tell those that differ from the rest.
-        suspects = marginals.suspects(i, j, differing)
-        k = int(np.fmax(suspects.association, 0).argmax())
-        # The largest of many associations is seldom small, so only a clear one is named.
-        clear = max(0.2, min(0.7, 3 / np.sqrt(held)))
-        if not suspects.association[k] >= clear:
-            return [*lines, "No single left-out variable explains the marginals that differ."]
-        return [
-            *lines,
-            f"Leaving out {self._nodes[k]} matters most: the verdict differs from the full graph's "
-            f"in {suspects.contradict_without[k]} of {suspects.marginals_without[k]} marginals "
+        against = against[np.argsort(-marginals.sizes[against], kind="stable")]
+        verdicts = marginals.verdicts[against, i, j]
+        return {
+            words.SAYS[verdict]: against[verdicts == verdict].tolist()
+            for verdict in (ANCESTRAL, NON_ANCESTRAL)
+            if (verdicts == verdict).any()
+        }
+
+    def _marginals(self, i: int, j: int, contradicting: dict[str, list[int]]) -> list[str]:
+        """How many marginals contradict the full graph, and which left-out variable matters."""
+        if not contradicting:
+            return []
+        run = self._result.main
+        held = words.count(run.tallies["marginal"].held[i, j], "marginal")
+        numbers = [k for group in contradicting.values() for k in group]
+        said = " and ".join(f"{says} in {len(group)}" for says, group in contradicting.items())
+        if len(contradicting) == 1:
+            said = next(iter(contradicting))
+        opening = f"The full graph is contradicted by {len(numbers)} of {held}"
+        if run.relations.matrix[i, j] == AMBIGUOUS:
+            opening = f"The pair is decided by {len(numbers)} of {held}"
+        left_out = self._left_out(numbers[0])
+        example = "such as the one" if len(numbers) > 1 else "the one"
+        return [f"{opening} ({said}), {example} without {left_out}.", self._culprits(i, j)]
+
+    def _culprits(self, i: int, j: int) -> str:
+        marginals = self._result.main.marginals
+        if marginals.against(i, j).sum() < 2:
+            return ""
+        suspects = marginals.suspects(i, j)
+        culprits = suspects.clearest()
+        if not culprits:
+            return "No single left-out variable explains those marginals."
+        k, *equals = culprits
+        text = (
+            f"Leaving out {self._nodes[k]} matters most: that happens in "
+            f"{suspects.contradict_without[k]} of {suspects.marginals_without[k]} marginals "
             f"without it, and in {suspects.contradict_with[k]} of {suspects.marginals_with[k]} "
-            "with it.",
-        ]
+            "with it."
+        )
+        if equals:
+            text += f" Leaving out {' or '.join(self._nodes[k] for k in equals)} matters as much."
+        return text
+
+    def _listed(self, section: Section) -> str:
+        """Every marginal that contradicts the full graph, a line each."""
+        lines = []
+        for says, numbers in section.contradicting.items():
+            lines.append(f"  Marginals that say {says}:")
+            for k in numbers:
+                names = ", ".join(self._result.main.marginals.left_out(k))
+                lines.append(terminal.paragraph(f"without {names}", "    ", "  "))
+        return "\n".join(lines)
 
     def _unaided(self, i: int, j: int) -> str:
         unaided = self._result.runs.get("unaided")

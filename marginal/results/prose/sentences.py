@@ -65,6 +65,8 @@ def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str
 
 def headline(result: Findings) -> str:
     """How many claims are stable, without a full stop."""
+    if fails_the_truth(result):
+        return "The ranking fails against the truth, so trust none of its claims"
     claims, outcome = stable_claims(result), result.main.settings.outcome
     beyond = " beyond what you already know" if (result.main.settled == ANCESTRAL).any() else ""
     if outcome is None:
@@ -77,6 +79,8 @@ def headline(result: Findings) -> str:
 
 def finding(result: Findings) -> str:
     """Which claims are stable, or that none is."""
+    if fails_the_truth(result):
+        return f"{headline(result)}."
     nodes, outcome = result.pag.nodes, result.main.settings.outcome
     claims = [(nodes[i], nodes[j]) for i, j in stable_claims(result)]
     causes = [cause for cause, effect in claims if effect == outcome]
@@ -214,12 +218,20 @@ def time_order_text(result: Findings) -> str:
     return text
 
 
+def fails_the_truth(result: Findings) -> bool:
+    """Whether a true DAG shows that the ranking does no better than guessing."""
+    lead = None if result.accuracy is None else result.accuracy.lead
+    return lead is not None and lead.auc <= 0.5
+
+
 def accuracy_text(result: Findings) -> str:
     """The ranking against chance and correlation; empty without a truth that can tell."""
     lead = None if result.accuracy is None else result.accuracy.lead
     if lead is None:
         return ""
-    if lead.auc <= 0.5:
+    if round(lead.auc, 2) < 0.5:
+        chance = "worse than chance"
+    elif lead.auc <= 0.5:
         chance = "no better than chance"
     elif lead.beats_chance:
         chance = "better than chance"
