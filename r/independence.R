@@ -1,9 +1,11 @@
 # The independence tests that pcalg's fci calls, each as (x, y, given, statistic) -> p-value.
 # They are written plainly, because they are the reference that the compiled searches must equal.
 
-# Fisher's z on a table with gaps. statistic$n[x, y] is the number of rows that hold both.
-fisher_z_with_gaps <- function(x, y, given, statistic) {
-  pcalg::gaussCItest(x, y, given, list(C = statistic$C, n = statistic$n[x, y]))
+# Fisher's z where rows count for less than one, through gaps or by being redrawn. statistic$n[x, y]
+# is the pair's effective number of rows. A test with no degree of freedom left has p = 1.
+fisher_z_by_pair <- function(x, y, given, statistic) {
+  rows <- max(statistic$n[x, y], length(given) + 3)
+  pcalg::gaussCItest(x, y, given, list(C = statistic$C, n = rows))
 }
 
 # The degenerate Gaussian test (Andrews, Ramsey and Cooper, 2019): Wilks' lambda, with Bartlett's

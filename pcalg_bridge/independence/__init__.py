@@ -9,6 +9,7 @@ from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaussian import Correlations, GivenCorrelations, check_rows
 from .mixed import Indicators
+from .risks import Risk
 from .summary_rows import row_of_totals
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column
 
@@ -20,6 +21,7 @@ __all__ = [
     "Counts",
     "GivenCorrelations",
     "Indicators",
+    "Risk",
     "Rows",
     "Sample",
     "as_frame",

@@ -92,7 +92,9 @@ class GSquared(CheckedTable):
 
     full: Counts
 
-    def resample(self, rows: np.ndarray, columns: Sequence[int]) -> Sample:
+    def resample(
+        self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
+    ) -> Sample:
         return self._counts(np.bincount(rows, minlength=self.rows), columns)
 
     def _column_problems(self) -> list[Problem]:

@@ -12,7 +12,7 @@ from ..options import FciOptions
 from . import dependence, fitness
 from .columns import text_problems
 from .correlation import Gaps, correlation_of, normalized, rescaled
-from .table import MIN_ROWS, CheckedTable, Sample, constant_problems, shared_rows
+from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems, shared_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class Correlations(Sample):
     starts: np.ndarray
     shared: np.ndarray | None
     floor: float
+    redrawn: bool = False  # Whether each row counts as a half.
 
     def subset(self, columns: Sequence[int]) -> Self:
         chosen = np.asarray(columns, int)
@@ -45,13 +46,15 @@ class Correlations(Sample):
         )
 
     def pair_rows(self) -> np.ndarray:
+        """The n of each pair's tests."""
         size = len(self.nodes)
-        return np.full((size, size), float(self.rows)) if self.shared is None else self.shared
+        rows = np.full((size, size), float(self.rows)) if self.shared is None else self.shared
+        return rows / 2 if self.redrawn else rows
 
     def for_r(self) -> tuple[Any, Any]:
-        if self.shared is None:
+        if self.shared is None and not self.redrawn:
             return "gaussCItest", {"C": self.matrix, "n": float(self.rows)}
-        return "fisher_z_with_gaps", {"C": self.matrix, "n": self.shared}
+        return "fisher_z_by_pair", {"C": self.matrix, "n": self.pair_rows()}
 
 
 class FisherZ(CheckedTable):
@@ -66,24 +69,37 @@ class FisherZ(CheckedTable):
 
     full: Correlations
 
-    def resample(self, rows: np.ndarray, columns: Sequence[int]) -> Sample:
+    def resample(
+        self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
+    ) -> Sample:
         counts, chosen = np.bincount(rows, minlength=self.rows), list(columns)
         matrix = self._correlation(counts, chosen)
         nodes = tuple([self.nodes[k] for k in chosen])
-        constant = constant_problems([nodes[k] for k in np.flatnonzero(np.diag(matrix) == 0)])
-        if constant:
-            raise refusal(constant)
-        floor = smallest_eigenvalue(matrix)
-        found = self._dependences(matrix, floor, np.count_nonzero(counts))
-        if found:
-            raise refusal(dependence.as_problems(found, nodes))
         shared = shared_rows(self.missing[:, chosen], counts) if self._gaps else None
-        return Correlations(nodes, len(rows), matrix, np.arange(len(nodes) + 1), shared, floor)
+        starts, floor = np.arange(len(nodes) + 1), smallest_eigenvalue(matrix)
+        sample = Correlations(nodes, len(rows), matrix, starts, shared, floor, redrawn)
+        while True:
+            problems = self._degeneracies(sample, np.count_nonzero(counts))
+            if not problems:
+                return sample
+            if not redrawn:
+                raise refusal(problems)
+            unfit = problems[0].columns
+            kept = [k for k, name in enumerate(sample.nodes) if name not in unfit]
+            check_varying(len(kept))
+            sample = sample.subset(kept)
+
+    def _degeneracies(self, sample: Correlations, distinct_rows: int) -> list[Problem]:
+        constant = [sample.nodes[k] for k in np.flatnonzero(np.diag(sample.matrix) == 0)]
+        if constant:
+            return constant_problems(constant)
+        found = self._dependences(sample.matrix, sample.floor, distinct_rows)
+        return dependence.as_problems(found, sample.nodes)
 
     def association(self) -> np.ndarray:
         return np.abs(self.full.matrix)
 
-    def warnings(self) -> list[str]:
+    def _signs(self) -> list[str]:
         numbers = fitness.examined(self.numbers, self.number_names)
         return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers)
 

@@ -13,7 +13,7 @@ That costs the level and not the fit. A variable left with no column is left out
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -46,13 +46,16 @@ class Mixed(CheckedTable):
 
     full: Indicators
 
-    def resample(self, rows: np.ndarray, columns: Sequence[int]) -> Sample:
+    def resample(
+        self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
+    ) -> Sample:
         counts = np.bincount(rows, minlength=self.rows)
         matrix = self._correlation(counts)
         places = self._by_name[np.isin(self._owner[self._by_name], columns)]
         places = places[np.diag(matrix)[places] > 0]
         lost = [column for column, _ in dependence.exact_in_order(matrix, places)]
-        return self._sample(matrix, np.setdiff1d(places, lost), columns, counts)
+        sample = self._sample(matrix, np.setdiff1d(places, lost), columns, counts)
+        return replace(sample, redrawn=redrawn)
 
     def association(self) -> np.ndarray:
         """The largest canonical correlation of each pair, which for numbers is |correlation|."""
@@ -77,7 +80,7 @@ class Mixed(CheckedTable):
             )
         return notes
 
-    def warnings(self) -> list[str]:
+    def _signs(self) -> list[str]:
         measured = np.array([not is_category(self.frame[n].dtype) for n in self.number_names], bool)
         numbers = fitness.examined(self.numbers[:, measured], self.number_names[measured])
         return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers, ranks=False)

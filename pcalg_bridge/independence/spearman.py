@@ -11,7 +11,7 @@ from .gaussian import FisherZ
 class Spearman(FisherZ):
     """For skewed data and monotone relations. Gaps are left out of a column's ranks."""
 
-    def warnings(self) -> list[str]:
+    def _signs(self) -> list[str]:
         return fitness.of_measurements(fitness.examined(self.numbers, self.number_names))
 
     def _encoded(self) -> np.ndarray:

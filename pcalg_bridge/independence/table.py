@@ -12,6 +12,7 @@ from ..errors import InputError, Problem, listing, quoted, refusal
 from ..graphs import Constraints, check_names, default_names
 from ..options import FciOptions
 from .columns import as_numbers, is_number, nested_problems
+from .risks import Risk
 from .summary_rows import row_of_totals
 
 MAX_COLUMNS = 500
@@ -93,13 +94,26 @@ class CheckedTable:
     def full(self) -> Sample:
         return self.resample(np.arange(self.rows), range(len(self.nodes)))
 
-    def resample(self, rows: np.ndarray, columns: Sequence[int]) -> Sample:
-        """The sample of these `rows`, which may repeat, or InputError if it is degenerate."""
+    def resample(
+        self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
+    ) -> Sample:
+        """The sample of these `rows`, which may repeat, or InputError if it is degenerate.
+
+        A statistic of a bootstrap sample holds the table's noise and the draw's, so it varies as
+        that of half as many fresh rows would. With `redrawn`, the sample allows for that. A
+        built-in test counts each row as a half. Other code cannot be told to, so it gets half of
+        the table's rows, each once. A column that such a sample leaves constant or dependent is
+        left out of it.
+        """
+        if redrawn:
+            drawn_first = pd.unique(np.concatenate([rows, np.arange(self.rows)]))
+            rows = np.sort(drawn_first[: self.rows // 2])
         frame = self.frame.iloc[rows, list(columns)].reset_index(drop=True)
-        constant = constant_problems(frame.columns[frame.nunique() <= 1])
-        if constant:
-            raise refusal(constant)
-        return self.sample_of(frame)
+        constant = frame.columns[frame.nunique() <= 1]
+        if len(constant) and not redrawn:
+            raise refusal(constant_problems(constant))
+        check_varying(frame.shape[1] - len(constant))
+        return self.sample_of(frame.drop(columns=constant))
 
     def sample_of(self, frame: pd.DataFrame) -> Sample:
         """What the test needs of these rows and columns. This is all that a new test must give."""
@@ -130,7 +144,14 @@ class CheckedTable:
         return notes
 
     def warnings(self) -> list[str]:
-        """Signs that the data do not suit the test."""
+        """Signs that the data do not suit the test, which include the notes of its `risks`."""
+        return self._signs() + [risk.note for risk in self.risks()]
+
+    def risks(self) -> list[Risk]:
+        """Where the test may join independent columns more often than alpha allows."""
+        return []
+
+    def _signs(self) -> list[str]:
         return []
 
     def _keep(self, frame: pd.DataFrame) -> None:
@@ -240,6 +261,11 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(f"the table has {columns} column(s); it needs 2 to {MAX_COLUMNS}")
     if rows * columns > MAX_CELLS:
         raise InputError(f"the table has {rows * columns:,} cells; the limit is {MAX_CELLS:,}")
+
+
+def check_varying(columns: int) -> None:
+    if columns < 2:
+        raise InputError("fewer than two columns vary")
 
 
 def constant_problems(names: Sequence[str]) -> list[Problem]:
