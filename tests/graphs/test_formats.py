@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
@@ -178,10 +179,10 @@ def test_causal_learn_means_the_same_by_its_matrix_and_text(file):
 def test_graphviz_draws_names_as_text_and_marks_at_their_ends(file):
     pag = renamed(EVERY_EDGE, HOSTILE)
     write_pag(pag, file, format="dot")
-    drawn = json.loads(subprocess.check_output(["dot", "-Tjson", file]))
-    labels = [[op["text"] for op in node["_ldraw_"] if "text" in op] for node in drawn["objects"]]
-    assert labels == [[name] for name in pag.nodes]
-    first = drawn["edges"][0]
+    # From the picture, since Graphviz 14's JSON doubles a backslash that it draws once.
+    picture = ElementTree.fromstring(subprocess.check_output(["dot", "-Tsvg", file]))
+    assert sorted(label.text for label in picture.iterfind(".//{*}text")) == sorted(pag.nodes)
+    first = json.loads(subprocess.check_output(["dot", "-Tjson", file]))["edges"][0]
     assert [first[key] for key in ("tail", "arrowtail", "arrowhead")] == [0, "odot", "normal"]
 
 

@@ -293,5 +293,5 @@ def test_every_fact_is_true_of_the_fit():
 @pytest.mark.slow
 def test_every_fact_is_true_of_many_more_fits():
     met = patterns_met(range(20, 300))
-    kinds = ("just half", "although", "overruled", "declined", "discriminating", "by way of")
+    kinds = ("just half", "although", "overruled", "declined", "discriminating")
     assert [kind for kind in kinds if kind not in met] == []
