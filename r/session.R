@@ -21,8 +21,9 @@ call_safely <- function(name, arguments) {
 
 # R starts without a profile, since it would take the working folder's. The user's own may set the
 # library paths, so it is read here, with nothing printed.
-read_user_profile <- function() {
-  profile <- Sys.getenv("R_PROFILE_USER", "~/.Rprofile")
+read_user_profile <- function(profile, stand_in) {
+  named <- Sys.getenv("R_PROFILE_USER")
+  if (named != stand_in) profile <- named  # The user's .Renviron has named one.
   if (utils::file_test("-f", profile)) {
     scratch <- new.env(parent = globalenv())
     utils::capture.output(suppressMessages(try(sys.source(profile, scratch))))

@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Sequence
 
 from pcalg_bridge import FitError, InputError, SetupError
+from pcalg_bridge.session import environment
 
 from .interrupt import prompt_interrupt
 from .parser import build_parser
@@ -23,7 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # Or Python's last collections take half a second.
     arguments = build_parser().parse_args(argv)
     try:
-        with prompt_interrupt(INTERRUPTED):
+        # Workers would otherwise import Python files from the working folder.
+        with environment({"PYTHONSAFEPATH": "1"}), prompt_interrupt(INTERRUPTED):
             code = arguments.run(arguments) or 0
             sys.stdout.flush()
             return code

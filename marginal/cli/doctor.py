@@ -14,7 +14,7 @@ import numpy as np
 from pcalg_bridge import PAG, FciOptions, SetupError
 from pcalg_bridge.independence import prepare
 from pcalg_bridge.options import TESTS
-from pcalg_bridge.session import describe, script_path
+from pcalg_bridge.session import describe, script_path, users_own_r_files
 
 from ..ancestry import relations
 from ..engine import ENGINES
@@ -81,7 +81,7 @@ def _install() -> None:
     if rscript is None:
         raise SetupError("R is missing. On Debian or Ubuntu: `sudo apt-get install r-base-dev`.")
     # The profile that the embedded R reads, and not the working folder's, says where it goes.
-    environment = {"R_PROFILE_USER": "~/.Rprofile", **os.environ}
+    environment = os.environ | users_own_r_files()
     if subprocess.run([rscript, script_path("install.R")], stdout=2, env=environment).returncode:
         raise SetupError(
             "pcalg did not install; R's messages are above",

@@ -1,6 +1,7 @@
 """R: the embedded session, interrupts, and the calls of pcalg's functions."""
 
 from .embedded import describe, script_path, version_notes
+from .environment import environment, users_own_r_files
 from .fits import (
     UNCOUNTED,
     Outcome,
@@ -17,25 +18,3 @@ from .fits import (
 from .interrupts import deferred_ctrl_c, time_limit
 from .oracles import oracle_pag, pag2anc
 from .simulation import simulate
-
-__all__ = [
-    "UNCOUNTED",
-    "Outcome",
-    "build_pag",
-    "constraints_for",
-    "deferred_ctrl_c",
-    "describe",
-    "fci",
-    "fit_notes",
-    "oracle_pag",
-    "orient",
-    "p_value",
-    "p_values",
-    "pag2anc",
-    "run_fci",
-    "script_path",
-    "simulate",
-    "time_limit",
-    "version_notes",
-    "warn",
-]

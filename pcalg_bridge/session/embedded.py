@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import RError, SetupError
+from .environment import environment, users_own_r_files
 from .interrupts import deferred_ctrl_c, in_main_thread, uninterrupted
 
 PCALG_VERSION = "2.7-12"  # The one that r/install.R installs.
@@ -142,14 +143,16 @@ def _let_go_of_r_objects(error: BaseException) -> None:
 
 class _Session:
     def __init__(self) -> None:
-        r, fresh = _start_r()
-        self._r = r
-        # Under the base environment, nothing in the user's own R workspace can mask a name.
-        sources = r.baseenv["new.env"](parent=r.baseenv)
         first, *others = (str(script_path(name)) for name in _SOURCES)
-        r.baseenv["sys.source"](first, envir=sources)
-        if fresh:
-            sources["read_user_profile"]()
+        own_files = users_own_r_files()
+        with environment(own_files | {"R_PROFILE_USER": os.devnull}):
+            r, fresh = _start_r()
+            # Under the base environment, nothing in the user's own R workspace can mask a name.
+            sources = r.baseenv["new.env"](parent=r.baseenv)
+            r.baseenv["sys.source"](first, envir=sources)
+            if fresh:
+                sources["read_user_profile"](own_files["R_PROFILE_USER"], os.devnull)
+        self._r = r
         problem = sources["pcalg_problem"]()[0]
         if problem:
             raise SetupError(problem, "Run `marginal doctor --install`.")

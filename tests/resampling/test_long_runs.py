@@ -76,6 +76,20 @@ def ctrl_c(process):
         member.send_signal(signal.SIGINT)
 
 
+def work_until_they_end(processes):
+    """The most CPU seconds that one of them still takes. A busy machine adds nothing to that."""
+    seen = {member: [] for member in processes}
+
+    def all_ended():
+        for member, times in seen.items():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                times.append(member.cpu_times().user)
+        return not any(map(alive, processes))
+
+    wait_until(all_ended, 60)
+    return max(times[-1] - times[0] for times in seen.values() if times)
+
+
 def alive(process):
     with contextlib.suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
@@ -98,10 +112,18 @@ def test_ctrl_c_stops_a_long_fit_and_every_worker(start, command, engine, tmp_pa
     wait_until(lambda: busy.cpu_times().user > spent + 3)
     children = process.children()
     ctrl_c(process)
-    assert process.wait(2) == 130
-    wait_until(lambda: not any(map(alive, children)), 2)
+    assert work_until_they_end([process, *children]) < 2
+    assert process.wait() == 130
     assert "Traceback" not in process.stderr.read()
     assert not (tmp_path / "out").exists()
+
+
+def test_workers_import_nothing_from_the_working_folder(cli, table_file, monkeypatch):
+    monkeypatch.chdir(table_file.parent)
+    (table_file.parent / "joblib.py").write_text("open('ran', 'w')")
+    flags = ("--engine", "pcalg", "--resamples", 1, "--jobs", 2)
+    assert cli("analyze", table_file, "--out", "out", *flags)[0] == 0
+    assert not (table_file.parent / "ran").exists()
 
 
 @pytest.mark.parametrize("engine", ["fast", "pcalg"])

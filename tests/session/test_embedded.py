@@ -39,7 +39,9 @@ def test_r_starts_clean_with_the_users_libraries_and_warns_of_another_pcalg(tmp_
         folder.mkdir()
     (home / ".Rprofile").write_text(f'cat("hello\\n"); .libPaths(c("{library}", .libPaths()))\n')
     subprocess.run(["Rscript", "-e", "saved <- 1; save.image()"], cwd=work, check=True)
-    (work / ".Rprofile").write_text('cat("project\\n"); profiled <- 1\n')
+    for name in (".Rprofile", "named.R"):
+        (work / name).write_text('file.create("ran"); profiled <- 1\n')
+    (work / ".Renviron").write_text("R_PROFILE_USER=named.R\nR_PROFILE=named.R\n")
     program = """
 from pcalg_bridge.session import embedded, time_limit
 embedded.PCALG_VERSION = "1.0"
@@ -54,6 +56,7 @@ print(list(embedded._session()._r.globalenv))
         [sys.executable, "-c", program], cwd=work, env=environment, capture_output=True, text=True
     )
     assert done.stdout == f"{library}\n[]\n", done.stderr
+    assert not (work / "ran").exists()
     assert done.stderr.count("but this package is tested with 1.0") == 1
 
 
