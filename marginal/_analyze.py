@@ -11,7 +11,7 @@ import pandas as pd
 from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
 from pcalg_bridge.errors import with_nearest
 from pcalg_bridge.files import PathLike
-from pcalg_bridge.graphs import truth_for
+from pcalg_bridge.graphs import for_columns, truth_for
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
@@ -104,6 +104,7 @@ def analyze(
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
     options, notes = learner_for(learner).checked_options(frame, options)
+    knowledge = for_columns(knowledge, list(frame.columns))
     question = Question(frame, options, learner, engine, rule, knowledge, n)
     design = Design.checked(question, marginal_sizes, resamples, seed, keep_order)
     nodes = design.table.nodes

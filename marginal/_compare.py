@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, Knowledge
+from pcalg_bridge.graphs import for_columns
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import distinct
 from pcalg_bridge.session import version_notes
@@ -76,6 +77,7 @@ def compare(
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
     options, notes = Fci.checked_options(frame, options)
+    knowledge = for_columns(knowledge, list(frame.columns))
     question = Question(frame, options, None, engine, rule, knowledge, n)
     resampling = (marginal_sizes, resamples, seed, keep_order)
     fci = Design.checked(question, *resampling)

@@ -97,16 +97,19 @@ remembering <- function(test) {
   }
 }
 
-# A set that holds a variable later than both x and y separates nothing. Tiers below 0 are none.
-within_tiers <- function(test, tier) {
+# A set that holds a variable later than both x and y separates nothing. Stages below 0 are none.
+# A pair that randomisation leaves unlinked needs no set but the empty one.
+with_knowledge <- function(test, stage, unlinked) {
   force(test)
   function(x, y, given, statistic) {
-    too_late <- min(tier[c(x, y)]) >= 0L && any(tier[given] > max(tier[c(x, y)]))
-    if (too_late) 0 else test(x, y, given, statistic)
+    too_late <- min(stage[c(x, y)]) >= 0L && any(stage[given] > max(stage[c(x, y)]))
+    needless <- unlinked[x, y] && length(given) > 0L
+    if (too_late || needless) 0 else test(x, y, given, statistic)
   }
 }
 
-# `test` is as in find_test, and `knowledge` as in orient_pag.
+# `test` is as in find_test. `knowledge` is as in orient_pag, and also has the `required`,
+# `unlinked` and `stage` of Python's Constraints.
 fit_fci <- function(statistic, test, p, variant = "ifci", alpha = 0.05, prevent_cycles = FALSE,
                     ties = "ambiguous", pdsep_colliders = "plain", max_set_size = Inf,
                     max_pdsep_size = Inf, selection_bias = FALSE, knowledge = NULL) {
@@ -118,14 +121,14 @@ fit_fci <- function(statistic, test, p, variant = "ifci", alpha = 0.05, prevent_
   ))
   costly <- is.character(test) && test %in% c("g_squared_test", "mixed_test")
   test <- if (costly) remembering(find_test(test)) else find_test(test)
-  if (!is.null(knowledge)) test <- within_tiers(test, knowledge$tier)
+  if (!is.null(knowledge)) test <- with_knowledge(test, knowledge$stage, knowledge$unlinked)
   required <- if (!is.null(knowledge)) knowledge$required | t(knowledge$required)
   result <- wrapped_fci(
     statistic, test, alpha, p = as.integer(p),
     skel.method = if (variant == "fci") "original" else "stable",
     conservative = variant == "cfci", maj.rule = variant == "mfci",
     m.max = max_set_size, pdsep.max = max_pdsep_size, selectionBias = selection_bias,
-    fixedEdges = required
+    fixedEdges = required, fixedGaps = knowledge$unlinked
   )
   voted <- variant %in% c("cfci", "mfci")
   if (is.null(fit$removed_by) || is.null(fit$ambiguous) || is.null(fit$votes) == voted) {

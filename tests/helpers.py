@@ -77,7 +77,17 @@ def random_knowledge(rng, names):
     tiers = [[n for n in tier if rng.random() < 0.8] for tier in np.array_split(order, 3)]
     pairs = [sorted(rng.choice(len(order), 2, replace=False)) for _ in range(4)]
     forbidden = [(order[j], order[i]) for i, j in pairs[:2]]
-    return Knowledge(tiers, forbidden, [(order[i], order[j]) for i, j in pairs[2:]])
+    required = [(order[i], order[j]) for i, j in pairs[2:]]
+    edges = [tuple(rng.choice(order, 2, replace=False).tolist()) for _ in range(3)]
+    # Any other column may be randomised, in a tier or not.
+    free = [name for name in order if not any(name in pair for pair in required)]
+    return Knowledge(
+        tiers,
+        forbidden,
+        required,
+        randomized=[name for name in free if rng.random() < 0.25],
+        forbidden_edges=[edge for edge in edges if edge not in required],
+    )
 
 
 def oracle(dag):

@@ -23,8 +23,9 @@ import pandas as pd
 from pcalg_bridge import PAG, InputError
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.options import check_choice
+from pcalg_bridge.session import ambiguous_rows
 
-from ..engine import ambiguous_rows, ancestry
+from ..engine import ancestry
 from .paths import directed_steps
 
 RULES = ("extended", "paper")

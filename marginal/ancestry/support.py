@@ -11,8 +11,8 @@ from itertools import combinations
 import numpy as np
 
 from pcalg_bridge import PAG
+from pcalg_bridge.session import ambiguous_rows
 
-from ..engine import ambiguous_rows
 from .paths import directed_steps, possible_steps, shortest_paths
 from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 

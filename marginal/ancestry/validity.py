@@ -14,7 +14,7 @@ The checks read the matrix of relations, which already holds the paths, so they 
 import numpy as np
 
 from pcalg_bridge import PAG, Knowledge, Mark
-from pcalg_bridge.graphs import constrain
+from pcalg_bridge.graphs import Constraints, constrain, names_in
 
 from .paths import path_text, possible_steps, shortest_path
 from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
@@ -22,19 +22,19 @@ from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
 
 def is_valid(claims: Relations, knowledge: Knowledge | None = None) -> bool:
     """Whether the PAG passes every check. `knowledge` is what the fit was told."""
-    return passes(claims, _settled(claims, knowledge))
+    return passes(claims, _constraints(claims, knowledge))
 
 
-def passes(claims: Relations, settled: np.ndarray | None) -> bool:
-    """`is_valid`, given what knowledge settles among the PAG's nodes."""
-    if conflicts(claims).any() or (settled is not None and _against_knowledge(claims).any()):
+def passes(claims: Relations, known: Constraints | None) -> bool:
+    """`is_valid`, given the constraints on the PAG's nodes."""
+    if conflicts(claims).any() or (known is not None and _against_knowledge(claims).any()):
         return False
-    return _open_path(claims, settled) is None
+    return _open_path(claims, known) is None
 
 
 def validity_notes(claims: Relations, knowledge: Knowledge | None = None) -> list[str]:
     """A warning, with an example, for each check that the PAG fails."""
-    pag, notes, settled = claims.pag, [], _settled(claims, knowledge)
+    pag, notes, known = claims.pag, [], _constraints(claims, knowledge)
     conflicting = conflicts(claims)
     if conflicting.any():
         notes.append(
@@ -43,13 +43,13 @@ def validity_notes(claims: Relations, knowledge: Knowledge | None = None) -> lis
             f"or with an arrowhead. For example, {_example(claims, conflicting)}. Distrust the "
             "claims among these variables."
         )
-    if settled is not None and _against_knowledge(claims).any():
+    if known is not None and _against_knowledge(claims).any():
         cause, effect = (pag.nodes[k] for k in np.argwhere(_against_knowledge(claims))[0])
         notes.append(
             f"The PAG is not valid: a chain of its claims leads from {cause!r} to {effect!r}, "
             "which your knowledge rules out. Distrust the claims along it."
         )
-    path = _open_path(claims, settled)
+    path = _open_path(claims, known)
     if path:
         cause, effect = pag.nodes[path[0]], pag.nodes[path[-1]]
         notes.append(
@@ -66,14 +66,12 @@ def conflicts(claims: Relations) -> np.ndarray:
     return ancestral & (ancestral.T | (Mark.ARROW.value == claims.pag.amat.T))
 
 
-def _settled(claims: Relations, knowledge: Knowledge | None) -> np.ndarray | None:
+def _constraints(claims: Relations, knowledge: Knowledge | None) -> Constraints | None:
     if knowledge is None:
         return None
     # A marginal may hold none of the knowledge's names, which `constrain` would refuse.
-    groups = (*knowledge.tiers, *knowledge.forbidden, *knowledge.required)
-    names = list(dict.fromkeys([*claims.nodes, *(name for group in groups for name in group)]))
-    constraints, count = constrain(knowledge, names), len(claims.nodes)
-    return None if constraints is None else constraints.settled[:count, :count]
+    known = constrain(knowledge, list(dict.fromkeys([*claims.nodes, *names_in(knowledge)])))
+    return None if known is None else known.subset(range(len(claims.nodes)))
 
 
 def _against_knowledge(claims: Relations) -> np.ndarray:
@@ -81,11 +79,13 @@ def _against_knowledge(claims: Relations) -> np.ndarray:
     return (ancestral @ ancestral > 0) & (claims.matrix == NON_ANCESTRAL)
 
 
-def _open_path(claims: Relations, settled: np.ndarray | None) -> list[int] | None:
+def _open_path(claims: Relations, known: Constraints | None) -> list[int] | None:
     """A potentially directed path from X to Y, where their edge has an arrowhead at X."""
     pag = claims.pag
     suspect = (Mark.ARROW.value == pag.amat.T) & (claims.matrix == AMBIGUOUS)
-    if not suspect.any() or (settled is not None and settled[pag.amat != 0].any()):
+    if not suspect.any():
+        return None
+    if known is not None and (known.marks()[pag.amat != 0] != Mark.CIRCLE).any():
         return None
     steps = possible_steps(pag)
     for _, middle, _ in pag.ambiguous:

@@ -96,8 +96,10 @@ def table(parser: Parser) -> None:
     group.add("--sheet", "the sheet of a workbook", metavar="NAME")
 
     known = parser.add_argument_group("what is already known")
-    tier = "columns that belong to one time; repeat the flag, earliest first"
+    tier = "columns that belong to one time, or patterns like 'w1_*'; repeat it, earliest first"
     known.add_argument("--tier", action="append", help=tier, **names)
+    randomized = "columns that chance alone set, such as the arm of a trial"
+    known.add_argument("--randomized", action="extend", help=randomized, **names)
     known.add_argument("--knowledge", metavar="FILE", help="a knowledge file in Tetrad's format")
 
 

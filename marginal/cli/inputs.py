@@ -72,12 +72,13 @@ def warn(notes: Iterable[str]) -> None:
 
 
 def _knowledge(arguments: Namespace) -> Knowledge | None:
-    if arguments.knowledge is None:
-        return Knowledge(arguments.tier) if arguments.tier else None
-    stated = read_knowledge(arguments.knowledge)
+    if arguments.knowledge is None and not arguments.tier and not arguments.randomized:
+        return None
+    stated = Knowledge() if arguments.knowledge is None else read_knowledge(arguments.knowledge)
     if arguments.tier and stated.tiers:
         raise InputError(f"both --tier and {arguments.knowledge} give tiers", "Keep one of them.")
-    return replace(stated, tiers=arguments.tier or stated.tiers)
+    tiers = arguments.tier or stated.tiers
+    return replace(stated, tiers=tiers, randomized=arguments.randomized or ())
 
 
 def _suited(frame: pd.DataFrame, options: FciOptions, as_score: bool) -> FciOptions:

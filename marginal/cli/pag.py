@@ -6,7 +6,7 @@ from pathlib import Path
 from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.errors import as_flags
 from pcalg_bridge.files import write_atomically
-from pcalg_bridge.graphs import WRITERS, truth_for, writer_for
+from pcalg_bridge.graphs import WRITERS, for_columns, truth_for, writer_for
 from pcalg_bridge.independence import prepare
 from pcalg_bridge.session import constraints_for, fit_notes
 
@@ -46,6 +46,7 @@ def run(arguments: Namespace) -> None:
     truth, covers, truth_notes = None, None, list[str]()
     if dag is not None:
         truth, covers, truth_notes = truth_for(dag, table.nodes)
+    knowledge = for_columns(knowledge, table.nodes)
     known, engine = constraints_for(table, knowledge), choose_engine(arguments.engine, table)
     with Progress(Workers(1, None, None), 1, "fit", 0, f"To shorten it, {TO_BOUND_A_FIT}."):
         outcome = run_engine(table.full, options, engine, known)

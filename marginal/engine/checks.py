@@ -7,7 +7,7 @@ import numpy as np
 from pcalg_bridge import PAG, FciOptions, FitError, FitTimeout
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import Sample
-from pcalg_bridge.session import Outcome, orient, run_fci
+from pcalg_bridge.session import Outcome, ambiguous_rows, orient, run_fci
 
 
 class EngineMismatch(FitError):
@@ -30,7 +30,7 @@ def verify(
 
 def confirm_marks(outcome: Outcome, options: FciOptions, known: Constraints | None) -> bool:
     """Orient the skeleton again with ``pcalg::udag2pag``. False if that ran out of time."""
-    pag = outcome.pag
+    pag, known = outcome.pag, outcome.constraints(known)
     try:
         amat = orient(pag.amat != 0, outcome.sepsets, ambiguous_rows(pag), options, known)
     except FitTimeout:
@@ -39,13 +39,6 @@ def confirm_marks(outcome: Outcome, options: FciOptions, known: Constraints | No
     if count:
         raise _mismatch(f"pcalg::udag2pag differ in {count} marks", pag, options)
     return True
-
-
-def ambiguous_rows(pag: PAG) -> np.ndarray:
-    """The ambiguous triples, by their places in ``pag.nodes``."""
-    index = {name: i for i, name in enumerate(pag.nodes)}
-    rows = sorted([index[name] for name in triple] for triple in pag.ambiguous)
-    return np.array(rows, np.int64).reshape(-1, 3)
 
 
 def _mismatch(difference: str, pag: PAG, options: FciOptions) -> EngineMismatch:

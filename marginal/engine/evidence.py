@@ -6,7 +6,8 @@ import numpy as np
 
 # What wrote a mark. R1 to R10 are the rules of Zhang (2008). "declined" stands at a circle that a
 # rule would have replaced, had that not closed a cycle or gone against knowledge.
-REASONS = ("none", "knowledge", "declined", "collider", *(f"R{k}" for k in range(1, 11)))
+# "unshown" stands at both ends of a required edge that the data do not show.
+REASONS = ("none", "knowledge", "declined", "collider", *(f"R{k}" for k in range(1, 11)), "unshown")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,7 @@ class Evidence:
     sets
         A row (x, y, member), with x < y, for each member of the set that removed the edge x - y.
     p_values
-        ``[x, y]`` is the p-value of that test, and NaN where x and y are adjacent.
+        ``[x, y]`` is the p-value of that test, and NaN where none removed an edge.
     votes
         A row (a, b, c, with b, without b) for each unshielded triple with a < c: how many
         separating sets of a and c hold b, and how many do not. Empty if the variant has no votes.

@@ -1,16 +1,17 @@
 """The fast engine: pcalg's searches and its orientation, compiled."""
 
+import functools
+
 import numpy as np
 
 from pcalg_bridge import FciOptions
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import Sample
-from pcalg_bridge.session import Outcome, build_pag
+from pcalg_bridge.session import Outcome, ambiguous_rows, build_pag, keep_required_edges
 
-from .checks import ambiguous_rows
-from .kernels.bitsets import from_members, members
+from .kernels.bitsets import members
 from .kernels.budget import Budget, limited, new_budget
-from .orientation import orient
+from .orientation import orient, orient_rows
 from .search import search
 from .warming import warm_up
 
@@ -24,7 +25,11 @@ def run_fast(
 ) -> Outcome:
     warm_up(type(sample).__name__, lambda: _fit(sample.subset([0, 1]), options, None, new_budget()))
     with limited(options.time_limit) as budget:
-        return _fit(sample, options, constraints, budget, count_votes)
+        return keep_required_edges(
+            lambda known: _fit(sample, options, known, budget, count_votes),
+            functools.partial(orient_rows, options=options, budget=budget),
+            constraints,
+        )
 
 
 def _fit(
@@ -45,7 +50,7 @@ def reasons_for(
 ) -> np.ndarray:
     """Which rule wrote each mark of a PAG from either engine; none if they would differ."""
     pag, p = outcome.pag, len(outcome.pag.nodes)
-    reasons, ambiguous = np.zeros((p, p, 3), np.int16), ambiguous_rows(pag)[:, [0, 2, 1]]
-    sets = from_members(p, outcome.sepsets), from_members(p, ambiguous)
-    amat = orient(pag.amat != 0, *sets, options, constraints, new_budget(), reasons)
+    reasons = np.zeros((p, p, 3), np.int16)
+    skeleton = pag.amat != 0, outcome.sepsets, ambiguous_rows(pag)
+    amat = orient_rows(*skeleton, outcome.constraints(constraints), options, new_budget(), reasons)
     return reasons if np.array_equal(amat, pag.amat) else np.zeros_like(reasons) - [0, 1, 1]

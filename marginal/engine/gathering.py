@@ -17,6 +17,8 @@ def gather_evidence(
     from .fast import reasons_for  # Numba loads only when it is needed.
 
     apart = (outcome.pag.amat == 0) & ~np.eye(len(sample.nodes), dtype=bool)
+    if known is not None:
+        apart &= ~known.unlinked
     found = _p_values(outcome, sample, apart) if outcome.p_values is None else outcome.p_values
     reasons = reasons_for(outcome, options, known)
     return Evidence(outcome.removed_by, np.where(apart, found, np.nan), outcome.votes, reasons)

@@ -4,17 +4,19 @@ A PAG claims less than the DAG's own class would. An edge becomes ``-->`` only w
 cause could not explain the same independences.
 """
 
+import functools
+
 import numpy as np
 
 from pcalg_bridge import FciOptions, FitTimeout
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import Correlations, Sample
-from pcalg_bridge.session import Outcome, build_pag
+from pcalg_bridge.session import Outcome, build_pag, keep_required_edges
 
 from .boss import best_dag
 from .kernels.bitsets import empty_sets, members
 from .kernels.budget import Budget, limited, new_budget
-from .orientation import orient
+from .orientation import orient, orient_rows
 from .warming import warm_up
 
 
@@ -24,7 +26,11 @@ def run_boss(sample: Sample, options: FciOptions, known: Constraints | None) -> 
     warm_up(run_boss, lambda: _fit(sample.subset([0, 1]), options, None, new_budget()))
     try:
         with limited(options.time_limit) as budget:
-            return _fit(sample, options, known, budget)
+            return keep_required_edges(
+                lambda told: _fit(sample, options, told, budget),
+                functools.partial(orient_rows, options=options, budget=budget),
+                known,
+            )
     except FitTimeout as error:
         advice = (
             "Cap each variable's parents (--max-set-size, or max_set_size), or raise --time-limit."

@@ -71,7 +71,8 @@ class Boss(Learner):
     def fit(self, sample: Sample, known: Constraints | None, checks: Checks) -> Fitted:
         outcome = run_score_search(sample, self.options, known)
         confirmed = confirm_marks(outcome, self.options, known) if checks.confirm else None
-        return Fitted(outcome.pag, confirmed=confirmed)
+        notes = tuple(outcome.notes()) if checks.confirm else ()  # Of the full table alone.
+        return Fitted(outcome.pag, confirmed=confirmed, notes=notes)
 
     @property
     def compiled(self) -> bool:

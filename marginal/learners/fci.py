@@ -93,7 +93,8 @@ class Fci(Learner):
         if checks.explain:
             evidence = gather_evidence(outcome, sample, options, known)
         skipped = outcome.untested(sample, options, known)
-        return Fitted(outcome.pag, verified, confirmed, evidence, skipped)
+        notes = tuple(outcome.notes()) if checks.confirm else ()  # Of the full table alone.
+        return Fitted(outcome.pag, verified, confirmed, evidence, skipped, notes)
 
     @property
     def compiled(self) -> bool:

@@ -198,11 +198,10 @@ class Run:
         graphs = [fit.relations for fit in self.fits[1:] if fit.relations is not None]
         invalid = 0
         for claims in graphs:
-            settled = None
-            if self.knowledge is not None:
-                columns = [index[name] for name in claims.nodes]
-                settled = self.settled.take(columns, 0).take(columns, 1)
-            if not passes(claims, settled):
+            known = self.constraints
+            if known is not None:
+                known = known.subset([index[name] for name in claims.nodes])
+            if not passes(claims, known):
                 invalid += 1
         return invalid, len(graphs)
 

@@ -4,12 +4,3 @@ from .covariance import read_covariance
 from .diagnostics import diagnose
 from .reading import NOTES, SOURCE, read_table
 from .text import MISSING
-
-__all__ = [
-    "MISSING",
-    "NOTES",
-    "SOURCE",
-    "diagnose",
-    "read_covariance",
-    "read_table",
-]

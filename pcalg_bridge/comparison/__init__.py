@@ -11,17 +11,3 @@ from .differences import (
     in_order,
 )
 from .trials import Conformance, Counterexample, conformance
-
-__all__ = [
-    "Conformance",
-    "Counterexample",
-    "CrossCheck",
-    "ExtraEdge",
-    "Learner",
-    "assert_agrees",
-    "causal_learn_fci",
-    "check_against_pcalg",
-    "conformance",
-    "crosscheck",
-    "in_order",
-]

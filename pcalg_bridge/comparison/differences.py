@@ -26,6 +26,7 @@ class ExtraEdge:
     separating_set : tuple of str
         The columns given which pcalg found the edge's ends independent.
     p_value : float
+        NaN if no test was needed, as between a randomised column and an earlier one.
 
     Examples
     --------
@@ -90,9 +91,7 @@ class CrossCheck:
             return f"The candidate agrees with pcalg on all {len(self.reference.edges)} edges."
         sections = {
             "Only in the candidate": [
-                f"+ {extra.edge}    (pcalg: independent given "
-                f"{{{', '.join(extra.separating_set)}}}, p = {extra.p_value:.3g})"
-                for extra in self.extra_edges
+                f"+ {extra.edge}    (pcalg: {_why_removed(extra)})" for extra in self.extra_edges
             ],
             "Only in pcalg": [f"- {edge}" for edge in self.missing_edges],
             "Different marks": [
@@ -104,6 +103,12 @@ class CrossCheck:
             if entries:
                 lines += [f"{title}:", *(f"  {entry}" for entry in entries)]
         return "\n".join(lines)
+
+
+def _why_removed(extra: ExtraEdge) -> str:
+    if np.isnan(extra.p_value):
+        return "randomisation rules it out"
+    return f"independent given {{{', '.join(extra.separating_set)}}}, p = {extra.p_value:.3g}"
 
 
 def crosscheck(

@@ -5,10 +5,12 @@ from .environment import environment, users_own_r_files
 from .fits import (
     UNCOUNTED,
     Outcome,
+    ambiguous_rows,
     build_pag,
     constraints_for,
     fci,
     fit_notes,
+    keep_required_edges,
     orient,
     p_value,
     p_values,

@@ -5,13 +5,14 @@ Variables reach R as numbers, never by name.
 
 import math
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..graphs import PAG, Constraints, Knowledge, constrain, knowledge_notes
+from ..errors import listing
+from ..graphs import PAG, Constraints, Knowledge, constrain, for_columns, knowledge_notes
 from ..independence import CheckedTable, Sample, prepare, untested_note
 from ..options import FciOptions, check_knowledge, check_options, describe_options
 from . import embedded
@@ -26,7 +27,8 @@ class Outcome:
     `removed_by` has a row (x, y, member), with x < y and in sorted order, for each member of the
     set that removed an edge. `sepsets` is the same after the votes on colliders, which add members
     and take them away. `votes` has a row (a, b, c, with b, without b) for each triple voted on;
-    both counts are UNCOUNTED where only the result was worked out.
+    both counts are UNCOUNTED where only the result was worked out. `unshown` marks the required
+    edges that the data do not show, if there are any.
     """
 
     pag: PAG
@@ -34,6 +36,7 @@ class Outcome:
     sepsets: np.ndarray
     votes: np.ndarray
     p_values: np.ndarray | None = None  # Of the tests that removed edges, if they were kept.
+    unshown: np.ndarray | None = None
     dag: np.ndarray | None = None  # From a score search: [i, j] says that i is a parent of j.
 
     def differences(self, other: "Outcome") -> list[str]:
@@ -43,12 +46,27 @@ class Outcome:
             and np.array_equal(self.sepsets, other.sepsets),
             "votes": _same_votes(self.votes, other.votes),
             "ambiguous triples": self.pag.ambiguous == other.pag.ambiguous,
+            "required edges that the data show": self.notes() == other.notes(),
             "marks": np.array_equal(self.pag.amat, other.pag.amat),
         }
         return [part for part, equal in same.items() if not equal]
 
     def untested(self, sample: Sample, options: FciOptions, known: Constraints | None) -> int:
         return sample.untested_pairs(self.pag.amat, self.removed_by, self.votes, options, known)
+
+    def constraints(self, known: Constraints | None) -> Constraints | None:
+        """What its skeleton was oriented under, if the fit was told `known`."""
+        return None if known is None else replace(known, unshown=self.unshown)
+
+    def notes(self) -> list[str]:
+        if self.unshown is None:
+            return []
+        nodes = self.pag.nodes
+        edges = listing((f"{nodes[a]} --> {nodes[b]}" for a, b in np.argwhere(self.unshown)), 5)
+        return [
+            f"The data do not show these required edges: {edges}. They are kept, but orient no "
+            "other edge."
+        ]
 
 
 def _same_votes(one: np.ndarray, other: np.ndarray) -> bool:
@@ -115,12 +133,13 @@ def fci(
 
 def constraints_for(table: CheckedTable, knowledge: Knowledge | None) -> Constraints | None:
     check_knowledge(knowledge, table.options)
-    return constrain(knowledge, table.nodes)
+    return constrain(for_columns(knowledge, table.nodes), table.nodes)
 
 
 def fit_notes(table: CheckedTable, knowledge: Knowledge | None, outcome: Outcome) -> list[str]:
     """What a user must be told of a single fit, beyond the assumptions of its table."""
-    notes = knowledge_notes(knowledge, table.nodes)
+    knowledge = for_columns(knowledge, table.nodes)
+    notes = knowledge_notes(knowledge, table.nodes) + outcome.notes()
     count = outcome.untested(table.full, table.options, constrain(knowledge, table.nodes))
     if count:
         notes.append(untested_note(count, describe_options(table.options)))
@@ -134,6 +153,60 @@ def warn(notes: Iterable[str]) -> None:
 
 
 def run_fci(sample: Sample, options: FciOptions, constraints: Constraints | None = None) -> Outcome:
+    return keep_required_edges(
+        lambda known: _run_fci(sample, options, known),
+        lambda adjacent, sets, ambiguous, known: orient(adjacent, sets, ambiguous, options, known),
+        constraints,
+    )
+
+
+def keep_required_edges(
+    fit: Callable[[Constraints | None], Outcome],
+    orient_again: Callable[[np.ndarray, np.ndarray, np.ndarray, Constraints], np.ndarray],
+    known: Constraints | None,
+) -> Outcome:
+    """A fit in which an edge that only knowledge keeps orients no other. Every engine runs so.
+
+    If the data do not show f --> e, then f is independent of e's neighbours with or without e, and
+    the sets that separate them say nothing of whether e is a collider. So `fit` first runs free to
+    drop the required edges. If it drops one, it runs again and keeps them all, and its skeleton is
+    oriented with every triple along a dropped edge left ambiguous.
+
+    `orient_again` takes the arguments of `orient`, without the options.
+    """
+    if known is None or not known.required.any():
+        return fit(known)
+    free = fit(replace(known, required=np.zeros_like(known.required)))
+    unshown = known.required & (free.pag.amat == 0)
+    if not unshown.any():
+        return free
+    outcome = fit(known)
+    adjacent = outcome.pag.amat != 0
+    triples = np.vstack([ambiguous_rows(outcome.pag), _triples_along(unshown, adjacent)])
+    ambiguous = np.unique(triples, axis=0) if len(triples) else triples
+    amat = orient_again(adjacent, outcome.sepsets, ambiguous, replace(known, unshown=unshown))
+    return replace(outcome, pag=build_pag(amat, outcome.pag.nodes, ambiguous), unshown=unshown)
+
+
+def _triples_along(edges: np.ndarray, adjacent: np.ndarray) -> np.ndarray:
+    """A row (a, b, c), with a < c, for each unshielded triple that has one of the `edges`."""
+    rows = [
+        (min(a, c), b, max(a, c))
+        for a, b in np.argwhere(edges | edges.T)
+        for c in np.flatnonzero(adjacent[b] & ~adjacent[a])
+        if c != a
+    ]
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def ambiguous_rows(pag: PAG) -> np.ndarray:
+    """The ambiguous triples, by their places in ``pag.nodes``."""
+    index = {name: i for i, name in enumerate(pag.nodes)}
+    rows = sorted([index[name] for name in triple] for triple in pag.ambiguous)
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def _run_fci(sample: Sample, options: FciOptions, constraints: Constraints | None) -> Outcome:
     test, statistic = sample.for_r()
     known = {} if constraints is None else {"knowledge": _knowledge_for_r(constraints)}
     fit = embedded.call(
@@ -155,9 +228,10 @@ def run_fci(sample: Sample, options: FciOptions, constraints: Constraints | None
     pag = build_pag(fit["amat"], sample.nodes, fit["ambiguous"].astype(int) - 1)
     votes = fit["votes"].astype(np.int64) - [1, 1, 1, 0, 0]
     votes = votes[np.lexsort((votes[:, 1], votes[:, 2], votes[:, 0]))]  # By a, then c, then b.
-    return Outcome(
-        pag, _members(fit["removed_by"]), _members(fit["sepsets"]), votes, fit["p_values"]
-    )
+    found = fit["p_values"]
+    if constraints is not None:
+        found = np.where(constraints.unlinked, np.nan, found)  # No test was run.
+    return Outcome(pag, _members(fit["removed_by"]), _members(fit["sepsets"]), votes, found)
 
 
 def orient(
@@ -173,7 +247,7 @@ def orient(
     (a, b, c) for each ambiguous triple.
     """
     known = {} if constraints is None else {"knowledge": _knowledge_for_r(constraints)}
-    return embedded.call(
+    amat = embedded.call(
         "orient_skeleton",
         time_limit=options.time_limit,
         adjacent=adjacent,
@@ -183,16 +257,18 @@ def orient(
         selection_bias=options.selection_bias,
         **known,
     )
+    return amat if constraints is None else constraints.completed(amat)
 
 
 def _knowledge_for_r(constraints: Constraints) -> dict[str, np.ndarray]:
-    """The argument `knowledge` in r/. Tiers count from 0, and -1 stands for none."""
+    """The argument `knowledge` in r/. A stage of -1 stands for none."""
     return {
         "marks": constraints.marks(),
         "ruled_out": constraints.ruled_out,
         "ancestor": constraints.ancestor,
         "required": constraints.required,
-        "tier": constraints.tier,
+        "unlinked": constraints.unlinked,
+        "stage": constraints.stage,
     }
 
 

@@ -60,7 +60,7 @@ def test_parents_are_those_of_a_plain_search_and_no_move_gains(seed):
     table, rng = awkward_table(seed)
     sample, cap = prepare(table, FciOptions(test="mixed")).full, 2 if seed % 3 == 0 else 7
     known = constrain(random_knowledge(rng, table) if seed > 3 else Knowledge(), sample.nodes)
-    banned = known.ruled_out & ~known.ruled_out.T
+    banned = (known.ruled_out & ~known.ruled_out.T) | known.unlinked | known.forbidden_edges
 
     def plain(order):
         return {
@@ -78,7 +78,7 @@ def test_parents_are_those_of_a_plain_search_and_no_move_gains(seed):
         return sum(plain_cost(sample, *family) for family in plain(order).items())
 
     def allowed(order):
-        tiers = [known.tier[y] for y in order if known.tier[y] >= 0]
+        tiers = [known.stage[y] for y in order if known.stage[y] >= 0]
         return tiers == sorted(tiers) and not np.tril(known.ancestor[np.ix_(order, order)]).any()
 
     dag = best_dag(sample, cap, known, new_budget())

@@ -11,7 +11,8 @@ edge's penalty is the same in both directions, so equivalent DAGs cost the same 
 
 Tiers and required causes bind the order, and a required edge is always kept. A forbidden cause is
 no parent, unless the reverse is forbidden too: such a pair may stay joined, as ``<->``. Ancestry
-that is forbidden along a longer path is left to the orientation, which declines it.
+that is forbidden along a longer path is left to the orientation, which declines it. A forbidden
+edge is never in the DAG. A randomised variable has no parent, and no child that it cannot cause.
 """
 
 from typing import NamedTuple
@@ -28,7 +29,7 @@ from .sweeps import new_sweeps
 
 __all__ = ["Dag", "best_dag"]
 
-PENALTY = 2.0  # Twice BIC's own, as in causal-learn.
+PENALTY = 2.0  # Twice BIC's own. causal-learn's default was that up to 0.1.4.4, then twice it.
 STARTS = 4  # One search often ends short of the best DAG, even with exact correlations.
 
 
@@ -62,8 +63,9 @@ def best_dag(
     required = precedes = np.zeros((p, p), bool)
     if known is not None:
         toll[known.ruled_out.T & ~known.ruled_out] = np.inf
+        toll[known.unlinked | known.forbidden_edges.T] = np.inf
         required = np.ascontiguousarray(known.required.T)
-        earlier = (known.tier[:, None] < known.tier) & (known.tier[:, None] != NO_TIER)
+        earlier = (known.stage[:, None] < known.stage) & (known.stage[:, None] != NO_TIER)
         precedes = np.ascontiguousarray(earlier | known.ancestor)
     costs = Costs(toll, required, p if most_parents is None else min(p, most_parents))
     sweeps, rng = new_sweeps(sample.matrix, sample.starts), np.random.default_rng(0)

@@ -1,6 +1,4 @@
 """From a skeleton to a PAG and its relations, compiled. docs/orientation.md has the method."""
 
-from .schedule import orient
+from .schedule import orient, orient_rows
 from .verdicts import ancestry
-
-__all__ = ["ancestry", "orient"]

@@ -7,6 +7,7 @@ Each mark is written with its reason (rule, u, v). For the mark at j on the edge
 
 ==========  ========================================================================================
 knowledge   No u or v.
+unshown     No u or v. The edge is required, and the data do not show it.
 declined    The mark would have made u an ancestor of v against knowledge or an arrowhead at u, or
             have been an arrowhead at u, an ancestor of v. No u or v if it was a tail whose
             arrowhead was declined.
@@ -63,7 +64,7 @@ from .paths import (
 )
 
 COLLIDER, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10 = np.arange(
-    REASONS.index("collider"), len(REASONS), dtype=np.int64
+    REASONS.index("collider"), REASONS.index("R10") + 1, dtype=np.int64
 )
 
 

@@ -10,6 +10,7 @@ from pcalg_bridge import FciOptions
 from pcalg_bridge.graphs import Constraints
 
 from ..evidence import REASONS
+from ..kernels.bitsets import from_members
 from ..kernels.budget import Budget
 from ..kernels.compiling import Fields, kernel
 from . import rules
@@ -44,6 +45,8 @@ def orient(
     if reasons is not None:
         reasons[:] = REASONS.index("none"), NOBODY, NOBODY
         reasons[marks > CIRCLE, 0] = REASONS.index("knowledge")
+        if constraints is not None and constraints.unshown is not None:
+            reasons[constraints.unshown | constraints.unshown.T, 0] = REASONS.index("unshown")
     guard = Guard(
         active=options.prevent_cycles or constraints is not None,
         prevent_cycles=options.prevent_cycles,
@@ -56,7 +59,22 @@ def orient(
     _apply_rules(
         marks, sepsets, ambiguous, guard[:4], guard[4:], options.selection_bias, tuple(budget)
     )
-    return marks
+    return marks if constraints is None else constraints.completed(marks)
+
+
+def orient_rows(
+    adjacent: np.ndarray,
+    sepsets: np.ndarray,
+    ambiguous: np.ndarray,
+    constraints: Constraints | None,
+    options: FciOptions,
+    budget: Budget,
+    reasons: np.ndarray | None = None,
+) -> np.ndarray:
+    """`orient`, from a row (x, y, member) for each member of a set, and (a, b, c) for a triple."""
+    p = len(adjacent)
+    sets = from_members(p, sepsets), from_members(p, ambiguous[:, [0, 2, 1]])
+    return orient(adjacent, *sets, options, constraints, budget, reasons)
 
 
 @kernel

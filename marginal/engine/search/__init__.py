@@ -35,9 +35,10 @@ def search(
 ) -> tuple[Graph, np.ndarray]:
     """The skeleton with its separating sets, and the votes on its colliders."""
     p = len(sample.nodes)
-    graph = Graph(~np.eye(p, dtype=bool), empty_sets(p), empty_sets(p), empty_sets(p))
     test = _TESTS[type(sample)](sample, options.alpha, budget)
     plan = _plan(p, options, constraints, count_votes)
+    adjacent = ~np.eye(p, dtype=bool) & ~plan.unlinked
+    graph = Graph(adjacent, empty_sets(p), empty_sets(p), empty_sets(p))
     fields = test[:-1], tuple(budget), tuple(plan), tuple(graph)
     token = reference.set((sample, options.alpha))
     try:
@@ -48,7 +49,10 @@ def search(
 
 def _plan(p: int, options: FciOptions, constraints: Constraints | None, count_votes: bool) -> Plan:
     majority = MAJORITY if options.ties == "ambiguous" else MAJORITY_WITHOUT_TIES
-    required = np.zeros((p, p), bool) if constraints is None else constraints.required
+    required = unlinked = np.zeros((p, p), bool)
+    stage = np.full(p, NO_TIER)
+    if constraints is not None:
+        required, unlinked, stage = constraints.required, constraints.unlinked, constraints.stage
     return Plan(
         stable=options.variant != "fci",
         largest=p if options.max_set_size is None else min(p, options.max_set_size),
@@ -57,5 +61,6 @@ def _plan(p: int, options: FciOptions, constraints: Constraints | None, count_vo
         votes={"cfci": CONSERVATIVE, "mfci": majority}.get(options.variant, PLAIN),
         count_votes=count_votes,
         required=np.ascontiguousarray(required | required.T),
-        tier=np.full(p, NO_TIER) if constraints is None else constraints.tier,
+        unlinked=np.ascontiguousarray(unlinked),
+        stage=stage,
     )

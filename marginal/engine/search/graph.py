@@ -19,7 +19,8 @@ class Plan(NamedTuple):
     votes: int  # and after it.
     count_votes: bool  # Whether those last votes are counted, or only decided.
     required: np.ndarray  # The edges that knowledge keeps.
-    tier: np.ndarray
+    unlinked: np.ndarray  # Those that randomisation rules out.
+    stage: np.ndarray  # The time order.
 
 
 class Graph(NamedTuple):
@@ -62,6 +63,8 @@ def candidates_of(plan: Plan, flags: np.ndarray, x: int, y: int, out: np.ndarray
 
 @leaf
 def may_separate(plan: Plan, x: int, y: int, member: int) -> bool:
-    """A separating set needs no variable that is later than both."""
-    tier = plan.tier
-    return NO_TIER in (tier[x], tier[y]) or tier[member] <= max(tier[x], tier[y])
+    """A separating set needs no variable that is later than both, and an unlinked pair none."""
+    if plan.unlinked[x, y]:
+        return False
+    stage = plan.stage
+    return NO_TIER in (stage[x], stage[y]) or stage[member] <= max(stage[x], stage[y])

@@ -113,14 +113,19 @@ class Explainer:
 
     def _known(self, i: int, j: int) -> str:
         result, pair = self._result, (self._nodes[i], self._nodes[j])
-        assert result.knowledge is not None
+        known = result.main.constraints
+        assert result.knowledge is not None and known is not None
         first, second = result.main.tiers[[i, j]]
         if pair in result.knowledge.required:
             why = "you required it"
+        elif pair[1] in result.knowledge.randomized:
+            why = f"{pair[1]} was randomised, so nothing causes it"
         elif first > second != NO_TIER:
             why = f"{pair[0]} is in tier {first + 1}, later than {pair[1]} in tier {second + 1}"
         elif pair in result.knowledge.forbidden:
             why = "you forbade it"
+        elif known.randomized[i] and known.stage[i] >= known.stage[j] != NO_TIER:
+            why = f"{pair[1]} is no later than the randomisation of {pair[0]}"
         else:
             why = "it follows from the causes that you required"
         return f"Your knowledge settles this, so it counts as no finding: {why}."

@@ -70,6 +70,9 @@ class Reasons:
         return str(edge), lines
 
     def _separation(self, x: int, y: int) -> str:
+        known = self._result.main.constraints
+        if known is not None and known.unlinked[x, y]:
+            return "One was randomised and cannot cause the other, so any dependence is chance."
         evidence = self._result.evidence
         if evidence is None:
             return self._result.main.learner.without_evidence
@@ -92,6 +95,8 @@ class Reasons:
             return self._undecided(i, j)
         if reason == "knowledge":
             return "your knowledge says so"
+        if reason == "unshown":
+            return "you required this edge, though the data do not show it"
         if reason == "declined":
             return self._declined(u)
         if reason == "collider":
@@ -111,13 +116,18 @@ class Reasons:
         for a, b, c in sorted(self._result.pag.ambiguous):
             if b == nodes[j] and nodes[i] in (a, c):
                 against, in_favour = self._vote(nodes.index(a), j, nodes.index(c)) or (0, 0)
-                if against and in_favour:
+                if against and in_favour and not (self._unshown(a, j) or self._unshown(c, j)):
                     return (
                         f"the vote on whether {b} is a collider between {a} and {c} gave no answer "
                         f"({in_favour} for, {against} against)"
                     )
                 return f"the tests cannot tell whether {b} is a collider between {a} and {c}"
         return "no test or rule decides it"
+
+    def _unshown(self, name: str, j: int) -> bool:
+        """Whether only knowledge keeps their edge. Then no vote decides its triples."""
+        assert self._result.evidence is not None
+        return REASONS[self._result.evidence.reasons[self._nodes.index(name), j, 0]] == "unshown"
 
     def _declined(self, u: int) -> str:
         if u < 0:
@@ -151,6 +161,9 @@ class Reasons:
     def _grounds(self, a: int, b: int, c: int, is_collider: bool) -> str:
         """What decided whether b is a collider between a and c."""
         middle, vote = self._nodes[b], self._vote(a, b, c)
+        known = self._result.main.constraints
+        if known is not None and known.unlinked[a, c]:
+            return "randomisation makes them independent"
         in_first_set = middle in self._sets.get((min(a, c), max(a, c)), ())
         if vote is None:
             place = "is in" if in_first_set else "is not in"

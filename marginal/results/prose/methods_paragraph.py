@@ -56,10 +56,17 @@ def _knowledge(result: Findings) -> list[str]:
     statements = {
         "These causes were ruled out": knowledge.forbidden,
         "These direct causes were required": knowledge.required,
+        "These were ruled out as direct causes only": knowledge.forbidden_edges,
     }
     for statement, pairs in statements.items():
         if pairs:
             said.append(f"{statement}: {joined([f'{a} of {b}' for a, b in pairs])}.")
+    randomized = [name for name in knowledge.randomized if name in result.pag.nodes]
+    if randomized:
+        said.append(
+            f"As randomised, {joined(randomized)} could have no cause, observed or hidden, and no "
+            "link to a variable that was no later."
+        )
     if said:
         said.append("Claims that follow from this knowledge alone were not counted.")
     return said

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pcalg_bridge import Knowledge
 from pcalg_bridge.errors import listing
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
@@ -199,7 +200,7 @@ def time_order_text(result: Findings) -> str:
     check, knowledge = result.time_order, result.knowledge
     if check is None or knowledge is None:
         return ""
-    what = "knowledge" if knowledge.forbidden or knowledge.required else "time order"
+    what = "time order" if knowledge == Knowledge(knowledge.tiers) else "knowledge"
     full, resamples = check
     shares = []
     if full.claims:

@@ -21,6 +21,7 @@ from .fits import decode_fits, decode_format_1, encode_fits
 FORMAT_VERSION = 2
 _GROUPS = ("fits", "reordered", "unaided")
 _KNOWLEDGE = ("tiers", "forbidden", "required")
+_LATER_KNOWLEDGE = {"randomized": [str], "forbidden_edges": [[str]]}
 _OWN_KEYS = {
     *("format_version", "first_format", "source", "date", "versions", "rows", "verification"),
     *("failed_fits", "data_notes", "pag", "knowledge", "truth", "truth_covers"),
@@ -65,7 +66,7 @@ def encode(result: Findings) -> dict[str, Any]:
         "first_format": result.first_format,
         **accuracy,
         "pag": json_graph.to_dict(result.pag),
-        "knowledge": knowledge and {k: getattr(knowledge, k) for k in (*_KNOWLEDGE, "notes")},
+        "knowledge": knowledge and vars(knowledge),
         "truth": _zeros_and_ones(result.truth),
         "truth_covers": _zeros_and_ones(result.truth_covers),
         "abs_correlation": np.where(np.isnan(correlation), np.array(None), correlation).tolist(),
@@ -119,7 +120,8 @@ def _later_fields(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, A
     known = field(stored, "knowledge", (dict, NONE))
     if known is not None:
         parts = (field(known, part, [[str]]) for part in _KNOWLEDGE)
-        knowledge = Knowledge(*parts, notes=tuple(field(known, "notes", [str])))
+        later = {k: field(known, k, kind) for k, kind in _LATER_KNOWLEDGE.items() if k in known}
+        knowledge = Knowledge(*parts, **later, notes=tuple(field(known, "notes", [str])))
         constrain(knowledge, nodes)
     evidence = field(stored, "evidence", (dict, NONE))
     return {

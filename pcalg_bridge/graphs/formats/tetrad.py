@@ -25,6 +25,11 @@ def parse(text: str) -> Parsed:
     sections = _sections(text)
     graph = Parsed()
     for name in _node_names([line for _, line in sections.pop("Graph Nodes")]):
+        if _is_selection(name):
+            raise InputError(
+                f"{shown(name)} is a selection node, and selection bias is not read",
+                "Remove its brackets if the rows were not selected on this variable.",
+            )
         graph.nodes.append(_bare(name))
         if name != _bare(name):
             graph.latent.add(_bare(name))
@@ -46,11 +51,15 @@ def parse(text: str) -> Parsed:
 
 
 def write(pag: PAG) -> str:
-    unfit = [name for name in pag.nodes if re.search(r"[\s;,]", name) or name != _bare(name)]
+    unfit = [
+        name
+        for name in pag.nodes
+        if re.search(r"[\s;,]", name) or name != _bare(name) or _is_selection(name)
+    ]
     if unfit:
         raise InputError(
-            "Tetrad's names cannot hold spaces, commas or semicolons, or stand in parentheses: "
-            + quoted(unfit)
+            "Tetrad's names cannot hold spaces, commas or semicolons, or stand in parentheses or "
+            f"brackets: {quoted(unfit)}"
         )
     lines = ["Graph Nodes:", ";".join(pag.nodes), "", "Graph Edges:"]
     lines += [f"{number}. {edge}" for number, edge in enumerate(pag.edges, 1)]
@@ -99,6 +108,10 @@ def _node_names(lines: list[str]) -> list[str]:
 def _bare(name: str) -> str:
     """Parentheses mark a latent node."""
     return name[1:-1] if name.startswith("(") and name.endswith(")") else name
+
+
+def _is_selection(name: str) -> bool:
+    return name.startswith("[") and name.endswith("]")
 
 
 def _edge(line: str, number: int, nodes: Collection[str]) -> Edge | None:

@@ -4,27 +4,23 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from ...errors import InputError, quoted
+from ...errors import InputError, listing, quoted
 from ...files import PathLike, naming, read_text
-from ..knowledge import Knowledge
+from ..knowledge import Knowledge, Pair
 
 _TIERS, _FORBIDDEN, _REQUIRED = _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")
 _GROUPS = ("forbiddengroup", "requiredgroup")
 _START = re.compile(rf"^[ \t]*(/knowledge|{'|'.join(_SECTIONS)})[ \t,;]*$", re.I | re.M)
-_WORD = re.compile(r'"([^"]+)"|([^\s,"]+)|(")')
+_WORD = re.compile(r'"(?P<quoted>[^"]+)"|(?P<comment>//|#+(?![^\s#]))|(?P<bare>[^\s,"]+)|"')
 _TIER = re.compile(r"([0-9]{1,9})(\*?)(-?)")
 _MOST_NAMES = 2000
-_AS_ANCESTRY = (
-    "Tetrad's forbiddirect bans only an edge, which means nothing once columns are left out. "
-    "Each of its pairs was read as: the first is no ancestor of the second."
-)
 
 
 def read_knowledge(path: PathLike) -> Knowledge:
     """Read a knowledge file in Tetrad's format.
 
     Tiers go by their numbers, and a star, as in ``1*``, says that none in the tier causes another.
-    ``forbiddirect`` is read as forbidding ancestry, and not only an edge.
+    ``forbiddirect`` bans edges, and so fills ``forbidden_edges`` and not ``forbidden``.
 
     Parameters
     ----------
@@ -45,53 +41,71 @@ def read_knowledge(path: PathLike) -> Knowledge:
     """
     text = read_text(path)
     with naming(path):
-        return _parse(text)
+        return parse_knowledge(text)
 
 
 def is_knowledge(text: str) -> bool:
     return bool(_START.search(text))
 
 
-def _parse(text: str) -> Knowledge:
+def parse_knowledge(text: str) -> Knowledge:
     tiers: dict[int, list[str]] = {}
-    starred = set()
-    pairs: dict[str, list[tuple[str, str]]] = {_FORBIDDEN: [], _REQUIRED: []}
+    starred, dashed = set(), set()
+    pairs: dict[str, list[Pair]] = {_FORBIDDEN: [], _REQUIRED: []}
     names: set[str] = set()
-    for number, section, words in _entries(text):
+    doubtful: list[str] = []
+    for number, section, words in _entries(text, doubtful):
         if section == _TIERS:
-            tier, star = _tier(words.pop(0), number)
+            tier, star, dash = _tier(words.pop(0), number)
             tiers.setdefault(tier, []).extend(words)
             if star:
                 starred.add(tier)
-        elif len(words) == len(set(words)) == 2:
+            if dash:
+                dashed.add(tier)
+        elif len(words) == 2 and _is_pair(*words):
             pairs[section].append((words[0], words[1]))
         else:
             raise InputError(
                 f"line {number}: expected two different names, found {quoted(words)}",
                 "Put a name that has spaces in double quotes.",
             )
-        patterns = [word for word in words if "*" in word]
-        if patterns:
-            raise InputError(
-                f"line {number}: wildcards are not read: {quoted(patterns)}", "List the names."
-            )
         names.update(words)
         if len(names) > _MOST_NAMES:
             raise InputError(f"line {number}: there are more than {_MOST_NAMES} names")
-    within = [(a, b) for tier in sorted(starred) for a, b in itertools.permutations(tiers[tier], 2)]
+
+    order = [tier for tier in sorted(tiers) if tiers[tier]]
+    within: list[Pair] = []
+    for place, tier in enumerate(order):
+        if tier in starred:
+            within += [pair for pair in itertools.product(tiers[tier], repeat=2) if _is_pair(*pair)]
+        if tier in dashed:
+            for beyond_next in order[place + 2 :]:
+                pairs[_FORBIDDEN] += itertools.product(tiers[tier], tiers[beyond_next])
+    note = f"Took as comments: {listing(doubtful, 3)}. Put a name that starts with # in quotes."
     return Knowledge(
-        [tiers[tier] for tier in sorted(tiers) if tiers[tier]],
-        [(a, b) for a, b in within if a != b] + pairs[_FORBIDDEN],
-        pairs[_REQUIRED],
-        notes=(_AS_ANCESTRY,) if pairs[_FORBIDDEN] else (),
+        [tiers[tier] for tier in order],
+        forbidden=within,
+        required=pairs[_REQUIRED],
+        forbidden_edges=pairs[_FORBIDDEN],
+        notes=(note,) if doubtful else (),
     )
 
 
-def _entries(text: str) -> Iterator[tuple[int, str, list[str]]]:
-    """Each line that states something, with its number and its section."""
+def _is_pair(first: str, second: str) -> bool:
+    """A pattern may stand at both ends."""
+    return first != second or "*" in first
+
+
+def _entries(text: str, doubtful: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each line that states something, with its number and its section.
+
+    Comments that could have been meant as names are added to `doubtful`.
+    """
     section = ""
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        words = [] if line.startswith(("//", "#")) else _words(line, number)
+        words, comment = _words(line, number, section)
+        if comment:
+            doubtful.append(f"{comment!r} in line {number} of the knowledge")
         if not words:
             continue
         keyword = words[0].lower()
@@ -109,21 +123,38 @@ def _entries(text: str) -> Iterator[tuple[int, str, list[str]]]:
         raise InputError("the file is empty")
 
 
-def _words(line: str, number: int) -> list[str]:
-    found = _WORD.findall(line)
-    if any(stray for _, _, stray in found):
-        raise InputError(f"line {number}: a quotation mark is not closed")
-    return [in_quotes or bare for in_quotes, bare, _ in found]
+def _words(line: str, number: int, section: str) -> tuple[list[str], str]:
+    """The words before any comment, and that comment if it could have been meant as names.
+
+    ``//`` and a lone ``#`` always start a comment. A word such as ``#kids`` is a name where it ends
+    a tier or completes a pair, and anywhere else starts a comment.
+    """
+    found = list(itertools.takewhile(lambda word: not word["comment"], _WORD.finditer(line)))
+    words: list[str] = []
+    for place, word in enumerate(found):
+        if word[0] == '"':
+            raise InputError(f"line {number}: a quotation mark is not closed")
+        if word[0].startswith("#"):
+            if not _could_be_name(place, found, section):
+                return words, ""
+            completes = place == len(found) - 1 or (place == 1 and section != _TIERS)
+            if not completes:
+                return words, line[word.start() :]
+        words.append(word["quoted"] or word["bare"])
+    return words, ""
 
 
-def _tier(word: str, number: int) -> tuple[int, bool]:
+def _could_be_name(place: int, words: list[re.Match[str]], section: str) -> bool:
+    if section not in _SECTIONS or words[0][0].lower() in _SECTIONS:
+        return False
+    if section == _TIERS:
+        return place > 0
+    return place == 1 or (place == 0 and len(words) == 2)
+
+
+def _tier(word: str, number: int) -> tuple[int, bool, bool]:
+    """A tier's number, whether it has a star, and whether it has a dash."""
     match = _TIER.fullmatch(word)
     if not match:
         raise InputError(f"line {number}: expected a tier's number, such as 1 or 1*, not {word!r}")
-    if match[3]:
-        raise InputError(
-            f"line {number}: {word!r} lets a tier cause only the next one, which is about edges "
-            "and not about ancestry",
-            "Remove the dash.",
-        )
-    return int(match[1]), bool(match[2])
+    return int(match[1]), bool(match[2]), bool(match[3])
