@@ -197,3 +197,12 @@ def test_graphviz_rewrites_the_graph(layout, file):
 
 def test_networkx_truth_with_numbers_as_nodes():
     assert oracle_pag(nx.DiGraph([(1, 3), (2, 3)])) == PAG.from_edges(["1 o-> 3", "2 o-> 3"])
+
+
+def test_a_selection_node_is_refused_by_name(tmp_path):
+    path = tmp_path / "graph.txt"
+    path.write_text("Graph Nodes:\na;b;[S]\n\nGraph Edges:\n1. a --> S\n2. b --> S\n")
+    with pytest.raises(InputError, match=r"'\[S\]' is a selection node"):
+        read_dag(path)
+    with pytest.raises(InputError, match=r"brackets: '\[S\]'"):
+        write_pag(PAG.from_edges(["a --> [S]"]), path)

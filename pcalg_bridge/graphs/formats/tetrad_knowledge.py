@@ -77,7 +77,7 @@ def parse_knowledge(text: str) -> Knowledge:
     within: list[Pair] = []
     for place, tier in enumerate(order):
         if tier in starred:
-            within += [pair for pair in itertools.product(tiers[tier], repeat=2) if _is_pair(*pair)]
+            within += [(a, b) for a in tiers[tier] for b in tiers[tier] if _is_pair(a, b)]
         if tier in dashed:
             for beyond_next in order[place + 2 :]:
                 pairs[_FORBIDDEN] += itertools.product(tiers[tier], tiers[beyond_next])
