@@ -44,7 +44,8 @@ RESAMPLES = 400
 def wins(folder: Path, name: str) -> dict[str, float]:
     """The number of pairs, and in how many of them each learner puts the earlier column ahead."""
     path, reading = folder / f"{TABLES[name][0]}.txt", TABLES[name][1]
-    table, n = read_covariance(path) or (read_table(path, **reading), None)
+    covariance = read_covariance(path)
+    table, n = (read_table(path, **reading), None) if covariance is None else covariance[:2]
     tiers = read_knowledge(folder / "knowledge" / f"{name}.knowledge.txt").tiers
     places = {COLUMNS.get(each, each): k for k, tier in enumerate(tiers) for each in tier}
     assert set(places) <= {*table.columns, *reading.get("drop", ())}

@@ -24,6 +24,7 @@ from ..resampling import versions
 _PAPER = FciOptions.paper()
 _OPTIONAL = {
     "Parquet": ("pyarrow", "fastparquet"),
+    "Stata and SPSS": ("pyreadstat",),
     "dask": ("distributed",),
     "causal-learn": ("causallearn",),
 }

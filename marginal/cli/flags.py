@@ -77,7 +77,7 @@ def given(function: Function, arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def table(parser: Parser) -> None:
-    formats = "a CSV, TSV, Excel or Parquet file, or Tetrad's covariance file"
+    formats = "a CSV, TSV, Excel, Parquet, Stata or SPSS file, or Tetrad's covariance file"
     parser.add_argument("table", metavar="DATA", help=formats)
     group = Group(parser, "reading the table", read_table)
     names: dict[str, Any] = {"nargs": "+", "metavar": "NAME"}
@@ -85,8 +85,8 @@ def table(parser: Parser) -> None:
     group.add("--drop", "leave these columns out", **names)
     group.add("--categorical", "read these columns' numbers as categories", **names)
     group.switch("--drop-missing", "drop rows with missing cells")
-    markers = "what marks a missing cell, in place of NA and the like"
-    group.add("--missing", markers, nargs="+", metavar="TEXT")
+    markers = "NAME=VALUE marks a missing cell in one column; VALUE in all, in place of NA"
+    group.add("--missing", markers, nargs="+", metavar="[NAME=]VALUE")
     group.number("--header", "the row that holds the names, from 1", metavar="ROW")
     group.switch("--no-header", "there are no names; use X1, X2, ...")
     group.number("--skip", "leave these rows of the file out", nargs="+", metavar="ROW")

@@ -15,8 +15,10 @@ from pcalg_bridge.errors import Problem, refusal, with_remedies
 from pcalg_bridge.independence import as_frame, pick_test, prepare
 
 from ..results import terminal
-from ..tables import MISSING, NOTES, SOURCE, read_covariance, read_table
+from ..tables import NOTES, SOURCE, read_covariance, read_table
 from .flags import DEFAULT_TIME_LIMIT, given
+
+_FOR_COVARIANCES = ("columns", "drop", "decimal", "encoding")
 
 
 class Inputs(NamedTuple):
@@ -31,20 +33,19 @@ def inputs_of(arguments: Namespace, *, as_score: bool = False) -> Iterator[Input
     """If the table is refused, here or in the block, the error gives every cause at once."""
     reading, chosen = given(read_table, arguments), given(FciOptions, arguments)
     options = replace(arguments.fci, **{"time_limit": DEFAULT_TIME_LIMIT} | chosen)
-    knowledge = _knowledge(arguments)
     if "header" in reading and "no_header" in reading:
         raise InputError("--header and --no-header contradict each other")
-    selection = {name: reading[name] for name in ("columns", "drop") if name in reading}
-    covariance = read_covariance(arguments.table, **selection)
+    applying = {name: reading[name] for name in _FOR_COVARIANCES if name in reading}
+    covariance = read_covariance(arguments.table, **applying)
     if covariance is not None:
-        unfit = sorted(set(reading) - set(selection) - {"drop_missing"})
+        unfit = sorted(set(reading) - set(applying) - {"drop_missing"})
         if unfit:
             raise InputError(f"--{unfit[0].replace('_', '-')} does not apply to a covariance file")
-        matrix, rows = covariance
-        matrix.attrs[SOURCE] = Path(arguments.table).name
-        yield Inputs(matrix, options, rows, knowledge)
+        matrix = covariance.correlations
+        matrix.attrs = {SOURCE: Path(arguments.table).name, NOTES: covariance.notes}
+        yield Inputs(matrix, options, covariance.rows, _knowledge(arguments, covariance.knowledge))
         return
-    named = "test" in chosen
+    knowledge, named = _knowledge(arguments), "test" in chosen
     try:
         frame = read_table(arguments.table, **reading)
         suited = options if named else _suited(frame, options, as_score)
@@ -71,12 +72,18 @@ def warn(notes: Iterable[str]) -> None:
         print(terminal.notes_text(notes), file=sys.stderr, flush=True)
 
 
-def _knowledge(arguments: Namespace) -> Knowledge | None:
-    if arguments.knowledge is None and not arguments.tier and not arguments.randomized:
-        return None
-    stated = Knowledge() if arguments.knowledge is None else read_knowledge(arguments.knowledge)
+def _knowledge(arguments: Namespace, in_table: Knowledge | None = None) -> Knowledge | None:
+    """`in_table` is the block that a covariance file may end in."""
+    stated, source = in_table, arguments.table
+    if arguments.knowledge is not None:
+        if in_table is not None:
+            raise InputError(f"both --knowledge and {source} give knowledge", "Keep one of them.")
+        stated, source = read_knowledge(arguments.knowledge), arguments.knowledge
+    if not arguments.tier and not arguments.randomized:
+        return stated
+    stated = stated or Knowledge()
     if arguments.tier and stated.tiers:
-        raise InputError(f"both --tier and {arguments.knowledge} give tiers", "Keep one of them.")
+        raise InputError(f"both --tier and {source} give tiers", "Keep one of them.")
     tiers = arguments.tier or stated.tiers
     return replace(stated, tiers=tiers, randomized=arguments.randomized or ())
 
@@ -105,25 +112,7 @@ def _problems(
             found = list(error.problems) or [Problem(str(error).removesuffix("."))]
         else:
             return problems
-        if "missing" not in reading:
-            found = [_with_usual_markers(problem, path, remedied) for problem in found]
         tried = with_remedies({}, problems)
         problems += [problem for problem in found if problem not in problems]
         if with_remedies({}, problems) == tried:
             return problems
-
-
-def _with_usual_markers(problem: Problem, path: str, reading: dict[str, Any]) -> Problem:
-    """--missing replaces the usual markers, so it must also name those that the file has."""
-    if "missing" not in problem.remedy:
-        return problem
-    markers = problem.remedy["missing"]
-    cells = read_table(path, **reading | {"missing": markers, "drop_missing": False})
-    words = {
-        str(cell)
-        for _, column in cells.select_dtypes(exclude="number").items()
-        for cell in column.unique()
-        if pd.notna(cell)
-    }
-    usual = [marker for marker in MISSING if marker in words]
-    return problem._replace(remedy={"missing": markers + usual})

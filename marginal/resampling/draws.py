@@ -48,7 +48,10 @@ class Draw:
 def check_sizes(sizes: Iterable[int] | int | None, variables: int) -> tuple[int, ...]:
     """Marginal sizes from largest to smallest; by default 90% and 75% of the variables."""
     if variables < 3:
-        raise InputError(f"marginals need at least 3 columns, and the table has {variables}")
+        raise InputError(
+            f"marginals need at least 3 columns, and the table has {variables}",
+            "To see whether two columns are linked, run `marginal pag`, or learn_pag in Python.",
+        )
     if sizes is None:
         sizes = [min(variables - 1, (percent * variables + 50) // 100) for percent in (90, 75)]
     listed = distinct("marginal_sizes", sizes)

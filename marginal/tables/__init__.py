@@ -3,4 +3,3 @@
 from .covariance import read_covariance
 from .diagnostics import diagnose
 from .reading import NOTES, SOURCE, read_table
-from .text import MISSING

@@ -7,9 +7,9 @@ import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, quoted, refusal, with_nearest
+from pcalg_bridge.errors import Problem, listing, quoted, refusal, with_nearest
 from pcalg_bridge.graphs import check_names
-from pcalg_bridge.independence import counts_by_column, row_of_totals
+from pcalg_bridge.independence import counts_by_column, summary_rows
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")
@@ -70,18 +70,18 @@ def select(frame: pd.DataFrame, columns: Sequence[str] | None, drop: Sequence[st
     return frame
 
 
-def check_no_summary_row(frame: pd.DataFrame) -> None:
-    """A row of totals is an outlier that makes every pair of columns look dependent."""
+def check_no_summary_rows(frame: pd.DataFrame) -> None:
+    """In a file, where ``--skip`` can settle it, the label of a total or mean is enough."""
     if len(frame) < 10:
         return
-    last = range(len(frame) - 3, len(frame))
-    labelled = next((row for row in last if _has_summary_label(frame, row)), None)
-    totals = row_of_totals(frame.select_dtypes("number").to_numpy(float))
-    found = [row for row in (labelled, totals) if row is not None]
-    if found:
-        number = int(frame.index[min(found)])
-        cause = f"row {number} looks like a total or mean of the rows above"
-        raise refusal([Problem(cause, {"skip": [number]})])
+    labelled = [row for row in range(len(frame) - 3, len(frame)) if _has_summary_label(frame, row)]
+    numbers = frame.index[sorted({*summary_rows(frame), *labelled})].tolist()
+    if len(numbers) == 1:
+        cause = f"row {numbers[0]} looks like a total, mean or other summary of the rest"
+    else:
+        cause = f"rows {listing(map(str, numbers))} look like totals, means or other summaries"
+    if numbers:
+        raise refusal([Problem(cause, {"skip": numbers})])
 
 
 def _has_summary_label(frame: pd.DataFrame, row: int) -> bool:
@@ -97,6 +97,8 @@ def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str]) -> None:
     ids = tuple(name for name, column in others if _is_id(name, column.dropna()))
     if ids:
         cause = f"columns that look like IDs or row numbers: {quoted(ids)}"
+        if any(frame[name].dropna().duplicated().any() for name in ids):
+            cause += "; rows that share an ID are not independent, so keep only one of each"
         raise refusal([Problem.drop(cause, ids)])
 
 

@@ -1,83 +1,165 @@
-"""Tetrad's covariance files: the number of rows, the names, then a lower triangle or a square."""
+"""Tetrad's covariance files: the number of rows, the names, then a lower triangle or a square.
 
+A title may stand above them, and a block of knowledge below.
+"""
+
+import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import InputError
-from pcalg_bridge.files import PathLike, naming, read_text
-from pcalg_bridge.graphs import check_names
+from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge.files import PathLike, naming
+from pcalg_bridge.graphs import check_names, parse_knowledge
 from pcalg_bridge.independence import check_size
-from pcalg_bridge.options import distinct
+from pcalg_bridge.options import check_choice, distinct
 
 from .cleaning import as_names, select
+from .layout import find_decimal, is_number
+from .text import UTF_8, explained
 
 _HEAD_BYTES = 100_000
-Line = tuple[int, list[str]]  # Its number, and its cells.
+_MOST_TITLE_LINES = 10
+_COUNT = re.compile(r"(?:(?:n|sample size)\s*[=:,;\s]\s*)?([0-9]{1,15})", re.IGNORECASE)
+_KNOWLEDGE = re.compile(r"^[ \t]*/knowledge\b", re.IGNORECASE | re.MULTILINE)
+Line = tuple[int, str]  # Its number, and its text.
+Row = tuple[int, list[str]]  # Its number, and its cells.
+
+
+class Covariance(NamedTuple):
+    correlations: pd.DataFrame
+    rows: int
+    knowledge: Knowledge | None
+    notes: list[str]
 
 
 def read_covariance(
-    path: PathLike, columns: Iterable[str] | None = None, drop: Iterable[str] = ()
-) -> tuple[pd.DataFrame, int] | None:
-    """The correlation matrix and its number of rows, or None if this is another kind of file."""
-    if not is_covariance(path):
+    path: PathLike,
+    columns: Iterable[str] | None = None,
+    drop: Iterable[str] = (),
+    decimal: str | None = None,
+    encoding: str = UTF_8,
+) -> Covariance | None:
+    """None if this is another kind of file. The arguments are those of `read_table`."""
+    if not is_covariance(path, encoding):
         return None
-    text = read_text(path)
-    with naming(path):
+    with naming(path), explained(encoding):
+        text = Path(path).read_text(encoding).removeprefix("\ufeff")
         lines = _lines(text)
-        lines = lines[1:] if _is_heading(lines[0]) else lines
-        if len(lines) < 3 or not _is_count(lines[0]):
-            raise InputError("expected the number of rows, the names and the matrix, in that order")
-        names = list(check_names(lines[1][1]))
-        matrix = _correlations(_covariances(lines[2:], names), names)
+        start = _find_names(lines)
+        count = _count(lines[start - 1]) if start else None
+        if start is None or count is None:
+            raise InputError(
+                "a covariance file needs the number of rows alone on a line, then the names, and "
+                "then the matrix"
+            )
+        names = list(check_names(_names(lines[start])))
+        rows = _with_decimal_points(lines[start + 1 :], len(names), decimal)
+        matrix = _correlations(_covariances(rows, names), names)
         chosen = None if columns is None else distinct("columns", columns)
         kept = select(pd.DataFrame(matrix, names, names), chosen, as_names(drop))
-    return kept.loc[kept.columns], int(lines[0][1][0])
+        knowledge = _knowledge(text)
+    title = [line for line in lines[: start - 1] if not _is_heading(line)]
+    notes = [f"Skipped {len(title)} line(s) above the number of rows."] if title else []
+    return Covariance(kept.loc[kept.columns], count, knowledge, notes)
 
 
-def is_covariance(path: PathLike) -> bool:
+def is_covariance(path: PathLike, encoding: str = UTF_8) -> bool:
     """A table may have a number as its title, so without a heading the shape must show it."""
     try:
         if not Path(path).is_file():  # A pipe can be read only once.
             return False
         with Path(path).open("rb") as file:
-            head = file.read(_HEAD_BYTES)
-    except OSError:
+            head = file.read(_HEAD_BYTES).decode(encoding, "replace")
+    except (OSError, LookupError):  # `read_table` says what is wrong.
         return False
-    lines = _lines(head.decode("utf-8-sig", "replace"))
-    if lines and _is_heading(lines[0]):
-        return True
-    if len(lines) < 4 or not _is_count(lines[0]):
-        return False
-    names, first, second = (cells for _, cells in lines[1:4])
-    if len(first) == 1 and len(second) == 2:
-        return True
-    square = len(lines) == len(names) + 2 or first[1:2] == second[:1]
-    return len(first) == len(names) and square and len(lines) <= len(names) + 2
+    lines = _lines(head.removeprefix("\ufeff"))
+    return any(map(_is_heading, lines[:_MOST_TITLE_LINES])) or _find_names(lines) is not None
 
 
 def _lines(text: str) -> list[Line]:
-    def cells(line: str) -> list[str]:
-        parts = re.split("[\t,]" if re.search("[\t,]", line.strip("\t, ")) else r"[\s,]", line)
-        stripped = (part.strip().strip('"') for part in parts)
-        return [cell for cell in stripped if cell]
+    """Those that are neither blank nor comments, up to any block of knowledge."""
+    lines = (line.strip(" \t,;") for line in _KNOWLEDGE.split(text)[0].splitlines())
+    return [(k, line) for k, line in enumerate(lines, 1) if line and not line.startswith("//")]
 
-    numbered = enumerate(map(cells, text.splitlines()), 1)
-    return [(number, row) for number, row in numbered if row and not row[0].startswith("//")]
+
+def _knowledge(text: str) -> Knowledge | None:
+    block = _KNOWLEDGE.search(text)
+    if block is None:
+        return None
+    above = "\n" * text.count("\n", 0, block.start())  # So that an error names the file's line.
+    knowledge = parse_knowledge(above + text[block.start() :])
+    return None if knowledge == Knowledge() and not knowledge.notes else knowledge
 
 
 def _is_heading(line: Line) -> bool:
-    return line[1][0].lower() == "/covariance"
+    return line[1].strip('"').lower().startswith("/covariance")
 
 
-def _is_count(line: Line) -> bool:
-    return bool(re.fullmatch("[0-9]{1,15}", " ".join(line[1])))
+def _count(line: Line) -> int | None:
+    count = _COUNT.fullmatch(line[1].strip('"'))
+    return int(count[1]) if count else None
 
 
-def _covariances(rows: list[Line], names: list[str]) -> np.ndarray:
+def _find_names(lines: list[Line]) -> int | None:
+    """The place of the line of names, if the shape of a matrix follows one."""
+    for place in range(min(_MOST_TITLE_LINES, len(lines) - 2)):
+        has_count = place > 0 and _count(lines[place - 1]) is not None
+        if has_count and place > 1 and _is_heading(lines[place - 2]):
+            return place
+        if _count(lines[place]) is not None:
+            continue
+        below = len(lines) - place - 1
+        size = len(_names(lines[place]))
+        for commas_part_cells in (True, False):
+            rows = [_cells(line, commas_part_cells) for line in lines[place + 1 : place + 4]]
+            if not all(map(is_number, rows[0])):
+                continue
+            lengths = [len(row) for row in rows]
+            is_triangle = lengths[:2] == [1, 2] and (has_count or below == size)
+            is_square = lengths[0] == size > 1 and below <= size
+            is_square &= below == size or rows[0][1:2] == rows[1][:1]
+            if is_triangle or (is_square and has_count):
+                return place
+    return None
+
+
+def _names(line: Line) -> list[str]:
+    text = line[1]
+    unquoted = re.sub(r'"[^"]*"', "", text)
+    delimiter = next((mark for mark in "\t;," if mark in unquoted), " ")
+    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _cells(line: Line, commas_part_cells: bool) -> list[str]:
+    """The cells of a row of the matrix. A comma in quotes never parts two."""
+    cell = r'"([^"]*)"|([^\s;,"]+)' if commas_part_cells else r'"([^"]*)"|([^\s;"]+)'
+    found = (quoted or bare for quoted, bare in re.findall(cell, line[1]))
+    return [cell.strip() for cell in found if cell.strip(" ,")]
+
+
+def _with_decimal_points(lines: list[Line], size: int, decimal: str | None) -> list[Row]:
+    """The last row has a cell for each name, which shows whether commas part the cells."""
+    last = _cells(lines[-1], commas_part_cells=False)
+    in_numbers = len(last) == size and not any(cell.endswith(",") for cell in last)
+    rows = [(line[0], _cells(line, commas_part_cells=not in_numbers)) for line in lines]
+    if decimal is None:
+        decimal = find_decimal((cells for _, cells in rows), "\t") or "."
+    check_choice("decimal", decimal, (".", ","))
+    grouping = "," if decimal == "." else "."
+    thousands = re.compile(rf"\{grouping}(?=\d{{3}}(?!\d))")
+    return [
+        (number, [thousands.sub("", cell).replace(decimal, ".") for cell in cells])
+        for number, cells in rows
+    ]
+
+
+def _covariances(rows: list[Row], names: list[str]) -> np.ndarray:
     size = len(names)
     if len(rows) != size:
         raise InputError(f"there are {size} names, but the matrix has {len(rows)} rows")
@@ -93,7 +175,7 @@ def _covariances(rows: list[Line], names: list[str]) -> np.ndarray:
 
 
 def _number(cell: str, line: int) -> float:
-    value = pd.to_numeric(cell, errors="coerce")
+    value = pd.to_numeric(cell.replace("\u2212", "-"), errors="coerce")
     if not np.isfinite(value):
         raise InputError(f"line {line}: {cell!r} is not a number")
     return float(value)

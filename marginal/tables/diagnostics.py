@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge.errors import quoted
-from pcalg_bridge.independence import CheckedTable, rescaled
+from pcalg_bridge.independence import CheckedTable, GivenCorrelations, rescaled
+
+from .groups import groups_note
+from .missing import codes_note
 
 _ROWS_EXAMINED = 5000
 
@@ -12,6 +15,8 @@ _ROWS_EXAMINED = 5000
 def diagnose(table: CheckedTable) -> list[str]:
     """What was assumed of the table, then each sign that it is unfit."""
     notes, columns = table.assumptions(), len(table.nodes)
+    if not isinstance(table, GivenCorrelations):
+        notes += codes_note(table.frame) + groups_note(table.frame)
     if table.rows < 10 * columns:
         notes.append(
             f"{table.rows} rows are few for {columns} variables. The tests will miss dependences, "

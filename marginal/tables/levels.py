@@ -25,7 +25,7 @@ def level_notes(
     if doubtful:
         notes.append(
             f"Took {quoted(doubtful)} in {name!r} as missing, though it looks like a level. "
-            "If it is one, list the true markers with --missing, or pass --missing '' for none."
+            "If it is one, pass --missing '', and name other columns' markers as NAME=VALUE."
         )
     values = dict(zip(cells, read, strict=True))
     merged = _alike((level, values[level]) for level in levels)

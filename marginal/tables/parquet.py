@@ -7,7 +7,8 @@ import pandas as pd
 from pandas.api import types
 
 from .cleaning import could_be_index
-from .text import Dialect, tidy
+from .missing import markers_by_column
+from .text import Dialect, without
 
 
 def read_parquet(
@@ -17,9 +18,13 @@ def read_parquet(
     frame = pd.read_parquet(path)
     columns = [*_index_columns(frame, wanted, notes), *(column for _, column in frame.items())]
     rows = pd.RangeIndex(1, len(frame) + 1)
-    markers = list(dialect.missing or ())
-    cells = {k: _without(_plain(c.set_axis(rows)), markers) for k, c in enumerate(columns)}
-    table = pd.DataFrame(cells).set_axis([str(column.name) for column in columns], axis=1)
+    names = [str(column.name) for column in columns]
+    own = markers_by_column(dialect.missing_in, names)
+    cells = {
+        k: without(plain(column.set_axis(rows)), [*(dialect.missing or ()), *own[names[k]]])
+        for k, column in enumerate(columns)
+    }
+    table = pd.DataFrame(cells).set_axis(names, axis=1)
     return table.drop(index=list(dialect.skip), errors="ignore")
 
 
@@ -31,7 +36,7 @@ def _index_columns(
     for level, name in enumerate(frame.index.names):
         if name in (None, "index") or name in frame.columns:
             continue
-        column = _plain(pd.Series(frame.index.get_level_values(level)))
+        column = plain(pd.Series(frame.index.get_level_values(level)))
         if str(name) in wanted or not could_be_index(column.dropna()):
             columns.append(column)
         else:
@@ -39,7 +44,8 @@ def _index_columns(
     return columns
 
 
-def _plain(column: pd.Series) -> pd.Series:
+def plain(column: pd.Series) -> pd.Series:
+    """The column as numbers, true and false, text or categories."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column
     kind = types.infer_dtype(column, skipna=True)
@@ -52,12 +58,3 @@ def _plain(column: pd.Series) -> pd.Series:
         return cells.astype(float).reindex(column.index)
     text = cells.astype(object).map(lambda cell: str(cell).strip())
     return text[text != ""].reindex(column.index)
-
-
-def _without(column: pd.Series, markers: list[str]) -> pd.Series:
-    marked = column.astype(object).isin([*markers, *pd.to_numeric(markers, errors="coerce")])
-    if types.is_bool_dtype(column) or not (marked & column.notna()).any():
-        return column
-    if types.is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
-        return column.mask(marked)
-    return tidy(column, None, markers)

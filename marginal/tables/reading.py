@@ -1,10 +1,11 @@
 """Reads tables as people save them. docs/tables.md lists what is accepted and what is refused."""
 
-import csv
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,16 +14,19 @@ from pcalg_bridge.files import PathLike, naming
 from pcalg_bridge.independence import DROPPED_ROWS
 from pcalg_bridge.options import check_choice, check_count, distinct
 
-from . import cleaning, workbook
+from . import cleaning, labelled, workbook
 from .cleaning import as_names
 from .covariance import is_covariance
 from .layout import check_bytes
+from .missing import split_entries
 from .parquet import read_parquet
-from .text import Delimited, Dialect
+from .text import UTF_8, Delimited, Dialect, explained
 
 # Keys in DataFrame.attrs.
 NOTES = "marginal.notes"
 SOURCE = "marginal.source"
+
+_R_LOADERS = {".rds": "readRDS({})", ".rdata": "get(load({})[1])", ".rda": "get(load({})[1])"}
 
 
 def read_table(
@@ -32,13 +36,13 @@ def read_table(
     drop: Iterable[str] = (),
     categorical: Iterable[str] = (),
     drop_missing: bool = False,
-    missing: Iterable[str] | None = None,
+    missing: Iterable[str] | Mapping[str, Any] | None = None,
     header: int | None = None,
     no_header: bool = False,
     skip: Iterable[int] = (),
     delimiter: str | None = None,
     decimal: str | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str = UTF_8,
     sheet: str | None = None,
 ) -> pd.DataFrame:
     """Read a table as the commands do. Each argument is one of their flags.
@@ -46,15 +50,16 @@ def read_table(
     Parameters
     ----------
     path : str or path-like
-        Delimited text, an Excel workbook or a Parquet file.
+        Delimited text, an Excel workbook, or a file of Parquet, Stata or SPSS.
     columns, drop : iterable of str, optional
         The columns to use, and those to leave out.
     categorical : iterable of str
         Columns whose numbers stand for categories.
     drop_missing : bool, default False
         Leave out the rows that have a missing cell.
-    missing : iterable of str, optional
-        What marks a missing cell, in place of ``NA`` and the like.
+    missing : iterable of str, or dict, optional
+        What marks a missing cell. ``"-99"`` holds for every column, in place of ``NA`` and the
+        like. ``"income=99"``, or ``{"income": 99}``, adds a marker to one column.
     header : int, optional
         The row that holds the names, from 1. By default it is found.
     no_header : bool, default False
@@ -70,8 +75,9 @@ def read_table(
     Returns
     -------
     DataFrame
-        True and false become Boolean, and `categorical` columns Categoricals. Other text stays
-        text. What was left out is listed in ``attrs["marginal.notes"]``, which `analyze` reports.
+        True and false become Boolean, and `categorical` or labelled columns Categoricals. Other
+        text stays text. What was left out is listed in ``attrs["marginal.notes"]``, which `analyze`
+        reports.
 
     Raises
     ------
@@ -102,23 +108,23 @@ def read_table(
         {check_count("a row to skip", number, 1) for number in skip},
         delimiter,
         decimal,
-        None if missing is None else distinct("missing", missing),
+        *split_entries(missing),
         encoding,
     )
     chosen = None if columns is None else distinct("columns", columns)
     dropped, coded = as_names(drop), as_names(categorical)
     notes: list[str] = []
-    with naming(path), _explained(encoding):
-        frame, text = _read(Path(path), dialect, sheet, chosen, [*dropped, *coded], notes)
-        cleaning.check_no_summary_row(frame)
+    with naming(path), explained(encoding):
+        frame, source = _read(Path(path), dialect, sheet, chosen, [*dropped, *coded], notes)
+        cleaning.check_no_summary_rows(frame)
         frame = cleaning.drop_unnamed(frame, notes)
         cleaning.check_has_columns(frame, [*(chosen or ()), *dropped, *coded])
         frame = cleaning.select(frame, chosen, dropped)
         if chosen is None:
             cleaning.check_no_ids(frame, coded)
-        if text:
+        if source is not None:
             words = frame.select_dtypes(exclude=["number", "bool", "boolean"]).columns
-            notes += text.notes_on_levels(frame.loc[:, frame.columns.isin([*words, *coded])])
+            notes += source.notes_on(frame, [name for name in frame if name in {*words, *coded}])
         kept = cleaning.drop_incomplete(frame, notes) if drop_missing else frame
     table = cleaning.with_categories(kept, coded).reset_index(drop=True)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}
@@ -132,10 +138,16 @@ def _read(
     chosen: Sequence[str] | None,
     named: Sequence[str],
     notes: list[str],
-) -> tuple[pd.DataFrame, Delimited | None]:
-    """The table, and the text that it came from, if any."""
+) -> tuple[pd.DataFrame, Delimited | labelled.Labelled | None]:
+    """The table, and its source, if that can say more of the columns."""
     check_bytes(path.stat().st_size)
     suffix = path.suffix.lower()
+    if suffix in _R_LOADERS:
+        raise _r_file(path)
+    if suffix in labelled.SUFFIXES:
+        with _library_for(suffix):
+            file = labelled.Labelled(path, dialect)
+        return file.table(), file
     if suffix == ".parquet":
         with _library_for(suffix):
             return read_parquet(path, dialect, [*(chosen or ()), *named], notes), None
@@ -143,7 +155,7 @@ def _read(
         with _library_for(suffix):
             raw = workbook.read_sheet(path, sheet)
         dialect = replace(dialect, delimiter=",", encoding="utf-8")
-    elif is_covariance(path):
+    elif is_covariance(path, dialect.encoding):
         raise InputError("this is a covariance file in Tetrad's format, not a table of rows")
     else:
         raw = path.read_bytes()
@@ -151,30 +163,23 @@ def _read(
     return text.table(), text
 
 
+def _r_file(path: Path) -> InputError:
+    source, target = (json.dumps(str(each)) for each in (path, path.with_suffix(".csv")))
+    table = _R_LOADERS[path.suffix.lower()].format(source)
+    return InputError(
+        f"R's {path.suffix} files are not read, since loading one can run code",
+        f"If you trust it, save it as CSV in R: write.csv({table}, {target}, row.names = FALSE)",
+    )
+
+
 @contextmanager
 def _library_for(suffix: str) -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, SetupError):
         raise
     except ImportError as error:
         raise SetupError(f"a library for {suffix} files is missing", str(error)) from error
     except Exception as error:  # Each library has its own errors for a damaged file.
         reason = str(error) or type(error).__name__
         raise InputError(f"not a readable {suffix} file ({reason})") from error
-
-
-@contextmanager
-def _explained(encoding: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError as error:
-        raise InputError(
-            f"the file is not text in the encoding {encoding}",
-            "Save it as UTF-8, or name its encoding, such as --encoding cp1252 or "
-            "--encoding utf-16.",
-        ) from error
-    except OSError as error:
-        raise InputError(f"cannot read the file: {error.strerror or error}") from error
-    except (LookupError, csv.Error, pd.errors.ParserError) as error:
-        raise InputError(str(error).strip()) from error

@@ -4,21 +4,24 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, listing, refusal
+from pcalg_bridge.errors import Problem, as_flags, listing, quoted, refusal
 from pcalg_bridge.graphs import default_names
 from pcalg_bridge.independence import check_size
 
 from . import layout
 from .levels import level_notes
+from .missing import MISSING, markers_by_column
 
-MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "null", "?", "*")
+UTF_8 = "utf-8-sig"
 _HEAD_LINES = 2000
 _MOST_FOOTNOTES = 20
 
@@ -31,7 +34,8 @@ class Dialect:
     skip: Collection[int]
     delimiter: str | None
     decimal: str | None
-    missing: Collection[str] | None
+    missing: Collection[str] | None  # The markers of every column.
+    missing_in: Collection[str]  # Entries NAME=VALUE.
     encoding: str
 
 
@@ -93,16 +97,36 @@ class Delimited:
                 f"Took the last cells as missing in rows that end early: {listing(short)}. If a "
                 "delimiter was lost instead, their values are in the wrong columns."
             )
+        own = markers_by_column(self._dialect.missing_in, names)
+        for k, name in enumerate(names):
+            if name in own:
+                frame.isetitem(k, without(frame.iloc[:, k], own[name], self._decimal))
         return frame
 
-    def notes_on_levels(self, categories: pd.DataFrame) -> list[str]:
-        if categories.empty:
+    def notes_on(self, frame: pd.DataFrame, categories: list[str]) -> list[str]:
+        """`frame` is what was kept of `table`."""
+        if not categories:
             return []
-        spelled, place = self._cells(dtype=str).loc[categories.index], self._header.names.index
+        spelled, place = self._cells(dtype=str).loc[frame.index], self._header.names.index
+        notes = self._markers_as_levels(frame[categories])
+        for name in categories:
+            notes += level_notes(name, spelled[place(name)], frame[name], self._missing)
+        return notes
+
+    def _markers_as_levels(self, categories: pd.DataFrame) -> list[str]:
+        if self._dialect.missing is None:
+            return []
+        holders = {
+            marker: [name for name, column in categories.items() if column.isin([marker]).any()]
+            for marker in MISSING
+        }
+        places = [f"{marker!r} in {quoted(names)}" for marker, names in holders.items() if names]
+        entries = [f"{name}={marker}" for marker, names in holders.items() for name in names]
+        if not places:
+            return []
         return [
-            note
-            for name, column in categories.items()
-            for note in level_notes(name, spelled[place(name)], column, self._missing)
+            f"--missing replaces the usual markers, so this is now a level: {'; '.join(places)}. "
+            f"If it marks a missing cell, add: {as_flags({'missing': entries})}"
         ]
 
     def _short_rows(self, candidates: pd.Index) -> list[str]:
@@ -133,6 +157,38 @@ class Delimited:
         numbers = (n for n in itertools.count(first + 1) if n not in skip)
         frame.index = pd.Index(list(itertools.islice(numbers, len(frame))))
         return frame
+
+
+@contextmanager
+def explained(encoding: str) -> Iterator[None]:
+    """Turns a failure to read a file in the block into a message."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"the file is not text in the encoding {encoding}",
+            "Save it as UTF-8, or name its encoding, such as --encoding cp1252 or "
+            "--encoding utf-16.",
+        ) from error
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror or error}") from error
+    except (LookupError, csv.Error, pd.errors.ParserError) as error:
+        raise InputError(str(error).strip()) from error
+
+
+def without(column: pd.Series, markers: list[str], decimal: str | None = None) -> pd.Series:
+    """The column with gaps for `markers`. Text becomes numbers if only those are then left."""
+    if not markers or types.is_bool_dtype(column):
+        return column
+    spelled = [marker.replace(",", ".") if decimal == "," else marker for marker in markers]
+    numbers = [number for number in pd.to_numeric(spelled, errors="coerce") if pd.notna(number)]
+    marked = column.astype(object).isin([*markers, *numbers])
+    if not marked.any():
+        return column
+    if types.is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
+        return column.mask(marked)
+    rest = tidy(column, decimal, markers)
+    return rest.mask(rest.isin(numbers)) if types.is_float_dtype(rest) else rest
 
 
 def tidy(column: pd.Series, decimal: str | None, missing: list[str]) -> pd.Series:

@@ -10,7 +10,7 @@ from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaussian import Correlations, GivenCorrelations, check_rows
 from .mixed import Indicators
 from .risks import Risk
-from .summary_rows import row_of_totals
+from .summaries import summary_rows
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column
 
 __all__ = [
@@ -31,6 +31,6 @@ __all__ = [
     "pick_test",
     "prepare",
     "rescaled",
-    "row_of_totals",
+    "summary_rows",
     "untested_note",
 ]

@@ -97,7 +97,8 @@ def _numbers_as_text(name: str, counts: pd.Series, texts: pd.Index, many: bool) 
         return None
     cause = f"{name!r} holds numbers, but also {quoted(words[:_MOST_STRAY_WORDS])}"
     if len(words) <= _MOST_STRAY_WORDS and not texts[~numeric].str.contains(r"\d").any():
-        return Problem(f"{cause}, which may mark a missing cell", {"missing": list(words)}, (name,))
+        remedy = {"missing": [f"{name}={word}" for word in words]}
+        return Problem(f"{cause}, which may mark a missing cell", remedy, (name,))
     if many or numeric.sum() > 10:
         return Problem.drop(f"{cause}, which should be corrected in the file", [name])
     return Problem(f"{cause}, so it may be a category", {"categorical": [name]}, (name,))

@@ -8,7 +8,6 @@ from . import dependence
 from .correlation import rescaled
 
 _ROWS_EXAMINED = 20_000
-_MISSING_CODES = (-9999, -999, -99, 999, 9999)
 _MOST_CODES = 15
 
 
@@ -28,12 +27,6 @@ def of_measurements(values: pd.DataFrame) -> list[str]:
             f"Few distinct values, like codes: {quoted(codes.index[codes])}. They are read as "
             "measurements, which suits counts and grades. Name any that is an unordered category "
             "with --categorical."
-        )
-    coded = [name for name, column in values.loc[:, distinct > 5].items() if _has_code(column)]
-    if coded:
-        notes.append(
-            f"A value such as -999, far from the rest, may stand for a missing cell in "
-            f"{quoted(coded)}. If so, name it with --missing."
         )
     return notes
 
@@ -75,11 +68,3 @@ def of_linear_gaussian(values: pd.DataFrame, ranks: bool = True) -> list[str]:
 
 def _correlation(values: pd.DataFrame) -> np.ndarray:
     return values.corr().to_numpy() if values.isna().any(axis=None) else np.corrcoef(values.T)
-
-
-def _has_code(column: pd.Series) -> bool:
-    coded = column.isin(_MISSING_CODES)
-    if not coded.any():
-        return False
-    rest = column[~coded]
-    return bool(((column[coded] - rest.mean()).abs() > 6 * rest.std()).any())

@@ -32,9 +32,12 @@ def summary_rows(frame: pd.DataFrame, numbers: np.ndarray | None = None) -> list
         rows = _labelled_block(frame, numbers)
         if rows or numbers.shape[1] < 2:
             return rows
-        total = _total_of_rows_above(numbers)
+        sums = numbers.sum(axis=0)
+        if np.isnan(sums).any():
+            sums = np.nansum(numbers, axis=0)
+        total = _total_of_rows_above(numbers, sums)
         if total is None:
-            total = _total_of_all_others(numbers)
+            total = _total_of_all_others(numbers, sums)
         return sorted({*_unlabelled_block(numbers), *([] if total is None else [total])})
 
 
@@ -68,14 +71,35 @@ def _is_label(cell: object) -> bool:
 
 def _unlabelled_block(numbers: np.ndarray) -> list[int]:
     """The last rows, if each holds a statistic of those above, and one their means or spreads."""
-    some = numbers[:, np.isfinite(numbers[-1])][:, :_COLUMNS_EXAMINED]
+    some = numbers[:, np.flatnonzero(np.isfinite(numbers[-1]))[:_COLUMNS_EXAMINED]]
     if some.shape[1] < 2:
         return []
-    for start in range(max(len(some) - _UNLABELLED_ROWS, len(some) // 2), len(some)):
-        above, foot = some[:start], some[start:]
-        if _holds_moments(foot, above) and all(_holds_a_statistic(row, above) for row in foot):
+    first = max(len(some) - _UNLABELLED_ROWS, len(some) // 2)
+    for start in _starts_with_moments(some, first):
+        if all(_holds_a_statistic(row, some[:start]) for row in some[start:]):
             return list(range(start, len(some)))
     return []
+
+
+def _starts_with_moments(numbers: np.ndarray, first: int) -> list[int]:
+    """Each place from `first` on, at or below which a row holds the means or standard deviations
+    of the rows above that place, to more digits than chance would."""
+    shifted = numbers - numbers[-1]  # So that few digits cancel in the variance.
+    present = np.isfinite(shifted)
+    shifted[~present] = 0
+
+    def above_each_place(cells: np.ndarray) -> np.ndarray:
+        return np.vstack([cells[:first].sum(axis=0), cells[first:-1]]).cumsum(axis=0)[:, None]
+
+    counts, sums, squares = map(above_each_place, (present, shifted, shifted**2))
+    means = numbers[-1] + sums / counts
+    spreads = np.sqrt((squares - sums**2 / counts) / (counts - 1))
+    foot, rounding = numbers[first:], _rounding(numbers[first:])
+    # These have an entry for each place and each row of the foot.
+    agrees = (abs(foot - means) <= rounding).all(axis=2)
+    agrees |= (abs(foot - spreads) <= rounding).all(axis=2)
+    unlikely = np.fmin(1, rounding / spreads).prod(axis=2) < _CHANCE
+    return (first + np.flatnonzero(np.triu(agrees & unlikely).any(axis=1))).tolist()
 
 
 def _statistics(numbers: np.ndarray) -> pd.DataFrame:
@@ -99,36 +123,22 @@ def _holds_a_statistic(row: np.ndarray, above: np.ndarray) -> bool:
     return bool((errors <= _rounding(row[filled])).all(axis=1).any())
 
 
-def _holds_moments(foot: np.ndarray, above: np.ndarray) -> bool:
-    """Whether a row holds the means or standard deviations, to more digits than chance would."""
-    present = np.isfinite(above)
-    counts, cells = present.sum(axis=0), np.where(present, above, 0)
-    means = cells.sum(axis=0) / counts
-    spreads = np.sqrt((((cells - means) * present) ** 2).sum(axis=0) / (counts - 1))
-    rounding = _rounding(foot)
-    agrees = (abs(foot - means) <= rounding).all(axis=1)
-    agrees |= (abs(foot - spreads) <= rounding).all(axis=1)
-    return bool((agrees & (np.fmin(1, rounding / spreads).prod(axis=1) < _CHANCE)).any())
-
-
-def _total_of_rows_above(numbers: np.ndarray) -> int | None:
-    """At the foot of a table, totals in two columns are enough."""
-    first = len(numbers) - 3  # Further rows, such as one of means, may follow the totals.
-    sums = np.nansum(numbers[:first], axis=0)
-    for row in range(first, len(numbers)):
-        columns = np.flatnonzero(np.isclose(numbers[row], sums, rtol=1e-4))
+def _total_of_rows_above(numbers: np.ndarray, sums: np.ndarray) -> int | None:
+    """Totals in two columns are enough in the last three rows, where means may follow them."""
+    foot = numbers[-3:]
+    sums_above = sums - np.nancumsum(foot[::-1], axis=0)[::-1]
+    matches = abs(foot - sums_above) <= 1e-4 * abs(sums_above)
+    for place in np.flatnonzero(matches.sum(axis=1) >= 2):
+        row, columns = len(numbers) - 3 + int(place), matches[place]
         largest = np.fmax.reduce(np.abs(numbers[:row, columns]))
         if (np.abs(numbers[row, columns]) > largest).sum() >= 2:
             return row
-        sums += np.nan_to_num(numbers[row])
     return None
 
 
-def _total_of_all_others(numbers: np.ndarray) -> int | None:
+def _total_of_all_others(numbers: np.ndarray, sums: np.ndarray) -> int | None:
     """Anywhere else, as after sorting, a row must hold half of the sum of most columns."""
-    half = numbers.sum(axis=0) / 2
-    if np.isnan(half).any():
-        half = np.nansum(numbers, axis=0) / 2
+    half = sums / 2
     matches = (numbers > half - 1e-4 * abs(half)) & (numbers < half + 1e-4 * abs(half))
     for row in np.flatnonzero(matches.sum(axis=1) > max(1, len(half) / 2)):
         others = np.fmax.reduce(np.abs(np.delete(numbers, row, axis=0)))

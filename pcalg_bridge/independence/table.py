@@ -13,7 +13,7 @@ from ..graphs import Constraints, check_names, default_names
 from ..options import FciOptions
 from .columns import as_numbers, is_number, nested_problems
 from .risks import Risk
-from .summary_rows import row_of_totals
+from .summaries import summary_rows
 
 MAX_COLUMNS = 500
 MAX_CELLS = 500_000_000
@@ -172,10 +172,10 @@ class CheckedTable:
             ]
         if self.rows < MIN_ROWS:
             return [self._too_few_rows(f"at least {MIN_ROWS} are needed")]
-        row = row_of_totals(self.numbers)
-        if row is not None:
-            label = self.frame.index[row]
-            return [Problem(f"the row with index {label} holds the totals of the others")]
+        labels = self.frame.index[summary_rows(self.frame, self.numbers)]
+        if len(labels):
+            rows = listing(map(str, labels))
+            return [Problem(f"index {rows} holds the totals or other summaries of the other rows")]
         return []
 
     def _column_problems(self) -> list[Problem]:

@@ -149,6 +149,12 @@ def test_one_refusal_gives_flags_that_work(cli, tmp_path):
     assert "1 in 'b', 20 in 'kind'" in " ".join(errors.split())
 
 
+def test_two_columns_are_pointed_to_pag(cli, tmp_path):
+    noise(columns="ab").to_csv(tmp_path / "table.csv", index=False)
+    code, _, errors = cli("analyze", tmp_path / "table.csv", "--out", tmp_path / "out")
+    assert (code, "`marginal pag`" in errors) == (2, True)
+
+
 def test_too_few_rows_says_that_rows_were_dropped(cli, tmp_path):
     noise().assign(a=lambda t: t.a.mask(t.index > 5)).to_csv(tmp_path / "table.csv", index=False)
     errors = cli("pag", tmp_path / "table.csv", "--drop-missing")[2]

@@ -23,15 +23,42 @@ def file(tmp_path):
         "/covariance\n" + TRIANGLE,
         "\ufeff" + TRIANGLE.replace(" ", "\t").replace("\n", "\t\r\n"),
         "50\na,b,c\n4,1,-.6\n1,1,0\n-0.6,0,9\n",
+        "50,,\na,b,c\n4,,\n1,1,\n-0.6,0,9\n",
+        "50\na b c\n4,\n1, 1,\n-0.6, 0, 9\n",
+        "My study\n2024\n\n" + TRIANGLE,
+        "N = " + TRIANGLE,
+        "50\na\tb\tc\n4,00\n1,00\t1,00\n-0,60\t0\t9,00",
+        "n=50\na;b;c\n4;1;-0,6\n1;1;0\n-0,6;0;9",
+        '50\na,b,c\n"4,0"\n"1,0","1,0"\n"-0,6",0,9',
+        "50\na b c\n4,000.0\n1,000 1,000\n-600 0 9,000",
+        TRIANGLE + "\n\n/knowledge\naddtemporal\n\nforbiddirect\n",
     ],
 )
 def test_each_form_gives_the_correlations(text, file):
     file.write_bytes(text.encode())
-    matrix, n = read_covariance(file)
+    matrix, n, knowledge, _ = read_covariance(file)
+    assert knowledge is None
     assert (n, list(matrix), list(matrix.index)) == (50, list("abc"), list("abc"))
     assert np.allclose(matrix, CORRELATIONS)
     with pytest.raises(InputError, match="covariance file"):
         read_table(file)
+
+
+def test_names_in_quotes_may_hold_spaces(file):
+    file.write_text(TRIANGLE.replace("a b c", '"heart rate" b "c, d"'))
+    assert list(read_covariance(file).correlations) == ["heart rate", "b", "c, d"]
+
+
+def test_the_flag_that_a_refusal_names_reads_another_encoding(file, cli):
+    file.write_bytes(TRIANGLE.encode("utf-16"))
+    assert "--encoding utf-16" in cli("pag", file)[2]
+    assert "a o-o b" in cli("pag", file, "--encoding", "utf-16")[1]
+
+
+def test_a_block_of_knowledge_is_used(file, cli):
+    file.write_text(TRIANGLE + "\n\n/knowledge\naddtemporal\n1 b\n2 a\n")
+    assert "b o-> a" in cli("pag", file)[1]
+    assert "Keep one of them" in cli("pag", file, "--tier", "a", "--tier", "b")[2]
 
 
 def test_columns_are_chosen(file):
@@ -55,6 +82,9 @@ def test_a_table_with_a_year_as_its_title_is_a_table(file):
         (TRIANGLE.replace("9", "0"), "variance of 'c'"),
         ("50\na b\n1 .5\n.4 1", "two different covariances"),
         ("/covariance\na b\n1\n.5 1", "the number of rows"),
+        (TRIANGLE.replace("50", "fifty students"), "the number of rows"),
+        ("50\na b\n4,000\n1,000 1,000", "--decimal"),
+        (TRIANGLE + "\n/knowledge\naddtemporal\na b", "line 8: expected a tier's number"),
     ],
 )
 def test_refusals(text, cause, file):

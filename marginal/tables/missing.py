@@ -1,0 +1,138 @@
+"""What marks a missing cell: the markers that a user names, and codes that look like one.
+
+An entry of ``--missing`` is a marker for every column, or NAME=VALUE for one column. Only the first
+kind replaces the usual markers, so all of our own advice uses the second.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from pcalg_bridge import InputError
+from pcalg_bridge.errors import as_flags, listing, with_nearest
+from pcalg_bridge.graphs import matching
+from pcalg_bridge.options import distinct
+
+MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "null", "?", "*")
+_FOR_ONE_COLUMN = re.compile(r"[^=]*[\w*].*=.+", re.S)  # Not a marker such as <=5.
+_LONG_CODE = r"9+[5-9]|([6-9])\1+|9+\.9+"  # As 99, 997, 88 and 99.9.
+_CODE = re.compile(rf"-[1-9]|[7-9]|-?(?:{_LONG_CODE})")
+_USUAL_CODE = re.compile(r"-.*|9+8?|9+\.9+")  # Those that a heap is enough to give away.
+_HEAP = 3
+_MANY_VALUES = 10
+
+
+def split_entries(missing: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
+    """The markers for every column, or None for the usual ones; and the NAME=VALUE entries."""
+    if missing is None:
+        return None, ()
+    if isinstance(missing, Mapping):
+        missing = [
+            f"{name}={v}" for name, values in missing.items() for v in distinct(name, values)
+        ]
+    entries = tuple(map(str, distinct("missing", missing)))
+    own = tuple(entry for entry in entries if _FOR_ONE_COLUMN.fullmatch(entry))
+    return tuple(entry for entry in entries if entry not in own) or None, own
+
+
+def markers_by_column(entries: Iterable[str], names: Sequence[str]) -> dict[str, list[str]]:
+    """A name may hold an equals sign, or be a pattern."""
+    markers = defaultdict(list)
+    for entry in entries:
+        exact = [name for name in names if name and entry.startswith(f"{name}=")]
+        word = max(exact, key=len) if exact else entry.partition("=")[0]
+        columns = matching(word, names)
+        if not columns:
+            raise InputError(f"--missing {entry} names no column: {with_nearest([word], names)}")
+        for column in columns:
+            markers[column].append(entry.removeprefix(f"{word}=").strip())
+    return markers
+
+
+def codes_note(frame: pd.DataFrame) -> list[str]:
+    """A note on the values that look like codes for a missing answer, if there are any."""
+    columns = {str(name): _numbers(column) for name, column in frame.items()}
+    found: dict[float, list[str]] = defaultdict(list)
+    for name, values in columns.items():
+        for code in _codes(values):
+            found[code].append(name)
+    if not found:
+        return []
+    places, entries = [], []
+    for code, names in found.items():
+        places.append(f"{code:.15g} in {listing(map(repr, names), 4)}")
+        elsewhere = (values for name, values in columns.items() if name not in names)
+        if len(names) > 3 and not any((values == code).any() for values in elsewhere):
+            names = ["*"]
+        entries += [f"{name}={code:.15g}" for name in names]
+    return [
+        f"Values apart from the rest, like codes for a missing cell: {'; '.join(places)}. As data "
+        f"they can make false edges. If they are codes, add: {as_flags({'missing': entries})}"
+    ]
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    """The cells that are not missing, if they are numbers or numbered categories."""
+    is_category = isinstance(column.dtype, pd.CategoricalDtype)
+    kind = column.cat.categories.dtype if is_category else column.dtype
+    if not types.is_numeric_dtype(kind) or types.is_bool_dtype(kind):
+        return np.empty(0)
+    return (column.dropna() if column.hasnans else column).to_numpy(float)
+
+
+def _codes(cells: np.ndarray) -> list[float]:
+    if len(cells) == 0 or not (cells.min() == 0 or _is_code(cells.min()) or _is_code(cells.max())):
+        return []
+    values, counts = np.unique(cells, return_counts=True)
+    if np.array_equal(values, -values[::-1]):  # A scale such as -2, -1, 1, 2.
+        return []
+    first, last = 0, len(values)  # The values that are no codes.
+    for _ in range(2):  # Codes at one end can hide those at the other.
+        if values[first] < 0:
+            first += _outer_codes(values[first:last], counts[first:last])
+        if values[last - 1] > 0:
+            last -= _outer_codes(values[first:last][::-1], counts[first:last][::-1])
+    if values[first] == 0 and _zeros_stand_apart(values[first:last], counts[first:last]):
+        first += 1
+    return [*values[:first], *values[last:]]
+
+
+def _is_code(value: float) -> bool:
+    return bool(_CODE.fullmatch(f"{value:.15g}"))
+
+
+def _outer_codes(values: np.ndarray, counts: np.ndarray) -> int:
+    """How many of the distinct `values`, which run inwards from one end, are codes.
+
+    They must look like codes, and a gap must part them from the rest: one wider than all the rest,
+    or, before a heap of a usual code, twice the step between its neighbours. So a survival time of
+    999 among other long ones is none.
+    """
+    candidates = 0
+    while candidates < len(values) - 2 and _is_code(values[candidates]):
+        candidates += 1
+    for size in range(candidates, 0, -1):
+        rest, gap = values[size:], abs(values[size] - values[size - 1])
+        step = np.median(np.abs(np.diff(rest[:6])))
+        if values[size - 1] < 0 <= rest[0] and len(rest) > _MANY_VALUES:
+            step = min(step, 1)  # As -9 below incomes.
+        is_usual = _USUAL_CODE.fullmatch(f"{values[0]:.15g}")
+        if is_usual and counts[:size].sum() >= _HEAP and gap >= 2 * step:
+            return size
+        if abs(values[0]) >= 9 and gap > max(np.ptp(rest), 2 * step):
+            return size
+    return 0
+
+
+def _zeros_stand_apart(values: np.ndarray, counts: np.ndarray) -> bool:
+    """As a blood pressure of 0 does, and an amount that is often nothing does not."""
+    if len(values) <= _MANY_VALUES or not _HEAP <= counts[0] < counts.sum() / 2:
+        return False
+    low, median, high = np.percentile(np.repeat(values[1:], counts[1:]), [25, 50, 75])
+    step = np.median(np.diff(values[1:7]))
+    return bool(median > 2 * (high - low) and values[1] >= 3 * step)
