@@ -24,8 +24,11 @@ from .text import UTF_8, explained
 
 _HEAD_BYTES = 100_000
 _MOST_TITLE_LINES = 10
+_LINES_EXAMINED = 30
+_SMALLEST_TRIANGLE = 5
 _COUNT = re.compile(r"(?:(?:n|sample size)\s*[=:,;\s]\s*)?([0-9]{1,15})", re.IGNORECASE)
 _KNOWLEDGE = re.compile(r"^[ \t]*/knowledge\b", re.IGNORECASE | re.MULTILINE)
+_EMPTY_CELL = re.compile(r'(?<=[\t,;])""(?=[\t,;]|\r?$)', re.MULTILINE)  # Where all are quoted.
 Line = tuple[int, str]  # Its number, and its text.
 Row = tuple[int, list[str]]  # Its number, and its cells.
 
@@ -54,8 +57,8 @@ def read_covariance(
         count = _count(lines[start - 1]) if start else None
         if start is None or count is None:
             raise InputError(
-                "a covariance file needs the number of rows alone on a line, then the names, and "
-                "then the matrix"
+                "a covariance file needs the number of rows, such as 500, alone on a line, then a "
+                "line of names, and then the matrix, with no names on its rows"
             )
         names = list(check_names(_names(lines[start])))
         rows = _with_decimal_points(lines[start + 1 :], len(names), decimal)
@@ -78,12 +81,24 @@ def is_covariance(path: PathLike, encoding: str = UTF_8) -> bool:
     except (OSError, LookupError):  # `read_table` says what is wrong.
         return False
     lines = _lines(head.removeprefix("\ufeff"))
-    return any(map(_is_heading, lines[:_MOST_TITLE_LINES])) or _find_names(lines) is not None
+    has_heading = any(map(_is_heading, lines[:_MOST_TITLE_LINES]))
+    return has_heading or _find_names(lines) is not None or _holds_a_triangle(lines)
+
+
+def _holds_a_triangle(lines: list[Line]) -> bool:
+    """Whether, after a few lines, each has one cell more than the last. No table looks so."""
+    for commas_part_cells in (True, False):
+        lengths = [len(_cells(line, commas_part_cells)) for line in lines[:_LINES_EXAMINED]]
+        for start in range(min(_MOST_TITLE_LINES, len(lengths) - _SMALLEST_TRIANGLE) + 1):
+            if lengths[start] <= 2 and (np.diff(lengths[start:]) == 1).all():
+                return True
+    return False
 
 
 def _lines(text: str) -> list[Line]:
     """Those that are neither blank nor comments, up to any block of knowledge."""
-    lines = (line.strip(" \t,;") for line in _KNOWLEDGE.split(text)[0].splitlines())
+    above = _EMPTY_CELL.sub("", _KNOWLEDGE.split(text)[0])
+    lines = (line.strip(" \t,;") for line in above.splitlines())
     return [(k, line) for k, line in enumerate(lines, 1) if line and not line.startswith("//")]
 
 
@@ -117,7 +132,7 @@ def _find_names(lines: list[Line]) -> int | None:
         size = len(_names(lines[place]))
         for commas_part_cells in (True, False):
             rows = [_cells(line, commas_part_cells) for line in lines[place + 1 : place + 4]]
-            if not all(map(is_number, rows[0])):
+            if not any(all(map(is_number, row)) for row in rows[:2]):  # One may hold a bad cell.
                 continue
             lengths = [len(row) for row in rows]
             is_triangle = lengths[:2] == [1, 2] and (has_count or below == size)

@@ -8,6 +8,7 @@ from marginal.tables import read_covariance
 from pcalg_bridge import InputError
 
 TRIANGLE = "50\na b c\n4\n 1 1\n-.6 .00 9"
+FIVE_ROWS = "1.5\n0 1\n0 0 1\n0 0 0 1\n0 0 0 0 1"
 CORRELATIONS = [[1, 0.5, -0.1], [0.5, 1, 0], [-0.1, 0, 1]]
 
 
@@ -24,6 +25,7 @@ def file(tmp_path):
         "\ufeff" + TRIANGLE.replace(" ", "\t").replace("\n", "\t\r\n"),
         "50\na,b,c\n4,1,-.6\n1,1,0\n-0.6,0,9\n",
         "50,,\na,b,c\n4,,\n1,1,\n-0.6,0,9\n",
+        '"50","",""\r\n"a","b","c"\r\n"4","",""\r\n"1","1",""\r\n"-0.6","0","9"\r\n',
         "50\na b c\n4,\n1, 1,\n-0.6, 0, 9\n",
         "My study\n2024\n\n" + TRIANGLE,
         "N = " + TRIANGLE,
@@ -73,10 +75,20 @@ def test_a_table_with_a_year_as_its_title_is_a_table(file):
     assert read_table(file).shape == (3, 2)
 
 
+def test_a_table_whose_first_rows_fill_up_is_a_table(file):
+    rows = ["1,,,,", "1,2,,,", "1,2,3,,", "1,2,3,4,", *["1,2,3,4,5"] * 4]
+    file.write_text("\n".join(["a,b,c,d,e", *rows]))
+    assert read_covariance(file) is None
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (TRIANGLE.replace(".00", "*"), r"line 5: '\*' is not a number"),
+        (TRIANGLE.replace("4", "NA"), "line 3: 'NA' is not a number"),
+        ("a b c d e\n50\n" + FIVE_ROWS, "the number of rows"),
+        ("50\n" + FIVE_ROWS, "a line of names"),
+        ("50\na b c d e\nx " + FIVE_ROWS.replace("\n", "\nx "), "no names on its rows"),
         (TRIANGLE + " 1", "line 5 has 4 cells, not 3"),
         (TRIANGLE.replace("c", "c d"), "4 names, but the matrix has 3 rows"),
         (TRIANGLE.replace("9", "0"), "variance of 'c'"),
