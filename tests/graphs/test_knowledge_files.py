@@ -50,6 +50,8 @@ def test_a_starred_pattern_covers_only_its_own_tier(read):
         ("1 a\nrequiredirect #sure\na b #not c\n# b c\n//c d", "a", "a b", ""),
         ("1 a\nrequiredirect\na #kids # sure", "a", "a #kids", ""),
         ("1 a\nrequiredirect\n#kids -dP", "a", "", "'#kids -dP' in line 4"),
+        ("1 a\nrequiredirect\n#kids -dP #sure", "a", "", "'#kids -dP #sure' in line 4"),
+        ("1 a b//before c", "a b", "", ""),
     ],
 )
 def test_a_comment_holds_no_names_and_a_doubtful_one_is_noted(lines, tier, required, noted, read):

@@ -11,7 +11,9 @@ from ..knowledge import Knowledge, Pair
 _TIERS, _FORBIDDEN, _REQUIRED = _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")
 _GROUPS = ("forbiddengroup", "requiredgroup")
 _START = re.compile(rf"^[ \t]*(/knowledge|{'|'.join(_SECTIONS)})[ \t,;]*$", re.I | re.M)
-_WORD = re.compile(r'"(?P<quoted>[^"]+)"|(?P<comment>//|#+(?![^\s#]))|(?P<bare>[^\s,"]+)|"')
+_WORD = re.compile(
+    r'"(?P<quoted>[^"]+)"|(?P<comment>//|#+(?![^\s#]))|(?P<bare>(?:(?!//)[^\s,"])+)|"'
+)
 _TIER = re.compile(r"([0-9]{1,9})(\*?)(-?)")
 _MOST_NAMES = 2000
 
@@ -149,7 +151,9 @@ def _could_be_name(place: int, words: list[re.Match[str]], section: str) -> bool
         return False
     if section == _TIERS:
         return place > 0
-    return place == 1 or (place == 0 and len(words) == 2)
+    if place == 0:  # A pair, which a comment may follow.
+        return len(words) == 2 or (len(words) > 2 and words[2][0].startswith("#"))
+    return place == 1
 
 
 def _tier(word: str, number: int) -> tuple[int, bool, bool]:
