@@ -1,5 +1,6 @@
 """Reads the files of Stata and SPSS, with their value labels and declared missing values."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,18 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import SetupError
-from pcalg_bridge.errors import listing
+from pcalg_bridge.errors import as_flags, listing, quoted
 
 from .missing import codes_note, markers_by_column
 from .parquet import plain
 from .text import UTF_8, Dialect, without
 
 SUFFIXES = (".dta", ".sav", ".zsav")
+_NO_ANSWER = re.compile(
+    r"\b(?:refus(?:ed|al)|do(?:n.?t| not) know|dk|no (?:answer|response)|not (?:applicable|asked)"
+    r"|inapplicable|prefer not|missing)\b",
+    re.IGNORECASE,
+)
 
 
 class Labelled:
@@ -50,18 +56,26 @@ class Labelled:
 
     def notes_on(self, frame: pd.DataFrame, categories: list[str]) -> list[str]:
         """`frame` is what was kept of `table`."""
-        partly = []
-        for name in frame.columns.difference(categories, sort=False):
-            labels, values = self._labels.get(name, {}), set(self._codes[name])
-            used = [code for code in labels if code in values]
-            if used:
-                partly.append(f"{name!r} ({used[-1]:g} is {labels[used[-1]]!r})")
-        note = f"Read as numbers, since only some values have labels: {listing(partly, 4)}."
-        # The check of the table itself sees only the labels of these.
-        labelled = [
-            name for name in categories if isinstance(frame[name].dtype, pd.CategoricalDtype)
-        ]
-        return ([note] if partly else []) + codes_note(self._codes[labelled])
+        used = {name: self._used_labels(name) for name in frame}
+        partly = [name for name in frame if used[name] and name not in categories]
+        notes = []
+        if partly:
+            notes.append(f"Read as numbers, since only some values have labels: {quoted(partly)}.")
+        no_answers = {
+            name: {code: label for code, label in labels.items() if _NO_ANSWER.search(label)}
+            for name, labels in used.items()
+        }
+        # The check of the table itself sees only the labels of these, and not their codes.
+        codes = {
+            name: self._codes[name].mask(self._codes[name].isin(no_answers[name]))
+            for name in categories
+            if isinstance(frame[name].dtype, pd.CategoricalDtype)
+        }
+        return notes + _no_answers_note(no_answers) + codes_note(pd.DataFrame(codes))
+
+    def _used_labels(self, name: str) -> dict[Any, str]:
+        values = set(self._codes[name])
+        return {code: label for code, label in self._labels.get(name, {}).items() if code in values}
 
     def _with_labels(self, name: str) -> pd.Series:
         column, labels = self._codes[name], self._labels.get(name, {})
@@ -75,3 +89,19 @@ class Labelled:
         ]
         ordered = self._measures.get(name) != "nominal"
         return column.astype(pd.CategoricalDtype(codes, ordered)).cat.rename_categories(levels)
+
+
+def _no_answers_note(labels_by_column: dict[str, dict[Any, str]]) -> list[str]:
+    """Beside a scale of 1 to 7, only its label shows that 8 is no answer."""
+    places, entries = [], []
+    for name, labels in labels_by_column.items():
+        for code, label in labels.items():
+            spelled = code if isinstance(code, str) else f"{code:.15g}"
+            places.append(f"{spelled} ({label!r}) in {name!r}")
+            entries.append(f"{name}={spelled}")
+    if not places:
+        return []
+    return [
+        f"Read as data, though their labels say that the answer is missing: {listing(places, 4)}. "
+        f"They can make false edges. To leave them out, add: {as_flags({'missing': entries})}"
+    ]

@@ -114,7 +114,9 @@ def _outer_codes(values: np.ndarray, counts: np.ndarray) -> int:
     999 among other long ones is none.
     """
     candidates = 0
-    while candidates < len(values) - 2 and _is_code(values[candidates]):
+    for value in values[:-2]:
+        if not _is_code(value) or np.sign(value) != np.sign(values[0]):
+            break
         candidates += 1
     for size in range(candidates, 0, -1):
         rest, gap = values[size:], abs(values[size] - values[size - 1])

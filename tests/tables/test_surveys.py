@@ -81,6 +81,18 @@ def test_spss_with_labels_and_declared_missing_values(tmp_path, cli):
     assert "8 in 'party_id'" in " ".join(cli("pag", path, *flags)[2].split())
 
 
+def test_a_label_shows_a_code_that_lies_beside_the_scale(tmp_path, cli):
+    pytest.importorskip("pyreadstat")
+    path = tmp_path / "survey.dta"
+    table = CLEAN.assign(trust=np.resize(range(1, 9), ROWS), often=np.resize([1, 2, 3, 4, 1], ROWS))
+    labels = {"trust": {1: "none", 7: "full", 8: "Don't know"}, "often": LEVELS | {4: "Refused"}}
+    table.to_stata(path, write_index=False, value_labels=labels)
+    flags = advice(cli("pag", path)[2])
+    assert flags == ["--missing", "trust=8", "often=4"]
+    notes = " ".join(cli("pag", path, *flags)[2].split())
+    assert "30 in 'trust', 48 in 'often'" in notes and "add:" not in notes
+
+
 @pytest.mark.parametrize("suffix", [".dta", ".sav"])
 def test_a_damaged_file_is_named(suffix, tmp_path):
     pytest.importorskip("pyreadstat")
@@ -137,6 +149,7 @@ def test_a_usual_marker_that_becomes_a_level_is_noted_and_no_advice_leads_there(
         (coded(scale(1, 2), -1, 8, 9), "-1 8 9"),
         (coded(1000 * scale(0, 90), -8, -9), "-9 -8"),
         (coded(CLEAN.a.to_numpy(), 0), "0"),
+        (np.repeat([-3, -2, 7, *range(10, 22)], 3), "-3 -2"),
         (scale(1, 9), ""),
         (scale(-3, 20), ""),
         (scale(0, 99), ""),
