@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
+from pcalg_bridge import PAG, FciOptions, FitError, InputError, Knowledge
 from pcalg_bridge.errors import with_nearest
 from pcalg_bridge.files import PathLike
 from pcalg_bridge.graphs import for_columns, truth_for
@@ -16,8 +16,8 @@ from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
 from .learners import Checks, Question, learner_for
-from .resampling import Design, Done, Fit, Request, Workers, choose, learner_notes, run_groups
-from .results import Analysis, Checkpoints
+from .resampling import Design, Done, Fit, Request, Workers, check_most_succeeded, choose, learner_notes, run_groups
+from .results import Analysis, Checkpoints, discard
 from .tables import NOTES, SOURCE
 
 
@@ -31,6 +31,7 @@ def analyze(
     resamples: int | None = None,
     seed: int = 0,
     keep_order: bool = False,
+    plain_bootstrap: bool = False,
     truth: Any = None,
     rule: str = "extended",
     engine: str | None = None,
@@ -66,6 +67,9 @@ def analyze(
         The same seed gives the same result, whatever the number of workers.
     keep_order
         Give every resample the table's order of columns, and not a random one of its own.
+    plain_bootstrap
+        Take redrawn rows for fresh ones, as the paper did. That joins unrelated columns far more
+        often than alpha allows, so by default they count as half as many.
     truth
         The true DAG, as a file, a networkx graph or a list of pairs. It may hold latent nodes.
     rule, engine
@@ -106,7 +110,7 @@ def analyze(
     options, notes = learner_for(learner).checked_options(frame, options)
     knowledge = for_columns(knowledge, list(frame.columns))
     question = Question(frame, options, learner, engine, rule, knowledge, n)
-    design = Design.checked(question, marginal_sizes, resamples, seed, keep_order)
+    design = Design.checked(question, marginal_sizes, resamples, seed, keep_order, plain_bootstrap)
     nodes = design.table.nodes
     outcome = _checked_outcome(outcome, nodes)
     ancestry, covers, truth_notes = (None, None, []) if truth is None else truth_for(truth, nodes)
@@ -124,8 +128,15 @@ def analyze(
     else:
         requests = [request for group in groups.values() for request in group]
         run = design.description(requests, knowledge) | {"verify": [verify, verify_time_limit]}
-        with Checkpoints(checkpoints, nodes, run) as store:
+        with Checkpoints(checkpoints, requests, run) as store:
             done, versions = run_groups(groups, workers, checks, store)
+
+    try:
+        check_most_succeeded(groups["main"], _fits(done["main"]))
+    except (InputError, FitError):
+        if checkpoints is not None:
+            discard(checkpoints)  # The remedy makes another run, so this one cannot resume.
+        raise
 
     full = done["main"][0]
     notes += design.notes(knowledge)

@@ -14,7 +14,7 @@ from pcalg_bridge.options import distinct
 from pcalg_bridge.session import version_notes
 
 from .learners import Fci, Question, learner_for
-from .resampling import Design, Workers, learner_notes, run_groups
+from .resampling import Design, Workers, check_most_succeeded, learner_notes, run_groups
 from .scores import Run, comparison_scores, comparison_table
 from .tables import NOTES
 
@@ -96,6 +96,7 @@ def compare(
     compared = []
     for design in designs:
         fits = tuple(each.fit for each in done[design])
+        check_most_succeeded(groups[design], fits)
         compared.append((design.learner.label(), Run(fits, design.settings(), knowledge)))
     notes += fci.notes(knowledge) + version_notes(versions)
     notes += learner_notes(each for group in done.values() for each in group)

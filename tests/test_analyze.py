@@ -1,10 +1,12 @@
 import itertools
+import shlex
 import time
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from handmade import prose
 from helpers import REFERENCE, binned, noise, public_table
 from pandas.testing import assert_frame_equal
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -103,7 +105,8 @@ def test_ranking_is_ordered_and_scored_by_scikit_learn(result):
 def test_each_fit_is_pcalgs_on_the_rows_and_columns_drawn(simulated, test, keep_order):
     share = {"mixed": 0.5, "g-squared": 1}.get(test, 0)
     table = binned(simulated[0].round(1), np.random.default_rng(0), share, 3).iloc[:, ::-1]
-    options, settings = FciOptions.paper(test=test), {"resamples": 2, "seed": 4, "n_jobs": 1}
+    options = FciOptions.paper(test=test)
+    settings = {"resamples": 2, "seed": 4, "n_jobs": 1, "plain_bootstrap": True}
     result = analyze(table, options, marginal_sizes=[5], keep_order=keep_order, **settings)
     wanted = dict.fromkeys([Scheme("marginal", 5), Scheme("bootstrap", 7), Scheme("joint", 5)], 2)
     draws = plan(7, wanted, 4) if keep_order else plan_by_name(list(table), wanted, 4)
@@ -113,6 +116,19 @@ def test_each_fit_is_pcalgs_on_the_rows_and_columns_drawn(simulated, test, keep_
         assert fit.relations.pag == fci(sample, options)
         assert (fit.order or fit.variables) == tuple(sample)
         assert fit.relations.nodes == tuple(name for name in table if name in sample)
+
+
+def test_redrawn_rows_count_as_half_as_many(simulated):
+    table = simulated[0]
+    result = analyze(table, marginal_sizes=[5], resamples=10, seed=4, n_jobs=1)
+    wanted = dict.fromkeys([Scheme("marginal", 5), Scheme("bootstrap", 7), Scheme("joint", 5)], 10)
+    differing = 0
+    for fit, draw in zip(result.fits, plan_by_name(list(table), wanted, 4), strict=True):
+        if draw.row_seed is not None:
+            sample = table.iloc[draw.rows(len(table)), list(draw.columns)]
+            assert fit.relations.pag == fci(sample.corr(), FciOptions.paper(), n=len(table) // 2)
+            differing += fit.relations.pag != learn_pag(sample, FciOptions.paper())
+    assert differing
 
 
 def test_workers_and_engine_change_nothing_but_the_seed_does(simulated, result):
@@ -152,12 +168,24 @@ def test_pcalg_orients_the_full_pag_of_every_analysis(simulated, monkeypatch, ru
 
 def test_degenerate_bootstrap_samples_are_counted_and_shown():
     table = noise().assign(**{"No. of kids": np.eye(50)[0]})
-    result = analyze(table, resamples=20, n_jobs=1)
+    result = analyze(table, resamples=20, n_jobs=1, plain_bootstrap=True)
     failed = result.failures.query("kind == 'bootstrap'")
     assert 0 < len(failed) < 20
     assert set(failed["error"]) == {"degenerate sample: constant columns: 'No. of kids'"}
     assert (result.ranking["bootstrap_fits"] == 20 - len(failed)).all()
     assert f"{len(failed)} of 20 bootstrap fits failed" in str(result)
+
+
+def test_if_most_resamples_fail_there_is_no_result_and_the_advice_works(cli, tmp_path):
+    rare = {f"rare {k}": np.eye(50)[k] for k in range(4)}
+    noise().assign(**rare).to_csv(tmp_path / "table.csv", index=False)
+    command = ("analyze", tmp_path / "table.csv", "--out", tmp_path / "out", "--resamples", 20)
+    code, _, errors = cli(*command, "--plain-bootstrap")
+    assert code == 2
+    assert "bootstrap fits failed, so there is no result" in prose(errors)
+    assert not (tmp_path / "out" / "result.json").exists()
+    advice = shlex.split(errors[errors.index("--drop") :].splitlines()[0].rstrip("."))
+    assert cli(*command, "--plain-bootstrap", *advice)[0] == 0
 
 
 def test_a_resample_that_fails_or_times_out_is_counted_but_the_full_fit_raises():

@@ -23,7 +23,9 @@ def add_flags(parser: flags.Parser) -> None:
     choices = "; ".join(f"{name}: {learner.help}" for name, learner in NAMED.items())
     group.add("--learner", f"what to run in place of FCI ({choices})", choices=list(NAMED))
     flags.fci(parser, FciOptions.paper(), without=("selection_bias",))
-    flags.keep_order(flags.resampling(parser, analyze))
+    group = flags.resampling(parser, analyze)
+    flags.keep_order(group)
+    group.switch("--plain-bootstrap", "the paper's bootstrap, which often joins unrelated columns")
     flags.running(parser, analyze)
     flags.verification(parser, analyze)
 

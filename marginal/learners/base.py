@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
@@ -47,6 +48,7 @@ class Fitted(NamedTuple):
     evidence: Evidence | None = None
     skipped_tests: int = 0
     notes: tuple[str, ...] = ()
+    dag: np.ndarray | None = None  # The DAG behind the PAG, if the learner found one.
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,7 +72,7 @@ class Boss(Learner):
         outcome = run_score_search(sample, self.options, known)
         confirmed = confirm_marks(outcome, self.options, known) if checks.confirm else None
         notes = tuple(outcome.notes()) if checks.confirm else ()  # Of the full table alone.
-        return Fitted(outcome.pag, confirmed=confirmed, notes=notes)
+        return Fitted(outcome.pag, confirmed=confirmed, notes=notes, dag=outcome.dag)
 
     @property
     def compiled(self) -> bool:

@@ -19,6 +19,8 @@ class Settings:
         The kind of resample whose signed score orders the claims.
     learner
         The learner's name; None for FCI.
+    plain_bootstrap
+        Whether redrawn rows were taken for fresh ones, as in the paper.
     details
         What only this learner records.
     """
@@ -34,6 +36,7 @@ class Settings:
     learner: str | None = None
     missing_cells: int = 0
     outcome: str | None = None
+    plain_bootstrap: bool = True
     details: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod

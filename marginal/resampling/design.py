@@ -33,6 +33,10 @@ _ONLY_MARGINALS = (
     "The rows behind a covariance matrix cannot be resampled, so scores come from marginals alone, "
     "and say nothing of chance in the rows."
 )
+_PLAIN_BOOTSTRAP = (
+    "The plain bootstrap counts the table's noise twice, so unrelated columns are often joined in "
+    "the resamples, above all those of many levels."
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Design:
     resamples: int | None  # None leaves the number to the table.
     seed: int
     keep_order: bool
+    plain_bootstrap: bool = False
 
     @classmethod
     def checked(
@@ -54,6 +59,7 @@ class Design:
         resamples: int | None = None,
         seed: int = 0,
         keep_order: bool = False,
+        plain_bootstrap: bool = False,
     ) -> "Design":
         """Check the table and every setting. The arguments are those of `analyze`."""
         if question.options.selection_bias:
@@ -63,7 +69,8 @@ class Design:
         if resamples is not None:
             resamples = check_resamples(resamples, count)
         sizes = check_sizes(sizes, count)
-        return cls(table, learner, sizes, resamples, check_count("seed", seed), bool(keep_order))
+        seed = check_count("seed", seed)
+        return cls(table, learner, sizes, resamples, seed, bool(keep_order), bool(plain_bootstrap))
 
     def with_learner(self, **changes: Any) -> "Design":
         """The same table and resamples, with these fields of the learner changed."""
@@ -89,8 +96,10 @@ class Design:
         if self.resamples is None and self.learner.compiled and not self.keep_order:
             counts[self.ranked] = enough_resamples(len(nodes), self.ranked.size)
         if self.keep_order:
-            return plan(len(nodes), counts, self.seed)
-        return plan_by_name(nodes, counts, self.seed)
+            draws = plan(len(nodes), counts, self.seed)
+        else:
+            draws = plan_by_name(nodes, counts, self.seed)
+        return [replace(draw, plain=self.plain_bootstrap) for draw in draws]
 
     def other_orders(self) -> list[Draw]:
         """The whole table with its columns reversed, and in random orders."""
@@ -106,7 +115,11 @@ class Design:
 
     def notes(self, knowledge: Knowledge | None) -> list[str]:
         """What the user must be told of the table, the knowledge and the resamples."""
-        notes = [] if self.has_rows else [_ONLY_MARGINALS]
+        notes = []
+        if not self.has_rows:
+            notes.append(_ONLY_MARGINALS)
+        elif self.plain_bootstrap:
+            notes.append(_PLAIN_BOOTSTRAP)
         return notes + diagnose(self.table) + knowledge_notes(knowledge, self.table.nodes)
 
     def settings(self, outcome: str | None = None) -> Settings:
@@ -120,6 +133,7 @@ class Design:
             ranked_by=self.ranked.kind,
             missing_cells=int(self.table.missing.sum()),
             outcome=outcome,
+            plain_bootstrap=self.plain_bootstrap,
         )
 
     def description(
@@ -139,6 +153,7 @@ class Design:
             | describe_options(learner.options)
             | {"engine": learner.engine_name, "rule": learner.rule, "marginal_sizes": self.sizes}
             | {"resamples": self.resamples, "seed": self.seed, "keep_order": self.keep_order}
+            | {"plain_bootstrap": self.plain_bootstrap}
         )
 
 

@@ -7,7 +7,7 @@ random order, drawn over the sorted names, and the file's order then plays no pa
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -33,11 +33,16 @@ class Scheme(NamedTuple):
 
 @dataclass(frozen=True)
 class Draw:
-    """`columns` are in the order that the fit sees. Two equal draws see the same data."""
+    """`columns` are in the order that the fit sees. Two equal draws see the same data.
+
+    Redrawn rows hold the table's noise and their own, so a test that takes them for fresh rows
+    finds links in pure noise. The paper's `plain` bootstrap does so.
+    """
 
     kind: str
     columns: tuple[int, ...]
     row_seed: int | None = None
+    plain: bool = field(default=True, repr=False)  # Checkpoints hold a digest of the repr.
 
     def rows(self, count: int) -> np.ndarray | None:
         if self.row_seed is None:

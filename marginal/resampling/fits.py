@@ -35,6 +35,8 @@ class Fit:
         For how many pairs a G-squared test had too few rows to be run.
     order
         The order in which it saw its columns; None for that of `variables`.
+    dag
+        From a score search, ``[i, j]`` says that variable i is a parent of variable j.
 
     Examples
     --------
@@ -52,6 +54,7 @@ class Fit:
     verified: bool | None = None
     skipped_tests: int = 0
     order: tuple[str, ...] | None = None
+    dag: np.ndarray | None = None
 
 
 class Done(NamedTuple):
@@ -72,10 +75,18 @@ class Job(NamedTuple):
     sample: Sample | str
 
 
+def sample_for(table: CheckedTable, draw: Draw) -> Sample:
+    """It raises InputError if the sample is degenerate."""
+    rows = draw.rows(table.rows)
+    if rows is None:
+        return table.full.subset(draw.columns)
+    return table.resample(rows, draw.columns, redrawn=not draw.plain)
+
+
 def job_for(table: CheckedTable, draw: Draw) -> Job:
-    rows, columns = draw.rows(table.rows), draw.columns
+    columns = draw.columns
     try:
-        sample = table.full.subset(columns) if rows is None else table.resample(rows, columns)
+        sample = sample_for(table, draw)
     except InputError as error:
         return Job(draw.kind, table.nodes, columns, f"degenerate sample: {error.cause}")
     if len(sample.nodes) < len(columns):
@@ -102,7 +113,12 @@ def run_job(job: Job, learner: Learner, checks: Checks) -> Done:
         return Done(Fit(job.kind, variables, None, f"{type(error).__name__}: {error}", order=order))
     pag = fitted.pag if order is None else _in_table_order(fitted.pag, variables, job.columns)
     claims = known_relations(pag, learner.rule, _over(learner.constraints, in_table_order))
-    fit = Fit(job.kind, variables, claims, None, fitted.verified, fitted.skipped_tests, order)
+    dag = None
+    if fitted.dag is not None:
+        places = np.argsort(job.columns)
+        dag = fitted.dag.take(places, 0).take(places, 1)
+        dag.flags.writeable = False
+    fit = Fit(job.kind, variables, claims, None, fitted.verified, fitted.skipped_tests, order, dag)
     return Done(fit, fitted.evidence, fitted.confirmed, fitted.notes)
 
 

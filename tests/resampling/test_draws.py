@@ -32,9 +32,8 @@ def test_reordering_the_columns_changes_no_score(kind):
 
 def test_with_keep_order_they_do_change():
     table = simulate(8, 0.5, 300, seed=2)[0]
-    first, second = (
-        analyze(t, resamples=15, keep_order=True) for t in (table, table.iloc[:, ::-1])
-    )
+    settings = {"resamples": 15, "keep_order": True, "plain_bootstrap": True}
+    first, second = (analyze(t, **settings) for t in (table, table.iloc[:, ::-1]))
     assert all(fit.order is None for fit in first.fits)
     assert not by_pair(first.ranking).bootstrap_signed.equals(
         by_pair(second.ranking).bootstrap_signed

@@ -19,24 +19,29 @@ from pcalg_bridge.errors import listing
 from pcalg_bridge.files import PathLike, write_atomically
 
 from ...output import read_versioned, to_json
-from ...resampling import Fit
+from ...resampling import Fit, Request
 from .fields import field, reading, require
 from .fits import decode_fits, encode_fits
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PARTS = "fits-*.json"
+# The same command may now pick another test, or read a knowledge file otherwise.
+_READ_OTHERWISE_SINCE_FORMAT_1 = {"test", "knowledge"}
 _SHORTEST_WAIT, _LONGEST_WAIT = 1.0, 20.0  # Seconds that a finished fit may stay unsaved.
 
 
 class OtherRun(InputError):
-    """The checkpoints are those of another table or other settings."""
+    """The checkpoints are damaged, or those of another table or other settings."""
 
 
 class Checkpoints:
-    """A `Store` for the run that `description` identifies."""
+    """A `Store` for the fits of `requests`, in the run that `description` identifies."""
 
-    def __init__(self, folder: PathLike, nodes: Sequence[str], description: dict[str, Any]) -> None:
-        self._folder, self._nodes = Path(folder), nodes
+    def __init__(
+        self, folder: PathLike, requests: Sequence[Request], description: dict[str, Any]
+    ) -> None:
+        self._folder, self._nodes = Path(folder), requests[0].table.nodes
+        self._requests = list(dict.fromkeys(requests))  # A fit's number is its place here.
         self._description = json.loads(json.dumps(description))
         self._pending: dict[int, Fit] = {}
         self._started = time.monotonic()
@@ -63,20 +68,16 @@ class Checkpoints:
             try:
                 stored = read_versioned(path, FORMAT_VERSION)
                 with reading(path):
-                    changes = self._changes(field(stored, "run", dict))
-                    if not changes:
-                        numbers = field(stored, "numbers", [int])
-                        decoded = decode_fits(field(stored, "fits", dict), self._nodes)
-                        require(len(numbers) == len(decoded), "its fits are not all numbered")
-                        fits.update(zip(numbers, decoded, strict=True))
+                    changes, found = self._read(stored)
             except InputError as error:
-                raise InputError(error.cause, "Delete that file to fit its part again.") from error
+                raise OtherRun(error.cause, "Delete that file to fit its part again.") from error
             if changes:
                 raise OtherRun(
                     f"{self._folder} holds a stopped run that differs in {listing(changes)}",
                     "Repeat that run to resume it, choose another folder, or start afresh "
                     "(--overwrite, or delete the folder).",
                 )
+            fits |= found
         return fits
 
     def add(self, number: int, fit: Fit) -> None:
@@ -88,9 +89,33 @@ class Checkpoints:
                 self._timer.start()
             self._pending[number] = fit
 
-    def _changes(self, stored: dict[str, Any]) -> list[str]:
+    def _read(self, stored: dict[str, Any]) -> tuple[list[str], dict[int, Fit]]:
+        """How a file's run differs from this one or, if it does not, the fits that apply."""
+        run, ours = field(stored, "run", dict), self._description
+        first_format = stored["format_version"] == 1
+        if first_format:
+            run = run | {"plain_bootstrap": ours["plain_bootstrap"]}
+        names = [name for name in {**ours, **run} if run.get(name) != ours.get(name)]
+        if first_format and names and set(names) <= _READ_OTHERWISE_SINCE_FORMAT_1:
+            return [], {}
+        if names:
+            return self._changes(run, names), {}
+        numbers = field(stored, "numbers", [int])
+        decoded = decode_fits(field(stored, "fits", dict), self._nodes)
+        require(len(numbers) == len(decoded), "its fits are not all numbered")
+        fits = {}
+        for number, fit in zip(numbers, decoded, strict=True):
+            require(0 < number < len(self._requests), "a fit's number is not in the plan")
+            request = self._requests[number]
+            drawn = {self._nodes[k] for k in request.draw.columns}
+            planned = fit.kind == request.draw.kind and drawn.issuperset(fit.variables)
+            require(planned, "a fit is not the one that its number names")
+            if not first_format or _unchanged_since_format_1(request):
+                fits[number] = fit
+        return [], fits
+
+    def _changes(self, stored: dict[str, Any], names: list[str]) -> list[str]:
         ours = self._description
-        names = [name for name in {**ours, **stored} if stored.get(name) != ours.get(name)]
         named = [name for name in names if name != "plan"] or names  # The plan follows the rest.
         return [
             f"its {name}"
@@ -121,6 +146,19 @@ class Checkpoints:
                 write_atomically(self._folder / name, to_json(document))
             except (OSError, InputError) as error:  # The run itself can still finish.
                 warnings.warn(f"This run may not resume if it is stopped: {error}", stacklevel=1)
+
+
+def _unchanged_since_format_1(request: Request) -> bool:
+    """Whether a fit from a checkpoint of format 1 is the one that would be made today.
+
+    Those fits took redrawn rows for fresh ones. Gaps, rare levels and required edges are also
+    handled otherwise now.
+    """
+    table, learner, draw = request
+    if draw.row_seed is not None and not draw.plain:
+        return False
+    has_required = learner.constraints is not None and learner.constraints.required.any()
+    return not (table.missing.any() or has_required or learner.options.test == "mixed")
 
 
 def discard(folder: PathLike) -> None:

@@ -14,6 +14,7 @@ from .fields import NONE, field, pack, require, unpack, within
 
 _KINDS = {"full", "marginal", "bootstrap", "joint", "reordered"}
 _DETAILS = {"kind": _KINDS, "error": (str, NONE), "verified": (bool, NONE), "skipped_tests": int}
+_PARENT = 16  # Added to the cell of an edge of a DAG.
 
 
 def encode_fits(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Any]:
@@ -24,11 +25,12 @@ def encode_fits(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Any]:
         sorted([index[name] for name in triple] for triple in claims.pag.ambiguous)
         for claims in found
     ]
-    cells = [(claims.pag.amat + 4 * (claims.matrix + 1)).astype(np.int8) for claims in found]
+    cells = [_cells(fit.relations, fit.dag) for fit in fits if fit.relations is not None]
     return {
         **{name: _runs([getattr(fit, name) for fit in fits]) for name in _DETAILS},
         "size": _runs([len(fit.variables) for fit in fits]),
         "ordered": _runs([fit.order is not None for fit in fits]),
+        "has_dag": _runs([fit.dag is not None for fit in fits]),
         "columns": pack([index[name] for fit in fits for name in fit.variables], "<u2"),
         "orders": pack([index[name] for fit in fits for name in fit.order or ()], "<u2"),
         "count": len(fits),
@@ -47,6 +49,7 @@ def decode_fits(stored: Any, nodes: Sequence[str]) -> tuple[Fit, ...]:
     kinds, errors, verified, skipped, sizes, ordered = (
         _expand(stored, name, form, count) for name, form in forms.items()
     )
+    has_dag = _expand(stored, "has_dag", bool, count) if "has_dag" in stored else [False] * count
     require(all(2 <= size <= len(nodes) for size in sizes), "'size' is misshapen")
     sides = [size for size, error in zip(sizes, errors, strict=True) if error is None]
     columns = _pieces(stored, "columns", "<u2", sizes)
@@ -57,14 +60,18 @@ def decode_fits(stored: Any, nodes: Sequence[str]) -> tuple[Fit, ...]:
 
     fits = []
     for k in range(count):
-        variables, relations = _names(next(columns).tolist(), nodes), None
+        variables, relations, dag = _names(next(columns).tolist(), nodes), None, None
         order = _names(next(orders).tolist(), nodes) if ordered[k] else None
         require(order is None or set(order) == set(variables), "a fit's order is misshapen")
         if errors[k] is None:
             both = next(cells).reshape(sizes[k], sizes[k])
             ambiguous = [_names(row, nodes) for row in next(triples).reshape(-1, 3).tolist()]
+            if has_dag[k]:
+                dag, both = both >= _PARENT, both % _PARENT
+                dag.flags.writeable = False
             relations = _relations(variables, both & 3, (both >> 2) - 1, ambiguous)
-        fits.append(Fit(kinds[k], variables, relations, errors[k], verified[k], skipped[k], order))
+        details = (errors[k], verified[k], skipped[k], order, dag)
+        fits.append(Fit(kinds[k], variables, relations, *details))
     return tuple(fits)
 
 
@@ -79,6 +86,14 @@ def decode_format_1(stored: Any, nodes: Sequence[str]) -> Fit:
         ambiguous = [_names(triple, nodes) for triple in field(stored, "ambiguous", [[int]])]
         relations = _relations(variables, amat, matrix, ambiguous)
     return Fit(kind, variables, relations, error, verified, skipped)
+
+
+def _cells(claims: Relations, dag: np.ndarray | None) -> np.ndarray:
+    """A byte for each ordered pair: its mark, its relation, and whether it is an edge of `dag`."""
+    cells = claims.pag.amat + 4 * (claims.matrix + 1)
+    if dag is not None:
+        cells = cells + _PARENT * dag
+    return cells.astype(np.int8)
 
 
 def _runs(values: list[Any]) -> list[list[Any]]:

@@ -41,6 +41,7 @@ _LATER_SETTINGS = {
     "ranked_by": set(KINDS),
     "learner": (str, NONE),
     "missing_cells": int,
+    "plain_bootstrap": bool,
     "statistic": str,
     "max_parents": (int, NONE),
 }
