@@ -1,4 +1,4 @@
-"""The main job: FCI on a table and on resamples of its columns and rows."""
+"""The main job: from a table to its runs, and from those to probabilities and effects."""
 
 import datetime
 import math
@@ -15,9 +15,21 @@ from pcalg_bridge.graphs import for_columns, truth_for
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
+from .claims import OutOfScope, answers_for, second_design
 from .learners import Checks, Question, learner_for
-from .resampling import Design, Done, Fit, Request, Workers, check_most_succeeded, choose, learner_notes, run_groups
+from .resampling import (
+    Design,
+    Done,
+    Fit,
+    Request,
+    Workers,
+    check_most_succeeded,
+    choose,
+    learner_notes,
+    run_groups,
+)
 from .results import Analysis, Checkpoints, discard
+from .scores import Run
 from .tables import NOTES, SOURCE
 
 
@@ -44,7 +56,10 @@ def analyze(
     progress: bool | None = None,
     checkpoints: PathLike | None = None,
 ) -> Analysis:
-    """Learn a PAG, and measure how well its claims survive other columns and rows.
+    """Find which columns are likely causes of which, how sure that is, which way and how much.
+
+    FCI learns a PAG, and resamples show how well its claims survive other columns and rows. A score
+    search runs beside it, and a model turns the votes of both into probabilities.
 
     Parameters
     ----------
@@ -122,13 +137,20 @@ def analyze(
     }
     if knowledge is not None:
         groups["unaided"] = design.with_learner(constraints=None).requests(design.draws())
+    requests = [request for group in groups.values() for request in group]
+    second: Design | str
+    try:
+        second = second_design(design, question)
+        groups["second"] = second.requests(second.draws())
+    except OutOfScope as reason:
+        second = str(reason)
     checks = _checks(groups["main"], verify, verify_time_limit, design.seed)
     if checkpoints is None:
         done, versions = run_groups(groups, workers, checks)
     else:
-        requests = [request for group in groups.values() for request in group]
+        # The second learner's fits follow from the others', so they describe nothing.
         run = design.description(requests, knowledge) | {"verify": [verify, verify_time_limit]}
-        with Checkpoints(checkpoints, requests, run) as store:
+        with Checkpoints(checkpoints, [*requests, *groups.get("second", ())], run) as store:
             done, versions = run_groups(groups, workers, checks, store)
 
     try:
@@ -139,12 +161,14 @@ def analyze(
         raise
 
     full = done["main"][0]
+    main = Run(_fits(done["main"]), design.settings(outcome), knowledge)
+    beside = second if isinstance(second, str) else _second_run(second, done["second"], knowledge)
     notes += design.notes(knowledge)
-    notes += learner_notes(each for group in done.values() for each in group)
+    notes += learner_notes([*done["main"], *done["reordered"]])
     return Analysis(
-        fits=_fits(done["main"]),
+        fits=main.fits,
         rows=design.table.rows,
-        settings=design.settings(outcome).to_dict(),
+        settings=main.settings.to_dict(),
         versions=versions,
         verification=_verification(done["main"]),
         data_notes=(*frame.attrs.get(NOTES, ()), *notes, *truth_notes),
@@ -158,7 +182,16 @@ def analyze(
         date=datetime.date.today().isoformat(),
         confirmed=full.confirmed,
         truth_covers=None if covers is None or covers.all() else covers,
+        second=None if isinstance(beside, str) else beside,
+        answers=answers_for(design.table, main, beside),
+        risks=tuple(design.table.risks()),
     )
+
+
+def _second_run(design: Design, done: list[Done], knowledge: Knowledge | None) -> Run | str:
+    """The run beside FCI's, or the reason why it is of no use."""
+    run = Run(_fits(done), design.settings(), knowledge)
+    return "most fits of the score search failed" if run.ranked.failed > run.ranked.fits else run
 
 
 def _fits(done: Iterable[Done]) -> tuple[Fit, ...]:

@@ -15,7 +15,8 @@ from .base import Checks, Fitted, Learner, Question
 from .settings import Settings
 
 TO_BOUND_A_FIT = (
-    "cap the search and take no votes (--max-set-size 2 --variant ifci --pdsep-colliders plain)"
+    "cap the search and use the simpler variant "
+    "(--max-set-size 2 --variant ifci --pdsep-colliders plain)"
 )
 _FCI = "Spirtes et al., 2000"
 _ORDER = "Colombo and Maathuis, 2014"

@@ -11,7 +11,10 @@ import pandas as pd
 from pcalg_bridge import InputError
 from pcalg_bridge.files import as_cell, read_text
 
-_NAME_COLUMNS = ("cause", "effect", "a", "b")
+_NAME_COLUMNS = (
+    *("cause", "effect", "a", "b"),
+    *("cause_level", "effect_level", "reference_level", "adjusted_for"),
+)
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -19,7 +22,7 @@ def to_csv(table: pd.DataFrame) -> str:
     cells = {}
     for name, column in table.items():
         if name in _NAME_COLUMNS and not pd.api.types.is_numeric_dtype(column):
-            cells[name] = column.map({text: as_cell(text) for text in column.unique()})
+            cells[name] = column.map({text: as_cell(text) for text in column.dropna().unique()})
         elif column.dtype == np.float64:  # Scores repeat, so each value is formatted once.
             bits, places = np.unique(column.to_numpy().view(np.int64), return_inverse=True)
             texts = [_number_text(value) for value in bits.view(np.float64).tolist()]

@@ -1,13 +1,17 @@
 """The result of `analyze`: findings that can tabulate, explain, show and save themselves."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
+from pcalg_bridge import InputError
 from pcalg_bridge.files import PathLike
+from pcalg_bridge.graphs import WRITERS
 
 from ..ancestry import VERDICTS
 from ..output import check_folder, to_csv, to_json, write_files
-from .columns import table_of
+from .columns import effects_table, table_of
 from .findings import Findings
 from .prose.explanation import Explainer
 from .prose.methods_paragraph import methods_text
@@ -16,8 +20,9 @@ from .prose.terminal import Text
 from .store import result_file
 
 FILES = (
-    *("ranking.csv", "edges.csv", "consistency.csv", "auc.csv", "roc.csv"),
-    *("report.html", "graph.svg", "methods.txt", "result.json"),
+    *("claims.csv", "effects.csv", "ranking.csv", "edges.csv", "consistency.csv"),
+    *("auc.csv", "roc.csv", "report.html", "graph.svg", "graph.dagitty"),
+    *("methods.txt", "result.json"),
 )
 
 
@@ -44,6 +49,16 @@ class Analysis(Findings):
     >>> result.consistency["size"].tolist()
     [5]
     """
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        """A row per ordered pair, with its probability and its verdict, the most probable first."""
+        return table_of(self, "claims", self.claim_pairs)
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """The total effect of each pair that may be a cause, with a row per level of a category."""
+        return effects_table(self)
 
     @property
     def ranking(self) -> pd.DataFrame:
@@ -115,11 +130,16 @@ class Analysis(Findings):
         from .report.page import report_files
 
         check_folder(folder, FILES, overwrite)
-        tables = {"ranking": self.ranking, "edges": self.edges, "consistency": self.consistency}
+        names = ("claims", "effects", "ranking", "edges", "consistency")
+        tables = {name: getattr(self, name) for name in names}
         if self.accuracy is not None:
             tables |= {"auc": self.accuracy.table.reset_index(), "roc": self.accuracy.curves}
         files = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
         files |= report_files(self)
+        try:
+            files["graph.dagitty"] = WRITERS["dagitty"](self.pag)
+        except InputError as error:
+            warnings.warn(f"graph.dagitty is not saved, since {error.cause}", stacklevel=2)
         files["methods.txt"] = f"{self.methods}\n"
         files["result.json"] = to_json(result_file.encode(self))
         write_files(folder, files, replacing=FILES, overwrite=overwrite)

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, VERDICTS
+from ..ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
+from ..ancestry import VERDICTS as RELATIONS
+from ..claims import VERDICTS, Effect
 from ..scores import KINDS
 from .findings import Findings
-from .prose import sentences
-from .prose.vocabulary import READINGS, SAYS, number
+from .prose import claims, sizes
+from .prose.vocabulary import number, percent
 
 Pairs = tuple[np.ndarray, np.ndarray]  # Causes and effects, as numbers of variables.
 
@@ -59,7 +61,8 @@ class Column:
 
 def columns_of(result: Findings) -> list[Column]:
     """The columns that this result has, in the order of every table and view."""
-    return [*_names(result), *_score(result), *_counts(result), *_verdicts(result), *_truth(result)]
+    groups = (_names, _answers, _score, _second_learner, _counts, _graphs, _truth)
+    return [column for group in groups for column in group(result)]
 
 
 def shown_in(result: Findings, view: str) -> list[Column]:
@@ -76,17 +79,71 @@ def table_of(result: Findings, table: str, pairs: Pairs) -> pd.DataFrame:
     return pd.DataFrame(cells)
 
 
-def _headings(heading: str, terminal: str | None = None) -> dict[str, str]:
-    """For a column that every view shows. The terminal has lower case, and little room."""
-    return {"terminal": terminal or heading.lower(), "notebook": heading, "page": heading}
+def effects_table(result: Findings) -> pd.DataFrame:
+    """The stored effects in the order of the claims, each with its pair's probability."""
+    causes, effects = result.claim_pairs
+    has_rows = np.zeros(result.score.shape, bool)
+    for pair in result.effects_by_pair:
+        has_rows[pair] = True
+    kept = has_rows[causes, effects]
+    rows = [
+        row._asdict()
+        | {"adjusted_for": ", ".join(row.adjusted_for), "probability": result.probability[pair]}
+        for pair in zip(causes[kept].tolist(), effects[kept].tolist(), strict=True)
+        for row in result.effects_by_pair[pair]
+    ]
+    names = [name for name in Effect._fields if name not in ("in_deviations", "note")]
+    return pd.DataFrame(rows, columns=[*names, "probability", "note"])
+
+
+def _headings(heading: str) -> dict[str, str]:
+    """For a column that every view shows."""
+    return {"terminal": heading.lower(), "notebook": heading, "page": heading}
 
 
 def _names(result: Findings) -> list[Column]:
     names = np.array(result.pag.nodes, object)
     causes, effects = np.meshgrid(names, names, indexing="ij", copy=False)
     return [
-        Column("cause", causes, headings=_headings("Cause")),
-        Column("effect", effects, headings=_headings("Effect")),
+        Column("cause", causes, ("claims", "ranking"), _headings("Cause")),
+        Column("effect", effects, ("claims", "ranking"), _headings("Effect")),
+    ]
+
+
+def _answers(result: Findings) -> list[Column]:
+    probability, verdicts = result.probability, result.verdicts
+    has_any = not np.isnan(probability).all()
+
+    def probability_text(i: int, j: int) -> str:
+        return "" if np.isnan(probability[i, j]) else percent(probability[i, j])
+
+    def size_text(i: int, j: int) -> str:
+        return sizes.short_text(sizes.clearest(result, i, j))
+
+    return [
+        Column(
+            "probability",
+            probability,
+            saved_in=("claims",),
+            headings=_headings("Probability") if has_any else {},
+            cell=probability_text,
+            is_number=True,
+        ),
+        Column(
+            "verdict",
+            -verdicts,  # So that the firmest is the highest.
+            saved_in=("claims",),
+            headings=_headings("Verdict"),
+            cell=lambda i, j: VERDICTS[verdicts[i, j]],
+            saved=lambda values: np.array(VERDICTS, object)[-values],
+        ),
+        Column(
+            "size",
+            result.signs,
+            saved_in=(),
+            headings=_headings("Size (95% interval)") if result.effects_by_pair else {},
+            cell=size_text,
+        ),
     ]
 
 
@@ -94,20 +151,20 @@ def _score(result: Findings) -> list[Column]:
     run = result.main
     low, high = run.interval
     saved_in = () if result.first_format else ("ranking",)
-    headings = _headings("Score") | {"page": "Score (95% interval)"}
     return [
-        Column("score", run.score, headings=headings, is_number=True),
+        Column("score", run.score, ("claims", "ranking"), _headings("Score"), is_number=True),
         Column("score_low", low, saved_in),
         Column("score_high", high, saved_in),
-        Column(
-            "interval",
-            low,
-            saved_in=(),
-            headings={"terminal": "95% interval", "notebook": "95% interval"},
-            cell=lambda i, j: sentences.interval(run, i, j),
-            is_number=True,
-        ),
-        Column("fits", run.ranked.held, saved_in, _headings("Fits"), is_number=True),
+        Column("fits", run.ranked.held, saved_in, is_number=True),
+    ]
+
+
+def _second_learner(result: Findings) -> list[Column]:
+    if result.second is None:
+        return []
+    return [
+        Column("boss_share", result.second.ancestor_share, ("claims",)),
+        Column("assumes_no_confounder", claims.rests_on_no_confounder(result), ("claims",)),
     ]
 
 
@@ -123,17 +180,10 @@ def _counts(result: Findings) -> list[Column]:
     return columns
 
 
-def _verdicts(result: Findings) -> list[Column]:
+def _graphs(result: Findings) -> list[Column]:
     run = result.main
-    readings, full, marginals = (
-        sentences.readings(run),
-        run.relations.matrix,
-        run.tallies["marginal"],
-    )
+    marginals = run.tallies["marginal"]
     against = marginals.non_ancestral  # A row claims a cause, whatever the full graph says.
-
-    def full_graph_says(i: int, j: int) -> str:
-        return SAYS[full[i, j]] + ("*" if run.order_changes[i, j] else "")
 
     def marginals_against(i: int, j: int) -> str:
         if run.settled[i, j] or np.isnan(run.score[i, j]):
@@ -141,20 +191,7 @@ def _verdicts(result: Findings) -> list[Column]:
         return f"{against[i, j]} of {marginals.held[i, j]}"
 
     columns = [
-        Column(
-            "reading",
-            -readings,
-            saved_in=(),
-            headings=_headings("Resamples say", "resamples"),
-            cell=lambda i, j: READINGS[readings[i, j]],
-        ),
-        Column(
-            "full_pag",
-            full,
-            headings=_headings("Full graph says", "full graph"),
-            cell=full_graph_says,
-            saved=_verdict_names,
-        ),
+        Column("full_pag", run.relations.matrix, saved=_verdict_names),
         Column(
             "against",
             against / np.maximum(marginals.held, 1),
@@ -172,7 +209,7 @@ def _verdicts(result: Findings) -> list[Column]:
 
 
 def _verdict_names(verdicts: np.ndarray) -> np.ndarray:
-    names = [VERDICTS[verdict] for verdict in (NON_ANCESTRAL, AMBIGUOUS, ANCESTRAL)]
+    names = [RELATIONS[verdict] for verdict in (NON_ANCESTRAL, AMBIGUOUS, ANCESTRAL)]
     return np.array(names, object)[verdicts - NON_ANCESTRAL]
 
 
@@ -192,4 +229,4 @@ def _truth(result: Findings) -> list[Column]:
 
     values = np.where(covered, truth, np.nan)
     headings = {"terminal": "true", "page": "True"}
-    return [Column("true_ancestor", values, headings=headings, cell=cell, saved=saved)]
+    return [Column("true_ancestor", values, ("claims", "ranking"), headings, cell, saved)]

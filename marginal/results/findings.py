@@ -9,10 +9,11 @@ import numpy as np
 
 from pcalg_bridge import PAG, InputError, Knowledge
 from pcalg_bridge.errors import with_nearest
-from pcalg_bridge.independence import untested_note
+from pcalg_bridge.independence import Risk, untested_note
 from pcalg_bridge.session import version_notes
 
 from ..ancestry import Relations, validity_notes
+from ..claims import Answers, Effect, verdicts
 from ..engine import Evidence
 from ..learners import Settings
 from ..resampling import Fit
@@ -60,6 +61,12 @@ class Findings:
         Which columns the truth covers; None for all.
     first_format
         Whether it was stored in format 1, whose ranking keeps its columns and its order.
+    second
+        The run of the score search beside FCI, if the model of probability applies.
+    answers
+        The probabilities and the effects; None in a result from before format 3.
+    risks
+        The notes that concern the edges among certain columns.
     """
 
     fits: tuple[Fit, ...]
@@ -79,6 +86,9 @@ class Findings:
     confirmed: bool | None = None
     truth_covers: np.ndarray | None = None
     first_format: bool = False
+    second: Run | None = None
+    answers: Answers | None = None
+    risks: tuple[Risk, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("abs_correlation", "truth", "truth_covers"):
@@ -88,11 +98,13 @@ class Findings:
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        """``"main"``, and with knowledge also ``"unaided"``, the same learner without it."""
+        """``"main"``; ``"unaided"``, the same without the knowledge; and ``"second"``."""
         settings = Settings.from_dict(self.settings)
         runs = {"main": Run(self.fits, settings, self.knowledge, self.reordered)}
         if self.unaided:
             runs["unaided"] = Run(self.unaided, replace(settings, outcome=None))
+        if self.second is not None:
+            runs["second"] = self.second
         return runs
 
     @property
@@ -124,6 +136,65 @@ class Findings:
         return ranked_pairs(self.main, self.abs_correlation, self.first_format)
 
     @cached_property
+    def probability(self) -> np.ndarray:
+        """That the row's variable is a cause of the column's; NaN where there is none."""
+        if self.answers is None:
+            return read_only(np.full(self.score.shape, np.nan))
+        return self.answers.probability
+
+    @property
+    def withheld(self) -> str | None:
+        """Why the model gave no probabilities, or None if it gave them."""
+        if self.answers is None:
+            return "the result is from a release that gave none"
+        return self.answers.withheld
+
+    @property
+    def has_model(self) -> bool:
+        return self.withheld is None
+
+    @cached_property
+    def verdicts(self) -> np.ndarray:
+        """Each pair's place in ``claims.VERDICTS``."""
+        return verdicts(self.main, self.probability)
+
+    @cached_property
+    def claim_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """As `ranked_pairs`, but the most probable first. The outcome's causes still lead."""
+        causes, effects = self.ranked_pairs
+        keys = [-self.probability[causes, effects]]
+        if self.main.settings.outcome is not None:
+            keys.append(effects != self.main.nodes.index(self.main.settings.outcome))
+        order = np.lexsort(keys)  # It is stable, and puts NaN last.
+        return read_only(causes[order]), read_only(effects[order])
+
+    @cached_property
+    def effects_by_pair(self) -> dict[tuple[int, int], tuple[Effect, ...]]:
+        found: dict[tuple[int, int], tuple[Effect, ...]] = {}
+        for row in () if self.answers is None else self.answers.effects:
+            pair = self.pair(row.cause, row.effect)
+            found[pair] = (*found.get(pair, ()), row)
+        return found
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """1 where more of a cause raises its effect, -1 where it lowers it, and otherwise 0.
+
+        A category has a sign if all of its levels differ from the reference in the same direction.
+        """
+        signs = np.zeros(self.score.shape, np.int8)
+        for pair, rows in self.effects_by_pair.items():
+            if len({row.sign for row in rows}) == 1:
+                signs[pair] = rows[0].sign
+        return read_only(signs)
+
+    @property
+    def randomized(self) -> np.ndarray:
+        """Which variables are randomised."""
+        known = self.main.constraints
+        return np.zeros(len(self.score), bool) if known is None else known.randomized.copy()
+
+    @cached_property
     def accuracy(self) -> Accuracy | None:
         """The scores against the truth; None without one."""
         if self.truth is None:
@@ -141,7 +212,10 @@ class Findings:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """Everything a reader should know before trusting the scores."""
-        notes = [*self.data_notes, *self.main.learner.caveats, *self._failure_notes()]
+        notes = [*self.first_warnings, *self.data_notes, *self.main.learner.caveats]
+        if self.answers is not None:
+            notes += self.answers.notes
+        notes += self._failure_notes()
         skipped = sum(fit.skipped_tests for fit in self.fits)
         if skipped:
             notes.append(untested_note(skipped, self.settings["options"]))
@@ -150,6 +224,16 @@ class Findings:
         if self.accuracy is not None and not self.accuracy.has_a_cause:
             notes.append("The true DAG has no cause among the columns, so there is no AUC.")
         return tuple(dict.fromkeys(notes))
+
+    @property
+    def first_warnings(self) -> tuple[str, ...]:
+        """Those of `notes` that must be read even before the finding."""
+        if self.answers is None or not self.answers.unfamiliar:
+            return ()
+        return (
+            "Doubt the probabilities: this table is unlike any that their model saw, since "
+            f"{', and '.join(self.answers.unfamiliar)}.",
+        )
 
     def pair(self, first: object, second: object) -> tuple[int, int]:
         """The numbers of two variables. A column that is labelled 3 has the name "3"."""
@@ -165,6 +249,8 @@ class Findings:
         groups = {f"{kind} fits": self.main.of_kind(kind) for kind in KINDS}
         groups["fits in other column orders"] = list(self.reordered)
         groups["fits without the knowledge"] = list(self.unaided)
+        if self.second is not None:
+            groups["fits of the score search"] = list(self.second.fits)
         notes = []
         for name, fits in groups.items():
             causes = Counter(fit.error for fit in fits if fit.error)

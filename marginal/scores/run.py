@@ -149,6 +149,32 @@ class Run:
         same = self.edge_counts[kind][a, b, amat.T, amat]
         return read_only(ratio(same, self.tallies[kind].held))
 
+    # DAGs, from a learner that finds them
+
+    @cached_property
+    def dags(self) -> np.ndarray:
+        """``[k, i, j]``: whether i is a parent of j in the k-th resample that gave a DAG."""
+        index = {name: i for i, name in enumerate(self.nodes)}
+        fits = [fit for fit in self.of_kind(self.settings.ranked_by) if fit.dag is not None]
+        dags = np.zeros((len(fits), len(index), len(index)), bool)
+        for dag, fit in zip(dags, fits, strict=True):
+            columns = [index[name] for name in fit.variables]
+            dag[np.ix_(columns, columns)] = fit.dag
+        return read_only(dags)
+
+    @cached_property
+    def dag_ancestors(self) -> np.ndarray:
+        """As `dags`, but whether i is an ancestor of j."""
+        reach = self.dags.copy()
+        for middle in range(len(self.nodes)):
+            reach |= reach[:, :, middle, None] & reach[:, None, middle, :]
+        return read_only(reach)
+
+    @cached_property
+    def ancestor_share(self) -> np.ndarray:
+        """The share of the DAGs that hold both in which i is an ancestor of j."""
+        return read_only(ratio(self.dag_ancestors.sum(axis=0), self.ranked.held))
+
     # Knowledge
 
     @cached_property

@@ -5,6 +5,7 @@ To add one, subclass `CheckedTable` in a new file, and name it in ``choice.CLASS
 """
 
 from .choice import pick_test, prepare
+from .columns import is_category
 from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaussian import Correlations, GivenCorrelations, check_rows
@@ -28,6 +29,7 @@ __all__ = [
     "check_rows",
     "check_size",
     "counts_by_column",
+    "is_category",
     "pick_test",
     "prepare",
     "rescaled",

@@ -26,7 +26,7 @@ def test_analyze_writes_what_python_returns(cli, simulated, result, table_file, 
     pd.testing.assert_frame_equal(pd.read_csv(out / "consistency.csv"), result.consistency)
     stored = json.loads((out / "result.json").read_text())
     assert stored["auc"] == pytest.approx(result.auc["auc"].to_dict())
-    assert (stored["format_version"], stored["seed"], stored["engine"]) == (2, 0, "fast")
+    assert (stored["format_version"], stored["seed"], stored["engine"]) == (3, 0, "fast")
     assert stored["options"]["prevent_cycles"]
     assert {"R", "pcalg"} < set(stored["versions"])
 

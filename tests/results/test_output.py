@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from handmade import analysis, fit
 
-from marginal import _output, load_result
-from marginal.output import check_folder, to_csv, write_files
+from marginal import load_result
+from marginal.output import check_folder, folders, to_csv, write_files
 from pcalg_bridge import InputError
 
 EARLIER = {"a": "old", "b": "old", "gone": "old"}
@@ -48,7 +49,7 @@ def test_a_save_that_stops_at_any_step_leaves_a_whole_set(error, killed, tmp_pat
         with monkeypatch.context() as patch, pytest.raises((InputError, KeyboardInterrupt)):
             stop_at(step, error, patch)
             if killed:  # The process gets no chance to tidy up.
-                patch.setattr(_output, "_settle", lambda folder: None)
+                patch.setattr(folders, "_settle", lambda folder: None)
             write_files(folder, LATER, replacing=EARLIER)
         assert not {"old", "new"} <= set(contents(folder).values())
         if killed:
@@ -84,8 +85,16 @@ def test_a_result_replaces_only_its_own_files(result, tmp_path):
     without_truth.save(tmp_path, overwrite=True)
     assert set(contents(tmp_path)) == {
         *(".resume", "notes.txt", "ranking.csv", "edges.csv", "consistency.csv"),
+        *("claims.csv", "effects.csv", "graph.dagitty"),
         *("report.html", "graph.svg", "methods.txt", "result.json"),
     }
+
+
+def test_a_name_that_dagitty_cannot_hold_costs_only_that_file(tmp_path):
+    with pytest.warns(UserWarning, match="graph.dagitty is not saved.*'node'"):
+        analysis(fit("full", ["node", "size", "age"], "node --> size")).save(tmp_path)
+    assert "graph.dagitty" not in contents(tmp_path)
+    assert load_result(tmp_path).pag.nodes == ("node", "size", "age")
 
 
 def test_a_folder_is_never_replaced_by_a_file(tmp_path):

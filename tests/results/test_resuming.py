@@ -8,7 +8,8 @@ from helpers import ROOT, noise
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze
-from marginal.resampling import batches
+from marginal.learners import Question
+from marginal.resampling import Design, batches
 from marginal.results.store import checkpoints
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
@@ -40,10 +41,13 @@ def stopped(fitted, tmp_path):
     return tmp_path / "kept"
 
 
-def assert_resumes(folder, fitted):
-    resumed, count = analyze(TABLE, checkpoints=folder, **SETTINGS), len(fitted) - 1
-    whole = analyze(TABLE, **SETTINGS)
-    assert len(fitted) - 1 - count == count + 8  # All but the full fit of the first nine.
+def assert_resumes(folder, fitted, kept=8, **changes):
+    """By default all of the first nine fits are `kept`, but for the full one."""
+    resumed, count = analyze(TABLE, checkpoints=folder, **SETTINGS | changes), len(fitted) - 1
+    whole = analyze(TABLE, **SETTINGS | changes)
+    assert len(fitted) - 1 - count == count + kept
+    assert_frame_equal(resumed.claims, whole.claims)
+    assert_frame_equal(resumed.effects, whole.effects)
     assert_frame_equal(resumed.ranking, whole.ranking)
     assert_frame_equal(resumed.edges, whole.edges)
     assert resumed.verification == whole.verification
@@ -53,10 +57,22 @@ def test_the_same_call_fits_only_what_is_left(stopped, fitted):
     assert_resumes(stopped, fitted)
 
 
-def test_stored_checkpoints_of_version_1(fitted, tmp_path):
+def test_a_run_that_stopped_among_the_fits_of_boss_resumes(fitted, tmp_path):
+    analyze(TABLE, resamples=50, n_jobs=1)
+    last = len(fitted) - 1
+    fitted[:] = [last - 10]
+    with pytest.raises(KeyboardInterrupt):
+        analyze(TABLE, checkpoints=tmp_path, **SETTINGS | {"resamples": 50})
+    fitted[:] = [None]
+    assert_resumes(tmp_path, fitted, kept=last - 13, resamples=50)
+
+
+@pytest.mark.parametrize(("plain_bootstrap", "kept"), [(True, 8), (False, 3)])
+def test_stored_checkpoints_of_version_1(fitted, tmp_path, plain_bootstrap, kept):
+    """They hold three marginals, and five fits on rows that were redrawn the paper's way."""
     (part,) = (ROOT / "tests" / "stored" / "2" / "resume").iterdir()
     (tmp_path / part.name).write_bytes(part.read_bytes())
-    assert_resumes(tmp_path, fitted)
+    assert_resumes(tmp_path, fitted, kept, plain_bootstrap=plain_bootstrap)
 
 
 @pytest.mark.parametrize(
@@ -82,6 +98,22 @@ def test_a_damaged_part_is_named(stopped, key):
         analyze(TABLE, checkpoints=stopped, **SETTINGS)
 
 
+@pytest.mark.parametrize("number", [None, -1, 0, 12, 10**6])
+def test_an_empty_or_misnumbered_part_can_be_overwritten(cli, fitted, tmp_path, number):
+    TABLE.to_csv(tmp_path / "table.csv", index=False)
+    command = ("analyze", tmp_path / "table.csv", "--out", tmp_path, "--resamples", 4, "--jobs", 1)
+    fitted[0] = 10
+    assert cli(*command)[0] == 130
+    fitted[:] = [None]
+    (part,) = (tmp_path / ".resume").iterdir()
+    stored = json.loads(part.read_text())
+    stored["numbers"][0] = number
+    part.write_text("" if number is None else json.dumps(stored))
+    code, _, errors = cli(*command)
+    assert (code, "damaged" in errors) == (2, True)
+    assert cli(*command, "--overwrite")[0] == 0
+
+
 def test_a_fit_is_taken_while_a_file_is_written_and_both_are_kept(tmp_path, monkeypatch):
     result = analyze(TABLE, resamples=1, n_jobs=1)
     writing, added, waits = threading.Event(), threading.Event(), []
@@ -93,7 +125,9 @@ def test_a_fit_is_taken_while_a_file_is_written_and_both_are_kept(tmp_path, monk
         write(*arguments)
 
     monkeypatch.setattr(checkpoints, "write_atomically", held)
-    with checkpoints.Checkpoints(tmp_path, result.pag.nodes, {}) as store:
+    design = Design.checked(Question(TABLE, FciOptions.paper()), resamples=1)
+    requests = design.requests(design.draws("marginal", "bootstrap"))
+    with checkpoints.Checkpoints(tmp_path, requests, {}) as store:
         store.add(1, result.fits[1])
         assert writing.wait(30)
         store.add(2, result.fits[2])

@@ -121,7 +121,7 @@ def test_version_1_checkpoints(tmp_path):
         ("{", "damaged.*Restore it"),
         ('{"format_version": 1}', "damaged .it lacks 'pag'.*Restore it"),
         ('{"format_version": "1"}', "damaged"),
-        ('{"format_version": 3}', "newer"),
+        ('{"format_version": 4}', "newer"),
         pytest.param('{"a":' * 400 + "1" + "}" * 400, "damaged", id="nested"),
         pytest.param("[" * 200_000, "damaged", id="unclosed"),
     ],

@@ -5,6 +5,7 @@ from handmade import analysis, fit, prose
 
 from marginal import load_result
 from marginal.results import terminal
+from marginal.results.prose.sentences import graph_notes
 from marginal.scores import comparison_table
 from pcalg_bridge import Knowledge
 
@@ -15,32 +16,26 @@ AGREEING = [fit("joint", "abcd", *EDGES)] * 20
 
 def test_the_finding_comes_first_then_the_warnings_then_the_tables():
     summary = str(analysis(FULL, *AGREEING, data_notes=("Odd data.",), source="t.csv"))
-    assert summary.startswith("2 claims of a cause are stable: a causes b, c causes d.\n")
-    assert summary.index("t.csv: 100 rows") < summary.index("Odd data.") < summary.index("0.61 to")
+    assert summary.startswith("2 stable causes: a causes b, c causes d.\n")
+    assert summary.index("Odd data.") < summary.index("verdict") < summary.index("t.csv: 100 rows")
     assert "-1.00" not in summary
 
 
 @pytest.mark.parametrize(
     ("fits", "more", "opening"),
     [
-        (
-            [fit("joint", "abcd")] * 20,
-            {},
-            "No claim of a cause is stable. Whatever their direction, 0 of the full graph's 2 "
-            "edges recur in 80% or more of the joint samples, and 12 of 12 ordered pairs are "
-            "stably no cause.",
-        ),
-        (AGREEING[:2], {}, "No claim of a cause is stable. The fits are too few to judge 2 claims"),
+        ([fit("joint", "abcd")] * 20, {}, "No stable cause. There is no probability, since"),
+        (AGREEING[:2], {}, "No stable cause. The fits are too few to judge 2 claims"),
         (
             AGREEING,
             {"settings": {"outcome": "d"}},
-            "1 cause of d is stable: c. Stable among the other variables: a causes b.",
+            "1 stable cause of d: c. Among the other columns: a causes b.",
         ),
-        (AGREEING, {"settings": {"outcome": "a"}}, "No cause of a is stable. "),
+        (AGREEING, {"settings": {"outcome": "a"}}, "No stable cause of a. "),
         (
             AGREEING,
             {"knowledge": Knowledge(required=[("a", "b")])},
-            "1 claim of a cause is stable beyond what you already know: c causes d.",
+            "1 stable cause beyond what you already know: c causes d.",
         ),
     ],
 )
@@ -52,7 +47,7 @@ def test_a_ring_is_not_passed_off_as_stable():
     ring = ("a o-o b", "b o-o c", "c o-o d", "d o-o a")
     result = analysis(fit("full", "abcd", *ring), *[fit("joint", "abcd", *ring)] * 20)
     assert "In 6 pairs, both directions are stable, so trust neither." in prose(result)
-    assert "Of 20 resamples, 20 (100%) gave a graph that fails it." in prose(result)
+    assert "Of 20 resamples, 20 (100%) gave a graph that fails it." in graph_notes(result)[-1]
     table = comparison_table(
         [({"variant": "mfci", "alpha": 0.2}, analysis(result.fits[0], fit("marginal", "abc")).main)]
     )
@@ -78,7 +73,7 @@ def test_the_verdict_against_chance_and_correlation(reverse, telling, verdict):
     fields = {"truth": truth.T if reverse else truth, "abs_correlation": 1.0 * truth * telling}
     summary = prose(analysis(chain, *fits, **fields))
     assert verdict in summary
-    assert summary.startswith("The ranking fails against the truth") == reverse
+    assert summary.startswith("The analysis fails against the truth") == reverse
 
 
 def test_a_result_keeps_the_warning_of_another_pcalg(tmp_path):
@@ -96,13 +91,9 @@ def test_a_result_keeps_the_warning_of_another_pcalg(tmp_path):
         ({"settings": {"engine": "pcalg"}}, "pcalg::fci made every fit"),
         ({"settings": {"learner": "boss", "options": None}}, "assumes that no hidden variable"),
         (
-            {"reordered": (fit("reordered", "abcd", "a --> b"),)},
-            "including 1 of the full graph's 2",
-        ),
-        (
             {"knowledge": Knowledge([["b", "c"], ["a", "d"]]), "unaided": (FULL, *AGREEING)},
             "point against it in 1 of 2 claims of the full graph, and in 50% of 40 claims of the "
-            "joint samples",
+            "resamples",
         ),
     ],
 )
@@ -111,8 +102,13 @@ def test_the_summary_says(fields, said):
     assert said not in prose(analysis(FULL, *AGREEING))
 
 
+def test_claims_that_change_with_the_order_of_the_columns_are_counted():
+    result = analysis(FULL, *AGREEING, reordered=(fit("reordered", "abcd", "a --> b"),))
+    assert "including 1 of the full graph's 2" in graph_notes(result)[0]
+
+
 def test_repeated_marginals_are_counted_once_in_words():
-    assert "13 marginals (1 distinct)" in prose(analysis(FULL, *[fit("marginal", "abc")] * 13))
+    assert "13 marginals (1 distinct)" in analysis(FULL, *[fit("marginal", "abc")] * 13).methods
 
 
 def test_methods():

@@ -241,7 +241,20 @@ class Facts:
             changed = [verdict(fit) != full for fit in self.result.reordered]
             return (sum(changed), len(changed)) == (int(count), int(total))
 
+        def scored(score, low, high):
+            votes = [verdict(fit) for fit in self.holding(a, b, self.result.main.of_kind("joint"))]
+            mean = np.mean(votes)
+            return float(score) == pytest.approx(mean, abs=0.006) and float(low) < float(high)
+
+        def too_weak(rows, correlation):
+            """Fisher's z finds that correlation in four of five tables."""
+            z = np.arctanh(float(correlation)) * np.sqrt(len(self.table) - 3)
+            power = norm.sf(norm.isf(ALPHA / 2) - z)
+            return int(rows) == len(self.table) and power == pytest.approx(0.8, abs=0.02)
+
         patterns = {
+            r"Its score is (\S+) \(range (\S+) to (\S+)\)\.": scored,
+            r"No sign of a cause does not .*: (\d+) rows .* correlation of (\S+)\.": too_weak,
             r"The full graph says not a cause: no path .*": (
                 lambda: full == -1 and not nx.has_path(self.steps(), a, b)
             ),

@@ -22,7 +22,7 @@ from ...ancestry import (
 )
 from ...scores import EDGE_KINDS
 from ..findings import Findings
-from . import sentences, terminal
+from . import claims, sentences, sizes, terminal
 from . import vocabulary as words
 from .marks import Reasons
 
@@ -50,7 +50,6 @@ class Explainer:
             Supports(result.pag, result.main.settings.rule),
         )
         self._directed = directed_steps(result.pag)
-        self._readings = sentences.readings(result.main)
         self._left_out = functools.cache(
             lambda k: words.joined(result.main.marginals.left_out(k), 5)
         )
@@ -62,7 +61,7 @@ class Explainer:
             parts.append(_as_text(section))
             if every_marginal and section.contradicting:
                 parts[-1] += f"\n{self._listed(section)}"
-        closing = sentences.score_meaning(self._result)
+        closing = f"{claims.caution(self._result)} {sentences.score_meaning(self._result)}"
         if not every_marginal and any(section.contradicting for section in sections):
             closing += f" {_TO_LIST_MARGINALS}"
         return "\n\n".join([*parts, terminal.paragraph(closing)])
@@ -71,18 +70,19 @@ class Explainer:
         """Whether i is a cause of j."""
         result = self._result
         heading = f"Is {self._nodes[i]} a cause of {self._nodes[j]}?"
-        answer = words.READINGS[self._readings[i, j]].capitalize()
+        answer = claims.answer(result, i, j)
         checks = [self._unaided(i, j), self._truth(i, j)]
         if result.main.settled[i, j]:
-            return Section(heading, answer, list(filter(None, [self._known(i, j), *checks])))
+            lines = [self._known(i, j), *sizes.pair_sentences(result, i, j), *checks]
+            return Section(heading, answer, [line for line in lines if line])
+        lines = [*sizes.pair_sentences(result, i, j), *claims.evidence(result, i, j)]
         score = result.main.score[i, j]
         if not np.isnan(score):
-            answer += (
-                f": score {words.number(score)} (95%: {sentences.interval(result.main, i, j)})"
-            )
+            span = sentences.interval(result.main, i, j)
+            lines.append(f"Its score is {words.number(score)} (range {span}).")
         verdict, paths = self._verdict(i, j)
         contradicting = self._contradicting(i, j)
-        lines = [verdict, self._orders(i, j), *self._marginals(i, j, contradicting), *checks]
+        lines += [verdict, self._orders(i, j), *self._marginals(i, j, contradicting), *checks]
         lines = [line for line in lines if line]
         return Section(heading, answer, lines, self._votes(i, j), paths, (), contradicting)
 
@@ -93,6 +93,9 @@ class Explainer:
         changed = sum(o[i, j] != amat[i, j] or o[j, i] != amat[j, i] for o in others)
         if changed:
             lines.append(f"That differs in {changed} of {len(others)} other orders of the columns.")
+        if amat[i, j]:
+            ends = {self._nodes[i], self._nodes[j]}
+            lines += [risk.note for risk in result.risks if ends <= set(risk.columns)]
         drawn = [kind for kind in words.RESAMPLES if result.main.tallies[kind].held[i, j]]
         table = self._edge_table(drawn, i, j)
         if drawn and not table:

@@ -1,12 +1,19 @@
 """A paragraph on what ran, with its references, for a paper's methods."""
 
+from ...claims import LIKELY
 from ...scores import STABLE
 from ..findings import Findings
 from .sentences import resamples_text
 from .vocabulary import RESAMPLES, count, joined
 
 _MARGINALS = "Roumpelaki et al., 2016"
+_IDA = "Maathuis et al., 2009"
+_ROBUSTNESS = "Cinelli and Hazlett, 2020"
 _REFERENCES = {
+    _IDA: "Maathuis, Kalisch and Bühlmann (2009). Estimating high-dimensional intervention effects "
+    "from observational data. Annals of Statistics 37(6A), 3133-3164.",
+    _ROBUSTNESS: "Cinelli and Hazlett (2020). Making sense of sensitivity: extending omitted "
+    "variable bias. Journal of the Royal Statistical Society B 82(1), 39-67.",
     _MARGINALS: "Roumpelaki, Borboudakis, Triantafillou and Tsamardinos (2016). Marginal causal "
     "consistency in constraint-based causal learning. CEUR Workshop Proceedings 1792.",
 }
@@ -18,7 +25,7 @@ _RESAMPLE_MEANINGS = {
 
 def methods_text(result: Findings) -> str:
     """The paragraph, a blank line, and a line for each work that it cites."""
-    parts = (_learner, _gaps, _knowledge, _resampling, _software)
+    parts = (_learner, _gaps, _knowledge, _resampling, _probability, _effects, _software)
     text = " ".join(sentence for part in parts for sentence in part(result))
     references = dict(_REFERENCES)
     for run in result.runs.values():
@@ -85,6 +92,10 @@ def _resampling(result: Findings) -> list[str]:
         sizes = sorted({len(fit.variables) for fit in result.main.of_kind(kind)})
         if sizes:
             said.append(meaning.format(" or ".join(map(str, sizes))))
+    if not settings.plain_bootstrap and settings.ranked_by != "marginal":
+        said.append(
+            "Redrawn observations counted as half as many, so that each test kept its level."
+        )
     failed = sum(fit.relations is None for fit in result.fits)
     if failed:
         said.append(f"Of these fits, {failed:,} failed and were left out.")
@@ -94,6 +105,38 @@ def _resampling(result: Findings) -> list[str]:
         "which it was not. We called a claim stable when the 95% interval of its score, for the "
         f"noise of resampling, lay at {STABLE} or above."
     )
+    return said
+
+
+def _probability(result: Findings) -> list[str]:
+    if result.second is None:
+        return []
+    second = result.second
+    search, *details = second.learner.methods(second.settings)
+    return [
+        f"On {count(second.ranked.fits, 'bootstrap sample')}, we also ran {search}",
+        *details,
+        "A logistic regression, fitted on simulated tables, turned both methods' results into the "
+        f"probability that each claim is true, and we called a claim likely from {LIKELY} up.",
+    ]
+
+
+def _effects(result: Findings) -> list[str]:
+    randomized = [result.randomized[cause] for cause, _ in result.effects_by_pair]
+    said = []
+    if not all(randomized):
+        said.append(
+            "Total effects were estimated by least squares on complete rows, adjusting for the "
+            f"cause's parents in each graph of the score search that made it a cause ({_IDA}). "
+            "Their 95% intervals pool those estimates, and their robustness to a hidden confounder "
+            f"is the robustness value ({_ROBUSTNESS})."
+        )
+    if any(randomized):
+        said.append(
+            "The effects of a randomised variable were estimated by least squares, adjusting only "
+            "for earlier tiers, whose missing values were replaced by means. Their probability "
+            "came from a Bayes factor for that regression's test, with even prior odds."
+        )
     return said
 
 

@@ -3,57 +3,25 @@
 import numpy as np
 
 from pcalg_bridge import Knowledge
-from pcalg_bridge.errors import listing
 
-from ...ancestry import ANCESTRAL, NON_ANCESTRAL
-from ...scores import STABLE, Run
+from ...ancestry import ANCESTRAL
+from ...scores import ROWS, STABLE, Run
 from ..findings import Findings
 from .terminal import verification_text
 from .vocabulary import (
     FIRM_EDGE,
-    READINGS,
     RESAMPLE_MEANINGS,
     RESAMPLES,
-    capitalized,
     count,
     joined,
     number,
     percent,
 )
 
-_LEANING = 0.2
-_MOST_NAMED = 4
-
-
-def readings(run: Run) -> np.ndarray:
-    """What the resamples say of each pair, as its place in `READINGS`. The first match holds."""
-    score, (low, high) = run.score, run.interval
-    leans = (np.abs(score) >= _LEANING) & ((low > 0) | (high < 0))
-    cases = {
-        "known to be a cause": run.settled == ANCESTRAL,
-        "known not to be a cause": run.settled == NON_ANCESTRAL,
-        "not assessed": np.isnan(score),
-        "stable cause": run.stable == ANCESTRAL,
-        "stably no cause": run.stable == NON_ANCESTRAL,
-        "leans to a cause": leans & (score > 0),
-        "leans to no cause": leans,
-    }
-    places = [READINGS.index(reading) for reading in cases]
-    return np.select(list(cases.values()), places, default=READINGS.index("unclear"))
-
 
 def interval(run: Run, i: int, j: int) -> str:
     low, high = run.interval
     return f"{number(low[i, j])} to {number(high[i, j])}"
-
-
-def stable_claims(result: Findings) -> list[tuple[int, int]]:
-    return _in_ranked_order(result, result.main.stable == ANCESTRAL)
-
-
-def leading_claims(result: Findings) -> list[tuple[int, int]]:
-    """The pairs whose score shows as above 0, without those that knowledge settles."""
-    return _in_ranked_order(result, (result.score > 0.005) & (result.main.settled == 0))
 
 
 def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str, str]]:
@@ -64,77 +32,48 @@ def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str
     return [(str(edge), pair, percent(found[pair]), percent(same[pair])) for edge, pair in ordered]
 
 
-def headline(result: Findings) -> str:
-    """How many claims are stable, without a full stop."""
-    if fails_the_truth(result):
-        return "The ranking fails against the truth, so trust none of its claims"
-    claims, outcome = stable_claims(result), result.main.settings.outcome
-    beyond = " beyond what you already know" if (result.main.settled == ANCESTRAL).any() else ""
-    if outcome is None:
-        amount = count(len(claims), "claim") if claims else "No claim"
-        return f"{amount} of a cause {_is(len(claims))} stable{beyond}"
-    causes = sum(result.pag.nodes[j] == outcome for _, j in claims)
-    amount = count(causes, "cause") if causes else "No cause"
-    return f"{amount} of {outcome} {_is(causes)} stable{beyond}"
-
-
-def finding(result: Findings) -> str:
-    """Which claims are stable, or that none is."""
-    if fails_the_truth(result):
-        return f"{headline(result)}."
-    nodes, outcome = result.pag.nodes, result.main.settings.outcome
-    claims = [(nodes[i], nodes[j]) for i, j in stable_claims(result)]
-    causes = [cause for cause, effect in claims if effect == outcome]
-    others = [f"{cause} causes {effect}" for cause, effect in claims if effect != outcome]
-    named = others if outcome is None else causes
-    text = headline(result) + (f": {listing(named, _MOST_NAMED)}." if named else ".")
-    if outcome is not None and others:
-        text += f" Stable among the other variables: {listing(others, _MOST_NAMED)}."
-    return " ".join([text, *qualifications(result)])
-
-
-def qualifications(result: Findings) -> list[str]:
-    """What must be said in the same breath as the finding."""
-    run, said = result.main, []
-    stable = run.stable == ANCESTRAL
-    both = int((stable & stable.T).sum()) // 2
-    if both:
-        said.append(f"In {count(both, 'pair')}, both directions are stable, so trust neither.")
-    low, high = run.interval
-    close = int(((run.score >= STABLE) & ~stable & (high - low > 0.4)).sum())
-    if not run.ranked.fits:
-        said.append(f"None of the {RESAMPLES[run.settings.ranked_by]} gave a graph.")
-    elif close:
-        said.append(
-            f"The fits are too few to judge {count(close, 'claim')} with a high score; more "
-            "--resamples would tell."
-        )
-    return said
-
-
-def what_else_holds(result: Findings) -> str:
-    """Links, and the absence of causes, are often stable where no direction is."""
-    run, said = result.main, []
+def firm_edges_text(result: Findings) -> str:
+    """Links are often stable where no direction is."""
+    run = result.main
     shares, kind = run.edge_stability[np.triu(run.pag.amat) != 0], run.edges_judged_by
-    if len(shares) and run.tallies[kind].fits:
-        said.append(
-            f"whatever their direction, {(shares >= FIRM_EDGE).sum()} of the full graph's "
-            f"{count(len(shares), 'edge')} recur in {FIRM_EDGE:.0%} or more of the "
-            f"{RESAMPLES[kind]}"
-        )
-    excluded = int((run.stable == NON_ANCESTRAL).sum())
-    if excluded:
-        is_open = int((run.settled == 0).sum()) - len(run.settled)
-        said.append(f"{excluded:,} of {count(is_open, 'ordered pair')} are stably no cause")
-    return capitalized(", and ".join(said)) + "." if said else ""
+    if not len(shares) or not run.tallies[kind].fits:
+        return ""
+    return (
+        f"Whatever their direction, {(shares >= FIRM_EDGE).sum()} of the full graph's "
+        f"{count(len(shares), 'edge')} recur in {FIRM_EDGE:.0%} or more of the {RESAMPLES[kind]}."
+    )
+
+
+def consistency_text(result: Findings) -> str:
+    """The paper's measure: how far graphs of fewer columns agree with the graph of all."""
+    table = result.main.consistency
+    if table.empty:
+        return ""
+    shares = []
+    for cells, says in zip(ROWS, ("a cause", "no cause"), strict=True):
+        claims = int(table[list(cells)].to_numpy().sum())
+        if claims:
+            agreeing = percent(table[cells[0]].sum() / claims)
+            shares.append(f"{agreeing} of their {count(claims, 'claim')} of {says}")
+    if not shares:
+        return "Marginal consistency: graphs of fewer columns make no claim to check."
+    return (
+        "Marginal consistency: of graphs learned with some columns left out, the full graph shares "
+        f"{' and '.join(shares)}."
+    )
+
+
+def score_in_brief(result: Findings) -> str:
+    learner = "FCI's" if result.has_model else "the"
+    return f"A score is the share of {learner} resamples for the claim, minus the share against."
 
 
 def score_meaning(result: Findings) -> str:
     kind = result.main.settings.ranked_by
     return (
         f"A score is the share of {RESAMPLES[kind]} ({RESAMPLE_MEANINGS[kind]}) that say a cause, "
-        f"minus the share that say not a cause. Its 95% interval is for the noise of resampling "
-        f"alone, and a claim is stable when all of that lies at {STABLE} or above."
+        f"minus the share that say not a cause. Its range shows how far another seed could move "
+        f"it, and a claim is stable when all of that lies at {STABLE} or above."
     )
 
 
@@ -147,7 +86,7 @@ def what_ran(result: Findings) -> str:
     method = result.main.learner.title_in_full(result.main.settings, result.versions)
     return (
         f"{source}{result.rows:,} rows and {len(result.pag.nodes)} variables ({method}), fitted "
-        f"again on {resamples_text(result)}."
+        f"again on {count(len(result.fits) - 1, 'resample')}."
     )
 
 
@@ -208,7 +147,7 @@ def time_order_text(result: Findings) -> str:
     if resamples.claims:
         shares.append(
             f"{percent(resamples.wrong / resamples.claims)} of {count(resamples.claims, 'claim')} "
-            f"of the {RESAMPLES[result.main.settings.ranked_by]}"
+            "of the resamples"
         )
     if not shares:
         return f"Without your {what}, the data alone make no claim that it could check."
@@ -217,12 +156,6 @@ def time_order_text(result: Findings) -> str:
     if resamples.claims and resamples.wrong >= 0.4 * resamples.claims:
         text += " So doubt the direction of any claim that your knowledge does not fix."
     return text
-
-
-def fails_the_truth(result: Findings) -> bool:
-    """Whether a true DAG shows that the ranking does no better than guessing."""
-    lead = None if result.accuracy is None else result.accuracy.lead
-    return lead is not None and lead.auc <= 0.5
 
 
 def accuracy_text(result: Findings) -> str:
@@ -261,13 +194,3 @@ def confirmation_text(result: Findings) -> str:
     if verification.get("compared") or verification.get("timed_out"):
         said.append(verification_text(verification))
     return " ".join(said)
-
-
-def _in_ranked_order(result: Findings, wanted: np.ndarray) -> list[tuple[int, int]]:
-    causes, effects = result.ranked_pairs
-    kept = wanted[causes, effects]
-    return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
-
-
-def _is(amount: int) -> str:
-    return "are" if amount > 1 else "is"

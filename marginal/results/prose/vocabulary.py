@@ -2,7 +2,7 @@
 
 A *graph* calls one variable *a cause* of another (an ancestor), *not a cause*, or leaves the pair
 *undecided*. The *full graph* is the PAG of the whole table. The *resamples* give each pair a
-*score*, and a pair that they do not agree on is *unclear*.
+*score*. Those are evidence. The analysis gives each pair one *verdict*, of ``claims.VERDICTS``.
 """
 
 import math
@@ -20,17 +20,6 @@ RESAMPLE_MEANINGS = {
     "bootstrap": "rows redrawn",
     "marginal": "some variables left out",
 }
-# From the firmest cause to the firmest absence of one.
-READINGS = (
-    "known to be a cause",
-    "stable cause",
-    "leans to a cause",
-    "unclear",
-    "leans to no cause",
-    "stably no cause",
-    "known not to be a cause",
-    "not assessed",
-)
 MEASURES = {
     "auc": "AUC",
     "average_precision": "average precision",
@@ -38,10 +27,6 @@ MEASURES = {
     "direction": "right direction",
 }
 AGREEMENT = ("agrees", "says the opposite", "is undecided")  # The full graph, with a marginal.
-CAUTION = (
-    "A score is stability, not probability: if the data break the method's assumptions, a wrong "
-    "claim can be stable. A cause may act through other variables."
-)
 ORDER_MARK = "changes with the order of the columns"
 AUC_MEANING = "AUC is how often a true cause outranks a pair that is none; chance gives 0.5."
 FIRM_EDGE = 0.8  # The share of resamples from which an edge counts as nearly always there.

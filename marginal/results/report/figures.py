@@ -156,7 +156,7 @@ def _heat_key(result: Findings, left: float, top: float) -> list[str]:
         parts += _swatch(left, top + 36, _KNOWN, "known")
         left += 74
     if np.isnan(result.main.score).any():
-        parts += _swatch(left, top + 36, _NOT_ASSESSED, words.READINGS[-1])
+        parts += _swatch(left, top + 36, _NOT_ASSESSED, "not assessed")
     return parts
 
 

@@ -12,7 +12,7 @@ from pcalg_bridge.graphs import NO_TIER, lay_out
 from ...scores import HEADLINE
 from ..columns import shown_in
 from ..findings import Findings
-from ..prose import sentences
+from ..prose import claims, sentences
 from ..prose import vocabulary as words
 from ..prose.methods_paragraph import methods_text
 from ..prose.terminal import claims_text, printable
@@ -28,13 +28,13 @@ def report_files(result: Findings) -> dict[str, str]:
     drawing, mapped = lay_out(result.pag, result.main.tiers), mapped_variables(result)
     standalone = figures.graph(result, drawing, keyed=True)
     accuracy = None if result.accuracy is None else result.accuracy.table
-    stable = sentences.stable_claims(result)
+    stable = claims.firm_claims(result)
     page = _render(
         "report.html",
         result,
         notes=sorted(result.notes, key=result.data_notes.__contains__),  # The graph's own first.
         stable=stable,
-        leading=(stable or sentences.leading_claims(result)[:3])[:_MOST_LEADING],
+        leading=(stable or claims.listed_claims(result)[:3])[:_MOST_LEADING],
         graph=figures.graph(result, drawing, keyed=False),
         standalone=standalone,
         edge_key=figures.edge_key(result),
@@ -57,7 +57,7 @@ def report_files(result: Findings) -> dict[str, str]:
 
 def notebook_html(result: Findings) -> str:
     graph = figures.graph(result, lay_out(result.pag, result.main.tiers), keyed=True)
-    leading = sentences.leading_claims(result)[:_NOTEBOOK_ROWS]
+    leading = claims.listed_claims(result)[:_NOTEBOOK_ROWS]
     columns = shown_in(result, "notebook")
     return _render("notebook.html", result, graph=graph, leading=leading, columns=columns)
 
@@ -70,7 +70,12 @@ def _tiers(result: Findings) -> dict[int, list[str]]:
 def _render(template: str, result: Findings, **values: Any) -> str:
     page = _environment().get_template(template)
     return page.render(
-        result=result, names=result.pag.nodes, words=words, sentences=sentences, **values
+        result=result,
+        names=result.pag.nodes,
+        words=words,
+        sentences=sentences,
+        claims=claims,
+        **values,
     )
 
 

@@ -11,9 +11,9 @@ import pandas as pd
 
 from pcalg_bridge.graphs import NO_TIER
 
+from ...claims import VERDICTS
 from ..columns import Column, Pairs, shown_in
 from ..findings import Findings
-from ..prose import sentences
 from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
 
@@ -53,7 +53,7 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
             table,
         ]
 
-    columns, readings = shown_in(result, "page"), sentences.readings(result.main)
+    columns, readings = shown_in(result, "page"), result.verdicts
 
     def row(i: int, j: int) -> dict[str, Any]:
         found = _row(result, columns, i, j)
@@ -65,7 +65,7 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
     return {
         "names": nodes,
         "says": list(words.SAYS.values()),
-        "readings": words.READINGS,
+        "readings": VERDICTS,
         "pairCount": len(causes),
         "rows": [row(i, j) for i, j in pairs],
         "columns": [column.name for column in columns],

@@ -9,16 +9,19 @@ import numpy as np
 from pcalg_bridge import Knowledge
 from pcalg_bridge.files import PathLike
 from pcalg_bridge.graphs import check_names, constrain, json_graph
+from pcalg_bridge.independence import Risk
 
 from ...engine import REASONS, Evidence
+from ...learners import Settings
 from ...output import read_versioned, recover
 from ...resampling import Fit
-from ...scores import KINDS, METRICS
+from ...scores import KINDS, METRICS, Run
 from ..findings import Findings
+from .answers import decode_answers, encode_answers
 from .fields import NONE, SCALAR, field, pack, reading, require, unpack, within
 from .fits import decode_fits, decode_format_1, encode_fits
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _GROUPS = ("fits", "reordered", "unaided")
 _KNOWLEDGE = ("tiers", "forbidden", "required")
 _LATER_KNOWLEDGE = {"randomized": [str], "forbidden_edges": [[str]]}
@@ -26,6 +29,7 @@ _OWN_KEYS = {
     *("format_version", "first_format", "source", "date", "versions", "rows", "verification"),
     *("failed_fits", "data_notes", "pag", "knowledge", "truth", "truth_covers"),
     *("abs_correlation", "evidence", "confirmed", *METRICS, *_GROUPS),
+    *("answers", "second", "risks"),
 }  # Every other key is a setting.
 _SETTINGS = {
     "options": ({str: SCALAR}, NONE),
@@ -72,6 +76,9 @@ def encode(result: Findings) -> dict[str, Any]:
         "truth_covers": _zeros_and_ones(result.truth_covers),
         "abs_correlation": np.where(np.isnan(correlation), np.array(None), correlation).tolist(),
         "evidence": result.evidence and _encode_evidence(result.evidence),
+        "answers": result.answers and encode_answers(result.answers),
+        "risks": [risk._asdict() for risk in result.risks],
+        "second": result.second and _encode_run(result.second),
         **{group: encode_fits(getattr(result, group), nodes) for group in _GROUPS},
     }
 
@@ -89,6 +96,8 @@ def load(path: PathLike) -> dict[str, Any]:
             fields |= {"fits": fits, "first_format": True}
         else:
             fields |= _later_fields(stored, nodes)
+        if stored["format_version"] >= 3:
+            fields |= _answer_fields(stored, nodes, fields["knowledge"])
         _check_fits(fields, nodes)
         return fields
 
@@ -134,6 +143,33 @@ def _later_fields(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, A
         "confirmed": field(stored, "confirmed", (bool, NONE)),
         "first_format": field(stored, "first_format", bool),
     }
+
+
+def _answer_fields(
+    stored: dict[str, Any], nodes: tuple[str, ...], knowledge: Knowledge | None
+) -> dict[str, Any]:
+    answers, second = (field(stored, key, (dict, NONE)) for key in ("answers", "second"))
+    risks = tuple(
+        Risk(field(risk, "note", str), tuple(field(risk, "columns", [str])))
+        for risk in field(stored, "risks", [dict])
+    )
+    has_model = answers is not None and answers["withheld"] is None
+    require(has_model == (second is not None), "its probabilities do not match its runs")
+    return {
+        "answers": None if answers is None else decode_answers(answers, nodes),
+        "second": None if second is None else _decode_run(second, nodes, knowledge),
+        "risks": risks,
+    }
+
+
+def _encode_run(run: Run) -> dict[str, Any]:
+    return {"settings": run.settings.to_dict(), "fits": encode_fits(run.fits, run.nodes)}
+
+
+def _decode_run(stored: dict[str, Any], nodes: tuple[str, ...], known: Knowledge | None) -> Run:
+    fits = decode_fits(stored["fits"], nodes)
+    _check_fits({"fits": fits}, nodes)
+    return Run(fits, Settings.from_dict(_settings(field(stored, "settings", dict), nodes)), known)
 
 
 def _settings(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, Any]:

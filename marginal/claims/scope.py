@@ -1,0 +1,78 @@
+"""Where the model of probability applies: on the settings and sizes that it was checked on.
+
+benchmarks/simulated.py draws its tables within these limits. Widen them only together with it.
+"""
+
+from dataclasses import replace
+
+from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge.independence import Correlations
+
+from ..learners import Boss, Fci, Question
+from ..resampling import Design, check_sizes
+
+MOST_COLUMNS = 60
+LEAST_ROWS, MOST_ROWS = 50, 100_000
+LEAST_RESAMPLES = 50
+LEAST_ALPHA, MOST_ALPHA = 0.01, 0.05
+LEAST_CAP = 2
+BOSS_RESAMPLES = 100
+_FIXED_OPTIONS = (
+    *("variant", "prevent_cycles", "ties", "pdsep_colliders"),
+    *("max_pdsep_size", "untestable"),
+)
+
+
+class OutOfScope(Exception):
+    """The model does not apply. The message ends the sentence "There is no probability, since"."""
+
+
+def second_design(design: Design, question: Question) -> Design:
+    """How boss runs beside the `design` of FCI. It raises OutOfScope if that is of no use."""
+    _check_method(design)
+    _check_size(design)
+    options = design.learner.options
+    resamples = min(design.resamples or BOSS_RESAMPLES, BOSS_RESAMPLES)
+    if isinstance(design.table.full, Correlations):
+        # On the same table, both learners share each bootstrap sample.
+        boss = Boss(options, design.learner.rule, design.learner.constraints)
+        return replace(design, learner=boss, resamples=resamples)
+    # G-squared takes every column for a category, so the score does too.
+    categories = question.frame.astype("category")
+    question = question._replace(frame=categories, options=replace(options, test="mixed"))
+    try:
+        table, boss = Boss.set_up(question._replace(engine=None))
+    except InputError as error:
+        raise OutOfScope(f"the score search cannot use this table ({error.cause})") from error
+    return replace(design, table=table, learner=boss, resamples=resamples)
+
+
+def _check_method(design: Design) -> None:
+    options, paper = design.learner.options, FciOptions.paper()
+    if not isinstance(design.learner, Fci):
+        raise OutOfScope("it needs both default learners, and you named one")
+    if not design.table.compiled:
+        raise OutOfScope("the model was checked only with the built-in tests")
+    if not design.has_rows:
+        raise OutOfScope("a covariance matrix has no rows to redraw")
+    usual = {name: getattr(options, name) == getattr(paper, name) for name in _FIXED_OPTIONS}
+    usual |= {
+        "alpha": LEAST_ALPHA <= options.alpha <= MOST_ALPHA,
+        "max_set_size": options.max_set_size is None or options.max_set_size >= LEAST_CAP,
+        "rule": design.learner.rule == "extended",
+        "marginal_sizes": design.sizes[-1] == check_sizes(None, len(design.table.nodes))[-1],
+        "keep_order": not design.keep_order,
+        "plain_bootstrap": not design.plain_bootstrap,
+    }
+    unusual = [f"--{name.replace('_', '-')}" for name, is_usual in usual.items() if not is_usual]
+    if unusual:
+        raise OutOfScope(f"the model was not checked with your choice of {', '.join(unusual)}")
+
+
+def _check_size(design: Design) -> None:
+    if design.resamples is not None and design.resamples < LEAST_RESAMPLES:
+        raise OutOfScope(f"it needs --resamples of {LEAST_RESAMPLES} or more")
+    if len(design.table.nodes) > MOST_COLUMNS:
+        raise OutOfScope(f"the model was checked on at most {MOST_COLUMNS} columns")
+    if not LEAST_ROWS <= design.table.rows <= MOST_ROWS:
+        raise OutOfScope(f"the model was checked on {LEAST_ROWS} to {MOST_ROWS:,} rows")

@@ -1,0 +1,52 @@
+"""One verdict for each ordered pair: by its probability, or else by the ranking's score."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from ..ancestry import ANCESTRAL, NON_ANCESTRAL
+from ..scores import Run, read_only
+
+LIKELY, POSSIBLE, OPEN = 0.8, 0.5, 0.2  # The least probability for each verdict.
+# From the firmest cause to the firmest absence of one. A result has "likely" and "possible" causes
+# if it has probabilities, and otherwise "stable" ones and those that it "leans to".
+VERDICTS = (
+    "known cause",
+    "likely cause",
+    "stable cause",
+    "possible cause",
+    "leans to a cause",
+    "open",
+    "no sign of a cause",
+    "ruled out",
+    "not assessed",
+)
+_LEANING = 0.2
+_Z_FOR_POWER = 0.8416  # A link is "missed often" if the test finds it in under 80% of tables.
+
+
+def verdicts(run: Run, probability: np.ndarray) -> np.ndarray:
+    """Each pair's place in `VERDICTS`. The first case that holds decides."""
+    score, (low, high) = run.score, run.interval
+    direction_open = probability < 2 * probability.T
+    cases = [
+        ("known cause", run.settled == ANCESTRAL),
+        ("ruled out", run.settled == NON_ANCESTRAL),
+        ("likely cause", probability >= LIKELY),
+        ("possible cause", (probability >= POSSIBLE) & ~direction_open),
+        ("open", probability >= OPEN),
+        ("no sign of a cause", probability < OPEN),
+        ("not assessed", np.isnan(score)),
+        ("stable cause", run.stable == ANCESTRAL),
+        ("leans to a cause", (score >= _LEANING) & (low > 0)),
+        ("no sign of a cause", (score <= -_LEANING) & (high < 0)),
+    ]
+    places = [VERDICTS.index(verdict) for verdict, _ in cases]
+    return read_only(np.select([holds for _, holds in cases], places, VERDICTS.index("open")))
+
+
+def weakest_link(rows: int, alpha: float) -> float:
+    """The least correlation that Fisher's z finds in four of five tables of this many rows."""
+    z = -NormalDist().inv_cdf(alpha / 2) + _Z_FOR_POWER
+    return math.tanh(z / math.sqrt(max(rows - 3, 1)))

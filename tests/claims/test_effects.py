@@ -1,0 +1,178 @@
+"""Sizes, against R's own regressions and against a known truth."""
+
+import io
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from handmade import prose
+from helpers import noise
+
+from marginal import analyze, load_result
+from marginal.claims.effects import pooled_effects
+from marginal.claims.regression import Regressions, reference_level
+from pcalg_bridge import Knowledge
+
+QUICK = {"resamples": 50, "n_jobs": 1}
+
+
+def from_r(table, code):
+    """What `code` prints as numbers, with the table as `d`."""
+    script = f"d <- read.csv('stdin', na.strings = ''); options(digits = 15); {code}"
+    done = subprocess.run(
+        ["Rscript", "--vanilla", "-e", script],
+        input=table.to_csv(index=False),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return np.loadtxt(io.StringIO(done.stdout))
+
+
+def effect(result, cause, effect):
+    return result.effects.set_index(["cause", "effect"]).loc[cause, effect]
+
+
+@pytest.fixture(scope="module")
+def clinic():
+    """Age sets the dose and the pulse. A unit of dose lowers the pulse by 2, which raises risk."""
+    errors = noise(2000, ["age", "site", "dose", "pulse", "risk"], seed=1)
+    age = 60 + 10 * errors.age
+    dose = 0.1 * age + errors.site + errors.dose
+    pulse = 70 + 0.4 * age - 2 * dose + 3 * errors.pulse
+    columns = {"age": age, "site": errors.site, "dose": dose, "pulse": pulse}
+    return pd.DataFrame(columns | {"risk": 0.5 * pulse + 2 * errors.risk})
+
+
+@pytest.fixture(scope="module")
+def learned(clinic):
+    return analyze(clinic, **QUICK)
+
+
+def test_one_regression_is_that_of_lm_with_gaps_and_categories():
+    rng, table = np.random.default_rng(0), noise(200, "xyz") * [1e6, 1e-3, 1]
+    table["arm"] = rng.choice(["control", "high", "low"], 200)
+    table["ward"] = rng.choice(list("pqrs"), 200)
+    table = table.mask(rng.random(table.shape) < 0.1)
+    code = "write(t(cbind(coef(m), confint(m))[{}, ]), '', 3)"
+    expected = from_r(
+        table,
+        f"m <- lm(y ~ x + z + ward, d); {code.format(2)}; "
+        f"m <- lm(y ~ arm + x + ward, d); {code.format('2:3')}",
+    )
+    regressions, found = Regressions(table), []
+    for cause, given in ((0, (2, 4)), (3, (0, 4))):
+        estimates = {given: regressions.fit(cause, 1, given)}
+        found += pooled_effects(regressions, cause, 1, estimates, {given: 1})
+    intervals = [(row.size, row.size_low, row.size_high) for row in found]
+    np.testing.assert_allclose(intervals, expected, rtol=1e-6)
+    assert [row.cause_level for row in found] == [None, "high", "low"]
+    assert found[0].rows == len(table[["x", "y", "z", "ward"]].dropna())
+
+
+def test_sizes_are_those_of_pcalgs_ida_on_the_true_graph(clinic, learned):
+    edges = "m[cbind(c(1, 2, 1, 3, 4), c(3, 3, 4, 4, 5))] <- 1"
+    expected = from_r(
+        clinic,
+        f"suppressMessages(library(pcalg)); m <- matrix(0, 5, 5); {edges}; "
+        "g <- dag2cpdag(as(m, 'graphNEL')); cat(ida(3, 4, cov(d), g), ida(3, 5, cov(d), g))",
+    )
+    found = [effect(learned, "dose", name) for name in ("pulse", "risk")]
+    for row, size, truth in zip(found, expected, (-2, -1), strict=True):
+        assert row["size"] == pytest.approx(size, abs=(row.size_high - row.size_low) / 10)
+        assert row.size_low < truth < row.size_high
+        assert row.adjusted_for == "age, site"
+
+
+def test_a_confounder_of_the_stated_strength_explains_the_size_away():
+    """The hidden column is built to leave nothing, and its partial R-squared is measured."""
+    errors = noise(100_000, "hxy", seed=2)
+    table = pd.DataFrame({"x": errors.h + 1.5 * errors.x, "y": errors.h + 1.5 * errors.y})
+    regressions = Regressions(table)
+    (row,) = pooled_effects(regressions, 0, 1, {(): regressions.fit(0, 1, ())}, {(): 1})
+    with_x = errors.h.corr(table.x) ** 2
+    inverse = np.linalg.inv(table.assign(h=errors.h).corr())
+    with_y = inverse[1, 2] ** 2 / (inverse[1, 1] * inverse[2, 2])
+    assert with_y < row.robustness < with_x  # The value is that of two equal shares.
+    bias = np.sqrt(with_y * with_x / (1 - with_x))
+    assert row.robustness / np.sqrt(1 - row.robustness) == pytest.approx(bias, rel=0.02)
+
+
+def test_doubt_about_the_graph_widens_the_interval(clinic):
+    regressions = Regressions(clinic)
+    estimates = {given: regressions.fit(2, 3, given) for given in ((0,), ())}
+    (right,), (wrong,), (both,) = (
+        pooled_effects(regressions, 2, 3, {given: estimates[given] for given in weights}, weights)
+        for weights in ({(0,): 1}, {(): 1}, {(0,): 3, (): 1})
+    )
+    assert both.size_low < right.size < right.size_high < wrong.size < both.size_high
+    assert both.adjusted_for == ("age",)
+
+
+def test_the_words_say_which_way_and_how_much_also_without_the_rows(learned, tmp_path):
+    learned.save(tmp_path)
+    loaded, row = load_result(tmp_path), effect(learned, "dose", "pulse")
+    pd.testing.assert_frame_equal(loaded.effects, learned.effects)
+    size = f"{-row['size']:.2f} ({-row.size_high:.2f} to {-row.size_low:.2f})"
+    assert f"lowers by {size}" in str(loaded)
+    said = prose(loaded.explain("dose", "pulse"))
+    assert f"One unit more of dose lowers pulse by {size}" in said
+    assert f"would have to account for {row.robustness:.0%} of" in said
+
+
+def test_sizes_follow_the_units(clinic, learned):
+    rescaled = analyze(clinic.assign(dose=clinic.dose * 1e9, pulse=-clinic.pulse), **QUICK)
+    before, after = (effect(result, "dose", "pulse") for result in (learned, rescaled))
+    assert after["size"] == pytest.approx(-before["size"] / 1e9, rel=1e-6)
+    assert after.probability == before.probability
+
+
+def test_a_later_column_is_never_adjusted_for(clinic):
+    """This order is false, so the data would have it otherwise."""
+    tiers = [["dose", "site"], ["pulse"], ["age", "risk"]]
+    result = analyze(clinic, knowledge=Knowledge(tiers), **QUICK)
+    tier = {name: k for k, names in enumerate(tiers) for name in names}
+    assert len(result.effects) > 3
+    for row in result.effects.itertuples():
+        assert all(tier[name] <= tier[row.cause] for name in row.adjusted_for.split(", ") if name)
+    later = np.array([[tier[a] > tier[b] for b in clinic] for a in clinic])
+    assert not (result.second.dags & later).any()
+
+
+def test_a_yes_or_no_outcome_has_a_change_in_share():
+    rng = np.random.default_rng(3)
+    smoker = rng.random(3000) < 0.4
+    ill = rng.random(3000) < 0.1 + 0.25 * smoker
+    table = noise(3000, "ab").assign(smoker=np.where(smoker, "yes", "no"), ill=ill)
+    result = analyze(table, knowledge=Knowledge([["smoker"], ["ill"]]), **QUICK)
+    row = effect(result, "smoker", "ill")
+    assert (row.cause_level, row.reference_level, row.effect_level) == ("yes", "no", "True")
+    assert row["size"] == pytest.approx(ill[smoker].mean() - ill[~smoker].mean(), abs=0.003)
+    said = f"raises the share with ill = True by {100 * row['size']:.0f} points"
+    assert said in prose(result.explain("smoker", "ill"))
+
+
+def test_no_size_where_the_graphs_disagree_about_the_sign():
+    """x raises y, but goes with z, which lowers it. A complete graph can be drawn in any order."""
+    errors = noise(2000, "xyz", seed=4)
+    x = errors.z + 0.7 * errors.x
+    table = pd.DataFrame({"x": x, "y": x - 2.5 * errors.z + errors.y, "z": errors.z})
+    result = analyze(table, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK)
+    row = effect(result, "x", "y")
+    assert np.isnan(row["size"]) and row.size_low < 0 < row.size_high
+    assert "may raise or lower y: the resamples disagree" in prose(result.explain("x", "y"))
+
+
+@pytest.mark.parametrize(
+    ("column", "reference"),
+    [
+        (pd.Series(["drug", "drug", "Placebo"]), "Placebo"),
+        (pd.Series(["yes", "yes", "no"]), "no"),
+        (pd.Series([10, 2, 10], dtype="category"), 2),
+        (pd.Series(pd.Categorical(["b", "a", "a"], ["b", "a"])), "b"),
+        (pd.Series(["north", "south", "south"]), "south"),
+    ],
+)
+def test_the_reference_level(column, reference):
+    assert reference_level(column) == reference

@@ -1,0 +1,175 @@
+"""The probabilities: where they are given, and that they hold on tables with a known truth."""
+
+import dataclasses
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from handmade import prose
+from helpers import noise
+from pandas.testing import assert_frame_equal
+
+from marginal import analyze, learn_pag, load_result
+from marginal.claims import answers
+from marginal.cli.demo import garden
+from pcalg_bridge import FciOptions, Knowledge, simulate
+
+QUICK = {"resamples": 50, "n_jobs": 1}
+TRUE_IN_THE_GARDEN = {
+    *(("rain", "moisture"), ("watering", "moisture"), ("moisture", "height")),
+    *(("rain", "height"), ("watering", "height"), ("fertiliser", "height")),
+}
+
+
+def likely(result):
+    claims = result.claims.query("verdict == 'likely cause'")
+    return set(zip(claims["cause"], claims["effect"], strict=True))
+
+
+@pytest.fixture(scope="module")
+def grown():
+    return analyze(garden(1), **QUICK)
+
+
+def test_claims_has_each_ordered_pair_once_and_the_most_probable_first(grown):
+    claims = grown.claims
+    assert list(claims)[:4] == ["cause", "effect", "probability", "verdict"]
+    assert len(claims.drop_duplicates(["cause", "effect"])) == len(claims) == 7 * 6
+    assert claims["probability"].is_monotonic_decreasing
+    assert claims["probability"].between(0, 1, inclusive="neither").all()
+    assert np.nanmax(grown.probability + grown.probability.T) <= 1.001
+    scores = [
+        t.set_index(["cause", "effect"])["score"].sort_index() for t in (claims, grown.ranking)
+    ]
+    assert scores[0].equals(scores[1])
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_the_demos_story_holds_on_other_seeds(seed):
+    found = likely(analyze(garden(seed), **QUICK))
+    assert len(found & TRUE_IN_THE_GARDEN) >= 3
+    assert not found & {("aphids", "weeds"), ("weeds", "aphids")}
+
+
+def test_the_demo_fits_one_screen_in_a_researchers_words(cli, tmp_path):
+    code, output, _ = cli("demo", "--out", tmp_path)
+    assert (code, len(output.splitlines()) <= 35) == (0, True)
+    assert "left open, as by a hidden common cause: aphids and weeds" in prose(output)
+    assert not re.search("joint sample|stably|same marks|votes|100% +likely", output, re.IGNORECASE)
+
+
+def test_only_knowledge_gives_a_certainty():
+    known = Knowledge([["rain"], ["height"]], required=[("watering", "moisture")])
+    claims = analyze(garden(1), knowledge=known, **QUICK).claims.set_index(["cause", "effect"])
+    certain = claims[claims["probability"].isin([0, 1])]
+    assert certain["verdict"].to_dict() == {
+        ("watering", "moisture"): "known cause",
+        ("moisture", "watering"): "ruled out",
+        ("height", "rain"): "ruled out",
+    }
+
+
+def test_neither_workers_nor_engine_nor_the_order_of_columns_change_an_answer():
+    table = garden(1)[["rain", "watering", "moisture", "height"]]
+    first = analyze(table, **QUICK)
+    others = [
+        analyze(table, resamples=50, n_jobs=2),
+        analyze(table, engine="pcalg", **QUICK),
+        analyze(table.iloc[:, ::-1], **QUICK),
+    ]
+    assert likely(first)
+    for other in others:
+        assert_frame_equal(other.claims, first.claims)
+        assert_frame_equal(other.effects, first.effects)
+
+
+def test_a_stored_result_keeps_its_probabilities(grown, tmp_path, monkeypatch):
+    grown.save(tmp_path)
+    monkeypatch.setattr(answers, "shipped_model", None)
+    assert_frame_equal(load_result(tmp_path).claims, grown.claims)
+    assert_frame_equal(pd.read_csv(tmp_path / "claims.csv"), grown.claims)
+    stored = json.loads((tmp_path / "result.json").read_text())
+    assert stored["answers"]["withheld"] is None
+
+
+def never_dependent(table, x, y, given):
+    return 1.0
+
+
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        ({"learner": "boss"}, "both default learners"),
+        ({"learner": learn_pag}, "both default learners"),
+        ({"options": FciOptions.paper(test=never_dependent)}, "built-in tests"),
+        ({"data": noise(100).corr(), "n": 100}, "covariance matrix"),
+        ({"resamples": 10}, "--resamples of 50"),
+        ({"options": FciOptions.paper("cfci")}, "--variant"),
+        ({"options": FciOptions.paper(alpha=0.2)}, "--alpha"),
+        ({"plain_bootstrap": True}, "--plain-bootstrap"),
+        ({"data": noise(30)}, "50 to 100,000 rows"),
+    ],
+)
+def test_where_the_model_does_not_apply_it_says_why_and_keeps_the_ranking(changes, why):
+    settings = {"data": noise(100, "abc"), "n_jobs": 1, "resamples": 50} | changes
+    if "built-in" in why or "both" in why:
+        settings["resamples"] = 3
+    result = analyze(**settings)
+    assert result.claims["probability"].isna().all() and result.effects.empty
+    assert result.ranking["score"].notna().any()
+    assert re.search(f"There is no probability, since [^.]*{why}", prose(result))
+
+
+def test_a_table_unlike_the_models_is_warned_of_first(grown):
+    assert not grown.first_warnings
+    drifting = noise(300).cumsum()
+    assert prose(analyze(drifting, **QUICK)).startswith("Note: Doubt the probabilities")
+
+
+def test_explain_leads_with_the_probability_and_says_what_each_learner_found(grown):
+    ranking = grown.ranking.set_index(["cause", "effect"])
+    resting = []
+    for row in grown.claims.head(8).itertuples():
+        section = grown.explain(row.cause, row.effect).split("\n\n")[0]
+        assert section.splitlines()[1].strip().startswith(f"{row.verdict.capitalize()}: probab")
+        shares = re.search(r"a cause in [<>]?(\d+)%.*does not, in [<>]?(\d+)%", prose(section))
+        by_tests = ranking["joint_frequency"][row.cause, row.effect]
+        assert int(shares[1]) == pytest.approx(100 * by_tests, abs=1)
+        assert int(shares[2]) == pytest.approx(100 * row.boss_share, abs=1)
+        resting.append("rests on there being no hidden confounder" in prose(section))
+        assert (
+            resting[-1] == row.assumes_no_confounder == (by_tests < 0.5 and row.probability >= 0.2)
+        )
+    assert any(resting)
+
+
+def test_the_expected_number_of_wrong_claims(grown):
+    made_up = np.full((7, 7), 0.01)
+    made_up[0, 1:4] = [0.9, 0.8, 0.6]
+    changed = dataclasses.replace(grown.answers, probability=made_up)
+    result = dataclasses.replace(grown, answers=changed)
+    assert "Expect about 0.7 of these 3 to be wrong." in prose(result)
+
+
+def test_every_column_linked_to_the_outcome_is_named():
+    result = analyze(garden(1), outcome="weeds", **QUICK)
+    assert prose(result).startswith("No likely cause of weeds.")
+    assert "Linked to weeds, each as its cause: aphids (" in prose(result)
+
+
+def test_pure_noise_seldom_gives_a_likely_claim():
+    results = [analyze(noise(300, "abcdef", seed), **QUICK) for seed in range(20)]
+    assert sum(bool(likely(result)) for result in results) <= 1
+
+
+def test_likely_claims_are_mostly_true_on_pcalgs_own_simulation():
+    """The model was fitted on no table from this generator."""
+    true = []
+    for seed in range(15):
+        table, dag = simulate(8, 0.3, 1000, seed=seed, latents=1, shuffle=True)
+        claims = analyze(table, truth=dag, **QUICK).claims
+        true += claims.loc[claims["probability"] >= 0.8, "true_ancestor"].tolist()
+    assert len(true) > 30
+    assert np.mean(true) > 0.8
