@@ -49,7 +49,9 @@ class Dag(NamedTuple):
         bits = np.packbits(padded, axis=1, bitorder="little").view("<u4")
         x, y = np.indices((p, p))
         later = np.where(self.place[x] > self.place[y], x, y)
-        return bits[later] * ((x < y) & ~self.adjacent)[..., None]
+        sets = bits[later]
+        sets[(x >= y) | self.adjacent] = 0
+        return sets
 
 
 def best_dag(
@@ -83,7 +85,8 @@ def _allowed_order(wish: np.ndarray, precedes: np.ndarray) -> np.ndarray:
         return wish
     order, waiting = [], precedes.sum(axis=0)
     for _ in precedes:
-        order.append(first := wish[np.argmax(waiting[wish] == 0)])
+        first = wish[waiting[wish] == 0][0]
+        order.append(first)
         waiting -= precedes[first]
         waiting[first] = -1
     return np.array(order)

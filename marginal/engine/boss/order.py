@@ -73,7 +73,8 @@ def _best_place(
         own, others = state.cost[mover], -state.cost[mover]
         for x in range(p):
             state.matters[p, x] = state.matters[mover, x]
-        for place in range(start + step, p if step > 0 else -1, step):
+        beyond = p if step > 0 else -1
+        for place in range(start + step, beyond, step):
             y = state.order[place]
             if precedes[mover, y] or precedes[y, mover]:
                 break
@@ -81,7 +82,8 @@ def _best_place(
                 others += _refit(state, y, place, mover, p + 1, costs, sweeps, budget)
                 others -= state.cost[y]
             if state.matters[p, y]:
-                own = _refit(state, mover, place + (step > 0), _NOBODY, p, costs, sweeps, budget)
+                end = place + 1 if step > 0 else place  # Moving later, it has passed y.
+                own = _refit(state, mover, end, _NOBODY, p, costs, sweeps, budget)
             if own + others < least - GAIN:
                 best, least = place, own + others
     return best
@@ -100,7 +102,9 @@ def _refit(
 ) -> float:
     """Choose parents before the place `end`, with `crossing` on its other side, into `row`."""
     for x in range(len(state.order)):
-        state.candidates[x] = (state.place[x] < end) != (x == crossing)
+        state.candidates[x] = state.place[x] < end
+    if crossing != _NOBODY:
+        state.candidates[crossing] = not state.candidates[crossing]
     choice = Choice(
         state.candidates, state.parents[row], state.matters[row], state.wanted, state.factors
     )

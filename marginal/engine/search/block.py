@@ -16,7 +16,7 @@ _MEMBERS = np.array([bits.bit_count() for bits in range(1 << BLOCK)], np.uint8)
 def new_block(size: int) -> np.ndarray:
     """Room for `count_block`: a row for each entry of a lower triangle, and three to work in."""
     size = min(size, HEAD + BLOCK)
-    entries, sets = size * (size + 1) // 2, 1 << size - HEAD
+    entries, sets = size * (size + 1) // 2, 1 << (size - HEAD)
     return np.empty((entries + 3, sets + 8))  # Padded, so that rows do not collide in the cache.
 
 
@@ -40,7 +40,9 @@ def count_block(test: Gauss, branch: Branch, kind: int, margin: float, block: np
         flips += sure & (sign * excess > 0) & (sign * excess_b < 0)
         doubt[k] = not sure
         doubts += not sure
-    for k in range(sets if doubts else 0):
+    if doubts == 0:
+        return flips
+    for k in range(sets):
         if doubt[k]:
             flips += _is_flip(test, branch, k, kind)
     return flips
@@ -91,11 +93,13 @@ def _is_flip(test: Gauss, branch: Branch, bits: int, kind: int) -> bool:
     members, count = np.empty(len(owners), np.int64), 1
     members[0] = owners[2]
     for row in range(HEAD, len(owners)):
-        chosen = owners[row] != NOBODY if row > last else (bits >> last - row) & 1 == 1
+        decided = row > last
+        chosen = owners[row] != NOBODY if decided else (bits >> (last - row)) & 1 == 1
         if chosen:
             members[count] = owners[row]
             count += 1
-    for flip, tried in ((GAIN, members[:count]), (LOSS, members[1:count])):  # Which must separate.
+    # A gain separates only with b, which is the first member, and a loss only without it.
+    for flip, tried in ((GAIN, members[:count]), (LOSS, members[1:count])):
         verdict = judge(test, owners[0], owners[1], tried)
         if settle(test, owners[0], owners[1], tried, verdict) != (kind == flip):
             return False

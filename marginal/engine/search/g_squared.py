@@ -43,7 +43,8 @@ class GSquared(NamedTuple):
 
 def g_squared_test(sample: Counts, alpha: float, budget: Budget) -> GSquared:
     keys = np.random.default_rng(0).integers(1, 2**63, size=(len(sample.nodes), 2))
-    keys[:, 1] *= (sample.codes < 0).any(axis=1)
+    complete = (sample.codes >= 0).all(axis=1)
+    keys[complete, 1] = 0
     most_freedom = sample.rows // ROWS_PER_FREEDOM
     return GSquared(
         sample.codes,
@@ -95,7 +96,10 @@ def _term(
 ) -> tuple[int, float]:
     """The number of rows that hold x, y and `members`, and T of `members` and `ends` there."""
     with_x, with_y = ends & _X > 0, ends & _Y > 0
-    key ^= test.keys[x, 0] * with_x ^ test.keys[y, 0] * with_y
+    if with_x:
+        key ^= test.keys[x, 0]
+    if with_y:
+        key ^= test.keys[y, 0]
     term = test.terms[key % _SLOTS]
     if term.key != key:
         spend(test.budget, len(test.cells) * (3 + len(members)))

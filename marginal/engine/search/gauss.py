@@ -70,7 +70,8 @@ def _critical_values(alpha: float, widest: int) -> np.ndarray:
 @leaf
 def pair_of(test: Gauss, x: int, y: int) -> Pair:
     a, b = test.starts[x + 1] - test.starts[x], test.starts[y + 1] - test.starts[y]
-    freedom = test.shared[x, y] - (1 + (a + b + 1) / 2 if test.wilks else 3.0)
+    lost = 1 + (a + b + 1) / 2 if test.wilks else 3.0
+    freedom = test.shared[x, y] - lost
     return Pair(x, y, a, a + b, test.wilks, freedom, test.critical[a * b])
 
 

@@ -100,11 +100,15 @@ def _run(test: Gauss, race: Race, error: float, margin: float) -> int:
                 behind -= count_block(test, branch, kind, margin, race.block)
                 level -= 1
             else:
-                _split(race, kind, level, _most_telling(branch, 2 + seen.either_way), seen.aim)
+                _split(race, kind, level, _most_telling(branch, seen.either_way), seen.aim)
                 level += 1
-        if behind < 0 or (behind == 0 and level < 0):
-            behind, level, other_level, kind = -behind, other_level, level, 1 - kind
-    return 0 if behind == 0 else 1 if kind == LOSS else -1
+        if behind < 0 or (behind == 0 and level < 0):  # The other kind takes the turn.
+            kind = GAIN if kind == LOSS else LOSS
+            level, other_level = other_level, level
+            behind = -behind
+    if behind == 0:
+        return 0
+    return 1 if kind == LOSS else -1
 
 
 @leaf
@@ -117,14 +121,15 @@ def _branch(race: Race, kind: int, level: int) -> Branch:
 
 
 @leaf
-def _most_telling(branch: Branch, heads: int) -> int:
-    """The row with the largest share in what the undecided explain of the first `heads` rows."""
+def _most_telling(branch: Branch, b_too: bool) -> int:
+    """The row with the largest share in what the undecided explain of x, y and perhaps b."""
     cov, of_x, of_y, of_b = branch.cov, 1e-300, 1e-300, 1e-300
     for k in range(HEAD, branch.size):
         of_x += cov[0, k] ** 2 / cov[k, k]
         of_y += cov[1, k] ** 2 / cov[k, k]
         of_b += cov[2, k] ** 2 / cov[k, k]
-    of_x, of_y, of_b = 1 / of_x, 1 / of_y, (heads - 2) / of_b
+    of_x, of_y = 1 / of_x, 1 / of_y
+    of_b = 1 / of_b if b_too else 0.0
     best, best_share = HEAD, 0.0
     for k in range(HEAD, branch.size):
         share = (cov[0, k] ** 2 * of_x + cov[1, k] ** 2 * of_y + cov[2, k] ** 2 * of_b) / cov[k, k]
@@ -143,11 +148,14 @@ def _split(race: Race, kind: int, level: int, row: int, aim: float) -> None:
     owners[level, row], owners[level, last] = owners[level, last], owners[level, row]
     # Choosing is an update of the covariance, and rejecting the same update of the precision.
     chosen_on_top = below[_COV, 0, last] * below[_COV, 1, last] * aim < 0
-    changed = _COV if chosen_on_top else _PRECISION
-    eliminate(below[changed], last, top[changed])
-    copy_block(below[1 - changed], last, top[1 - changed])
-    eliminate(below[1 - changed], last, below[1 - changed])
+    if chosen_on_top:
+        changed_on_top, changed_below, rejecting_level = _COV, _PRECISION, level
+    else:
+        changed_on_top, changed_below, rejecting_level = _PRECISION, _COV, level + 1
+    eliminate(below[changed_on_top], last, top[changed_on_top])
+    copy_block(below[changed_below], last, top[changed_below])
+    eliminate(below[changed_below], last, below[changed_below])
     for k in range(owners.shape[1]):
         owners[level + 1, k] = owners[level, k]
-    owners[level + 1 - chosen_on_top, last] = NOBODY
+    owners[rejecting_level, last] = NOBODY
     race.sizes[kind, level] = race.sizes[kind, level + 1] = last

@@ -14,7 +14,7 @@ from ..kernels.budget import spend
 from ..kernels.compiling import inlined, inner, leaf
 from .bound import clearance, magnitude, r_range, relative_error, wilks_clears
 from .gauss import Gauss, Pair, columns_of, gather, line_up, threshold, verdict
-from .interface import settle, vote
+from .interface import DEPENDENT, settle, vote
 from .matrices import condition, copy_block, corner, eliminate, given, invert, swap
 from .scan import Scan, add_one, add_two
 
@@ -67,7 +67,8 @@ def explore(
     found = tree.members[: max(_walk(test, pair, tree, tally), 0)]
     for k in range(1, len(found)):  # np.sort would double the time that compiling takes.
         while k > 0 and found[k] < found[k - 1]:
-            found[k], found[k - 1], k = found[k - 1], found[k], k - 1
+            found[k], found[k - 1] = found[k - 1], found[k]
+            k -= 1
     return found
 
 
@@ -129,7 +130,7 @@ def _walk(test: Gauss, pair: Pair, tree: Tree, tally: np.ndarray) -> int:
             said = verdict(
                 pair, node.cov, state.volume, state.columns, least, test.floor, tree.spare[0]
             )
-            if said >= 0 and settle(test, pair.x, pair.y, members, said):
+            if said != DEPENDENT and settle(test, pair.x, pair.y, members, said):
                 if not counting:
                     return chosen
                 vote(tally, members, 1)
@@ -137,16 +138,10 @@ def _walk(test: Gauss, pair: Pair, tree: Tree, tally: np.ndarray) -> int:
         room, bounded = min(tree.largest - chosen, undecided), _is_bounded(pair, tree, state.size)
         t = _threshold(pair, tree, state.columns + min(room * tree.widest, undecided))
         is_new = False
-        if (
-            room == 0
-            or (bounded and _cannot_separate(pair, tree, node, t))
-            or (
-                counting
-                and scalar
-                and bounded
-                and _count_at_once(tree, node, least, members, tally)
-            )
-        ):
+        finished = room == 0 or (bounded and _cannot_separate(pair, tree, node, t))
+        if not finished and counting and scalar and bounded:
+            finished = _count_at_once(tree, node, least, members, tally)
+        if finished:
             level -= 1
         elif scalar and not counting and room <= 2:
             added = _scan(test, pair, tree, node, chosen, room)
@@ -199,7 +194,7 @@ def _count_at_once(
         return False
     vote(tally, members, (1 << len(undecided)) - 1)
     for variable in undecided:
-        tally[variable] += 1 << len(undecided) - 1
+        tally[variable] += 1 << (len(undecided) - 1)
     return True
 
 
@@ -210,7 +205,9 @@ def _scan(test: Gauss, pair: Pair, tree: Tree, node: Node, chosen: int, room: in
     scan = Scan(node.cov, 0, 1, tree.rows[2:size], node.owners[2:size], node.state[0].volume)
     if add_one(test, pair, scan, members[: chosen + 1]):
         return 1
-    return 2 if room == 2 and add_two(test, pair, scan, members[: chosen + 2]) else 0
+    if room == 2 and add_two(test, pair, scan, members[: chosen + 2]):
+        return 2
+    return 0
 
 
 @leaf
