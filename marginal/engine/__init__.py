@@ -1,8 +1,7 @@
 """From a sample to a PAG: the choice of engine, all compiled code, and pcalg's checks of it."""
 
-from .cancelling import cancelled
 from .checks import EngineMismatch, confirm_marks, verify
 from .choice import ENGINES, ancestry, choose_engine, learn_pag, run_engine, run_score_search
 from .evidence import REASONS, Evidence
 from .gathering import gather_evidence
-from .warming import is_warming_up
+from .running import cancelled, is_warming_up

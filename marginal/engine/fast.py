@@ -12,8 +12,8 @@ from pcalg_bridge.session import Outcome, ambiguous_rows, build_pag, keep_requir
 from .kernels.bitsets import members
 from .kernels.budget import Budget, limited, new_budget
 from .orientation import orient, orient_rows
+from .running import warm_up
 from .search import search
-from .warming import warm_up
 
 
 def run_fast(

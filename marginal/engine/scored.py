@@ -17,7 +17,7 @@ from .boss import best_dag
 from .kernels.bitsets import empty_sets, members
 from .kernels.budget import Budget, limited, new_budget
 from .orientation import orient, orient_rows
-from .warming import warm_up
+from .running import warm_up
 
 
 def run_boss(sample: Sample, options: FciOptions, known: Constraints | None) -> Outcome:

@@ -13,7 +13,7 @@ import numpy as np
 from pcalg_bridge import FitTimeout
 from pcalg_bridge.session import deferred_ctrl_c
 
-from ..cancelling import cancelled
+from ..running import cancelled
 from .compiling import inner, leaf
 
 WORK_BETWEEN_POLLS = 20_000_000  # About this many multiplications.
