@@ -10,6 +10,8 @@ fisher_z_by_pair <- function(x, y, given, statistic) {
 
 # The degenerate Gaussian test (Andrews, Ramsey and Cooper, 2019): Wilks' lambda, with Bartlett's
 # approximation. statistic$owner names the variable that each row of statistic$C belongs to.
+# Rare levels multiply the statistic's variance by statistic$dispersion[x, y]. The p-value is then
+# that of a scaled chi-squared with this variance, where that is the larger.
 mixed_test <- function(x, y, given, statistic) {
   width <- function(variables) sum(statistic$owner %in% variables)
   log_volume <- function(variables) {
@@ -19,13 +21,16 @@ mixed_test <- function(x, y, given, statistic) {
   log_ratio <- log_volume(c(x, given)) + log_volume(c(y, given)) -
     log_volume(c(x, y, given)) - log_volume(given)
   rows <- statistic$n[x, y] - 1 - width(given) - (width(x) + width(y) + 1) / 2
-  stats::pchisq(max(rows, 0) * log_ratio, width(x) * width(y), lower.tail = FALSE)
+  scales <- c(1, statistic$dispersion[x, y])
+  freedom <- width(x) * width(y)
+  max(stats::pchisq(max(rows, 0) * log_ratio / scales, freedom / scales, lower.tail = FALSE))
 }
 
 # G-squared, in place of pcalg 2.7-12's disCItest, which gives p = 1 for any set of five or more.
 # statistic$codes holds the distinct rows, with levels from 0 and -1 for a gap, and
 # statistic$weights how often each occurs. With under ten rows for each degree of freedom the test
-# is not run, and the answer is statistic$untested.
+# is not run, and the answer is statistic$untested. pcalg_bridge/independence/g_squared.py gives the
+# reasons for what changes with statistic$redrawn.
 g_squared_test <- function(x, y, given, statistic) {
   levels <- statistic$levels
   freedom <- (levels[x] - 1) * (levels[y] - 1) * prod(levels[given])
@@ -33,7 +38,9 @@ g_squared_test <- function(x, y, given, statistic) {
   codes <- statistic$codes[, c(x, y, given), drop = FALSE]
   whole <- rowSums(codes < 0) == 0
   weights <- as.numeric(statistic$weights[whole])
-  if (10 * freedom > sum(weights)) return(statistic$untested)
+  rows <- sum(weights)
+  forgiven <- if (statistic$redrawn) 3 * sqrt(rows) else 0
+  if (10 * freedom > rows + forgiven) return(statistic$untested)
   # For each row, how many rows agree with it on these of (x, y, given).
   alike <- function(places) {
     radix <- cumprod(c(1, levels[c(x, y, given)][places]))[seq_along(places)]
@@ -42,7 +49,12 @@ g_squared_test <- function(x, y, given, statistic) {
   }
   strata <- 2L + seq_along(given)
   ratio <- alike(c(1L, 2L, strata)) * alike(strata) / (alike(c(1L, strata)) * alike(c(2L, strata)))
-  stats::pchisq(2 * sum(weights * log(ratio)), freedom, lower.tail = FALSE)
+  g_squared <- 2 * sum(weights * log(ratio))
+  if (statistic$redrawn) {
+    williams <- 1 + (levels[x] + 1) * (levels[y] + 1) * prod(levels[given]) / (6 * rows)
+    g_squared <- g_squared / (2 * williams)
+  }
+  stats::pchisq(g_squared, freedom, lower.tail = FALSE)
 }
 
 # `test` is a function, or the name of one above or in pcalg.

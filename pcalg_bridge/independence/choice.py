@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..options import FciOptions, check_count
 from .columns import category_names, is_category, text_problems
 from .function import UsersTest
-from .g_squared import GSquared, rows_for_widest_pair
+from .g_squared import GSquared, shortage_of_rows
 from .gaussian import FisherZ, GivenCorrelations
 from .mixed import Mixed
 from .spearman import Spearman
@@ -44,6 +44,6 @@ def pick_test(frame: pd.DataFrame, *, as_score: bool = False) -> tuple[str, list
         return "mixed", [
             f"Chose the mixed score, with these as categories: {category_names(frame)}."
         ]
-    if all(categories) and not text_problems(frame) and len(frame) >= rows_for_widest_pair(frame):
+    if all(categories) and not text_problems(frame) and shortage_of_rows(frame) is None:
         return "g-squared", ["Chose the g-squared test, since every column is a category."]
     return "mixed", [f"Chose the mixed test, with these as categories: {category_names(frame)}."]

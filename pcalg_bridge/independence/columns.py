@@ -26,6 +26,10 @@ def is_category(dtype: Any) -> bool:
     return dtype.kind not in "fiu"
 
 
+def is_ordered(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) and bool(dtype.ordered)
+
+
 def as_numbers(frame: pd.DataFrame) -> np.ndarray:
     """Gaps become NaN, also in pandas' nullable columns."""
     try:

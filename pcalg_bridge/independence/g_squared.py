@@ -3,9 +3,15 @@
 A test needs ten rows for each degree of freedom. One that has fewer is not run, and separates
 nothing, unless ``untestable="independent"`` asks for pcalg's rule. With gaps, each test uses the
 rows that hold all of its columns.
+
+On redrawn rows the statistic is halved, and divided by Williams's correction for equal cells,
+1 + (a + 1)(b + 1) k / (6n) with a and b levels in k strata. The rule on rows still counts whole
+rows, so that a resample runs the tests that the table runs. For the same reason, it forgives the
+three standard deviations by which a draw can fall short of the table's complete rows.
 """
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -13,11 +19,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, Problem, quoted
+from ..errors import Problem, quoted
 from ..graphs import Constraints
 from ..options import FciOptions
 from .columns import MAX_LEVELS
-from .table import CheckedTable, Sample
+from .table import CheckedTable, Sample, check_varying, shared_rows
 
 ROWS_PER_FREEDOM = 10
 
@@ -30,6 +36,7 @@ class Counts(Sample):
     weights: np.ndarray
     levels: np.ndarray
     untested_separates: bool
+    redrawn: bool = False
 
     def subset(self, columns: Sequence[int]) -> Self:
         chosen = list(columns)
@@ -39,7 +46,8 @@ class Counts(Sample):
 
     def for_r(self) -> tuple[Any, Any]:
         statistic = {"codes": self.codes.T, "weights": self.weights, "levels": self.levels}
-        return "g_squared_test", statistic | {"untested": float(self.untested_separates)}
+        rules = {"untested": float(self.untested_separates), "redrawn": self.redrawn}
+        return "g_squared_test", statistic | rules
 
     def largest_set(self) -> int | None:
         if self.untested_separates:
@@ -78,7 +86,10 @@ class Counts(Sample):
         widest = members[np.argsort(-self.levels[members], kind="stable")[:most]]
         freedom = (self.levels[[x, y]] - 1).prod() * self.levels[widest].astype(float).prod()
         whole = (self.codes[[x, y, *widest]] >= 0).all(axis=0)
-        return bool(ROWS_PER_FREEDOM * freedom > self.weights @ whole)
+        rows = self.weights @ whole
+        if self.redrawn:
+            rows = min(rows + 3 * math.sqrt(rows), self.rows)
+        return bool(ROWS_PER_FREEDOM * freedom > rows)
 
 
 class GSquared(CheckedTable):
@@ -95,7 +106,8 @@ class GSquared(CheckedTable):
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
     ) -> Sample:
-        return self._counts(np.bincount(rows, minlength=self.rows), columns)
+        sample = self._counts(np.bincount(rows, minlength=self.rows), columns)
+        return replace(sample, redrawn=redrawn)
 
     def _column_problems(self) -> list[Problem]:
         levels, problems = self.frame.nunique(), super()._column_problems()
@@ -113,12 +125,9 @@ class GSquared(CheckedTable):
             [pd.factorize(column)[0] for _, column in self.frame.items()], np.int8
         )
         self.full = self._counts(np.ones(self.rows, np.int64), range(len(self.nodes)))
-        widest = self.frame.nunique().nlargest(2)
-        needed = rows_for_widest_pair(self.frame)
-        if self.rows < needed:
-            need = f"testing {widest.index[0]!r} against {widest.index[1]!r}, with "
-            need += f"{widest.iloc[0]} and {widest.iloc[1]} levels, needs {needed}"
-            return [self._too_few_rows(need, {"test": "mixed"})]
+        shortage = shortage_of_rows(self.frame)
+        if shortage is not None:
+            return [self._too_few_rows(shortage, {"test": "mixed"})]
         return self._duplicates()
 
     def _duplicates(self) -> list[Problem]:
@@ -148,8 +157,7 @@ class GSquared(CheckedTable):
         )
         levels = present.sum(axis=1)
         varies = levels > 1
-        if varies.sum() < 2:
-            raise InputError("fewer than two columns vary")
+        check_varying(varies.sum())
         renumbered = np.take_along_axis(present.cumsum(axis=1) - 1, codes.astype(int), axis=1)
         codes = np.ascontiguousarray(np.where(codes < 0, -1, renumbered)[varies], np.int8)
         nodes = tuple(self.nodes[k] for k in np.array(columns)[varies])
@@ -157,8 +165,18 @@ class GSquared(CheckedTable):
         return Counts(nodes, self.rows, codes, weights, levels[varies], separates)
 
 
-def rows_for_widest_pair(frame: pd.DataFrame) -> int:
-    return ROWS_PER_FREEDOM * int((frame.nunique().nlargest(2) - 1).prod())
+def shortage_of_rows(frame: pd.DataFrame) -> str | None:
+    """What the pair that is furthest from being testable needs, or None if all can be tested."""
+    levels, shared = frame.nunique().to_numpy(), shared_rows(frame.isna().to_numpy())
+    needed = ROWS_PER_FREEDOM * np.triu(np.outer(levels - 1, levels - 1), 1)
+    x, y = divmod(int((needed - shared).argmax()), len(levels))
+    if needed[x, y] <= shared[x, y]:
+        return None
+    need = f"testing {frame.columns[x]!r} against {frame.columns[y]!r}, with "
+    need += f"{levels[x]} and {levels[y]} levels, needs {needed[x, y]}"
+    if shared[x, y] < len(frame):
+        need += f" that hold both, but gaps leave {shared[x, y]:.0f}"
+    return need
 
 
 def untested_note(count: int, options: dict[str, Any] | None) -> str:

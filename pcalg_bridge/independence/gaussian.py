@@ -9,18 +9,19 @@ import pandas as pd
 
 from ..errors import InputError, Problem, listing, refusal
 from ..options import FciOptions
-from . import dependence, fitness
-from .columns import text_problems
-from .correlation import Gaps, correlation_of, normalized, rescaled
-from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems, shared_rows
+from . import dependence, fitness, precision
+from .columns import is_ordered, text_problems
+from .correlation import correlation_of, normalized, rescaled
+from .gaps import Gaps
+from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems
 
 
 @dataclass(frozen=True, eq=False)
 class Correlations(Sample):
     """A correlation matrix, in which variable k has the columns ``starts[k]:starts[k + 1]``.
 
-    ``shared[x, y]`` is the number of rows that hold both, or None without gaps. `floor` is at most
-    the matrix's smallest eigenvalue.
+    ``shared[x, y]`` is the pair's effective rows in the table, or None without gaps. `floor` is at
+    most the matrix's smallest eigenvalue.
     """
 
     matrix: np.ndarray
@@ -40,7 +41,7 @@ class Correlations(Sample):
             nodes=tuple([self.nodes[k] for k in columns]),
             matrix=matrix,
             starts=starts,
-            shared=None if self.shared is None else self.shared.take(chosen, 0).take(chosen, 1),
+            shared=part_of(self.shared, chosen),
             # Leaving columns out cannot lower the smallest eigenvalue.
             floor=self.floor if self.floor > dependence.NEAR else smallest_eigenvalue(matrix),
         )
@@ -50,6 +51,18 @@ class Correlations(Sample):
         size = len(self.nodes)
         rows = np.full((size, size), float(self.rows)) if self.shared is None else self.shared
         return rows / 2 if self.redrawn else rows
+
+    def bartlett_rows(self) -> np.ndarray:
+        """What multiplies each pair's -log(Wilks' lambda), with nothing given."""
+        widths = np.diff(self.starts)
+        return self.pair_rows() - 1 - (widths[:, None] + widths + 1) / 2
+
+    def critical_values(self, alpha: float) -> np.ndarray:
+        """How large that product must be for each pair to count as dependent."""
+        from scipy.special import chdtri
+
+        widths, kind_of = np.unique(np.diff(self.starts), return_inverse=True)
+        return chdtri(np.outer(widths, widths), alpha).take(kind_of, 0).take(kind_of, 1)
 
     def for_r(self) -> tuple[Any, Any]:
         if self.shared is None and not self.redrawn:
@@ -62,9 +75,9 @@ class FisherZ(CheckedTable):
 
     compiled = True
     on_gaps = (
-        "Correlations are estimated from all rows, which assumes that cells are missing at random: "
-        "a gap may depend on the row's other cells, but not on the missing value itself. "
-        "--drop-missing uses only complete rows."
+        "Correlations are estimated from all rows, which assumes linear relations, and cells that "
+        "are missing at random: a gap may depend on the row's other cells, but not on its own "
+        "value. --drop-missing uses only complete rows."
     )
 
     full: Correlations
@@ -75,7 +88,7 @@ class FisherZ(CheckedTable):
         counts, chosen = np.bincount(rows, minlength=self.rows), list(columns)
         matrix = self._correlation(counts, chosen)
         nodes = tuple([self.nodes[k] for k in chosen])
-        shared = shared_rows(self.missing[:, chosen], counts) if self._gaps else None
+        shared = part_of(self.full.shared, chosen)
         starts, floor = np.arange(len(nodes) + 1), smallest_eigenvalue(matrix)
         sample = Correlations(nodes, len(rows), matrix, starts, shared, floor, redrawn)
         while True:
@@ -107,7 +120,7 @@ class FisherZ(CheckedTable):
         problems = super()._column_problems()
         if self.is_number.all():
             return problems
-        problems += text_problems(self.frame)
+        problems += text_problems(self.frame.loc[:, ~self.is_number])
         named = {name for problem in problems for name in problem.columns}
         text = [name for name in self.frame.columns[~self.is_number] if name not in named]
         if text:
@@ -116,6 +129,8 @@ class FisherZ(CheckedTable):
                 f"text or other non-numeric columns: {listing(examples)}; the {self.options.test} "
                 "test is for numbers, and the mixed test takes categories too"
             )
+            if all(is_ordered(self.frame[name].dtype) for name in text):
+                cause += " (the spearman test takes these in their order)"
             problems.append(Problem(cause, {"test": "mixed"}, tuple(text)))
         return problems
 
@@ -132,13 +147,16 @@ class FisherZ(CheckedTable):
         self._gaps = Gaps(self._scores(None, slice(None))) if gappy else None
         matrix = self._correlation(None, slice(None))
         floor, starts = smallest_eigenvalue(matrix), np.arange(len(matrix) + 1)
-        shared = shared_rows(self.missing) if gappy else None
+        shared = None
+        if gappy:
+            scores = self._scores(None, slice(None))
+            shared = precision.effective_rows(list(scores.T), self.missing)
         self.full = Correlations(self.nodes, self.rows, matrix, starts, shared, floor)
         found = self._dependences(matrix, floor, self.rows) or self._inexact_dependences()
         return dependence.as_problems(found, self.nodes)
 
     def _encoded(self) -> np.ndarray:
-        return rescaled(self.numbers)
+        return np.ascontiguousarray(rescaled(self.numbers))  # A resample picks whole rows.
 
     def _scores(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
         """The numbers that are correlated, in the sample that holds each row `counts` times."""
@@ -184,6 +202,10 @@ class GivenCorrelations(CheckedTable):
 
     def association(self) -> np.ndarray:
         return np.abs(self.full.matrix)
+
+
+def part_of(pairs: np.ndarray | None, chosen: Sequence[int] | np.ndarray) -> np.ndarray | None:
+    return None if pairs is None else pairs.take(chosen, 0).take(chosen, 1)
 
 
 def smallest_eigenvalue(matrix: np.ndarray) -> float:

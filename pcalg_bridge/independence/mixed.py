@@ -6,25 +6,27 @@ test. With x and y of a and b columns, and a set S of s columns,
     L = |C(x,S)| |C(y,S)| / (|C(x,y,S)| |C(S)|)
 
 is the inverse of Wilks' lambda, and (n - 1 - s - (a + b + 1) / 2) log L is chi-squared with ab
-degrees of freedom. The test sees no interactions.
+degrees of freedom. precision.py adjusts that for gaps and rare levels. The test sees no
+interactions.
 
 An indicator that is constant in a resample, or that others determine there, is left out of it.
 That costs the level and not the fit. A variable left with no column is left out of that fit.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, Problem, listing
-from . import dependence, fitness
+from ..errors import Problem, listing
+from . import dependence, fitness, precision
 from .columns import is_category, text_problems
-from .correlation import Gaps, correlation_of, rescaled
-from .gaussian import Correlations, FisherZ, smallest_eigenvalue
-from .table import MIN_ROWS, CheckedTable, Sample, shared_rows
+from .correlation import correlation_of, rescaled
+from .gaps import Gaps
+from .gaussian import Correlations, FisherZ, part_of, smallest_eigenvalue
+from .table import MIN_ROWS, CheckedTable, Sample, check_varying
 
 _RARE = 5  # A level with no more rows than this can coincide with another by chance.
 
@@ -33,9 +35,27 @@ _RARE = 5  # A level with no more rows than this can coincide with another by ch
 class Indicators(Correlations):
     """Correlations in which a category has several columns."""
 
+    kurtosis: np.ndarray = field(kw_only=True)  # Each variable's excess, in the table.
+
+    def subset(self, columns: Sequence[int]) -> Self:
+        return replace(super().subset(columns), kurtosis=self.kurtosis[list(columns)])
+
+    def dispersion(self) -> np.ndarray:
+        return precision.dispersion(self.kurtosis, np.diff(self.starts), self.pair_rows())
+
+    def critical_values(self, alpha: float) -> np.ndarray:
+        from scipy.special import chdtri
+
+        critical, dispersion = super().critical_values(alpha), self.dispersion()
+        widths, (x, y) = np.diff(self.starts), np.nonzero(np.triu(dispersion > 1, 1))
+        wider = dispersion[x, y] * chdtri(widths[x] * widths[y] / dispersion[x, y], alpha)
+        critical[x, y] = critical[y, x] = np.maximum(critical[x, y], wider)
+        return critical
+
     def for_r(self) -> tuple[Any, Any]:
         owner = np.repeat(np.arange(len(self.nodes)), np.diff(self.starts)) + 1
-        return "mixed_test", {"C": self.matrix, "n": self.pair_rows(), "owner": owner}
+        pairs = {"n": self.pair_rows(), "dispersion": self.dispersion()}
+        return "mixed_test", {"C": self.matrix, "owner": owner} | pairs
 
 
 class Mixed(CheckedTable):
@@ -49,12 +69,13 @@ class Mixed(CheckedTable):
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
     ) -> Sample:
-        counts = np.bincount(rows, minlength=self.rows)
-        matrix = self._correlation(counts)
+        matrix = self._correlation(np.bincount(rows, minlength=self.rows))
         places = self._by_name[np.isin(self._owner[self._by_name], columns)]
         places = places[np.diag(matrix)[places] > 0]
-        lost = [column for column, _ in dependence.exact_in_order(matrix, places)]
-        sample = self._sample(matrix, np.setdiff1d(places, lost), columns, counts)
+        sample = self._sample(matrix, np.sort(places), columns)
+        if sample.floor < dependence.EXACT:
+            lost = [column for column, _ in dependence.exact_in_order(matrix, places)]
+            sample = self._sample(matrix, np.setdiff1d(places, lost), columns)
         return replace(sample, redrawn=redrawn)
 
     def association(self) -> np.ndarray:
@@ -112,7 +133,7 @@ class Mixed(CheckedTable):
         found = [(column, others) for column, others in found if column not in lost]
         if found:
             return dependence.as_problems(found, names)
-        self.full = self._sample(matrix, kept, range(len(self.nodes)), None)
+        self.full = self._sample(matrix, kept, range(len(self.nodes)))
         common = np.flatnonzero(~rare)
         block = matrix[np.ix_(common, common)]
         found = dependence.blurred(block, self.full.floor, self._values[:, common])
@@ -121,21 +142,26 @@ class Mixed(CheckedTable):
     def _encode(self) -> None:
         """A column for each number, and for each level but the commonest."""
         owner: list[int] = []
-        columns, self._labels, level_rows = [], [], []
+        columns, variables, self._labels, level_rows = [], [], [], []
         for k, (name, column) in enumerate(self.frame.items()):
             if is_category(column.dtype):
                 codes, levels = pd.factorize(column)
+                variables.append(codes)
                 sizes = np.bincount(codes[codes >= 0])
                 for level in np.argsort(-sizes, kind="stable")[1:]:
                     columns.append(np.where(codes < 0, np.nan, codes == level))
                     self._labels.append(f"{str(levels[level])!r} of {name!r}")
                     level_rows.append(sizes[level])
             else:
-                columns.append(column.astype(float).to_numpy())
+                variables.append(rescaled(column.astype(float).to_numpy()))
+                columns.append(variables[-1])
                 self._labels.append(repr(name))
                 level_rows.append(self.rows)
             owner += [k] * (len(columns) - len(owner))
-        self._values, self._owner = rescaled(np.array(columns).T), np.array(owner)
+        self._values, self._owner = np.ascontiguousarray(np.transpose(columns)), np.array(owner)
+        self._kurtosis = np.array([precision.excess_kurtosis(each) for each in variables])
+        gappy = self.missing.any()
+        self._shared = precision.effective_rows(variables, self.missing) if gappy else None
         self._level_rows = np.array(level_rows)
         # Of two columns that coincide, the rarer is lost, whatever the order of the file.
         self._by_name = np.lexsort((np.array(self.nodes)[owner], -self._level_rows))
@@ -145,14 +171,11 @@ class Mixed(CheckedTable):
             return self._gaps.correlation(self._values, counts)
         return correlation_of(self._values, counts)
 
-    def _sample(
-        self, matrix: np.ndarray, kept: np.ndarray, wanted: Sequence[int], counts: np.ndarray | None
-    ) -> Indicators:
+    def _sample(self, matrix: np.ndarray, kept: np.ndarray, wanted: Sequence[int]) -> Indicators:
         """The `wanted` variables, in that order, with those of their columns that are `kept`."""
         blocks = {k: kept[self._owner[kept] == k] for k in wanted}
         blocks = {k: block for k, block in blocks.items() if len(block)}
-        if len(blocks) < 2:
-            raise InputError("fewer than two columns vary")
+        check_varying(len(blocks))
         places = np.concatenate(list(blocks.values()))
         matrix = matrix.take(places, 0).take(places, 1)
         return Indicators(
@@ -160,6 +183,7 @@ class Mixed(CheckedTable):
             self.rows,
             matrix,
             np.cumsum([0, *map(len, blocks.values())]),
-            shared_rows(self.missing[:, list(blocks)], counts) if self._gaps else None,
+            part_of(self._shared, list(blocks)),
             smallest_eigenvalue(matrix),
+            kurtosis=self._kurtosis[list(blocks)],
         )

@@ -3,13 +3,24 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from . import dependence, fitness
+from .columns import is_ordered
 from .gaussian import FisherZ
 
 
 class Spearman(FisherZ):
-    """For skewed data and monotone relations. Gaps are left out of a column's ranks."""
+    """For skewed data, ordered categories and monotone relations. Gaps get no rank."""
+
+    def _keep(self, frame: pd.DataFrame) -> None:
+        """An ordered category is a number here: the place of its level."""
+        numbered = frame.copy(deep=False)
+        for name, column in frame.items():
+            if is_ordered(column.dtype):
+                numbered[name] = column.cat.codes.where(column.notna())
+        super()._keep(numbered)
+        self.frame = frame
 
     def _signs(self) -> list[str]:
         return fitness.of_measurements(fitness.examined(self.numbers, self.number_names))

@@ -277,10 +277,10 @@ def counts_by_column(cells: pd.DataFrame, most: int = 10) -> str:
     return listing(counts, most)
 
 
-def shared_rows(missing: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
-    """``[i, j]`` is the number of rows that hold both, if each row occurs `counts` times."""
+def shared_rows(missing: np.ndarray) -> np.ndarray:
+    """``[i, j]`` is the number of rows that hold both."""
     present = (~missing).astype(float)
-    return (present if counts is None else present * counts[:, None]).T @ present
+    return present.T @ present
 
 
 def looks_like_a_matrix(numbers: np.ndarray) -> bool:

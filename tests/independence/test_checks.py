@@ -147,3 +147,18 @@ def test_several_values_in_one_cell(cell, test):
     table = noise(40, ["a", "b"]).assign(tags=pd.Series(["x", "y"] * 19 + [None, cell]))
     with pytest.raises(InputError, match="several values in one cell: 'tags'"):
         fci(table, FciOptions(test=test))
+
+
+def test_spearman_takes_ordered_categories_in_their_order():
+    numbers = noise(300, "abc").cumsum(axis=1)
+    grades = pd.qcut(numbers.a, 4, labels=["never", "seldom", "often", "always"]).mask(
+        numbers.b > 2
+    )
+    table, options = numbers.assign(a=grades), FciOptions(test="spearman")
+    by_codes = prepare(table.assign(a=grades.cat.codes.where(grades.notna())), options)
+    assert np.array_equal(prepare(table, options).full.matrix, by_codes.full.matrix)
+    assert table.a.dtype == grades.dtype and by_codes.full.matrix[0, 1] > 0.5
+    with pytest.raises(InputError, match="non-numeric columns: 'a'"):
+        prepare(table.assign(a=grades.cat.as_unordered()), options)
+    with pytest.raises(InputError, match="spearman test takes these in their order"):
+        prepare(table, FciOptions())

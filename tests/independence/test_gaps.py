@@ -30,7 +30,8 @@ def test_equals_the_closed_form_for_one_column_with_gaps():
     sample = prepare(table, FciOptions()).full
     assert sample.matrix[0, 1] == pytest.approx(expected, abs=2e-4)
     assert abs(rows.corr().iat[0, 1] - expected) > 0.01
-    assert sample.shared.tolist() == [[len(rows), len(rows)], [len(rows), 5000]]
+    effective = len(rows) * rows.z.var(ddof=0) / table.z.var(ddof=0)
+    assert sample.shared[0, 1] == pytest.approx(effective) and effective < len(rows)
 
 
 @pytest.mark.parametrize("test", ["fisher-z", "spearman", "mixed"])
@@ -40,7 +41,7 @@ def test_a_resample_is_estimated_from_its_own_rows(test):
     checked = prepare(table, options)
     drawn, expected = checked.resample(rows, [2, 0]), prepare(table.iloc[rows], options).full
     expected = expected.subset([2, 0])
-    assert np.array_equal(drawn.shared, expected.shared)
+    assert np.array_equal(drawn.shared, checked.full.subset([2, 0]).shared)
     moved = abs(checked.full.matrix[2, 0] - expected.matrix[0, 1])
     assert abs(drawn.matrix[0, 1] - expected.matrix[0, 1]) < min(0.002, moved / 4)
 

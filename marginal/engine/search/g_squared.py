@@ -35,6 +35,7 @@ class GSquared(NamedTuple):
     keys: np.ndarray  # For each variable: as a member, and for its gaps (0 if it has none).
     critical: np.ndarray  # For each number of degrees of freedom that the rows allow.
     if_untested: int  # The verdict.
+    redrawn: bool
     terms: np.ndarray  # The remembered terms.
     cells: np.ndarray  # Room for the cell of each distinct row,
     counts: np.ndarray  # and for the count in each cell.
@@ -53,6 +54,7 @@ def g_squared_test(sample: Counts, alpha: float, budget: Budget) -> GSquared:
         keys,
         _critical_values(alpha, most_freedom),
         SEPARATES if sample.untested_separates else HOPELESS,
+        sample.redrawn,
         np.zeros(_SLOTS, _TERM),
         np.empty(len(sample.weights), np.int64),
         np.empty(4 * most_freedom + 1, np.int64),  # Two levels give one degree of freedom.
@@ -79,13 +81,19 @@ def _judge(test: GSquared, x: int, y: int, members: np.ndarray) -> int:
     if freedom >= len(test.critical):
         return test.if_untested
     rows, both = _term(test, key, x, y, members, np.int64(_X | _Y))
-    if rows < ROWS_PER_FREEDOM * freedom:
+    forgiven = 3 * math.sqrt(rows) if test.redrawn else 0.0
+    if rows + forgiven < ROWS_PER_FREEDOM * freedom:
         return test.if_untested
     neither = _term(test, key, x, y, members, np.int64(0))[1]
     with_x = _term(test, key, x, y, members, np.int64(_X))[1]
     with_y = _term(test, key, x, y, members, np.int64(_Y))[1]
-    excess = 2 * (both + neither - with_x - with_y) - test.critical[freedom]
-    if abs(excess) > _ROUNDING * (neither + test.critical[freedom]):
+    critical = test.critical[freedom]
+    if test.redrawn:
+        a, b = test.levels[x], test.levels[y]
+        strata = freedom / ((a - 1) * (b - 1))
+        critical *= 2 * (1 + (a + 1) * (b + 1) * strata / (6 * rows))
+    excess = 2 * (both + neither - with_x - with_y) - critical
+    if abs(excess) > _ROUNDING * (neither + critical):
         return SEPARATES if excess < 0 else DEPENDENT
     return TOO_CLOSE
 

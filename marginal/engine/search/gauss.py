@@ -6,11 +6,10 @@ columns, the root of 1 minus Wilks' lambda. The set separates them when R <= t(s
     Fisher's z    t(s) = tanh(z / sqrt(n - s - 3))
     mixed         t(s)^2 = 1 - exp(-c / (n - 1 - s - (a + b + 1) / 2))
 
-Here n is the number of rows that hold both, a and b are their numbers of columns, and z and c are
-the normal and chi-squared critical values. Both thresholds grow with s.
+Here n is the pair's effective rows, a and b are their numbers of columns, and z and c are the
+normal and chi-squared critical values. Both thresholds grow with s.
 """
 
-import functools
 import math
 from statistics import NormalDist
 from typing import NamedTuple
@@ -34,7 +33,7 @@ class Gauss(NamedTuple):
     starts: np.ndarray  # Variable k has the columns starts[k] to starts[k + 1] - 1.
     shared: np.ndarray  # n for each pair.
     wilks: bool
-    critical: np.ndarray  # For a * b degrees of freedom.
+    critical: np.ndarray  # z or c for each pair.
     floor: float  # No submatrix of `correlation` has a smaller eigenvalue.
     budget: Budget
 
@@ -53,18 +52,12 @@ class Pair(NamedTuple):
 
 def gauss_test(sample: Correlations, alpha: float, budget: Budget) -> Gauss:
     wilks = isinstance(sample, Indicators)
-    critical = _critical_values(alpha, int(np.diff(sample.starts).max()) if wilks else 0)
+    if wilks:
+        critical = sample.critical_values(alpha)
+    else:
+        critical = np.full(sample.matrix.shape, -NormalDist().inv_cdf(alpha / 2))
     floor = max(sample.floor - ROUNDING * len(sample.matrix), 0.0)
     return Gauss(sample.matrix, sample.starts, sample.pair_rows(), wilks, critical, floor, budget)
-
-
-@functools.lru_cache
-def _critical_values(alpha: float, widest: int) -> np.ndarray:
-    if not widest:
-        return np.full(2, -NormalDist().inv_cdf(alpha / 2))
-    from scipy.special import chdtri
-
-    return chdtri(np.arange(widest * widest + 1), alpha)
 
 
 @leaf
@@ -72,7 +65,7 @@ def pair_of(test: Gauss, x: int, y: int) -> Pair:
     a, b = test.starts[x + 1] - test.starts[x], test.starts[y + 1] - test.starts[y]
     lost = 1 + (a + b + 1) / 2 if test.wilks else 3.0
     freedom = test.shared[x, y] - lost
-    return Pair(x, y, a, a + b, test.wilks, freedom, test.critical[a * b])
+    return Pair(x, y, a, a + b, test.wilks, freedom, test.critical[x, y])
 
 
 @leaf
