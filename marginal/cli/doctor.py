@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, SetupError
 from pcalg_bridge.independence import prepare
@@ -55,10 +56,12 @@ def run(arguments: Namespace) -> None:
 
 def _check_known_answer(learner: Learner) -> None:
     """Every combination of causes and noises leaves FCI one answer. This compiles each test."""
-    a, b, first, second = np.tile(np.indices((2, 2, 2, 4)).reshape(4, -1), 40)
+    a, b, first, second, third = np.tile(np.indices((2, 2, 2, 4, 2)).reshape(5, -1), 20)
     c = a + b + first > 1
-    table = np.column_stack([a, b, c, c ^ (second == 0)])
-    for test in TESTS:
+    d = c ^ (second == 0)
+    binary = pd.DataFrame({"X1": a, "X2": b, "X3": c, "X4": d}).astype(int)
+    levels = binary.assign(X4=pd.Categorical(d * (1 + third)))  # These have a search of their own.
+    for test, table in [*((test, binary) for test in TESTS), ("mixed", levels)]:
         options = replace(_PAPER, test=test)
         checked = prepare(table, options)
         if not learner.can_use(checked):

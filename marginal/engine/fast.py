@@ -14,6 +14,7 @@ from .kernels.budget import Budget, limited, new_budget
 from .orientation import orient, orient_rows
 from .running import warm_up
 from .search import search
+from .volumes import pays_to_tabulate, tabulate
 
 
 def run_fast(
@@ -23,10 +24,14 @@ def run_fast(
     *,
     count_votes: bool = False,
 ) -> Outcome:
-    warm_up(type(sample).__name__, lambda: _fit(sample.subset([0, 1]), options, None, new_budget()))
+    by_lookup = pays_to_tabulate(sample)
+    warm_up(
+        (type(sample), by_lookup),
+        lambda: _fit(sample.subset([0, 1]), options, None, new_budget(), by_lookup),
+    )
     with limited(options.time_limit) as budget:
         return keep_required_edges(
-            lambda known: _fit(sample, options, known, budget, count_votes),
+            lambda known: _fit(sample, options, known, budget, by_lookup, count_votes),
             functools.partial(orient_rows, options=options, budget=budget),
             constraints,
         )
@@ -37,9 +42,11 @@ def _fit(
     options: FciOptions,
     constraints: Constraints | None,
     budget: Budget,
+    by_lookup: bool,
     count_votes: bool = False,
 ) -> Outcome:
-    graph, votes = search(sample, options, constraints, budget, count_votes)
+    volumes = tabulate(sample, budget) if by_lookup else None
+    graph, votes = search(sample, options, constraints, budget, count_votes, volumes)
     amat = orient(graph.adjacent, graph.sepsets, graph.ambiguous, options, constraints, budget)
     pag = build_pag(amat, sample.nodes, members(graph.ambiguous)[:, [0, 2, 1]])
     return Outcome(pag, members(graph.removed_by), members(graph.sepsets), votes)

@@ -18,16 +18,21 @@ from .kernels.bitsets import empty_sets, members
 from .kernels.budget import Budget, limited, new_budget
 from .orientation import orient, orient_rows
 from .running import warm_up
+from .volumes import pays_to_tabulate, tabulate
 
 
 def run_boss(sample: Sample, options: FciOptions, known: Constraints | None) -> Outcome:
     """Its separating sets are read from the DAG. No test was run, and no vote taken."""
     assert isinstance(sample, Correlations)
-    warm_up(run_boss, lambda: _fit(sample.subset([0, 1]), options, None, new_budget()))
+    by_lookup = pays_to_tabulate(sample)
+    warm_up(
+        (run_boss, by_lookup),
+        lambda: _fit(sample.subset([0, 1]), options, None, new_budget(), by_lookup),
+    )
     try:
         with limited(options.time_limit) as budget:
             return keep_required_edges(
-                lambda told: _fit(sample, options, told, budget),
+                lambda told: _fit(sample, options, told, budget, by_lookup),
                 functools.partial(orient_rows, options=options, budget=budget),
                 known,
             )
@@ -39,9 +44,14 @@ def run_boss(sample: Sample, options: FciOptions, known: Constraints | None) -> 
 
 
 def _fit(
-    sample: Correlations, options: FciOptions, known: Constraints | None, budget: Budget
+    sample: Correlations,
+    options: FciOptions,
+    known: Constraints | None,
+    budget: Budget,
+    by_lookup: bool,
 ) -> Outcome:
-    dag = best_dag(sample, options.max_set_size, known, budget)
+    volumes = tabulate(sample, budget) if by_lookup else None
+    dag = best_dag(sample, options.max_set_size, known, budget, volumes)
     sets = dag.separating_sets()
     amat = orient(dag.adjacent, sets, empty_sets(len(sets)), options, known, budget)
     pag, rows = build_pag(amat, sample.nodes, np.empty((0, 3), int)), members(sets)

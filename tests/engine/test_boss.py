@@ -14,6 +14,8 @@ from marginal.cli import main
 from marginal.engine import confirm_marks, run_score_search
 from marginal.engine.boss import best_dag
 from marginal.engine.kernels.budget import new_budget
+from marginal.engine.penalties import edge_penalties
+from marginal.engine.volumes import tabulate
 from pcalg_bridge import FciOptions, FitTimeout, InputError, Knowledge, oracle_pag, simulate
 from pcalg_bridge.graphs import constrain
 from pcalg_bridge.independence import prepare
@@ -22,19 +24,18 @@ PAPER = FciOptions.paper()
 QUICK = {"learner": "boss", "resamples": 10, "n_jobs": 1}
 
 
-def plain_cost(sample, y, parents):
+def plain_cost(sample, penalties, y, parents):
     def volume(variables):
         places = [k for v in variables for k in range(*sample.starts[v : v + 2])]
         return np.linalg.slogdet(sample.matrix[np.ix_(places, places)])[1]
 
-    widths, rows = np.diff(sample.starts), sample.pair_rows()[y]
-    penalty = sum(2 * widths[x] * widths[y] * np.log(rows[x]) / rows[x] for x in parents)
+    penalty = sum(penalties[x, y] for x in parents)
     return volume([y, *parents]) - volume(parents) + penalty
 
 
-def plain_parents(sample, y, candidates, required, cap):
+def plain_parents(sample, penalties, y, candidates, required, cap):
     def cost(parents):
-        return plain_cost(sample, y, parents)
+        return plain_cost(sample, penalties, y, parents)
 
     parents = required
     while len(parents) < cap:
@@ -61,11 +62,13 @@ def test_parents_are_those_of_a_plain_search_and_no_move_gains(seed):
     sample, cap = prepare(table, FciOptions(test="mixed")).full, 2 if seed % 3 == 0 else 7
     known = constrain(random_knowledge(rng, table) if seed > 3 else Knowledge(), sample.nodes)
     banned = (known.ruled_out & ~known.ruled_out.T) | known.unlinked | known.forbidden_edges
+    penalties = edge_penalties(sample)
 
     def plain(order):
         return {
             y: plain_parents(
                 sample,
+                penalties,
                 y,
                 {x for x in order[:k] if not banned[x, y]},
                 set(np.flatnonzero(known.required[:, y])),
@@ -75,7 +78,7 @@ def test_parents_are_those_of_a_plain_search_and_no_move_gains(seed):
         }
 
     def total(order):
-        return sum(plain_cost(sample, *family) for family in plain(order).items())
+        return sum(plain_cost(sample, penalties, *family) for family in plain(order).items())
 
     def allowed(order):
         tiers = [known.stage[y] for y in order if known.stage[y] >= 0]
@@ -88,6 +91,15 @@ def test_parents_are_those_of_a_plain_search_and_no_move_gains(seed):
     rests = {y: [x for x in order if x != y] for y in order}
     moves = [[*rest[:k], y, *rest[k:]] for y, rest in rests.items() for k in range(len(order))]
     assert min(map(total, filter(allowed, moves))) > total(order) - 1e-8
+    looked_up = best_dag(sample, cap, known, new_budget(), tabulate(sample, new_budget()))
+    assert np.array_equal(looked_up.parents, dag.parents)
+
+
+def test_an_edge_costs_twice_bics_penalty_or_on_redrawn_rows_that_of_half_the_rows():
+    table = prepare(noise(400, "ab").assign(c=list("wxyz") * 100), FciOptions(test="mixed"))
+    redrawn = table.resample(np.arange(400), range(3), redrawn=True)
+    assert edge_penalties(table.full)[0, 1:] == pytest.approx(np.array([2, 6]) * np.log(400) / 400)
+    assert edge_penalties(redrawn)[0, 1:] == pytest.approx(np.array([1, 3]) * np.log(200) / 200)
 
 
 def test_exact_correlations_nearly_always_give_the_true_pag():

@@ -22,6 +22,7 @@ from helpers import (
 
 from marginal import learn_pag
 from marginal.engine.fast import run_fast
+from marginal.engine.volumes import pays_to_tabulate
 from pcalg_bridge import FciOptions, FitTimeout, InputError, simulate
 from pcalg_bridge.graphs import constrain
 from pcalg_bridge.independence import prepare
@@ -29,6 +30,7 @@ from pcalg_bridge.session import p_value, run_fci
 
 KINDS = ("plain", "latents", "few rows", "near-collinear", "wide", "many rows")
 KINDS += ("gaps", "mixed", "mixed with gaps", "categories", "categories with gaps")
+KINDS += ("many levels", "rare levels with gaps")
 PUBLIC = [
     "sachs.2005.continuous.txt",
     "airfoil-self-noise.continuous.txt",
@@ -38,8 +40,12 @@ PUBLIC = [
 ]
 
 
-def assert_same(data, options, n=None, knowledge=None):
-    sample = prepare(data, options, n).full
+def assert_same(data, options, n=None, knowledge=None, redrawn=False):
+    table = prepare(data, options, n)
+    sample = table.full
+    if redrawn:
+        rows = np.random.default_rng(0).integers(table.rows, size=table.rows)
+        sample = table.resample(rows, range(len(table.nodes)), redrawn=True)
     known = constrain(knowledge, sample.nodes)
     reference = run_fci(sample, options, known)
     counted, decided = (run_fast(sample, options, known, count_votes=c) for c in (True, False))
@@ -90,6 +96,12 @@ def random_case(kind, seed, most_variables):
         options = replace(options, test="fisher-z")
     if kind.startswith("mixed"):
         table, options = binned(table, rng, 0.4, 5), replace(options, test="mixed")
+    if kind == "many levels":
+        table, options = binned(table, rng, 0.8, 8), replace(options, test="mixed")
+    if kind.startswith("rare levels"):
+        for name in table.columns[::2]:
+            table[name] = pd.qcut(table[name], [0, 0.02, 0.04, 0.97, 1], labels=list("abcd"))
+        options = replace(options, test="mixed")
     if kind.startswith("categories"):
         untestable = ("dependent", "independent")[seed % 2]
         table, options = (
@@ -98,7 +110,8 @@ def random_case(kind, seed, most_variables):
         )
     table = with_gaps(table, rng) if kind.endswith("gaps") else table
     uses_knowledge = rng.random() < 0.4 and not options.selection_bias
-    return table, options, None, random_knowledge(rng, table.columns) if uses_knowledge else None
+    knowledge = random_knowledge(rng, table.columns) if uses_knowledge else None
+    return table, options, None, knowledge, seed % 4 >= 2
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -133,6 +146,14 @@ def test_sets_and_triples_of_published_runs(case):
         assert_same(case["correlation"], options, case["n"])
 
 
+def test_tables_of_many_levels_are_searched_by_lookup_and_others_not():
+    def by_lookup(kind):
+        cases = (random_case(kind, seed, 9) for seed in range(16))
+        return sum(pays_to_tabulate(prepare(*case[:2]).full) for case in cases)
+
+    assert by_lookup("many levels") >= 12 and by_lookup("plain") == 0
+
+
 def test_more_than_64_variables():
     table, _ = simulate(70, 0.02, 200, seed=1, shuffle=True)
     assert_same(table, FciOptions.paper(alpha=0.01, max_set_size=2))
@@ -160,6 +181,19 @@ def test_the_same_for_categories(test, given):
     exact = p_value(prepare(table, FciOptions(test=test)).full, 0, 1, np.array(given, int))
     for alpha in (np.nextafter(exact, 0), exact, np.nextafter(exact, 1)):
         assert_same(table, FciOptions("mfci", alpha=alpha, test=test))
+
+
+@pytest.mark.parametrize("test", ["fisher-z", "mixed", "g-squared"])
+def test_the_same_on_redrawn_rows(test):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.choice(3, (400, 2), p=[0.9, 0.07, 0.03]))
+    if test != "fisher-z":
+        table = table.astype("category")
+    rows = np.random.default_rng(0).integers(400, size=400)
+    sample = prepare(table, FciOptions(test=test)).resample(rows, [0, 1], redrawn=True)
+    exact = p_value(sample, 0, 1, np.array([], int))
+    for alpha in (exact * 0.999, exact, np.nextafter(exact, 1), exact * 1.001):
+        assert_same(table, FciOptions("mfci", alpha=alpha, test=test), redrawn=True)
 
 
 @pytest.mark.parametrize("engine", ["fast", "pcalg"])

@@ -1,13 +1,9 @@
 """Best order score search (Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld, 2023).
 
 It looks for the DAG of least BIC, and so assumes that no hidden variable confounds two columns.
-A variable y of a columns, with parents S, costs
-
-    log |C(y | S)|  +  the sum, over each x in S of b columns, of  PENALTY a b log(n) / n,
-
-where C(y | S) is the covariance that S leaves unexplained, and n counts the rows that hold both x
-and y. Without gaps, n times the total is the Gaussian BIC, with indicators for categories. Each
-edge's penalty is the same in both directions, so equivalent DAGs cost the same even with gaps.
+A variable y with parents S costs log |C(y | S)|, where C(y | S) is the covariance that S leaves
+unexplained, plus a penalty for each edge, which engine/penalties.py gives. That penalty is the same
+in both directions, so equivalent DAGs cost the same even with gaps.
 
 Tiers and required causes bind the order, and a required edge is always kept. A forbidden cause is
 no parent, unless the reverse is forbidden too: such a pair may stay joined, as ``<->``. Ancestry
@@ -22,14 +18,12 @@ import numpy as np
 from pcalg_bridge.graphs import NO_TIER, Constraints
 from pcalg_bridge.independence import Correlations
 
+from ..kernels.bitsets import Volumes
 from ..kernels.budget import Budget
-from .order import GAIN, improve_order, new_state
+from ..penalties import edge_penalties
+from .order import GAIN, improve_order
 from .parents import Costs
-from .sweeps import new_sweeps
 
-__all__ = ["Dag", "best_dag"]
-
-PENALTY = 2.0  # Twice BIC's own. causal-learn's default was that up to 0.1.4.4, then twice it.
 STARTS = 4  # One search often ends short of the best DAG, even with exact correlations.
 
 
@@ -55,12 +49,16 @@ class Dag(NamedTuple):
 
 
 def best_dag(
-    sample: Correlations, most_parents: int | None, known: Constraints | None, budget: Budget
+    sample: Correlations,
+    most_parents: int | None,
+    known: Constraints | None,
+    budget: Budget,
+    volumes: Volumes | None = None,
 ) -> Dag:
     """The best of several searches. Their starts are fixed shuffles of the sample's order."""
-    p, widths, rows = len(sample.nodes), np.diff(sample.starts), np.maximum(sample.pair_rows(), 2)
+    p = len(sample.nodes)
     with np.errstate(over="ignore"):  # Between hundreds of levels, no edge could pay.
-        toll = np.exp(PENALTY * np.outer(widths, widths) * np.log(rows) / rows)
+        toll = np.exp(edge_penalties(sample))
     np.fill_diagonal(toll, np.inf)
     required = precedes = np.zeros((p, p), bool)
     if known is not None:
@@ -70,13 +68,14 @@ def best_dag(
         earlier = (known.stage[:, None] < known.stage) & (known.stage[:, None] != NO_TIER)
         precedes = np.ascontiguousarray(earlier | known.ancestor)
     costs = Costs(toll, required, p if most_parents is None else min(p, most_parents))
-    sweeps, rng = new_sweeps(sample.matrix, sample.starts), np.random.default_rng(0)
-    states = [new_state(_allowed_order(rng.permutation(p), precedes)) for _ in range(STARTS)]
-    for state in states:
-        improve_order(state, precedes, costs, sweeps, budget)
-    least = min(state.cost.sum() for state in states)
-    best = next(state for state in states if state.cost.sum() <= least + GAIN)
-    return Dag(best.parents[:p], best.place)
+    if volumes is None:
+        volumes = Volumes(np.empty(0), np.empty(0, np.int64))
+    fields = tuple(costs), (sample.matrix, sample.starts, *volumes), tuple(budget)
+    rng = np.random.default_rng(0)
+    orders = [_allowed_order(rng.permutation(p), precedes) for _ in range(STARTS)]
+    ends = [improve_order(order, precedes, *fields) for order in orders]
+    least = min(cost for cost, _, _ in ends)
+    return next(Dag(parents, place) for cost, parents, place in ends if cost <= least + GAIN)
 
 
 def _allowed_order(wish: np.ndarray, precedes: np.ndarray) -> np.ndarray:

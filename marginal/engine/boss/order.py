@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..kernels.budget import Budget
-from ..kernels.compiling import kernel, leaf
+from ..kernels.compiling import Fields, inner, kernel, leaf
 from .parents import Choice, Costs, choose_parents
-from .sweeps import Sweeps
+from .sweeps import Sweeps, new_sweeps
 
 GAIN = 1e-9  # Equivalent DAGs cost the same, and rounding must not choose between them.
 _NOBODY: Any = np.int64(-1)  # For a plain int, Numba would compile the callee again.
@@ -30,20 +30,16 @@ class State(NamedTuple):
     factors: np.ndarray
 
 
-def new_state(order: np.ndarray) -> State:
-    p = len(order)
-    parents, matters = np.zeros((2, p + 2, p), bool)
-    candidates, wanted = np.zeros((2, p), bool)
-    place = np.argsort(order)
-    return State(order, place, np.zeros(p), parents, matters, candidates, wanted, np.zeros(p))
-
-
 @kernel
 def improve_order(
-    state: State, precedes: np.ndarray, costs: Costs, sweeps: Sweeps, budget: Budget
-) -> None:
-    """``precedes[a, b]`` keeps a before b, as the first order must have it."""
-    p = len(state.order)
+    order: np.ndarray, precedes: np.ndarray, of_costs: Fields, of_sweeps: Fields, of_budget: Fields
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The cost of the DAG that the search ends at, its parents, and each variable's place.
+
+    ``precedes[a, b]`` keeps a before b, as the first `order` must have it.
+    """
+    p, state = len(order), _new_state(order)
+    costs, sweeps, budget = Costs(*of_costs), new_sweeps(*of_sweeps), Budget(*of_budget)
     for y in range(p):
         state.cost[y] = _refit(state, y, state.place[y], _NOBODY, y, costs, sweeps, budget)
     mover, unmoved = np.int64(0), 0
@@ -61,6 +57,18 @@ def improve_order(
             state.cost[mover] = _refit(state, mover, goal, _NOBODY, mover, costs, sweeps, budget)
             unmoved = 0
         mover, unmoved = (mover + 1) % p, unmoved + 1
+    return state.cost.sum(), state.parents[:p], state.place
+
+
+@inner
+def _new_state(order: np.ndarray) -> State:
+    p = len(order)
+    place = np.zeros(p, np.int64)
+    for k in range(p):
+        place[order[k]] = k
+    parents, matters = np.zeros((p + 2, p), np.bool_), np.zeros((p + 2, p), np.bool_)
+    candidates, wanted = np.zeros(p, np.bool_), np.zeros(p, np.bool_)
+    return State(order, place, np.empty(p), parents, matters, candidates, wanted, np.empty(p))
 
 
 @leaf

@@ -8,13 +8,15 @@ The other columns then hold their residual covariance. A swept column has a nega
 sweeping it again with A[i, k] /= -d takes it back out. Off the diagonal, either step subtracts
 u u' / d, where u is column k with d - 1 or d + 1 as its own entry. So the matrix is never written:
 each u is kept, and a step costs a few rows and not the whole square.
+
+Where the log determinant of every set is at hand, nothing is swept, and ratios are looked up.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.compiling import leaf
+from ..kernels.compiling import inner, leaf
 
 _TINY = 1e-11  # Less variance than this is rounding.
 
@@ -28,26 +30,39 @@ class Sweeps(NamedTuple):
     diagonal: np.ndarray  # Of the swept matrix.
     with_child: np.ndarray  # Its row for the child's first column.
     block: np.ndarray  # Room for the columns of two variables.
+    volumes: np.ndarray  # These two are those of `Volumes`, or empty.
+    bits: np.ndarray
+    chosen: np.ndarray  # One number: the bits of the parents.
 
 
-def new_sweeps(matrix: np.ndarray, starts: np.ndarray) -> Sweeps:
+@inner
+def new_sweeps(
+    matrix: np.ndarray, starts: np.ndarray, volumes: np.ndarray, bits: np.ndarray
+) -> Sweeps:
     """A column is swept in at most once, and out at most once."""
-    size, widest = len(matrix), np.diff(starts).max()
+    size, widest = len(matrix), 1
+    for k in range(len(starts) - 1):
+        widest = max(widest, starts[k + 1] - starts[k])
     return Sweeps(
-        np.array(matrix, float, order="C"),
-        np.array(starts, np.int64),
+        matrix,
+        starts,
         taken=np.zeros(1, np.int64),
         steps=np.empty((2 * size, size)),
         scales=np.empty(2 * size),
         diagonal=np.empty(size),
         with_child=np.empty(size),
         block=np.empty((2 * widest, 2 * widest)),
+        volumes=volumes,
+        bits=bits,
+        chosen=np.zeros(1, np.int64),
     )
 
 
 @leaf
 def restart(sweeps: Sweeps, child: int) -> None:
-    sweeps.taken[0] = 0
+    sweeps.taken[0] = sweeps.chosen[0] = 0
+    if len(sweeps.volumes):
+        return
     for i in range(len(sweeps.matrix)):
         sweeps.diagonal[i] = sweeps.matrix[i, i]
         sweeps.with_child[i] = sweeps.matrix[sweeps.starts[child], i]
@@ -56,6 +71,9 @@ def restart(sweeps: Sweeps, child: int) -> None:
 @leaf
 def toggle(sweeps: Sweeps, child: int, x: int) -> None:
     """Make x a parent or, if it is one, drop it."""
+    if len(sweeps.volumes):
+        sweeps.chosen[0] ^= sweeps.bits[x]
+        return
     size = len(sweeps.matrix)
     for k in range(sweeps.starts[x], sweeps.starts[x + 1]):
         count, pivot = sweeps.taken[0], sweeps.diagonal[k]
@@ -81,6 +99,9 @@ def ratios(sweeps: Sweeps, child: int, wanted: np.ndarray, out: np.ndarray) -> N
 
     It is infinite for the others, and where rounding alone would be left.
     """
+    if len(sweeps.volumes):
+        _look_up_ratios(sweeps, child, wanted, out)
+        return
     starts, diagonal = sweeps.starts, sweeps.diagonal
     variance, narrow = diagonal[starts[child]], starts[child + 1] - starts[child] == 1
     for x in range(len(out)):
@@ -92,6 +113,17 @@ def ratios(sweeps: Sweeps, child: int, wanted: np.ndarray, out: np.ndarray) -> N
         elif abs(diagonal[k]) > _TINY:
             left = variance - sweeps.with_child[k] * sweeps.with_child[k] / diagonal[k]
             out[x] = left / variance if left > _TINY else np.inf
+
+
+@leaf
+def _look_up_ratios(sweeps: Sweeps, child: int, wanted: np.ndarray, out: np.ndarray) -> None:
+    volumes, parents, of_child = sweeps.volumes, sweeps.chosen[0], sweeps.bits[child]
+    now = volumes[parents + of_child] - volumes[parents]
+    for x in range(len(out)):
+        out[x] = np.inf
+        if wanted[x]:
+            toggled = parents ^ sweeps.bits[x]
+            out[x] = np.exp(volumes[toggled + of_child] - volumes[toggled] - now)
 
 
 @leaf

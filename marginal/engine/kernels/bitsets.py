@@ -1,8 +1,17 @@
-"""A set of variables for each pair x < y, as bits: separating sets, and ambiguous triples."""
+"""Sets of variables as bits. Separating sets and ambiguous triples have one for each pair x < y."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .compiling import kernel, leaf
+
+
+class Volumes(NamedTuple):
+    """The log determinant of the correlations within each set of variables."""
+
+    logs: np.ndarray  # At the sum of the bits of a set's members.
+    bits: np.ndarray  # Of each variable.
 
 
 def empty_sets(p: int) -> np.ndarray:
@@ -11,13 +20,13 @@ def empty_sets(p: int) -> np.ndarray:
 
 @leaf
 def has(sets: np.ndarray, x: int, y: int, member: int) -> bool:
-    return sets[min(x, y), max(x, y), member // 32] >> member % 32 & 1 == 1
+    return sets[min(x, y), max(x, y), member // 32] >> (member % 32) & 1 == 1
 
 
 @leaf
 def put(sets: np.ndarray, x: int, y: int, member: int, present: bool) -> None:
     if has(sets, x, y, member) != present:
-        sets[min(x, y), max(x, y), member // 32] ^= 1 << member % 32
+        sets[min(x, y), max(x, y), member // 32] ^= 1 << (member % 32)
 
 
 @kernel
@@ -41,5 +50,5 @@ def members(sets: np.ndarray) -> np.ndarray:
 def from_members(p: int, rows: np.ndarray) -> np.ndarray:
     """The inverse of `members`."""
     sets, (x, y, member) = empty_sets(p), rows.T
-    np.bitwise_or.at(sets, (x, y, member // 32), (1 << member % 32).astype(np.uint32))
+    np.bitwise_or.at(sets, (x, y, member // 32), (1 << (member % 32)).astype(np.uint32))
     return sets

@@ -9,15 +9,14 @@ from pcalg_bridge import FciOptions
 from pcalg_bridge.graphs import NO_TIER, Constraints
 from pcalg_bridge.independence import Correlations, Counts, Indicators, Sample
 
-from ..kernels.bitsets import empty_sets
+from ..kernels.bitsets import Volumes, empty_sets
 from ..kernels.budget import Budget
-from . import phases, race, subsets
+from . import phases, race, subsets  # Importing the last two registers their searches.
 from .g_squared import g_squared_test
 from .gauss import gauss_test
 from .graph import CONSERVATIVE, MAJORITY, MAJORITY_WITHOUT_TIES, PLAIN, Graph, Plan
 from .interface import reference
-
-__all__ = ["Graph", "search"]
+from .lookup import lookup_test
 
 _TESTS: dict[type, Callable[[Any, float, Budget], Any]] = {
     Correlations: gauss_test,
@@ -32,10 +31,14 @@ def search(
     constraints: Constraints | None,
     budget: Budget,
     count_votes: bool = False,
+    volumes: Volumes | None = None,
 ) -> tuple[Graph, np.ndarray]:
     """The skeleton with its separating sets, and the votes on its colliders."""
     p = len(sample.nodes)
-    test = _TESTS[type(sample)](sample, options.alpha, budget)
+    if volumes is None:
+        test = _TESTS[type(sample)](sample, options.alpha, budget)
+    else:
+        test = lookup_test(sample, volumes, options.alpha, budget)
     plan = _plan(p, options, constraints, count_votes)
     adjacent = ~np.eye(p, dtype=bool) & ~plan.unlinked
     graph = Graph(adjacent, empty_sets(p), empty_sets(p), empty_sets(p))
