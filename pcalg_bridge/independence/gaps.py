@@ -175,7 +175,7 @@ class Gaps:
 def _extrapolated(start: np.ndarray, change: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Where two steps from `start` point, as far as that is still a covariance matrix."""
     bend = second - start - 2 * change
-    stride = np.linalg.norm(change) / max(np.linalg.norm(bend), 1e-300)
+    stride = float(np.linalg.norm(change) / (np.linalg.norm(bend) + 1e-300))
     while stride > 1.2:  # A stride of 1 leads to `second`.
         ahead = start + 2 * stride * change + stride**2 * bend
         try:

@@ -85,8 +85,9 @@ def test_search_and_votes_equal_enumeration(kind, tables):
     for _ in range(tables):
         starts = np.cumsum([0, *rng.choice([1, 1, 1, 2, 3] if kind is Indicators else [1], 11)])
         matrix = random_correlation(rng, starts[-1])
+        more = {"kurtosis": np.zeros(len(starts) - 1)} if kind is Indicators else {}
         sample = kind(
-            tuple("abcdefghijk"), ROWS, matrix, starts, None, np.linalg.eigvalsh(matrix)[0]
+            tuple("abcdefghijk"), ROWS, matrix, starts, None, np.linalg.eigvalsh(matrix)[0], **more
         )
         p_values = {s: p_value(sample, s) for s in subsets(candidates.tolist())}
         # An alpha that only the best few sets pass makes for deep searches.

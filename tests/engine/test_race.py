@@ -54,7 +54,8 @@ def p_values(matrix, ends, fixed):
 def sample_of(matrix, kind=Correlations, starts=None, rows=ROWS):
     starts = np.arange(len(matrix) + 1) if starts is None else np.array(starts)
     nodes = tuple(f"X{k}" for k in range(len(starts) - 1))
-    return kind(nodes, rows, matrix, starts, None, max(np.linalg.eigvalsh(matrix)[0], 0))
+    more = {"kurtosis": np.zeros(len(nodes))} if kind is Indicators else {}
+    return kind(nodes, rows, matrix, starts, None, max(np.linalg.eigvalsh(matrix)[0], 0), **more)
 
 
 def lead_at(sample, alpha, ends):
