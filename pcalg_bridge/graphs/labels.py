@@ -1,17 +1,18 @@
 """Labels for names of any length and script.
 
-A long name keeps the words that tell it from the others, wherever they stand, and is never cut
+A long name keeps its start, and the words at which it parts from similar names. It is never cut
 within a word or a number unless that alone is too long. Widths are estimates in ems, on the wide
 side, because the viewer chooses the font.
 """
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-# A number, a word or a part of one in camel case, or any other character; then what separates it.
-_WORD = re.compile(r"(?:\d+(?:[.,]\d+)*|[A-Z]*[^\W\d_A-Z\u2e80-\uffff]+|[A-Z]+|.)[\s_.,:;/)\]-]*")
+_WORD = re.compile(r"[^\s_/]+[\s_/]*|[\s_/]+")
+# A number, a part of a word in camel case, or any other character; then what separates it.
+_PART = re.compile(r"(?:\d+(?:[.,]\d+)*|[A-Z]*[^\W\d_A-Z\u2e80-\uffff]+|[A-Z]+|.)[\s_.,:;/)\]-]*")
 _CUT = "…"
 
 
@@ -26,9 +27,15 @@ def one_line(text: str) -> str:
 
 def short_labels(names: Sequence[str], width: float) -> list[str]:
     """A different label for each name, of about `width` at most."""
-    split = [_words(" ".join(one_line(name).split()), width / 2) for name in names]
-    spread = Counter(word for words in split for word in {word.strip() for word in words})
-    labels = [_shorten(words, spread, width) for words in split]
+    split = [_words(" ".join(one_line(name).split()), width - 2) for name in names]
+    following = defaultdict(set)
+    for words in split:
+        for k, word in enumerate([*words, ""]):
+            following[tuple(words[:k])].add(word)
+    labels = []
+    for words in split:
+        partings = [k for k in range(len(words)) if len(following[tuple(words[:k])]) > 1]
+        labels.append(_shorten(words, partings, width))
     while len(set(labels)) < len(labels):
         uses = Counter(labels)
         labels = [
@@ -38,8 +45,9 @@ def short_labels(names: Sequence[str], width: float) -> list[str]:
 
 
 def wrap(label: str, width: float) -> list[str]:
+    """Lines of about `width`. A long word gets a longer line."""
     lines = [""]
-    for word in _words(label, width):
+    for word in _words(label, 1.8 * width):
         if lines[-1] and text_width(lines[-1] + word.rstrip()) > width:
             lines.append("")
         lines[-1] += word
@@ -57,34 +65,35 @@ def _letter_width(letter: str) -> float:
 
 
 def _words(text: str, widest: float) -> list[str]:
+    """Whole words, each with what follows it. Only one wider than `widest` comes in parts."""
     words = []
     for word in _WORD.findall(text):
-        words.append("")
-        for letter in word:
-            if text_width(words[-1] + letter) > widest and letter.isalnum():
-                words.append("")
-            words[-1] += letter
+        if text_width(word) <= widest:
+            words.append(word)
+            continue
+        for part in _PART.findall(word):
+            words.append("")
+            for letter in part:
+                if text_width(words[-1] + letter) > widest / 2 and letter.isalnum():
+                    words.append("")
+                words[-1] += letter
     return words
 
 
-def _shorten(words: list[str], spread: Counter[str], width: float) -> str:
+def _shorten(words: list[str], partings: list[int], width: float) -> str:
+    """Phrases that start at the `partings` and at the first word, each as long as there is room."""
+
     def label(kept: set[int]) -> str:
         text = "".join(word if k in kept else "\0" for k, word in enumerate(words))
-        return re.sub(r"\s*\0+", _CUT, text)
+        return re.sub(r"[\s_]*\0+", _CUT, text)
 
-    left = set(range(len(words)))
-    if text_width(label(left)) <= width:
-        return label(left)
+    if text_width("".join(words)) <= width:
+        return "".join(words)
     kept: set[int] = set()
-
-    def turn(k: int) -> tuple[int, bool, int]:
-        """The rarest words first. Among equals, those at the start or by a kept word read best."""
-        alone = k > 0 and k - 1 not in kept and k + 1 not in kept
-        return spread[words[k].strip()], alone, k
-
-    while left:
-        best = min(left, key=turn)
-        left.remove(best)
-        if text_width(label(kept | {best})) <= width:
-            kept.add(best)
+    wanted = [*reversed(partings), 0]
+    while wanted:
+        k = wanted.pop(0)
+        if k < len(words) and k not in kept and text_width(label(kept | {k})) <= width:
+            kept.add(k)
+            wanted.append(k + 1)
     return label(kept)

@@ -87,6 +87,13 @@ def test_labels_differ_and_fit(names):
     assert max(map(text_width, labels)) < 18
 
 
+def test_a_short_label_reads_as_whole_phrases():
+    names = ["Hydroxychloroquine concentration in the serum", "Number of cigarettes smoked per day"]
+    assert short_labels(names, 15) == ["Hydroxychloroquine…", "Number of cigarettes…"]
+    (box,) = lay_out(PAG.from_edges([], ["Hydroxychloroquine dose"])).boxes
+    assert box.lines == ["Hydroxychloroquine", "dose"]
+
+
 def test_any_name_is_text_in_the_svg():
     svg = ElementTree.fromstring(to_svg(PAG.from_edges([], [*HOSTILE, "bell\x07"])))
     assert {*HOSTILE, "bell "} <= set(svg.itertext())

@@ -63,7 +63,7 @@ def edge_key(result: Findings) -> dict[str, Sequence[Line]]:
 
 def heat_map(result: Findings, shown: Sequence[int]) -> str:
     """The scores among the variables `shown`, with causes as rows."""
-    every_label = short_labels(result.pag.nodes, 15)
+    every_label = short_labels(result.pag.nodes, 24 if len(shown) <= 30 else 19)
     labels, side = [every_label[k] for k in shown], int(np.clip(620 // len(shown), 13, 30))
     margin = round(28 + 11 * max(map(text_width, labels)))
     end, score = margin + side * len(shown), result.main.score
