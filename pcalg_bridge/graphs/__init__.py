@@ -2,7 +2,19 @@
 
 from .constraints import NO_TIER, Constraints
 from .dag import as_dag, check_has_nodes, read_dag, true_ancestry, truth_for
-from .drawing import CIRCLE_RADIUS, Drawing, Line, drawing_svg, lay_out, svg_text, to_svg
+from .drawing import (
+    CIRCLE_RADIUS,
+    SAMPLE_SIZE,
+    Drawing,
+    Key,
+    KeyEntry,
+    Line,
+    drawing_svg,
+    lay_out,
+    sample_svg,
+    svg_text,
+    to_svg,
+)
 from .formats import PARSERS, WRITERS, json_graph, read_pag, write_pag, writer_for
 from .formats.matrix import from_causal_learn, to_causal_learn
 from .formats.tetrad_knowledge import parse_knowledge, read_knowledge

@@ -1,7 +1,7 @@
 """Draws a PAG: its shapes in points, and their SVG."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from .graphviz import dot_layout
 from .knowledge import NO_TIER
 from .labels import one_line, short_labels, text_width, wrap
 from .pag import PAG, Edge, Mark
-from .routes import MARK_LENGTH, Route, part_marks
+from .routes import MARK_LENGTH, Route, part_marks, points_along
 from .springs import spring_layout
 
 FONT_SIZE = 13
@@ -21,6 +21,9 @@ _LINE_HEIGHT = 15
 _LINE_WIDTH, _LABEL_WIDTH = 11, 27  # In ems.
 _MARGIN, _GUTTER = 14, 52
 _FONT = "Helvetica, Arial, sans-serif"
+_GIVEN = "#8a3ab9"  # The colour of a mark that knowledge gave.
+SAMPLE_SIZE = (44, 16)  # Of an edge in a key.
+_KEY_WIDTH, _KEY_SIZE, _KEY_LINE = 420, 12, 20
 _TIER_FILLS = ("#ffffff", "#e2edf9", "#e3f1e4", "#ece4f4", "#fbe3e0")
 
 
@@ -31,6 +34,18 @@ class Line(NamedTuple):
     width: float = 1.4
     dashed: bool = False
     remark: str = ""
+    given: tuple[bool, bool] = (False, False)  # Whether knowledge gave the mark at each end.
+    sign: int = 0
+
+
+class KeyEntry(NamedTuple):
+    """A short edge, whose meaning is the remark of its `line`."""
+
+    line: Line
+    marks: tuple[Mark, Mark] = (Mark.TAIL, Mark.TAIL)
+
+
+Key = Mapping[str, Sequence[KeyEntry]]  # By heading.
 
 
 @dataclass(frozen=True)
@@ -104,16 +119,15 @@ def to_svg(pag: PAG) -> str:
 def drawing_svg(
     drawing: Drawing,
     line: Callable[[int, int], Line] = lambda i, j: Line(),
-    key: Sequence[Line] = (),
+    key: Key | None = None,
 ) -> str:
-    """`line` styles the edge between two nodes. The lines of `key` stand below the graph."""
+    """`line` styles the edge between two nodes. The `key` stands below the graph."""
     low, (width, height) = drawing.low, drawing.size
-    width = max([width, *(60 + FONT_SIZE * text_width(entry.remark) for entry in key)])
-    entries = [
-        _key_svg(entry, low + np.array([12, height + 16 + 20 * k])) for k, entry in enumerate(key)
-    ]
+    entries = ""
     if key:
-        height += 20 * len(key) + 10
+        width = max(width, _KEY_WIDTH)
+        entries, key_height = _key_svg(key, low + np.array([12, height]), width - 24)
+        height += key_height
     size = np.array([width, height])
     name = f"A graph of {len(drawing.boxes)} variables and {len(drawing.strokes)} edges"
     return "".join(
@@ -126,10 +140,22 @@ def drawing_svg(
             *(_band_svg(band, k, low[0], width) for k, band in enumerate(drawing.bands)),
             *(_stroke_svg(stroke, line(*stroke.ends)) for stroke in drawing.strokes),
             *(_box_svg(box, k) for k, box in enumerate(drawing.boxes)),
-            *entries,
+            entries,
             "</svg>",
         ]
     )
+
+
+def sample_svg(entry: KeyEntry) -> str:
+    """The shapes of a key's edge, within `SAMPLE_SIZE`."""
+    width, height = SAMPLE_SIZE
+    tips = np.array([[1, height / 2], [width - 1, height / 2]])
+    gaps = [0 if mark == Mark.TAIL else MARK_LENGTH for mark in entry.marks]
+    start, end = tips[0] + (gaps[0], 0), tips[1] - (gaps[1], 0)
+    route = Route(np.linspace(start, end, 4), tips)
+    edge = Edge(source="A", target="B", source_mark=entry.marks[0], target_mark=entry.marks[1])
+    shapes = _shapes_svg(_stroke(edge, (0, 1), route), entry.line)
+    return f"<g {_ink(entry.line)}>{shapes}</g>"
 
 
 def svg_text(text: str) -> str:
@@ -184,19 +210,61 @@ def _pen(line: Line) -> str:
     return f'fill="none" stroke-width="{line.width}"{dashes}'
 
 
+def _ink(line: Line) -> str:
+    return f'stroke="{line.colour}" fill="{line.colour}" stroke-width="1.3"'
+
+
+def _path(curve: np.ndarray) -> str:
+    return f'd="M {_points(curve[:1])} C {_points(curve[1:])}"'
+
+
 def _stroke_svg(stroke: Stroke, line: Line) -> str:
     title = svg_text(f"{stroke.edge}, {line.remark}" if line.remark else str(stroke.edge))
-    path = f'd="M {_points(stroke.curve[:1])} C {_points(stroke.curve[1:])}"'
-    circles = (
-        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{CIRCLE_RADIUS}" fill="white"/>'
-        for x, y in stroke.circles
-    )
-    heads = (f'<polygon points="{_points(head)}"/>' for head in stroke.arrowheads)
     return (
-        f'<g class="edge" data-pair="{stroke.ends[0]} {stroke.ends[1]}" stroke="{line.colour}" '
-        f'fill="{line.colour}" stroke-width="1.3"><title>{title}</title>'
-        f'<path class="halo" fill="none" stroke-opacity="0" stroke-width="11" {path}/>'
-        f"<path {_pen(line)} {path}/>{''.join([*circles, *heads])}</g>"
+        f'<g class="edge" data-pair="{stroke.ends[0]} {stroke.ends[1]}" {_ink(line)}>'
+        f'<title>{title}</title><path class="halo" fill="none" stroke-opacity="0" '
+        f'stroke-width="11" {_path(stroke.curve)}/>{_shapes_svg(stroke, line)}</g>'
+    )
+
+
+def _shapes_svg(stroke: Stroke, line: Line) -> str:
+    """From knowledge, an arrowhead is hollow and a tail has a crossbar, so neither needs colour."""
+    shapes = [f"<path {_pen(line)} {_path(stroke.curve)}/>"]
+    for x, y in stroke.circles:
+        shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{CIRCLE_RADIUS}" fill="white"/>')
+    heads, from_knowledge = iter(stroke.arrowheads), f'class="given" stroke="{_GIVEN}" fill="white"'
+    marks = stroke.edge.source_mark, stroke.edge.target_mark
+    from_each_end = stroke.curve, stroke.curve[::-1]
+    for mark, given, curve in zip(marks, line.given, from_each_end, strict=True):
+        if mark == Mark.ARROW:
+            style = from_knowledge if given else ""
+            shapes.append(f'<polygon points="{_points(next(heads))}" {style}/>')
+        elif mark == Mark.TAIL and given:
+            bar = _crossbar(curve)
+            shapes.append(f'<path d="M {_points(bar)}" stroke-width="2.3" {from_knowledge}/>')
+    if line.sign:
+        shapes.append(_sign_svg(stroke.curve, line.sign))
+    return "".join(shapes)
+
+
+def _crossbar(curve: np.ndarray) -> np.ndarray:
+    """The ends of a short line across the start of `curve`."""
+    along = points_along(curve)[3] - curve[0]
+    along /= max(float(np.linalg.norm(along)), 1e-9)
+    middle, across = curve[0] + 5 * along, 5.5 * np.array([-along[1], along[0]])
+    return np.array([middle - across, middle + across])
+
+
+def _sign_svg(curve: np.ndarray, sign: int) -> str:
+    """A plus or a minus in a small square, halfway along."""
+    points = points_along(curve)
+    lengths = np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()
+    x, y = points[np.searchsorted(lengths, lengths[-1] / 2)]
+    upright = " m -3.5 -3.5 v 7" if sign > 0 else ""
+    return (
+        f'<g class="{"raises" if sign > 0 else "lowers"}"><rect x="{x - 6:.1f}" y="{y - 6:.1f}" '
+        'width="12" height="12" rx="2" fill="white" stroke-width="0.8"/>'
+        f'<path d="M {x - 3.5:.1f} {y:.1f} h 7{upright}" stroke="#1c2430" stroke-width="1.6"/></g>'
     )
 
 
@@ -217,12 +285,28 @@ def _box_svg(box: Box, number: int) -> str:
     )
 
 
-def _key_svg(line: Line, start: np.ndarray) -> str:
-    return (
-        f'<path d="M {_points([start])} h 30" stroke="{line.colour}" {_pen(line)}/>'
-        f'<text x="{start[0] + 38:.1f}" y="{start[1] + 4:.1f}" font-size="12">'
-        f"{svg_text(line.remark)}</text>"
-    )
+def _key_svg(key: Key, corner: np.ndarray, width: float) -> tuple[str, float]:
+    """Each heading starts a line, and its entries flow after it. Also gives the height."""
+    left, top = corner
+    parts, down = [], 0.0
+
+    def text(words: str, across: float, more: str = "") -> str:
+        x, y = left + across, top + down
+        return f'<text x="{x:.1f}" y="{y:.1f}" {more}>{svg_text(words)}</text>'
+
+    for heading, entries in key.items():
+        down += _KEY_LINE + 4
+        parts.append(text(heading, 0, 'font-weight="bold"'))
+        across = 12 + _KEY_SIZE * text_width(heading)
+        for entry in entries:
+            needed = SAMPLE_SIZE[0] + 6 + _KEY_SIZE * text_width(entry.line.remark)
+            if across + needed > width:
+                across, down = 0, down + _KEY_LINE
+            place = f"{left + across:.1f},{top + down - 12:.1f}"
+            parts.append(f'<g transform="translate({place})">{sample_svg(entry)}</g>')
+            parts.append(text(entry.line.remark, across + SAMPLE_SIZE[0] + 6))
+            across += needed + 6
+    return f'<g class="key" font-size="{_KEY_SIZE}">{"".join(parts)}</g>', down + 12
 
 
 def _points(points: np.ndarray | list[np.ndarray]) -> str:

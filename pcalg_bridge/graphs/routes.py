@@ -44,11 +44,15 @@ def part_marks(layout: Layout, pairs: list[tuple[int, int]], halves: np.ndarray)
     ]
 
 
+def points_along(curve: np.ndarray) -> np.ndarray:
+    return np.vstack([_ALONG @ curve[k : k + 4] for k in range(0, len(curve) - 1, 3)])
+
+
 def boxes_hit(
     curve: np.ndarray, centres: np.ndarray, halves: np.ndarray, ends: tuple[int, int]
 ) -> int:
     """How many boxes, other than its `ends`, a curve passes behind."""
-    points = np.vstack([_ALONG @ curve[k : k + 4] for k in range(0, len(curve) - 1, 3)])
+    points = points_along(curve)
     near = (np.abs(centres - points.mean(axis=0)) < halves + np.ptp(points, axis=0)).all(axis=1)
     near[list(ends)] = False
     inside = (np.abs(points[:, None] - centres[near]) < halves[near]).all(axis=2)  # Point by box.

@@ -262,6 +262,23 @@ def test_printing(wide, browser):
     assert len(page.pairs()) == 15
 
 
+def test_marks_from_knowledge_differ_in_shape_and_are_in_the_key(tmp_path):
+    full = fit("full", "abcd", "a --> b", "b <-> c", "c o-> d")
+    knowledge = Knowledge([["b"], ["c"]], required=[("a", "b")])
+    analysis(full, knowledge=knowledge).save(tmp_path)
+    svg = ElementTree.parse(tmp_path / "graph.svg")
+    given = {
+        edge[0].text.split(",")[0]: [
+            mark.tag.split("}")[1] for mark in edge.iterfind("*[@class='given']")
+        ]
+        for edge in svg.iterfind("*[@class='edge']")
+    }
+    assert given == {"a --> b": ["path", "polygon"], "b <-> c": ["polygon"], "c o-> d": []}
+    key = " ".join(svg.find("*[@class='key']").itertext())
+    for said in ("knowledge a hollow arrowhead a tail with a bar", "arrowhead: no cause", "circle: may"):
+        assert said in key
+
+
 def test_the_graph_shows_how_stable_each_edge_is(tmp_path):
     usual = [fit("bootstrap", "abcde", "a --> b", "b o-o c", "d o-o e")] * 19
     edges = ("a --> b", "b <-> c", "c o-o d", "d o-o e")
@@ -271,7 +288,8 @@ def test_the_graph_shows_how_stable_each_edge_is(tmp_path):
     drawn = {
         group[0].text: (group.get("stroke"), group[2].get("stroke-dasharray")) for group in groups
     }
-    assert "c o-o d, joined in 5% of bootstrap samples, with these marks in 5%" in drawn
+    rare = "c o-o d, joined in 5% of bootstrap samples, with these marks in 5%"
+    assert f"{rare}; c on d: no sign of a cause; d on c: no sign of a cause" in drawn
     assert len(set(drawn.values())) == 4
 
 

@@ -43,6 +43,12 @@ def firm_claims(result: Findings) -> list[Pair]:
     return with_verdict(result, "likely cause", "stable cause")
 
 
+def firm_name(result: Findings) -> str:
+    """What a key calls the firm claims. Without a model, a trial's can still be likely."""
+    verdicts = {verdict(result, *pair) for pair in firm_claims(result)}
+    return " or ".join(sorted(verdicts)) or ("likely cause" if result.has_model else "stable cause")
+
+
 def listed_claims(result: Findings) -> list[Pair]:
     """The firm claims, and those that are more likely true than not."""
     return with_verdict(

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from pcalg_bridge import Mark
-from pcalg_bridge.graphs import Drawing, Line, drawing_svg, short_labels, svg_text, text_width
+from pcalg_bridge.graphs import short_labels, svg_text, text_width
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...scores import BASELINE, HEADLINE, ROWS
@@ -20,45 +19,6 @@ _BLUE, _ORANGE = "#0b62a4", "#d9772b"
 _CURVES = (_BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", _INK)
 _KNOWN, _NOT_ASSESSED = "#d5d9e0", "#6f7885"
 _WIDTH = 340  # It fits a phone.
-# An edge's weight shows how often the pair is joined: from this share up, it has this line.
-_WEIGHTS = (
-    (words.FIRM_EDGE, Line(_QUIET, 2.3, remark="80% or more")),
-    (0.5, Line(_QUIET, 1.1, remark="50% to 80%")),
-    (0.0, Line(_QUIET, 1.1, dashed=True, remark="under 50%")),
-)
-# Its colour shows how far its marks hold.
-_STABLE, _RECURRING, _VARYING = _COLOURS = (
-    Line("#0a6fc2", 2.3, remark="a stable cause"),
-    Line("#232c3a", 2.3, remark="the same in half or more"),
-    Line("#98a1ad", 2.3, remark="mostly different"),
-)
-
-
-def graph(result: Findings, drawing: Drawing, keyed: bool) -> str:
-    """Each edge as heavy as it is stable. If `keyed`, the key is part of the picture."""
-
-    def line(i: int, j: int) -> Line:
-        found, same = result.main.edge_stability[i, j], result.main.mark_stability[i, j]
-        weight = next(style for least, style in _WEIGHTS if np.nan_to_num(found) >= least)
-        stable = result.main.stable[i, j] == ANCESTRAL and result.pag.amat[j, i] != Mark.ARROW
-        colour = (_STABLE if stable else _RECURRING if same >= 0.5 else _VARYING).colour
-        kind = words.RESAMPLES[result.main.edges_judged_by]
-        remark = (
-            f"joined in {words.percent(found)} of {kind}, with these marks in {words.percent(same)}"
-        )
-        return weight._replace(colour=colour, remark=remark)
-
-    key = [
-        style._replace(remark=f"{heading}: {style.remark}")
-        for heading, styles in edge_key(result).items()
-        for style in styles
-    ]
-    return drawing_svg(drawing, line, key if keyed else ())
-
-
-def edge_key(result: Findings) -> dict[str, Sequence[Line]]:
-    kind = words.RESAMPLES[result.main.edges_judged_by]
-    return {f"Joined in {kind}": [style for _, style in _WEIGHTS], "Its marks": _COLOURS}
 
 
 def heat_map(result: Findings, shown: Sequence[int]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from pcalg_bridge.graphs import NO_TIER, lay_out
+from pcalg_bridge.graphs import NO_TIER, SAMPLE_SIZE, lay_out, sample_svg
 
 from ...scores import HEADLINE
 from ..columns import shown_in
@@ -17,6 +17,7 @@ from ..prose import vocabulary as words
 from ..prose.methods_paragraph import methods_text
 from ..prose.terminal import claims_text, printable
 from . import figures
+from .graph import Graph
 from .pairs import mapped_variables, pairs_data
 
 _MOST_LEADING = 6
@@ -26,7 +27,8 @@ _NOTEBOOK_ROWS = 10
 def report_files(result: Findings) -> dict[str, str]:
     """The page, and its graph by itself."""
     drawing, mapped = lay_out(result.pag, result.main.tiers), mapped_variables(result)
-    standalone = figures.graph(result, drawing, keyed=True)
+    graph = Graph(result, drawing)
+    standalone = graph.svg(keyed=True)
     accuracy = None if result.accuracy is None else result.accuracy.table
     stable = claims.firm_claims(result)
     page = _render(
@@ -35,9 +37,9 @@ def report_files(result: Findings) -> dict[str, str]:
         notes=sorted(result.notes, key=result.data_notes.__contains__),  # The graph's own first.
         stable=stable,
         leading=(stable or claims.listed_claims(result)[:3])[:_MOST_LEADING],
-        graph=figures.graph(result, drawing, keyed=False),
+        graph=graph.svg(keyed=False),
         standalone=standalone,
-        edge_key=figures.edge_key(result),
+        edge_key=graph.key,
         edges=sentences.edges_by_stability(result),
         tiers=[] if drawing.bands else _tiers(result),
         counts=claims_text(result.relations, result.truth, result.truth_covers),
@@ -56,7 +58,7 @@ def report_files(result: Findings) -> dict[str, str]:
 
 
 def notebook_html(result: Findings) -> str:
-    graph = figures.graph(result, lay_out(result.pag, result.main.tiers), keyed=True)
+    graph = Graph(result, lay_out(result.pag, result.main.tiers)).svg(keyed=True)
     leading = claims.listed_claims(result)[:_NOTEBOOK_ROWS]
     columns = shown_in(result, "notebook")
     return _render("notebook.html", result, graph=graph, leading=leading, columns=columns)
@@ -89,5 +91,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"number": words.number, "commas": "{:,}".format, "line": printable}
+    environment.globals |= {"sample_svg": sample_svg, "SAMPLE_SIZE": SAMPLE_SIZE}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
