@@ -1,7 +1,9 @@
 """The report in a real browser and on paper, the plots, and what a notebook shows."""
 
 import base64
+import contextlib
 import csv
+import itertools
 import os
 import re
 import shutil
@@ -13,7 +15,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from handmade import analysis, fit, prose
-from helpers import HOSTILE, random_marks, wait_until
+from helpers import HOSTILE, ROOT, random_marks, wait_until
 from matplotlib.figure import Figure
 
 from marginal import analyze, plots
@@ -32,6 +34,21 @@ NAMES = [
     "WWWWWW",
     *LONG,
 ]
+
+
+# The words on the page that start on one line and end on another.
+BROKEN_WORDS = """
+const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+const [range, broken] = [document.createRange(), []];
+while (walker.nextNode()) {
+  for (const word of walker.currentNode.data.matchAll(/[!-~]+/g)) {
+    range.setStart(walker.currentNode, word.index);
+    range.setEnd(walker.currentNode, word.index + word[0].length);
+    if (range.getClientRects().length > 1) broken.push(word[0]);
+  }
+}
+return broken;
+"""
 
 
 @pytest.fixture(scope="module")
@@ -112,8 +129,11 @@ class Page:
         self.browser.execute_cdp_cmd("Input.insertText", {"text": text})
         return self.find("#count").text
 
+    def unfold(self):
+        self.each("section details", "e.open = true")
+
     def sentences(self):
-        return [prose(text) for text in self.each("#explanation :is(h3, p, li)")]
+        return [prose(text) for text in self.each("#explanation :is(h3, p, section > ul > li)")]
 
 
 def test_the_first_screen(hostile, browser):
@@ -127,7 +147,7 @@ def test_the_first_screen(hostile, browser):
     assert str(result).startswith(page.find("#finding h2").text)
     assert "stability, not probability" in page.find("#finding").text
     assert sorted(page.each("#notes li")) == sorted(result.notes)
-    assert max(box["bottom"] for box in page.boxes("#finding, #notes, .node")) < 800
+    assert max(box["bottom"] for box in page.boxes("#finding, #notes")) < 800
     assert page.find("#canvas svg").accessible_name.startswith("A graph of 7 variables")
     assert set(page.each("#canvas .node title")) >= set(HOSTILE)
     assert len(page.each("#canvas circle")) == (result.pag.amat == 1).sum()
@@ -157,6 +177,7 @@ def test_the_table_is_the_ranking_and_sorts_back_to_it(hostile, browser):
 def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browser):
     result, folder = hostile
     page, nodes = Page(browser, folder), result.pag.nodes
+    page.unfold()
     picks = ["#heat-map [data-pair='2 5']", "#ranking tbody tr:nth-child(9)", ".leading button"]
     for chosen in [*map(page.find, picks), *browser.find_elements("css selector", ".edge polygon")]:
         chosen.click()
@@ -173,6 +194,73 @@ def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browse
     assert f"What may cause {nodes[1]}" in page.sentences()
     edges = [str(edge) for edge in result.pag.edges if nodes[1] in (edge.source, edge.target)]
     assert sorted(page.each("#explanation section:last-child button")) == sorted(edges)
+    page.find("#explanation section:last-child button").click()
+    assert page.sentences()[0] == "Their edge in the full graph"
+
+
+def test_the_panel_lists_every_contradicting_marginal(hostile, browser):
+    result, folder = hostile
+    page = Page(browser, folder)
+    pairs = zip(result.ranking.cause, result.ranking.effect, strict=True)
+    pair = max(pairs, key=lambda pair: len(result.contradictions(*pair)))
+    page.unfold()
+    page.find("#heat-map [data-pair='{} {}']".format(*result.pair(*pair))).click()
+    listed = page.each("#explanation section:first-child details li")
+    left_out = result.contradictions(*pair)["left_out"]
+    assert len(listed) > 2
+    assert sorted(listed) == sorted(f"without {', '.join(names)}" for names in left_out)
+
+
+def test_dragging_the_graph_picks_nothing(wide, browser):
+    from selenium.webdriver import ActionChains
+
+    page = Page(browser, wide[1])
+    node, before = page.find(".node[data-variable='20']"), page.sentences()
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center', inline: 'center'})", node)
+    drag = ActionChains(browser, duration=0).click_and_hold(node)
+    drag.move_by_offset(6, 0).move_by_offset(6, 0).release().perform()
+    assert page.sentences() == before
+    node.click()
+    assert page.sentences()[0] == f"What may cause {NAMES[20]}"
+
+
+def test_the_focus_stays_in_view_under_an_open_panel(wide, browser):
+    from selenium.webdriver import ActionChains, Keys
+
+    page = Page(browser, wide[1], 1024)
+    page.find("#ranking tbody button").send_keys("\n")
+    seen = """const box = document.activeElement.getBoundingClientRect();
+        return [box.top + 2, box.bottom - 2].every(
+            y => document.activeElement.contains(document.elementFromPoint(box.left + 2, y)))"""
+    for shift in [False] * 12 + [True] * 11:
+        assert browser.execute_script(seen)
+        keys = ActionChains(browser)
+        if shift:
+            keys.key_down(Keys.SHIFT)
+        keys.send_keys(Keys.TAB).key_up(Keys.SHIFT).perform()
+    assert page.find("#panel").is_displayed()
+
+
+def test_the_table_shows_every_pair_a_page_at_a_time(wide, browser):
+    page, seen = Page(browser, wide[1]), []
+    while page.find("#more").is_displayed():
+        page.each("#more", "e.click()")
+        assert len(page.pairs()) <= 100
+        seen += page.pairs()
+    assert seen == list(zip(wide[0].ranking.cause, wide[0].ranking.effect, strict=True))
+    page.find("#earlier").click()
+    assert page.find("#count").text == "2,301 to 2,400 of 2,450 pairs"
+
+
+def test_nothing_is_cut_off_in_silence(browser, tmp_path):
+    effects = [f"effect{k}" for k in range(12)]
+    star = fit("full", ["hub", *effects], *(f"hub --> {name}" for name in effects))
+    notes = tuple(f"Warning {k}: {'Take care. ' * 20}" for k in range(9))
+    analysis(star, *[replace(star, kind="joint")] * 20, data_notes=notes).save(tmp_path)
+    page = Page(browser, tmp_path)
+    assert page.boxes("#notes li")[-1]["bottom"] < page.boxes("#notes")[0]["bottom"]
+    page.find(".node[data-variable='0']").click()
+    assert sorted(page.each("#explanation section:nth-child(2) button")) == sorted(effects)
 
 
 def test_the_keyboard_reaches_the_graph(hostile, browser):
@@ -186,6 +274,7 @@ def test_the_keyboard_reaches_the_graph(hostile, browser):
 
 def test_each_figure_is_saved_as_svg(hostile, browser, tmp_path):
     page = Page(browser, hostile[1])
+    page.unfold()
     allow = {"behavior": "allow", "downloadPath": str(tmp_path)}
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", allow)
     for button in browser.find_elements("css selector", "[data-save]"):
@@ -224,6 +313,7 @@ def test_filter(wide, browser):
 @pytest.mark.parametrize("width", [390, 1280])
 def test_fifty_long_names_stay_legible(wide, browser, width):
     page = Page(browser, wide[1], width)
+    page.unfold()
     assert browser.execute_script("return document.documentElement.scrollWidth") <= width
     assert (
         len(set(page.each("#canvas .node", "e.textContent.slice(e.firstChild.textContent.length)")))
@@ -240,26 +330,81 @@ def test_fifty_long_names_stay_legible(wide, browser, width):
     (box,) = page.boxes("#panel")
     assert 0 <= box["top"] < 400 < box["bottom"] <= 800
     assert box["right"] <= width
+    assert browser.execute_script(BROKEN_WORDS) == []
 
 
-def test_printing(wide, browser):
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    """Firefox, and the folder in which it saves."""
+    webdriver = pytest.importorskip("selenium.webdriver")
+    path = f"{ROOT / '.venv' / 'gecko' / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    program, driver = shutil.which("firefox-esr"), shutil.which("geckodriver", path=path)
+    if not (program and driver):
+        pytest.skip("Firefox or geckodriver is not installed")
+    folder, options = tmp_path_factory.mktemp("firefox"), webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.add_argument("-headless")
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("browser.download.folderList", 2)  # The folder that is named next.
+    options.set_preference("browser.download.dir", str(folder))
+    with contextlib.chdir(folder):  # Selenium 4.8 writes a log in the working folder.
+        service = webdriver.firefox.service.Service(driver)
+    with webdriver.Firefox(service=service, options=options) as browser:
+        yield browser, folder
+
+
+def printed(browser, option="-layout"):
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext is not installed")
-    result, page = wide[0], Page(browser, wide[1])
-    page.filter("months")
-    pdf = browser.execute_cdp_cmd("Page.printToPDF", {"paperWidth": 8.27, "paperHeight": 11.69})
-    command = ["pdftotext", "-layout", "-", "-"]
-    pages = subprocess.check_output(command, input=base64.b64decode(pdf["data"])).decode()
-    pages = pages.split("\f")[:-1]
-    assert len(pages) <= 15
-    assert "pairs that match the filter “months”" in prose(" ".join(pages))
-    rows = [len(re.findall(r"\d\.\d\d \(-?\d\.\d\d to -?\d\.\d\d\)", text)) for text in pages]
-    last_cells = [len(re.findall(r"\d of 14$", text, re.MULTILINE)) for text in pages]
-    assert (sum(rows), rows) == (60, last_cells)
-    assert all("Marginals" in text for text, found in zip(pages, rows, strict=True) if found)
-    assert len(re.findall(r"% / \d+%", "".join(pages))) == len(result.pag.edges)
-    assert "prevent_cycles" in "".join(pages)
-    assert len(page.pairs()) == 15
+    pdf = base64.b64decode(browser.print_page())
+    return subprocess.check_output(["pdftotext", option, "-", "-"], input=pdf).decode()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def each_browser(request):
+    if request.param == "firefox":
+        return request.getfixturevalue("firefox")[0]
+    return request.getfixturevalue("browser")
+
+
+def test_a_print_holds_every_claim_of_a_cause(each_browser, tmp_path):
+    names = [f"v{k}" for k in range(14)]
+    chain = fit("full", names, *(f"{a} --> {b}" for a, b in itertools.pairwise(names)))
+    analysis(chain, *[fit("joint", names, "v13 --> v0")] * 20).save(tmp_path)
+    each_browser.get((tmp_path / "report.html").as_uri())
+    text = printed(each_browser)
+    row = r"^\s*(v\d+) +(v\d+) .*\d of \d+$"
+    claims = {("v13", "v0"), *itertools.combinations(names, 2)}
+    assert claims <= set(re.findall(row, text, re.MULTILINE))
+    assert all("Marginals" in page for page in text.split("\f") if re.search(row, page, re.M))
+    assert len(re.findall(r"% / \d+%", text)) == 13
+    assert "prevent_cycles" in text
+    assert len(each_browser.find_elements("css selector", "#ranking tbody tr")) == 15
+
+
+def test_a_large_graph_prints_in_legible_parts(wide, browser):
+    page = Page(browser, wide[1])
+    page.filter("X10")
+    assert "pairs that match the filter “X10”" in prose(printed(browser))
+    pages = printed(browser, "-bbox").split("<page ")
+    enlarged = "".join(text for text in pages if ">enlarged:<" in text)
+    found = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">(.*?)<', enlarged)
+    legible = {word for top, bottom, word in found if float(bottom) - float(top) >= 7}
+    assert legible >= {word for line in page.each(".node text") for word in line.split()} - {
+        NAMES[5]
+    }
+
+
+def test_firefox_saves_a_figure(hostile, firefox):
+    browser, folder = firefox
+    browser.get((hostile[1] / "report.html").as_uri())
+    browser.find_element("css selector", "[data-save=graph-file]").click()
+    saved = folder / "graph.svg"
+    wait_until(lambda: saved.exists() and saved.read_text().endswith("</svg>"), 60)
+    texts = [
+        ElementTree.parse(path).getroot().itertext() for path in (saved, hostile[1] / saved.name)
+    ]
+    assert list(texts[0]) == list(texts[1])
 
 
 def test_marks_from_knowledge_differ_in_shape_and_are_in_the_key(tmp_path):

@@ -45,8 +45,18 @@ canvas.addEventListener("wheel", (event) => {
   zoomTo(scale * (event.deltaY < 0 ? 1.1 : 1 / 1.1));
 });
 
+// A drag ends in a click on whatever moved along under the pointer, which must pick nothing.
+const LONGEST_CLICK = 4; // Pixels.
+let dragged = 0;
+canvas.addEventListener("pointerdown", () => (dragged = 0));
 canvas.addEventListener("pointermove", ({ pointerType, buttons, movementX, movementY }) => {
-  if (pointerType === "mouse" && buttons === 1) canvas.scrollBy(-movementX, -movementY);
+  if (pointerType !== "mouse" || buttons !== 1) return;
+  dragged += Math.hypot(movementX, movementY);
+  canvas.scrollBy(-movementX, -movementY);
+});
+canvas.addEventListener("click", (event) => {
+  const byPointer = event.detail > 0;
+  if (byPointer && dragged > LONGEST_CLICK) event.stopPropagation();
 });
 
 document.addEventListener("click", ({ target }) => {

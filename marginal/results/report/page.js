@@ -1,4 +1,4 @@
-// Saving figures, printing, and the first view.
+// Saving figures, and the first view.
 for (const button of findAll("[data-save]")) {
   button.addEventListener("click", () => {
     const holder = document.getElementById(button.dataset.save);
@@ -9,17 +9,8 @@ for (const button of findAll("[data-save]")) {
   });
 }
 
-let openedToPrint = [];
-addEventListener("beforeprint", () => {
-  openedToPrint = findAll("details:not([open])");
-  for (const list of openedToPrint) list.open = true;
-});
-addEventListener("afterprint", () => {
-  for (const list of openedToPrint) list.open = false;
-});
-
+keepWordsWhole(find("main"));
 explainPair(rows[0].cause, rows[0].effect);
 drawTable();
-const firstScreen = innerHeight - canvas.offsetTop - 12;
-zoomTo(Math.max(Math.min(fittingScale(), firstScreen / natural.height), LEGIBLE));
+zoomTo(Math.max(fittingScale(), LEGIBLE));
 revealPicked();

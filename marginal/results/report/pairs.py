@@ -1,7 +1,8 @@
 """The rows and explanations that the report's script shows.
 
 The page holds every pair of up to 50 variables. Of a larger table it holds the pairs among the 50
-variables of its heat map, those with an edge, and the first of the ranking.
+variables of its heat map, those with an edge, those that it counts as a cause, and the first of the
+ranking.
 """
 
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 
 from pcalg_bridge.graphs import NO_TIER
 
+from ...ancestry import ANCESTRAL
 from ...claims import VERDICTS
 from ..columns import Column, Pairs, shown_in
 from ..findings import Findings
@@ -18,7 +20,7 @@ from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
 
 _MOST_VARIABLES = 50
-_MOST_EDGES = _MOST_RANKED = 1000
+_MOST_OF_A_KIND = 1000
 
 
 def mapped_variables(result: Findings) -> list[int]:
@@ -30,10 +32,12 @@ def mapped_variables(result: Findings) -> list[int]:
 
 def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
     causes, effects = result.ranked_pairs
-    held = np.zeros(result.main.score.shape, bool)
+    counted = _counted_as_a_cause(result)
+    held = np.zeros(counted.shape, bool)
     held[np.ix_(mapped, mapped)] = True
-    held[causes[:_MOST_RANKED], effects[:_MOST_RANKED]] = True
-    held[*np.argwhere(np.triu(result.pag.amat))[:_MOST_EDGES].T] = True
+    for wanted in (np.ones_like(held), counted, np.triu(result.pag.amat) != 0):
+        first = np.flatnonzero(wanted[causes, effects])[:_MOST_OF_A_KIND]
+        held[causes[first], effects[first]] = True
     kept = (held | held.T)[causes, effects]
     pairs = list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
 
@@ -43,21 +47,22 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
         """Many sentences recur, so each is stored once."""
         return [phrases.setdefault(text, len(phrases)) for text in texts]
 
-    def packed(section: Section) -> list[Any]:
-        votes = [[*numbered(name), *counts] for name, *counts in section.votes]
-        table = [numbered(*row) for row in section.table]
-        return [
-            numbered(section.heading, section.answer, *section.lines),
-            votes,
-            section.paths,
-            table,
-        ]
+    def packed(section: Section) -> dict[str, Any]:
+        parts = {
+            "texts": numbered(section.heading, section.answer, *section.lines),
+            "votes": [[*numbered(name), *counts] for name, *counts in section.votes],
+            "paths": section.paths,
+            "table": [numbered(*row) for row in section.table],
+            "contradicting": section.contradicting,
+        }
+        return {name: part for name, part in parts.items() if part}
 
     columns, readings = shown_in(result, "page"), result.verdicts
 
     def row(i: int, j: int) -> dict[str, Any]:
         found = _row(result, columns, i, j)
         found["cells"] = numbered(*found["cells"])
+        found["counted"] = int(counted[i, j])
         return found | {"reading": int(readings[i, j]), "section": packed(explainer.claim(i, j))}
 
     edges = {(edge.source, edge.target) for edge in result.pag.edges}
@@ -67,6 +72,8 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
         "says": list(words.SAYS.values()),
         "readings": VERDICTS,
         "pairCount": len(causes),
+        "countedCount": int(counted.sum()),
+        "leftOut": [np.flatnonzero(~holds).tolist() for holds in result.main.marginals.holds],
         "rows": [row(i, j) for i, j in pairs],
         "columns": [column.name for column in columns],
         "places": {c.name: _places(c, (causes[kept], effects[kept])) for c in columns},
@@ -77,6 +84,14 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
         },
         "phrases": list(phrases),
     }
+
+
+def _counted_as_a_cause(result: Findings) -> np.ndarray:
+    """The pairs that a verdict or the full graph calls a cause. A print holds them all."""
+    by_verdict = result.verdicts < VERDICTS.index("open")
+    return (by_verdict | (result.relations.matrix == ANCESTRAL)) & ~np.eye(
+        len(by_verdict), dtype=bool
+    )
 
 
 def _row(result: Findings, columns: list[Column], i: int, j: int) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 // The explanation of a pair or a variable. Its sentences are those of `marginal explain`.
 const panel = find("#panel");
-const MOST_LISTED = 8;
 let pickedKey = null;
+let opener = null; // What was last picked outside the panel.
 
 function voteBars(votes) {
   const lines = votes.map(([name, ...counts]) => {
@@ -24,21 +24,30 @@ function edgeTable(table) {
   return element("table", { class: "recurs" }, ...lines);
 }
 
-function sectionOf([texts, votes, , table], reading = "") {
+function marginalList([verdict, marginals]) {
+  const leftOut = (k) => data.leftOut[k].map((variable) => names[variable]).join(", ");
+  const items = marginals.map((k) => element("li", {}, `without ${leftOut(k)}`));
+  const heading = element("summary", {}, `Every marginal that says ${verdict} (${items.length})`);
+  return element("details", {}, heading, element("ul", {}, ...items));
+}
+
+function sectionOf({ texts, votes, table, contradicting = {} }, reading = "") {
   const [heading, answer, ...lines] = texts.map((number) => phrases[number]);
   return element(
     "section",
     {},
     element("h3", {}, heading),
     element("p", { class: `answer reading-${reading}` }, answer),
-    votes.length ? voteBars(votes) : "",
+    votes ? voteBars(votes) : "",
     element("ul", {}, ...lines.map((line) => element("li", {}, line))),
-    table.length ? edgeTable(table) : "",
+    ...Object.entries(contradicting).map(marginalList),
+    table ? edgeTable(table) : "",
   );
 }
 
 function show(sections, highlighted) {
   find("#explanation").replaceChildren(...sections);
+  keepWordsWhole(panel);
   panel.scrollTop = 0;
   for (const old of findAll(".picked")) old.classList.remove("picked");
   for (const part of findAll(highlighted.join())) part.classList.add("picked");
@@ -55,7 +64,7 @@ function explainPair(a, b, edgeFirst = false) {
     const advice = `This page lacks ${names[a]} and ${names[b]}. Use marginal explain.`;
     return show([element("p", {}, advice)], marked);
   }
-  for (const path of forward.section[2]) {
+  for (const path of forward.section.paths ?? []) {
     marked.push(...path.slice(1).map((node, k) => edgeSelector(path[k], node)));
   }
   const claims = [forward, backward].map((row) => sectionOf(row.section, row.reading));
@@ -64,21 +73,20 @@ function explainPair(a, b, edgeFirst = false) {
 }
 
 function explainVariable(variable) {
-  const list = (heading, items, nothing) => {
+  const list = (heading, items, nothing, kind = "") => {
     const entries = items.map(([key, label, detail]) => {
       const button = element("button", { "data-pair": key }, label);
       return element("li", {}, button, element("span", { class: "quiet" }, detail));
     });
-    const body = entries.length ? element("ul", { class: "links" }, ...entries) : nothing;
+    const body = entries.length ? element("ul", { class: `links ${kind}` }, ...entries) : nothing;
     return element("section", {}, element("h3", {}, heading), body);
   };
   const claims = (own, other) =>
     rows
-      .filter((row) => row[own] === variable && (row.score > 0 || row.reading === 0))
-      .slice(0, MOST_LISTED)
+      .filter((row) => row[own] === variable && (row.score > 0 || row.counted))
       .map((row) => [row.key, names[row[other]], `${readings[row.reading]} ${row.score}`]);
-  const touching = `.edges :is([data-pair^="${variable} "], [data-pair$=" ${variable}"])`;
-  const edges = findAll(touching).map((edge) => [
+  const touching = `:is([data-pair^="${variable} "], [data-pair$=" ${variable}"])`;
+  const edges = findAll(`#graph .edges ${touching}`).map((edge) => [
     edge.dataset.pair,
     edge.textContent,
     edge.nextElementSibling.textContent,
@@ -89,9 +97,9 @@ function explainVariable(variable) {
     [
       list(`What may cause ${names[variable]}`, claims("effect", "cause"), none),
       list(`What ${names[variable]} may cause`, claims("cause", "effect"), none),
-      list("Its edges: how often joined / with these marks", edges, "It has none."),
+      list("Its edges: how often joined / with these marks", edges, "It has none.", "edges"),
     ],
-    [`[data-variable="${variable}"]`, touching.replace(".edges ", ".edge")],
+    [`[data-variable="${variable}"]`, `.edge${touching}`],
   );
 }
 
@@ -103,10 +111,29 @@ document.addEventListener("click", ({ target }) => {
   if (pair) explainPair(...pair.split(" "), isEdge);
   else explainVariable(Number(variable));
   panel.classList.add("open"); // On a narrow screen it covers the page, so it waits to be asked for.
-  if (inPanel) find("#explanation").focus({ preventScroll: true });
+  if (inPanel) {
+    find("#explanation").focus({ preventScroll: true });
+  } else {
+    opener = document.activeElement;
+    revealFocus();
+  }
 });
 
-find("#close").addEventListener("click", () => panel.classList.remove("open"));
+// The style sheet's scroll padding keeps it clear of the panel and of the table's headings.
+function revealFocus() {
+  const focused = document.activeElement;
+  if (focused.matches(":focus-visible") && !panel.contains(focused)) {
+    focused.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+}
+
+function closePanel() {
+  if (panel.contains(document.activeElement)) opener?.focus();
+  panel.classList.remove("open");
+}
+
+document.addEventListener("focusin", revealFocus);
+find("#close").addEventListener("click", closePanel);
 document.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") panel.classList.remove("open");
+  if (key === "Escape") closePanel();
 });

@@ -1,9 +1,9 @@
-// The table of claims. It draws only the rows on show, so thousands of pairs stay quick.
+// The table of claims. It draws a page of rows at a time, so thousands of pairs stay quick.
 const FIRST_ROWS = 15;
-const PRINTED_ROWS = 60;
+const PAGE_ROWS = 100;
 const headings = findAll("#ranking th");
 const filter = find("#filter");
-const view = { column: "score", reversed: false, rows: FIRST_ROWS };
+const view = { column: "score", reversed: false, start: 0, rows: FIRST_ROWS };
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 // Each column's first order, and the way in which that runs. Ties keep the order of the ranking.
@@ -25,7 +25,8 @@ function forestPlot({ score, low, high }) {
 
 // The columns that hold more than their text.
 const richCells = {
-  cause: (row) => [element("button", {}, names[row.cause])],
+  cause: (row) => [element("button", { class: "name" }, names[row.cause])],
+  effect: (row) => [element("span", { class: "name" }, names[row.effect])],
   score: ({ score, low, high }) =>
     score ? [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)] : [],
   plot: (row) => [forestPlot(row)],
@@ -57,44 +58,88 @@ function matchingVariables(typed) {
   return foldedNames.map((name) => (whole ? name === wanted : name.includes(wanted)));
 }
 
-function countText(shown, found, typed) {
-  if (!found) return `No variable matches “${typed}”.`;
-  const [part, whole] = [shown, found].map((count) => count.toLocaleString("en"));
-  const amount = shown < found ? `The first ${part} of ${whole}` : `All ${whole}`;
-  return `${amount} pairs${typed ? ` that match the filter “${typed}”` : ""}`;
+const commas = (count) => count.toLocaleString("en");
+
+function filterText() {
+  const typed = filter.value.trim();
+  return typed ? ` that match the filter “${typed}”` : "";
 }
 
-function drawTable(most = view.rows) {
+// The rows that match the filter, as sorted.
+function foundRows() {
   const typed = filter.value.trim();
   const matches = matchingVariables(typed);
   const found = rows.filter((row) => !typed || matches[row.cause] || matches[row.effect]);
-  const [compare, direction] = orders[view.column];
+  const [compare] = orders[view.column];
   const unscored = (row) => view.reversed && view.column === "score" && !row.score;
-  found.sort((a, b) => unscored(a) - unscored(b) || compare(a, b) * (view.reversed ? -1 : 1));
-  const shown = found.slice(0, most);
-  find("#ranking tbody").replaceChildren(...shown.map(tableRow));
-  find("#count").textContent = countText(shown.length, found.length, typed);
-  find("#more").hidden = shown.length === found.length;
+  return found.sort((a, b) => unscored(a) - unscored(b) || compare(a, b) * (view.reversed ? -1 : 1));
+}
+
+function drawRows(shown, caption) {
+  const body = find("#ranking tbody");
+  body.replaceChildren(...shown.map(tableRow));
+  keepWordsWhole(body);
+  find("#count").textContent = caption;
+}
+
+function countText(shown, found) {
+  if (!found) return `No variable matches “${filter.value.trim()}”.`;
+  if (shown === found) return `All ${commas(found)} pairs${filterText()}`;
+  const range = `${commas(view.start + 1)} to ${commas(view.start + shown)}`;
+  return `${view.start ? range : `The first ${shown}`} of ${commas(found)} pairs${filterText()}`;
+}
+
+function drawTable() {
+  const found = foundRows();
+  const shown = found.slice(view.start, view.start + view.rows);
+  drawRows(shown, countText(shown.length, found.length));
+  find("#more").hidden = view.start + shown.length === found.length;
+  find("#earlier").hidden = view.start === 0;
   for (const heading of headings) heading.removeAttribute("aria-sort");
-  const descending = (direction === "descending") !== view.reversed;
+  const descending = (orders[view.column][1] === "descending") !== view.reversed;
   const sorted = headings.find((heading) => heading.dataset.column === view.column);
   sorted.setAttribute("aria-sort", descending ? "descending" : "ascending");
+}
+
+// The rows on show, and every other that the page counts as a cause.
+function drawPrintedTable() {
+  const found = foundRows();
+  const shown = found.filter((row, k) => row.counted || (k >= view.start && k < view.start + view.rows));
+  const all = rows.filter((row) => row.counted).length === data.countedCount;
+  const total = filterText() ? found.length : data.pairCount;
+  drawRows(
+    shown,
+    `${commas(shown.length)} of ${commas(total)} pairs${filterText()}, with ` +
+      `${all ? "every one" : "the first of those"} that a verdict or the full graph counts as a ` +
+      "cause. The CSV files have all pairs.",
+  );
+}
+
+function restart() {
+  view.start = 0;
+  drawTable();
+}
+
+// The focus goes to the first new row, since its button may have moved far down, or be gone.
+function turnTo(start, firstNew) {
+  Object.assign(view, { start, rows: PAGE_ROWS });
+  drawTable();
+  findAll("#ranking tbody button")[firstNew].focus();
 }
 
 for (const heading of headings.filter(({ dataset }) => dataset.column in orders)) {
   heading.addEventListener("click", () => {
     view.reversed = view.column === heading.dataset.column && !view.reversed;
     view.column = heading.dataset.column;
-    drawTable();
+    restart();
   });
 }
 
 find("#more").addEventListener("click", () => {
-  view.rows = Math.max(4 * view.rows, 100);
-  drawTable();
+  if (view.rows === FIRST_ROWS) turnTo(0, FIRST_ROWS);
+  else turnTo(view.start + PAGE_ROWS, 0);
 });
-filter.addEventListener("input", () => drawTable());
+find("#earlier").addEventListener("click", () => turnTo(view.start - PAGE_ROWS, 0));
+filter.addEventListener("input", restart);
 // Going back may fill the box in, just after this event and without one of its own.
-addEventListener("pageshow", () => setTimeout(drawTable));
-addEventListener("beforeprint", () => drawTable(Math.max(view.rows, PRINTED_ROWS)));
-addEventListener("afterprint", () => drawTable());
+addEventListener("pageshow", () => setTimeout(restart));
