@@ -3,20 +3,19 @@
 Each stands alone when it is saved, and its text is of a fixed, legible size.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from pcalg_bridge.graphs import short_labels, svg_text, text_width
+from pcalg_bridge.graphs import short_labels, text_width
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...scores import BASELINE, HEADLINE, ROWS
 from ..findings import Findings
 from ..prose import vocabulary as words
+from .shapes import BLUE, GREY, INK, ORANGE, QUIET, dot, rect, svg, swatch, text, turned
 
-_INK, _QUIET, _GREY = "#1c2430", "#566172", "#c9cfd8"
-_BLUE, _ORANGE = "#0b62a4", "#d9772b"
-_CURVES = (_BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", _INK)
+_CURVES = (BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", INK)
 _KNOWN, _NOT_ASSESSED = "#d5d9e0", "#6f7885"
 _WIDTH = 340  # It fits a phone.
 
@@ -28,50 +27,50 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
     margin = round(28 + 11 * max(map(text_width, labels)))
     end, score = margin + side * len(shown), result.main.score
     parts = [
-        _text((margin + end) / 2, 12, "Effect", 'text-anchor="middle" font-weight="bold"'),
-        _turned(12, (margin + end) / 2, "Cause", 'text-anchor="middle" font-weight="bold"'),
+        text((margin + end) / 2, 12, "Effect", 'text-anchor="middle" font-weight="bold"'),
+        turned(12, (margin + end) / 2, "Cause", 'text-anchor="middle" font-weight="bold"'),
     ]
     for row, (i, label) in enumerate(zip(shown, labels, strict=True)):
         top = margin + side * row
         name = f'font-size="11" data-variable="{i}"'
-        parts.append(_text(margin - 5, top + side / 2 + 4, label, f'{name} text-anchor="end"'))
-        parts.append(_turned(top + side / 2 + 4, margin - 5, label, name))
+        parts.append(text(margin - 5, top + side / 2 + 4, label, f'{name} text-anchor="end"'))
+        parts.append(turned(top + side / 2 + 4, margin - 5, label, name))
         for column, j in enumerate(shown):
             if i != j:
                 left, fill = margin + side * column, _fill(score[i, j], result.main.settled[i, j])
-                parts.append(_rect(left, top, side - 1, side - 1, fill, f'data-pair="{i} {j}"'))
+                parts.append(rect(left, top, side - 1, side - 1, fill, f'data-pair="{i} {j}"'))
                 if result.main.stable[i, j] == ANCESTRAL:
-                    parts.append(_dot(left + (side - 1) / 2, top + (side - 1) / 2))
+                    parts.append(dot(left + (side - 1) / 2, top + (side - 1) / 2))
     left = margin if end - margin > _WIDTH else 10
     parts += _heat_key(result, left, end + 14)
     name = "Heat map of the scores, with causes as rows and effects as columns"
-    return _svg(name, max(end + 4, left + 320), end + 72, parts)
+    return svg(name, max(end + 4, left + 320), end + 72, parts)
 
 
 def consistency(result: Findings) -> list[str]:
     """For each kind of claim that marginals make, a bar per size: what the full graph says."""
     figures, rows = [], result.main.consistency.to_dict("records")
-    colours = (_BLUE, _ORANGE, _GREY)
+    colours = (BLUE, ORANGE, GREY)
     for cells, verdict in zip(ROWS, (ANCESTRAL, NON_ANCESTRAL), strict=True):
         title = f"When a marginal says {words.SAYS[verdict]}"
-        parts = [_text(0, 14, title, 'font-weight="bold"')]
+        parts = [text(0, 14, title, 'font-weight="bold"')]
         for k, row in enumerate(rows):
             top, claims, left = 42 + 48 * k, sum(row[cell] for cell in cells), 0.0
             label = f"{row['size']} variables kept, {words.count(claims, 'claim')}"
-            parts.append(_text(0, top - 5, label, f'fill="{_QUIET}"'))
+            parts.append(text(0, top - 5, label, f'fill="{QUIET}"'))
             for cell, colour in zip(cells, colours, strict=True):
                 width = _WIDTH * row[cell] / max(claims, 1)
-                parts.append(_rect(left, top, width, 22, colour))
+                parts.append(rect(left, top, width, 22, colour))
                 if width > 32:
-                    ink = f'text-anchor="middle" fill="{"white" if colour == _BLUE else _INK}"'
+                    ink = f'text-anchor="middle" fill="{"white" if colour == BLUE else INK}"'
                     share = words.percent(row[cell] / claims)
-                    parts.append(_text(left + width / 2, top + 15, share, ink))
+                    parts.append(text(left + width / 2, top + 15, share, ink))
                 left += width
         bottom = 40 + 48 * len(rows)
-        parts.append(_text(0, bottom, "the full graph", f'fill="{_QUIET}"'))
+        parts.append(text(0, bottom, "the full graph", f'fill="{QUIET}"'))
         for left, colour, meaning in zip((0, 76, 218), colours, words.AGREEMENT, strict=True):
-            parts += _swatch(left, bottom + 8, colour, meaning)
-        figures.append(_svg(title, _WIDTH, bottom + 26, parts))
+            parts += swatch(left, bottom + 8, colour, meaning)
+        figures.append(svg(title, _WIDTH, bottom + 26, parts))
     return figures
 
 
@@ -81,14 +80,14 @@ def roc(result: Findings) -> str:
     left, top, side = 44, 8, 286
     bottom, centred = top + side, 'text-anchor="middle"'
     parts = [
-        _rect(left, top, side, side, "none", f'stroke="{_GREY}"'),
-        f'<path d="M {left} {bottom} l {side} -{side}" stroke="{_GREY}"/>',
-        _text(left + side / 2, bottom + 32, "Share of the other pairs included", centred),
-        _turned(12, top + side / 2, "Share of the true causes found", centred),
+        rect(left, top, side, side, "none", f'stroke="{GREY}"'),
+        f'<path d="M {left} {bottom} l {side} -{side}" stroke="{GREY}"/>',
+        text(left + side / 2, bottom + 32, "Share of the other pairs included", centred),
+        turned(12, top + side / 2, "Share of the true causes found", centred),
     ]
     for tick in (0, 0.5, 1):
-        parts.append(_text(left + side * tick, bottom + 15, f"{tick:g}", centred))
-        parts.append(_text(left - 5, bottom - side * tick + 4, f"{tick:g}", 'text-anchor="end"'))
+        parts.append(text(left + side * tick, bottom + 15, f"{tick:g}", centred))
+        parts.append(text(left - 5, bottom - side * tick + 4, f"{tick:g}", 'text-anchor="end"'))
     drawn = [pair for pair in zip(HEADLINE, _CURVES, strict=True) if pair[0] in accuracy.index]
     for k, (name, colour) in reversed(list(enumerate(drawn))):
         points = curves.loc[curves["ranking"] == name, ["fpr", "tpr"]].to_numpy(float)
@@ -100,23 +99,23 @@ def roc(result: Findings) -> str:
         )
         parts.append(f'<polyline points="{" ".join(places)}" {pen}/>')
         parts.append(f'<path d="M {left} {height - 4} h 20" {pen}/>')
-        parts.append(_text(left + 28, height, words.ranking_name(name)))
-    return _svg("ROC curves of the main rankings", _WIDTH, bottom + 46 + 18 * len(drawn), parts)
+        parts.append(text(left + 28, height, words.ranking_name(name)))
+    return svg("ROC curves of the main rankings", _WIDTH, bottom + 46 + 18 * len(drawn), parts)
 
 
 def _heat_key(result: Findings, left: float, top: float) -> list[str]:
     steps = np.linspace(-1, 1, 11)
-    parts = [_rect(left + 28 * k, top, 28, 10, _fill(step, 0)) for k, step in enumerate(steps)]
+    parts = [rect(left + 28 * k, top, 28, 10, _fill(step, 0)) for k, step in enumerate(steps)]
     for place, label, anchor in ((0, "-1 not a cause", "start"), (308, "a cause 1", "end")):
-        parts.append(_text(left + place, top + 24, label, f'text-anchor="{anchor}"'))
-    parts.append(_text(left + 154, top + 24, "0", 'text-anchor="middle"'))
-    parts += [*_swatch(left, top + 36, _BLUE, "stable cause"), _dot(left + 6, top + 42)]
+        parts.append(text(left + place, top + 24, label, f'text-anchor="{anchor}"'))
+    parts.append(text(left + 154, top + 24, "0", 'text-anchor="middle"'))
+    parts += [*swatch(left, top + 36, BLUE, "stable cause"), dot(left + 6, top + 42)]
     left += 112
     if result.main.settled.any():
-        parts += _swatch(left, top + 36, _KNOWN, "known")
+        parts += swatch(left, top + 36, _KNOWN, "known")
         left += 74
     if np.isnan(result.main.score).any():
-        parts += _swatch(left, top + 36, _NOT_ASSESSED, "not assessed")
+        parts += swatch(left, top + 36, _NOT_ASSESSED, "not assessed")
     return parts
 
 
@@ -126,32 +125,3 @@ def _fill(score: float, settled: int) -> str:
         return _KNOWN if settled else _NOT_ASSESSED
     full = (11, 98, 164) if score > 0 else (244, 203, 168)
     return "#" + "".join(f"{round(250 + (part - 250) * abs(float(score))):02x}" for part in full)
-
-
-def _svg(name: str, width: float, height: float, parts: Iterable[str]) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{name}" width="{width}" '
-        f'height="{height}" viewBox="0 0 {width} {height}" font-size="12" fill="{_INK}" '
-        f'font-family="Helvetica, Arial, sans-serif">{"".join(parts)}</svg>'
-    )
-
-
-def _rect(x: float, y: float, width: float, height: float, fill: str, more: str = "") -> str:
-    return f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" fill="{fill}" {more}/>'
-
-
-def _dot(x: float, y: float) -> str:
-    return f'<circle cx="{x:g}" cy="{y:g}" r="2.5" fill="white" pointer-events="none"/>'
-
-
-def _swatch(x: float, y: float, fill: str, meaning: str) -> list[str]:
-    return [_rect(x, y, 12, 12, fill), _text(x + 17, y + 10, meaning)]
-
-
-def _text(x: float, y: float, text: str, more: str = "") -> str:
-    return f'<text x="{x:g}" y="{y:g}" {more}>{svg_text(text)}</text>'
-
-
-def _turned(x: float, y: float, text: str, more: str) -> str:
-    """Text that reads upward."""
-    return _text(x, y, text, f'transform="rotate(-90 {x:g} {y:g})" {more}')

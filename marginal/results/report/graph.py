@@ -12,8 +12,8 @@ from pcalg_bridge.graphs import Drawing, Key, KeyEntry, Line, drawing_svg
 from ..findings import Findings
 from ..prose import claims, sizes
 from ..prose import vocabulary as words
+from .shapes import QUIET
 
-_QUIET = "#566172"
 _MEANINGS = {
     (Mark.TAIL, Mark.ARROW): "a cause",
     (Mark.CIRCLE, Mark.ARROW): "a cause or a hidden confounder",
@@ -33,9 +33,9 @@ _GIVEN = {
 _SIGNS = (Line(remark="raises", sign=1), Line(remark="lowers", sign=-1))
 # From this share of the resamples up, an edge has this line.
 _WEIGHTS = (
-    (words.FIRM_EDGE, Line(_QUIET, 2.3, remark="80% or more")),
-    (0.5, Line(_QUIET, 1.1, remark="50% to 80%")),
-    (0.0, Line(_QUIET, 1.1, dashed=True, remark="under 50%")),
+    (words.FIRM_EDGE, Line(QUIET, 2.3, remark="80% or more")),
+    (0.5, Line(QUIET, 1.1, remark="50% to 80%")),
+    (0.0, Line(QUIET, 1.1, dashed=True, remark="under 50%")),
 )
 _FIRM = Line("#0a6fc2", 2.3)
 _RECURRING = Line("#232c3a", 2.3, remark="same marks in half or more")
