@@ -12,7 +12,7 @@ from .graphviz import dot_layout
 from .knowledge import NO_TIER
 from .labels import one_line, short_labels, text_width, wrap
 from .pag import PAG, Edge, Mark
-from .routes import MARK_LENGTH, Route, part_marks, points_along
+from .routes import MARK_LENGTH, Route, clear_point, part_marks, points_along
 from .springs import spring_layout
 
 FONT_SIZE = 13
@@ -35,7 +35,7 @@ class Line(NamedTuple):
     dashed: bool = False
     remark: str = ""
     given: tuple[bool, bool] = (False, False)  # Whether knowledge gave the mark at each end.
-    sign: int = 0
+    sign: int = 0  # 1 draws a plus on it, and -1 a minus.
 
 
 class KeyEntry(NamedTuple):
@@ -128,7 +128,7 @@ def drawing_svg(
         width = max(width, _KEY_WIDTH)
         entries, key_height = _key_svg(key, low + np.array([12, height]), width - 24)
         height += key_height
-    size = np.array([width, height])
+    size, lines = np.array([width, height]), [line(*stroke.ends) for stroke in drawing.strokes]
     name = f"A graph of {len(drawing.boxes)} variables and {len(drawing.strokes)} edges"
     return "".join(
         [
@@ -138,7 +138,8 @@ def drawing_svg(
             # A wide graph shrinks to fit for as long as its names stay legible, and then scrolls.
             f'style="background:white;height:auto;max-width:100%;min-width:{0.8 * width:.0f}px">',
             *(_band_svg(band, k, low[0], width) for k, band in enumerate(drawing.bands)),
-            *(_stroke_svg(stroke, line(*stroke.ends)) for stroke in drawing.strokes),
+            *map(_stroke_svg, drawing.strokes, lines),
+            *_signs_svg(drawing.strokes, lines),
             *(_box_svg(box, k) for k, box in enumerate(drawing.boxes)),
             entries,
             "</svg>",
@@ -155,7 +156,8 @@ def sample_svg(entry: KeyEntry) -> str:
     route = Route(np.linspace(start, end, 4), tips)
     edge = Edge(source="A", target="B", source_mark=entry.marks[0], target_mark=entry.marks[1])
     shapes = _shapes_svg(_stroke(edge, (0, 1), route), entry.line)
-    return f"<g {_ink(entry.line)}>{shapes}</g>"
+    sign = _sign_svg(tips.mean(axis=0), entry.line) if entry.line.sign else ""
+    return f"<g {_ink(entry.line)}>{shapes}</g>{sign}"
 
 
 def svg_text(text: str) -> str:
@@ -242,8 +244,6 @@ def _shapes_svg(stroke: Stroke, line: Line) -> str:
         elif mark == Mark.TAIL and given:
             bar = _crossbar(curve)
             shapes.append(f'<path d="M {_points(bar)}" stroke-width="2.3" {from_knowledge}/>')
-    if line.sign:
-        shapes.append(_sign_svg(stroke.curve, line.sign))
     return "".join(shapes)
 
 
@@ -255,15 +255,25 @@ def _crossbar(curve: np.ndarray) -> np.ndarray:
     return np.array([middle - across, middle + across])
 
 
-def _sign_svg(curve: np.ndarray, sign: int) -> str:
-    """A plus or a minus in a small square, halfway along."""
-    points = points_along(curve)
-    lengths = np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()
-    x, y = points[np.searchsorted(lengths, lengths[-1] / 2)]
-    upright = " m -3.5 -3.5 v 7" if sign > 0 else ""
+def _signs_svg(strokes: list[Stroke], lines: list[Line]) -> list[str]:
+    """They lie above all edges, since a line across a minus would make it a plus."""
+    if not any(line.sign for line in lines):
+        return []
+    points = [points_along(stroke.curve) for stroke in strokes]
+    return [
+        _sign_svg(clear_point(points[k], points[:k] + points[k + 1 :]), line)
+        for k, line in enumerate(lines)
+        if line.sign
+    ]
+
+
+def _sign_svg(centre: np.ndarray, line: Line) -> str:
+    """A plus or a minus in a small square."""
+    x, y = centre
+    meaning, upright = ("raises", " m -3.5 -3.5 v 7") if line.sign > 0 else ("lowers", "")
     return (
-        f'<g class="{"raises" if sign > 0 else "lowers"}"><rect x="{x - 6:.1f}" y="{y - 6:.1f}" '
-        'width="12" height="12" rx="2" fill="white" stroke-width="0.8"/>'
+        f'<g class="{meaning}" pointer-events="none"><rect x="{x - 6:.1f}" y="{y - 6:.1f}" '
+        f'width="12" height="12" rx="2" fill="white" stroke="{line.colour}" stroke-width="0.8"/>'
         f'<path d="M {x - 3.5:.1f} {y:.1f} h 7{upright}" stroke="#1c2430" stroke-width="1.6"/></g>'
     )
 

@@ -8,6 +8,7 @@ MARK_LENGTH = 10
 _MARK_ROOM = 10
 _T = np.linspace(0, 1, 30)
 # Times a cubic piece's four control points, this gives points along it.
+_ENOUGH_ROOM = 14
 _ALONG = np.column_stack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
 
@@ -46,6 +47,18 @@ def part_marks(layout: Layout, pairs: list[tuple[int, int]], halves: np.ndarray)
 
 def points_along(curve: np.ndarray) -> np.ndarray:
     return np.vstack([_ALONG @ curve[k : k + 4] for k in range(0, len(curve) - 1, 3)])
+
+
+def clear_point(points: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
+    """A point along a curve: near its middle, and if possible clear of the `others`."""
+    lengths = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
+    from_middle = np.abs(lengths - lengths[-1] / 2)
+    inner = from_middle <= max(lengths[-1] / 2 - MARK_LENGTH, from_middle.min())
+    candidates = points[inner][np.argsort(from_middle[inner], kind="stable")]
+    if not others:
+        return candidates[0]
+    room = np.linalg.norm(candidates[:, None] - np.vstack(others), axis=2).min(axis=1)
+    return candidates[np.argmax(np.minimum(room, _ENOUGH_ROOM))]
 
 
 def boxes_hit(

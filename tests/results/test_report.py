@@ -56,10 +56,12 @@ def hostile(simulated, tmp_path_factory):
     table, dag = simulated
     names = dict(zip(table.columns, HOSTILE, strict=False))
     edges = [(names.get(a, a), names.get(b, b)) for a, b in dag.edges]
-    result = analyze(table.rename(columns=names), truth=edges, resamples=20, n_jobs=1)
+    result = analyze(table.rename(columns=names), truth=edges, resamples=50, n_jobs=1)
     notes = ("</script><img src=x>",)
     result = replace(result, source="<b>.csv", date="2026-01-02", data_notes=notes)
-    result.save(folder := tmp_path_factory.mktemp("report"))
+    folder = tmp_path_factory.mktemp("report")
+    with pytest.warns(UserWarning, match="graph.dagitty is not saved"):
+        result.save(folder)
     return result, folder
 
 
@@ -78,7 +80,8 @@ def wide(tmp_path_factory):
     fits = [replace(full, kind=kind) for kind in ("joint", "bootstrap", "marginal")] * 12
     fits += map(drawn, ["joint", "bootstrap", "marginal"] * 2)
     result = analysis(full, *fits, knowledge=Knowledge([NAMES[:5], NAMES[5:]]))
-    result.save(folder := tmp_path_factory.mktemp("wide"))
+    folder = tmp_path_factory.mktemp("wide")
+    result.save(folder)
     return result, folder
 
 
@@ -145,41 +148,70 @@ def test_the_first_screen(hostile, browser):
     assert page.find("h1").text == "Causal claims in <b>.csv"
     assert "2026-01-02" in page.find("header").text
     assert str(result).startswith(page.find("#finding h2").text)
-    assert "stability, not probability" in page.find("#finding").text
-    assert sorted(page.each("#notes li")) == sorted(result.notes)
-    assert max(box["bottom"] for box in page.boxes("#finding, #notes")) < 800
+    assert "how often such claims were true" in page.find("#finding").text
+    assert sorted(page.each("#notes li, p.warning")) == sorted(result.notes)
+    assert max(box["bottom"] for box in page.boxes("#causes, #notes")) < 800
+    tops = [page.boxes(part)[0]["top"] for part in ("#causes", "#consistency", "#graph")]
+    assert tops == sorted(tops)
     assert page.find("#canvas svg").accessible_name.startswith("A graph of 7 variables")
     assert set(page.each("#canvas .node title")) >= set(HOSTILE)
     assert len(page.each("#canvas circle")) == (result.pag.amat == 1).sum()
     assert len(page.each("#canvas polygon")) == (result.pag.amat == 2).sum()
 
 
-def test_the_table_is_the_ranking_and_sorts_back_to_it(hostile, browser):
-    page, ranking = Page(browser, hostile[1]), hostile[0].ranking
+def test_the_table_is_the_claims_and_sorts_to_the_ranking(hostile, browser):
+    page, claims, ranking = Page(browser, hostile[1]), hostile[0].claims, hostile[0].ranking
     page.find("#more").click()
     first = page.pairs()
-    assert first == list(zip(ranking.cause, ranking.effect, strict=True))
-    shown = [re.findall(r"-?\d\.\d\d", cell) for cell in page.column("score")]
-    expected = ranking[["score", "score_low", "score_high"]]
-    assert np.abs(np.array(shown, float) - expected.to_numpy()).max() <= 0.00501
+    assert first == list(zip(claims.cause, claims.effect, strict=True))
+    assert page.column("verdict") == claims["verdict"].tolist()
+    shown = [float(cell.strip("<>%")) / 100 for cell in page.column("probability")]
+    assert shown == pytest.approx(claims["probability"].tolist(), abs=0.01)
+    page.sort("score")
+    assert page.pairs() == list(zip(ranking.cause, ranking.effect, strict=True))
     against = [int(cell.split()[0]) for cell in page.column("against")]
     assert against == ranking["marginal_non_ancestral"].tolist()
     page.sort("cause")
     assert page.pairs() != first
-    page.sort("score")
+    page.sort("probability")
     assert page.pairs() == first
-    page.sort("full_pag")
-    verdicts = dict.fromkeys(cell.strip("*") for cell in page.column("full_pag"))
-    assert len(verdicts) > 1
-    assert list(verdicts) == [v for v in ("a cause", "undecided", "not a cause") if v in verdicts]
+
+
+def test_without_probabilities_the_page_leads_with_scores(wide, browser):
+    page, ranking = Page(browser, wide[1]), wide[0].ranking
+    assert "stability, not probability" in page.find("#finding").text
+    assert "Probability" not in page.find("main").text
+    shown = [re.findall(r"-?\d\.\d\d", cell) for cell in page.column("score")]
+    expected = ranking[["score", "score_low", "score_high"]].head(15)
+    assert np.abs(np.array(shown, float) - expected.to_numpy()).max() <= 0.00501
+    drawn = [re.findall(r"\d\.\d\d", row) for row in page.each("#causes [data-pair]")]
+    assert drawn == shown[:12]
+
+
+def test_a_pair_has_one_verdict_in_every_part(hostile, browser):
+    result, folder = hostile
+    page, claims = Page(browser, folder), result.claims
+    verdicts = {
+        "{} {}".format(*result.pair(row.cause, row.effect)): row.verdict
+        for row in claims.itertuples()
+    }
+    page.unfold()
+    likely = {key for key, verdict in verdicts.items() if verdict == "likely cause"}
+    dotted = "#heat-map rect:has(+ circle)[data-pair]"
+    assert set(page.each(dotted, "e.dataset.pair")) == likely
+    answer = "(e.dispatchEvent(new Event('click', {bubbles: true})), [e.dataset.pair, "
+    answer += "document.querySelector('.answer').textContent])"
+    for key, said in page.each("#heat-map [data-pair]", answer):
+        assert said.lower().startswith(verdicts[key])
 
 
 def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browser):
     result, folder = hostile
     page, nodes = Page(browser, folder), result.pag.nodes
     page.unfold()
-    picks = ["#heat-map [data-pair='2 5']", "#ranking tbody tr:nth-child(9)", ".leading button"]
+    picks = ["#heat-map [data-pair='2 5']", "#ranking tbody tr:nth-child(9)", "#causes [data-pair]"]
     for chosen in [*map(page.find, picks), *browser.find_elements("css selector", ".edge polygon")]:
+        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", chosen)
         chosen.click()
         pair = browser.execute_script(
             "return arguments[0].closest('[data-pair]').dataset.pair", chosen
@@ -241,13 +273,25 @@ def test_the_focus_stays_in_view_under_an_open_panel(wide, browser):
     assert page.find("#panel").is_displayed()
 
 
+def test_a_pick_brings_its_explanation_over_many_notes(browser, tmp_path):
+    notes = tuple(f"Warning {k}: {'Take care. ' * 20}" for k in range(9))
+    full = fit("full", "abc", "a --> b")
+    analysis(full, *[replace(full, kind="joint")] * 20, data_notes=notes).save(tmp_path)
+    page = Page(browser, tmp_path)
+    assert page.boxes("#panel")[0]["top"] > 800
+    page.find("#causes [data-pair]").click()
+    assert page.boxes("#panel")[0]["top"] < 400
+    page.find("#close").click()
+    assert page.boxes("#panel")[0]["top"] > 800
+
+
 def test_the_table_shows_every_pair_a_page_at_a_time(wide, browser):
     page, seen = Page(browser, wide[1]), []
     while page.find("#more").is_displayed():
         page.each("#more", "e.click()")
         assert len(page.pairs()) <= 100
         seen += page.pairs()
-    assert seen == list(zip(wide[0].ranking.cause, wide[0].ranking.effect, strict=True))
+    assert seen == list(zip(wide[0].claims.cause, wide[0].claims.effect, strict=True))
     page.find("#earlier").click()
     assert page.find("#count").text == "2,301 to 2,400 of 2,450 pairs"
 
@@ -279,7 +323,7 @@ def test_each_figure_is_saved_as_svg(hostile, browser, tmp_path):
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", allow)
     for button in browser.find_elements("css selector", "[data-save]"):
         button.click()
-    wait_until(lambda: len(list(tmp_path.glob("*.svg"))) == 5, 30)
+    wait_until(lambda: len(list(tmp_path.glob("*.svg"))) == 6, 30)
     saved = {path.name: ElementTree.parse(path).getroot() for path in tmp_path.glob("*.svg")}
     assert {root.tag for root in saved.values()} == {"{http://www.w3.org/2000/svg}svg"}
     beside = ElementTree.parse(hostile[1] / "graph.svg").getroot()
@@ -324,6 +368,8 @@ def test_fifty_long_names_stay_legible(wide, browser, width):
     assert min(page.each("svg text", size)) > 10
     spare = "e.parentNode.querySelector('rect').getBBox().width - e.getBBox().width"
     assert min(page.each(".node text", spare)) > 0
+    names, axis = page.boxes("#causes tspan"), page.boxes("#causes g path")
+    assert max(box["right"] for box in names) < min(box["left"] for box in axis)
     assert min(page.each("#heat-map [text-anchor=end]", "e.getBBox().x")) > 0
     assert max(box["right"] for box in page.boxes("td[data-column=score] span")) < width
     page.find("#ranking tbody tr").click()
@@ -390,9 +436,8 @@ def test_a_large_graph_prints_in_legible_parts(wide, browser):
     enlarged = "".join(text for text in pages if ">enlarged:<" in text)
     found = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">(.*?)<', enlarged)
     legible = {word for top, bottom, word in found if float(bottom) - float(top) >= 7}
-    assert legible >= {word for line in page.each(".node text") for word in line.split()} - {
-        NAMES[5]
-    }
+    words = {word for line in page.each(".node text") for word in line.split()}
+    assert words - legible <= {NAMES[5]}  # The machine may have no font for it.
 
 
 def test_firefox_saves_a_figure(hostile, firefox):
@@ -420,7 +465,11 @@ def test_marks_from_knowledge_differ_in_shape_and_are_in_the_key(tmp_path):
     }
     assert given == {"a --> b": ["path", "polygon"], "b <-> c": ["polygon"], "c o-> d": []}
     key = " ".join(svg.find("*[@class='key']").itertext())
-    for said in ("knowledge a hollow arrowhead a tail with a bar", "arrowhead: no cause", "circle: may"):
+    for said in (
+        "knowledge a hollow arrowhead a tail with a bar",
+        "arrowhead: no cause",
+        "circle: may",
+    ):
         assert said in key
 
 

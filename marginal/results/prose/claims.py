@@ -31,6 +31,16 @@ def verdict(result: Findings, i: int, j: int) -> str:
     return VERDICTS[result.verdicts[i, j]]
 
 
+def verb(result: Findings, i: int, j: int) -> str:
+    """What stands between the two names. It asserts no more than the verdict does."""
+    action = {1: "raise", -1: "lower"}.get(result.signs[i, j], "cause")
+    if verdict(result, i, j) in ("known cause", "likely cause", "stable cause"):
+        return f"{action}s"
+    if verdict(result, i, j) in ("possible cause", "leans to a cause"):
+        return f"may {action}"
+    return "on"
+
+
 def with_verdict(result: Findings, *verdicts: str) -> list[Pair]:
     """The pairs that have one of these verdicts, in the order of ``claims``."""
     causes, effects = result.claim_pairs
@@ -98,8 +108,7 @@ def finding(result: Findings) -> str:
         if nodes[j] == outcome:
             on_outcome.append(nodes[i])
         else:
-            verb = {1: "raises", -1: "lowers"}.get(result.signs[i, j], "causes")
-            others.append(f"{nodes[i]} {verb} {nodes[j]}")
+            others.append(f"{nodes[i]} {verb(result, i, j)} {nodes[j]}")
     named = others if outcome is None else on_outcome
     text = headline(result) + (f": {listing(named, _MOST_NAMED)}." if named else ".")
     if outcome is not None and others:

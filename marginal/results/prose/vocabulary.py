@@ -27,7 +27,6 @@ MEASURES = {
     "direction": "right direction",
 }
 AGREEMENT = ("agrees", "says the opposite", "is undecided")  # The full graph, with a marginal.
-ORDER_MARK = "changes with the order of the columns"
 AUC_MEANING = "AUC is how often a true cause outranks a pair that is none; chance gives 0.5."
 FIRM_EDGE = 0.8  # The share of resamples from which an edge counts as nearly always there.
 

@@ -12,6 +12,7 @@ from pcalg_bridge.graphs import short_labels, text_width
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...scores import BASELINE, HEADLINE, ROWS
 from ..findings import Findings
+from ..prose import claims
 from ..prose import vocabulary as words
 from .shapes import BLUE, GREY, INK, ORANGE, QUIET, dot, rect, svg, swatch, text, turned
 
@@ -21,11 +22,12 @@ _WIDTH = 340  # It fits a phone.
 
 
 def heat_map(result: Findings, shown: Sequence[int]) -> str:
-    """The scores among the variables `shown`, with causes as rows."""
+    """The probabilities, or else the scores, among the variables `shown`, with causes as rows."""
     every_label = short_labels(result.pag.nodes, 24 if len(shown) <= 30 else 19)
     labels, side = [every_label[k] for k in shown], int(np.clip(620 // len(shown), 13, 30))
     margin = round(28 + 11 * max(map(text_width, labels)))
-    end, score = margin + side * len(shown), result.main.score
+    end, firm = margin + side * len(shown), set(claims.firm_claims(result))
+    values = result.probability if result.has_model else result.score
     parts = [
         text((margin + end) / 2, 12, "Effect", 'text-anchor="middle" font-weight="bold"'),
         turned(12, (margin + end) / 2, "Cause", 'text-anchor="middle" font-weight="bold"'),
@@ -37,13 +39,13 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
         parts.append(turned(top + side / 2 + 4, margin - 5, label, name))
         for column, j in enumerate(shown):
             if i != j:
-                left, fill = margin + side * column, _fill(score[i, j], result.main.settled[i, j])
+                left, fill = margin + side * column, _fill(values[i, j], result.main.settled[i, j])
                 parts.append(rect(left, top, side - 1, side - 1, fill, f'data-pair="{i} {j}"'))
-                if result.main.stable[i, j] == ANCESTRAL:
+                if (i, j) in firm:
                     parts.append(dot(left + (side - 1) / 2, top + (side - 1) / 2))
     left = margin if end - margin > _WIDTH else 10
     parts += _heat_key(result, left, end + 14)
-    name = "Heat map of the scores, with causes as rows and effects as columns"
+    name = "Heat map, with causes as rows and effects as columns"
     return svg(name, max(end + 4, left + 320), end + 72, parts)
 
 
@@ -104,24 +106,27 @@ def roc(result: Findings) -> str:
 
 
 def _heat_key(result: Findings, left: float, top: float) -> list[str]:
-    steps = np.linspace(-1, 1, 11)
+    least, labels = -1, ("-1", "score", "1")
+    if result.has_model:
+        least, labels = 0, ("0", "probability of a cause", "100%")
+    steps = np.linspace(least, 1, 11)
     parts = [rect(left + 28 * k, top, 28, 10, _fill(step, 0)) for k, step in enumerate(steps)]
-    for place, label, anchor in ((0, "-1 not a cause", "start"), (308, "a cause 1", "end")):
-        parts.append(text(left + place, top + 24, label, f'text-anchor="{anchor}"'))
-    parts.append(text(left + 154, top + 24, "0", 'text-anchor="middle"'))
-    parts += [*swatch(left, top + 36, BLUE, "stable cause"), dot(left + 6, top + 42)]
-    left += 112
+    for k, (label, anchor) in enumerate(zip(labels, ("start", "middle", "end"), strict=True)):
+        parts.append(text(left + 154 * k, top + 24, label, f'text-anchor="{anchor}"'))
+    firm = claims.firm_name(result)
+    parts += [*swatch(left, top + 36, BLUE, firm), dot(left + 6, top + 42)]
+    left += 30 + 12 * text_width(firm)
     if result.main.settled.any():
         parts += swatch(left, top + 36, _KNOWN, "known")
         left += 74
-    if np.isnan(result.main.score).any():
+    if claims.with_verdict(result, "not assessed"):
         parts += swatch(left, top + 36, _NOT_ASSESSED, "not assessed")
     return parts
 
 
-def _fill(score: float, settled: int) -> str:
+def _fill(value: float, settled: int) -> str:
     """Most pairs are no cause, so that side is kept pale."""
-    if settled or np.isnan(score):
+    if settled or np.isnan(value):
         return _KNOWN if settled else _NOT_ASSESSED
-    full = (11, 98, 164) if score > 0 else (244, 203, 168)
-    return "#" + "".join(f"{round(250 + (part - 250) * abs(float(score))):02x}" for part in full)
+    full = (11, 98, 164) if value > 0 else (244, 203, 168)
+    return "#" + "".join(f"{round(250 + (part - 250) * abs(float(value))):02x}" for part in full)

@@ -1,7 +1,7 @@
 """The full graph as the report draws it: the style of each edge, and the key.
 
 An edge's marks are those of one fit. Its weight says how often resamples join the pair, its colour
-whether the verdict backs it, and its sign which way the effect goes.
+what the verdict makes of it, and its sign which way the effect goes.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from pcalg_bridge.graphs import Drawing, Key, KeyEntry, Line, drawing_svg
 from ..findings import Findings
 from ..prose import claims, sizes
 from ..prose import vocabulary as words
-from .shapes import QUIET
+from .shapes import ORANGE, QUIET
 
 _MEANINGS = {
     (Mark.TAIL, Mark.ARROW): "a cause",
@@ -38,12 +38,13 @@ _WEIGHTS = (
     (0.0, Line(QUIET, 1.1, dashed=True, remark="under 50%")),
 )
 _FIRM = Line("#0a6fc2", 2.3)
+_OVERRULED = Line(ORANGE, 2.3)
 _RECURRING = Line("#232c3a", 2.3, remark="same marks in half or more")
 _VARYING = Line("#98a1ad", 2.3, remark="mostly other marks")
 
 
 class Graph:
-    """A result's graph in one layout. Its `key` holds only what can be met in it."""
+    """A result's graph in one layout. Its `key` leaves out the styles that only some have."""
 
     def __init__(self, result: Findings, drawing: Drawing) -> None:
         self._result, self._drawing = result, drawing
@@ -68,17 +69,24 @@ class Graph:
             key["Total effect, if a cause"] = [KeyEntry(line) for line in _SIGNS]
         kind = words.RESAMPLES[result.main.edges_judged_by]
         key[f"Joined in {kind}"] = [KeyEntry(line) for _, line in _WEIGHTS]
-        firm = _FIRM._replace(remark=claims.firm_name(result))
-        key["Colour"] = [KeyEntry(line) for line in (firm, _RECURRING, _VARYING)]
+        firm = claims.firm_name(result)
+        colours = [_FIRM._replace(remark=firm)]
+        if any(line.colour == _OVERRULED.colour for line in self._lines.values()):
+            colours.append(_OVERRULED._replace(remark=f"{firm}, against an arrowhead"))
+        key["Colour"] = [KeyEntry(line) for line in (*colours, _RECURRING, _VARYING)]
         return {heading: entries for heading, entries in key.items() if entries}
 
     def _line(self, i: int, j: int) -> Line:
         result = self._result
         found, same = result.main.edge_stability[i, j], result.main.mark_stability[i, j]
         weight = next(line for least, line in _WEIGHTS if np.nan_to_num(found) >= least)
-        allowed = [(a, b) for a, b in ((i, j), (j, i)) if result.pag.amat[b, a] != Mark.ARROW]
-        if self._firm.intersection(allowed):
+        both_ways = [(i, j), (j, i)]
+        allowed = {(a, b) for a, b in both_ways if result.pag.amat[b, a] != Mark.ARROW}
+        firm = self._firm.intersection(both_ways)
+        if firm & allowed:
             colour = _FIRM.colour
+        elif firm:
+            colour = _OVERRULED.colour
         elif same >= 0.5:
             colour = _RECURRING.colour
         else:
@@ -87,8 +95,9 @@ class Graph:
         remarks = [
             f"joined in {words.percent(found)} of {kind}, with these marks in {words.percent(same)}"
         ]
-        remarks += [self._verdict(a, b) for a, b in allowed]
-        signs = {int(result.signs[pair]) for pair in allowed if pair in result.effects_by_pair}
+        remarks += [self._verdict(*pair) for pair in both_ways]
+        sized = [pair for pair in firm or allowed if pair in result.effects_by_pair]
+        signs = {int(result.signs[pair]) for pair in sized}
         return weight._replace(
             colour=colour,
             remark="; ".join(remarks),

@@ -10,7 +10,8 @@ for (const button of findAll("[data-save]")) {
 }
 
 keepWordsWhole(find("main"));
-explainPair(rows[0].cause, rows[0].effect);
+const leadingKey = find("#finding [data-pair]")?.dataset.pair ?? rows[0].key;
+explainPair(...leadingKey.split(" "));
 drawTable();
 zoomTo(Math.max(fittingScale(), LEGIBLE));
 revealPicked();

@@ -12,16 +12,16 @@ from pcalg_bridge.graphs import NO_TIER, SAMPLE_SIZE, lay_out, sample_svg
 from ...scores import HEADLINE
 from ..columns import shown_in
 from ..findings import Findings
-from ..prose import claims, sentences
+from ..prose import claims, sentences, sizes
 from ..prose import vocabulary as words
 from ..prose.methods_paragraph import methods_text
 from ..prose.terminal import claims_text, printable
 from . import figures
+from .causes import causes_svg, learned_pairs
 from .graph import Graph
 from .pairs import mapped_variables, pairs_data
 
-_MOST_LEADING = 6
-_NOTEBOOK_ROWS = 10
+_MOST_LEADING, _MOST_DRAWN = 12, 300  # Claims in the first figure, and in the folded one.
 
 
 def report_files(result: Findings) -> dict[str, str]:
@@ -30,13 +30,18 @@ def report_files(result: Findings) -> dict[str, str]:
     graph = Graph(result, drawing)
     standalone = graph.svg(keyed=True)
     accuracy = None if result.accuracy is None else result.accuracy.table
-    stable = claims.firm_claims(result)
+    learned = learned_pairs(result)
     page = _render(
         "report.html",
         result,
-        notes=sorted(result.notes, key=result.data_notes.__contains__),  # The graph's own first.
-        stable=stable,
-        leading=(stable or claims.listed_claims(result)[:3])[:_MOST_LEADING],
+        notes=sorted(
+            _later_notes(result), key=result.data_notes.__contains__
+        ),  # The graph's first.
+        trials=causes_svg(result, claims.trial_pairs(result)),
+        learned=len(learned),
+        most_leading=_MOST_LEADING,
+        leading=_captioned(result, learned[:_MOST_LEADING]),
+        every=_MOST_LEADING < len(learned) <= _MOST_DRAWN and _captioned(result, learned),
         graph=graph.svg(keyed=False),
         standalone=standalone,
         edge_key=graph.key,
@@ -59,9 +64,28 @@ def report_files(result: Findings) -> dict[str, str]:
 
 def notebook_html(result: Findings) -> str:
     graph = Graph(result, lay_out(result.pag, result.main.tiers)).svg(keyed=True)
-    leading = claims.listed_claims(result)[:_NOTEBOOK_ROWS]
-    columns = shown_in(result, "notebook")
-    return _render("notebook.html", result, graph=graph, leading=leading, columns=columns)
+    learned = learned_pairs(result)
+    return _render(
+        "notebook.html",
+        result,
+        notes=_later_notes(result),
+        leading=claims.trial_pairs(result) + learned[:_MOST_LEADING],
+        more=len(learned[_MOST_LEADING:]),
+        columns=shown_in(result, "notebook"),
+        graph=graph,
+    )
+
+
+def _captioned(result: Findings, pairs: list[claims.Pair]) -> tuple[str, str]:
+    """The figure of these claims, and its caption."""
+    uncertain = [pair for pair in pairs if not result.main.settled[pair]]
+    key = sizes.SIZE_MEANING if result.has_model else sentences.score_in_brief(result)
+    return causes_svg(result, pairs), f"{claims.expected_wrong(result, uncertain)} {key}"
+
+
+def _later_notes(result: Findings) -> list[str]:
+    """Those that follow the finding."""
+    return [note for note in result.notes if note not in result.first_warnings]
 
 
 def _tiers(result: Findings) -> dict[int, list[str]]:
@@ -77,6 +101,7 @@ def _render(template: str, result: Findings, **values: Any) -> str:
         words=words,
         sentences=sentences,
         claims=claims,
+        sizes=sizes,
         **values,
     )
 

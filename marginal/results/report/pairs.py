@@ -1,8 +1,8 @@
 """The rows and explanations that the report's script shows.
 
 The page holds every pair of up to 50 variables. Of a larger table it holds the pairs among the 50
-variables of its heat map, those with an edge, those that it counts as a cause, and the first of the
-ranking.
+variables of its heat map, those with an edge, those that it counts as a cause, and the first of
+``claims``.
 """
 
 from typing import Any
@@ -13,9 +13,10 @@ import pandas as pd
 from pcalg_bridge.graphs import NO_TIER
 
 from ...ancestry import ANCESTRAL
-from ...claims import VERDICTS
+from ...claims import OPEN, VERDICTS
 from ..columns import Column, Pairs, shown_in
 from ..findings import Findings
+from ..prose import claims
 from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
 
@@ -24,14 +25,14 @@ _MOST_OF_A_KIND = 1000
 
 
 def mapped_variables(result: Findings) -> list[int]:
-    """Those that come first in the ranking, by tier and then in the table's order."""
-    by_rank = dict.fromkeys(np.column_stack(result.ranked_pairs).ravel().tolist())
+    """Those that come first among the claims, by tier and then in the table's order."""
+    by_rank = dict.fromkeys(np.column_stack(result.claim_pairs).ravel().tolist())
     tiers = np.where(result.main.tiers == NO_TIER, np.inf, result.main.tiers)
     return sorted(list(by_rank)[:_MOST_VARIABLES], key=lambda k: (tiers[k], k))
 
 
 def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
-    causes, effects = result.ranked_pairs
+    causes, effects = result.claim_pairs
     counted = _counted_as_a_cause(result)
     held = np.zeros(counted.shape, bool)
     held[np.ix_(mapped, mapped)] = True
@@ -57,26 +58,33 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
         }
         return {name: part for name, part in parts.items() if part}
 
-    columns, readings = shown_in(result, "page"), result.verdicts
+    columns, firm = shown_in(result, "page"), set(claims.firm_claims(result))
+    may_be = _may_be_a_cause(result)
 
     def row(i: int, j: int) -> dict[str, Any]:
-        found = _row(result, columns, i, j)
-        found["cells"] = numbered(*found["cells"])
-        found["counted"] = int(counted[i, j])
-        return found | {"reading": int(readings[i, j]), "section": packed(explainer.claim(i, j))}
+        """What the script needs of a pair. Its `cells` are in the order of the headings."""
+        flags = {"firm": (i, j) in firm, "counted": counted[i, j], "mayBe": may_be[i, j]}
+        return {
+            "cause": i,
+            "effect": j,
+            "cells": numbered(*(column.text(i, j) for column in columns)),
+            "section": packed(explainer.claim(i, j)),
+            **_score(result, i, j),
+            **{name: True for name, holds in flags.items() if holds},
+        }
 
     edges = {(edge.source, edge.target) for edge in result.pag.edges}
     nodes = result.pag.nodes
     return {
         "names": nodes,
         "says": list(words.SAYS.values()),
-        "readings": VERDICTS,
+        "firstOrder": "score" if np.isnan(result.probability).all() else "probability",
         "pairCount": len(causes),
         "countedCount": int(counted.sum()),
         "leftOut": [np.flatnonzero(~holds).tolist() for holds in result.main.marginals.holds],
         "rows": [row(i, j) for i, j in pairs],
         "columns": [column.name for column in columns],
-        "places": {c.name: _places(c, (causes[kept], effects[kept])) for c in columns},
+        "places": {c.name: _places(result, c, (causes[kept], effects[kept])) for c in columns},
         "edges": {
             f"{i} {j}": packed(explainer.edge(i, j))
             for i, j in pairs
@@ -87,24 +95,40 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
 
 
 def _counted_as_a_cause(result: Findings) -> np.ndarray:
-    """The pairs that a verdict or the full graph calls a cause. A print holds them all."""
-    by_verdict = result.verdicts < VERDICTS.index("open")
-    return (by_verdict | (result.relations.matrix == ANCESTRAL)) & ~np.eye(
-        len(by_verdict), dtype=bool
-    )
+    """The pairs that a verdict or the full graph calls a cause, and a trial's. A print has them."""
+    counted = (result.verdicts < VERDICTS.index("open")) | (result.relations.matrix == ANCESTRAL)
+    for pair in claims.trial_pairs(result):
+        counted[pair] = True
+    np.fill_diagonal(counted, False)
+    return counted
 
 
-def _row(result: Findings, columns: list[Column], i: int, j: int) -> dict[str, Any]:
-    """What the script needs of a pair, by name. Its `cells` are in the order of the headings."""
+def _may_be_a_cause(result: Findings) -> np.ndarray:
+    """The pairs that a variable's panel lists: all but the open ones with nothing for them."""
+    backed = np.where(np.isnan(result.probability), result.score > 0, result.probability >= OPEN)
+    is_open = result.verdicts == VERDICTS.index("open")
+    return (result.verdicts < VERDICTS.index("open")) | (is_open & backed)
+
+
+def _score(result: Findings, i: int, j: int) -> dict[str, str]:
+    """A pair that knowledge settles has none."""
     run = result.main
+    if run.settled[i, j]:
+        return {}
     low, high = run.interval
-    row: dict[str, Any] = {"cause": i, "effect": j, "cells": [c.text(i, j) for c in columns]}
-    for name, matrix in {"score": run.score, "low": low, "high": high}.items():
-        row[name] = "" if run.settled[i, j] else words.number(matrix[i, j])
-    return row
+    parts = {"score": run.score, "low": low, "high": high}
+    return {name: words.number(matrix[i, j]) for name, matrix in parts.items()}
 
 
-def _places(column: Column, pairs: Pairs) -> list[int]:
-    """Each pair's place when the highest value comes first. Equal values share a place."""
+def _places(result: Findings, column: Column, pairs: Pairs) -> list[int]:
+    """Each pair's place when the highest value comes first. Equal values share a place.
+
+    Probabilities come in the order of ``claims``, and scores in that of ``ranking``.
+    """
+    orders = {"probability": result.claim_pairs, "score": result.ranked_pairs}
+    if column.name in orders:
+        places = np.zeros(result.score.shape, int)
+        places[orders[column.name]] = np.arange(len(orders[column.name][0]))
+        return places[pairs].tolist()
     values = pd.Series(column.values[pairs])
     return values.rank(method="dense", ascending=False, na_option="bottom").astype(int).tolist()

@@ -31,15 +31,15 @@ function marginalList([verdict, marginals]) {
   return element("details", {}, heading, element("ul", {}, ...items));
 }
 
-function sectionOf({ texts, votes, table, contradicting = {} }, reading = "") {
+function sectionOf({ texts, votes, table, contradicting = {} }, firm = false) {
   const [heading, answer, ...lines] = texts.map((number) => phrases[number]);
   return element(
     "section",
     {},
     element("h3", {}, heading),
-    element("p", { class: `answer reading-${reading}` }, answer),
-    votes ? voteBars(votes) : "",
+    element("p", { class: firm ? "answer firm" : "answer" }, answer),
     element("ul", {}, ...lines.map((line) => element("li", {}, line))),
+    votes ? voteBars(votes) : "",
     ...Object.entries(contradicting).map(marginalList),
     table ? edgeTable(table) : "",
   );
@@ -67,7 +67,7 @@ function explainPair(a, b, edgeFirst = false) {
   for (const path of forward.section.paths ?? []) {
     marked.push(...path.slice(1).map((node, k) => edgeSelector(path[k], node)));
   }
-  const claims = [forward, backward].map((row) => sectionOf(row.section, row.reading));
+  const claims = [forward, backward].map((row) => sectionOf(row.section, row.firm));
   const edge = sectionOf(data.edges[forward.key] ?? data.edges[backward.key]);
   show(edgeFirst ? [edge, ...claims] : [...claims, edge], marked);
 }
@@ -81,17 +81,18 @@ function explainVariable(variable) {
     const body = entries.length ? element("ul", { class: `links ${kind}` }, ...entries) : nothing;
     return element("section", {}, element("h3", {}, heading), body);
   };
+  const figure = (row) => (row.score ? cellText(row, "probability") || row.score : "");
   const claims = (own, other) =>
     rows
-      .filter((row) => row[own] === variable && (row.score > 0 || row.counted))
-      .map((row) => [row.key, names[row[other]], `${readings[row.reading]} ${row.score}`]);
+      .filter((row) => row[own] === variable && row.mayBe)
+      .map((row) => [row.key, names[row[other]], `${cellText(row, "verdict")} ${figure(row)}`]);
   const touching = `:is([data-pair^="${variable} "], [data-pair$=" ${variable}"])`;
   const edges = findAll(`#graph .edges ${touching}`).map((edge) => [
     edge.dataset.pair,
     edge.textContent,
     edge.nextElementSibling.textContent,
   ]);
-  const none = "No score is above 0.";
+  const none = "No sign of any, which does not rule one out.";
   pickedKey = null;
   show(
     [
@@ -110,7 +111,7 @@ document.addEventListener("click", ({ target }) => {
   const [inPanel, isEdge] = [panel.contains(chosen), chosen.closest(".edge, .edges") !== null];
   if (pair) explainPair(...pair.split(" "), isEdge);
   else explainVariable(Number(variable));
-  panel.classList.add("open"); // On a narrow screen it covers the page, so it waits to be asked for.
+  panel.classList.add("open"); // It can cover the notes or the page, so it waits to be asked for.
   if (inPanel) {
     find("#explanation").focus({ preventScroll: true });
   } else {

@@ -1,6 +1,6 @@
 // On paper nothing can be unfolded, scrolled or zoomed, so all of that is done beforehand.
-const PAPER = { width: 680, height: 880 }; // Pixels that fit both A4 and Letter.
-const LEAST_PRINTED_SCALE = 0.72; // Names are then 7 points high.
+const PAPER = { width: 680, height: 780 }; // Pixels that fit both A4 and Letter, with the key.
+const LEAST_PRINTED_SCALE = 0.74; // Names are then over 7 points high.
 let openedToPrint = [];
 
 // Where each stretch of `room` starts, so that they cover `length` and overlap by `overlap`.
@@ -32,8 +32,9 @@ function graphInParts() {
 }
 
 addEventListener("beforeprint", () => {
-  openedToPrint.push(...findAll(".explorer > section details:not([open])"));
+  openedToPrint.push(...findAll("main > section details:not([open])"));
   for (const list of openedToPrint) list.open = true;
+  canvas.style.setProperty("--printed-height", `${Math.min(natural.height, PAPER.height)}px`);
   find("#graph-parts").replaceChildren(...graphInParts());
   drawPrintedTable();
 });

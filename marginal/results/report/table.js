@@ -3,17 +3,16 @@ const FIRST_ROWS = 15;
 const PAGE_ROWS = 100;
 const headings = findAll("#ranking th");
 const filter = find("#filter");
-const view = { column: "score", reversed: false, start: 0, rows: FIRST_ROWS };
+const view = { column: data.firstOrder, reversed: false, start: 0, rows: FIRST_ROWS };
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-// Each column's first order, and the way in which that runs. Ties keep the order of the ranking.
+// Each column's first order, and the way in which that runs. Ties keep the order of the claims.
 const orders = {};
 for (const [column, places] of Object.entries(data.places)) {
   orders[column] = [(a, b) => places[a.rank] - places[b.rank], "descending"];
 }
 orders.cause = [(a, b) => byName(names[a.cause], names[b.cause]), "ascending"];
 orders.effect = [(a, b) => byName(names[a.effect], names[b.effect]), "ascending"];
-orders.score = [(a, b) => a.rank - b.rank, "descending"];
 
 function forestPlot({ score, low, high }) {
   if (!score) return "";
@@ -23,26 +22,34 @@ function forestPlot({ score, low, high }) {
   return element("span", { class: "forest" }, range, point);
 }
 
+// Beside a probability a score is only evidence, and leaves its range to the explanation.
+function scoreCell({ score, low, high }) {
+  if (!score) return [];
+  if (data.firstOrder !== "score") return [score];
+  return [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)];
+}
+
 // The columns that hold more than their text.
 const richCells = {
   cause: (row) => [element("button", { class: "name" }, names[row.cause])],
   effect: (row) => [element("span", { class: "name" }, names[row.effect])],
-  score: ({ score, low, high }) =>
-    score ? [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)] : [],
+  score: scoreCell,
   plot: (row) => [forestPlot(row)],
 };
 
 function cell(row, column) {
   if (column in richCells) return richCells[column](row);
-  return [phrases[row.cells[data.columns.indexOf(column)]]];
+  return [cellText(row, column)];
 }
 
 function tableRow(row) {
   const made = headings.map(({ className, dataset: { column } }) =>
     element("td", { class: className, "data-column": column }, ...cell(row, column)),
   );
-  const state = `reading-${row.reading}${row.key === pickedKey ? " picked" : ""}`;
-  return element("tr", { "data-pair": row.key, class: state }, ...made);
+  const line = element("tr", { "data-pair": row.key }, ...made);
+  line.classList.toggle("firm", Boolean(row.firm));
+  line.classList.toggle("picked", row.key === pickedKey);
+  return line;
 }
 
 // Without case, accents, or the difference between a space, a dot, a hyphen and an underscore.
