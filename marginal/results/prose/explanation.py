@@ -279,8 +279,8 @@ class Explainer:
 
 def _as_text(section: Section) -> str:
     parts = [terminal.paragraph(section.heading), terminal.paragraph(section.answer, "  ")]
+    parts += [terminal.paragraph(f"- {line}", "  ", "  ") for line in section.lines]
     if section.votes:
         rows = [[str(cell) for cell in (*row, sum(row[1:]))] for row in section.votes]
         parts.append(terminal.aligned([["", *words.SAYS.values(), "fits"], *rows], "<>>>>", "    "))
-    parts += [terminal.paragraph(f"- {line}", "  ", "  ") for line in section.lines]
     return "\n".join(filter(None, [*parts, terminal.aligned(section.table, "<>>>", "    ")]))
