@@ -9,6 +9,8 @@ import itertools
 import random
 import sys
 import time
+from dataclasses import replace
+from importlib import metadata
 
 import numpy as np
 import pandas as pd
@@ -30,6 +32,7 @@ from marginal.engine.boss import Dag, best_dag
 from marginal.engine.kernels.bitsets import empty_sets
 from marginal.engine.kernels.budget import new_budget
 from marginal.engine.orientation import orient
+from marginal.engine.penalties import PENALTY
 from marginal.resampling import Scheme, plan_by_name
 from marginal.scores import evaluate
 from pcalg_bridge import PAG, FciOptions
@@ -91,37 +94,65 @@ def gaps() -> None:
 
 
 def peer() -> None:
-    """Both sides fit the same resamples in turn, in one thread, and are timed by CPU time."""
+    """Both sides fit the same resamples in turn, in one thread, and are timed by CPU time.
+
+    causal-learn takes every row for a fresh one, so these are plain bootstrap samples.
+    """
     from causallearn.search.PermutationBased.BOSS import boss
 
     random.seed(REPORTING_SEED)
+    parameters = {"lambda_value": _lambda_for(PENALTY)}
     aucs, seconds, leads = [], np.zeros(2), []
     for graph in range(6):
         table, truth = simulated(REPORTING_SEED, 0.2, 0, graph)
-        design, totals = design_for(table, "boss", 12, graph), np.zeros((2, 20, 20))
+        design = replace(design_for(table, "boss", 12, graph), plain_bootstrap=True)
+        totals = np.zeros((2, 20, 20))
         scores(design)  # Loads the compiled code.
         for draw in design.draws()[1:]:
             rows, columns = draw.rows(len(table)), list(draw.columns)
             assert rows is not None
+            cells = table.to_numpy()[rows][:, columns]
             start = time.process_time()
             totals[0] += np.nan_to_num(scores(design, [draw]))
             middle = time.process_time()
-            marks = boss(table.to_numpy()[rows][:, columns], verbose=False).graph
+            marks = boss(cells, parameters=parameters, verbose=False).graph
             seconds += middle - start, time.process_time() - middle
             sample, theirs = design.table.resample(rows, columns), _member(marks)
             totals[1][np.ix_(columns, columns)] += _claims(theirs)
             ours = best_dag(sample, None, None, new_budget())  # type: ignore[arg-type]
-            leads.append(_bic(theirs, sample.for_r()[1]) - _bic(ours, sample.for_r()[1]))
+            leads.append(_bic(theirs, cells) - _bic(ours, cells))
         aucs.append([evaluate(total, truth)["auc"] for total in totals])
     auc, lead = pd.DataFrame(aucs), np.round(leads, 4)
-    sides = {"Search": ["boss", "causal-learn"], "AUC": auc.mean()}
-    sides |= {"Fits with the lower BIC": [(lead > 0).sum(), (lead < 0).sum()]}
-    print_table(
-        pd.DataFrame(sides | {"CPU seconds a fit": [f"{s:.4f}" for s in seconds / len(lead)]})
-    )
+    sides = {
+        "Search": ["boss", f"causal-learn {metadata.version('causal-learn')}"],
+        "AUC": auc.mean(),
+        "Fits with the lower BIC": [(lead > 0).sum(), (lead < 0).sum()],
+        "CPU seconds a fit": [f"{total / len(lead):.4f}" for total in seconds],
+    }
+    print_table(pd.DataFrame(sides))
     print(
         f"AUC ahead by {with_margin(auc[0] - auc[1])}; {seconds[1] / seconds[0]:.0f} times as fast."
     )
+
+
+def _lambda_for(penalty: float) -> float:
+    """The ``lambda_value`` at which a parent costs `penalty` log n beside n log(variance).
+
+    Up to 0.1.4.4 causal-learn's score is n log(variance) + lambda log n a parent. From 0.1.4.5 it
+    is -n/2 log(variance) - lambda log n, so the same lambda weighs twice as much. We ask the score
+    that is installed for the weight of each term.
+    """
+    from causallearn.score.LocalScoreFunction import local_score_BIC_from_cov
+
+    rows = 1000
+
+    def score(variance: float, parents: list[int]) -> float:
+        data = variance * np.eye(2), rows
+        return np.asarray(local_score_BIC_from_cov(data, 0, parents, {"lambda_value": 1})).item()
+
+    weight_of_fit = (score(np.e, []) - score(1, [])) / rows
+    weight_of_parent = (score(1, [1]) - score(1, [])) / np.log(rows)
+    return penalty * weight_of_fit / weight_of_parent
 
 
 def _member(marks: np.ndarray) -> Dag:
@@ -148,13 +179,15 @@ def _claims(dag: Dag) -> np.ndarray:
     return relations(PAG.from_amat(amat)).matrix
 
 
-def _bic(dag: Dag, statistic: dict[str, np.ndarray]) -> float:
-    """By causal-learn's own score."""
-    from causallearn.score.LocalScoreFunction import local_score_BIC_from_cov as local
-
-    data, penalty = (statistic["C"], statistic["n"]), {"lambda_value": 2}
-    families = enumerate(map(np.flatnonzero, dag.parents))
-    return sum(local(data, y, list(parents), penalty).item() for y, parents in families)
+def _bic(dag: Dag, cells: np.ndarray) -> float:
+    """By least squares, with the code of neither side. Lower is better."""
+    rows, centred = len(cells), cells - cells.mean(axis=0)
+    total = PENALTY * np.log(rows) * dag.parents.sum()
+    for effect, parents in zip(centred.T, dag.parents, strict=True):
+        causes = centred[:, parents]
+        residuals = effect - causes @ np.linalg.lstsq(causes, effect, rcond=None)[0]
+        total += rows * np.log(residuals.var())
+    return total
 
 
 if __name__ == "__main__":

@@ -122,13 +122,16 @@ def test_exact_correlations_nearly_always_give_the_true_pag():
 def test_it_scores_as_well_as_causal_learn():
     theirs = pytest.importorskip("causallearn.search.PermutationBased.BOSS").boss
     bic = pytest.importorskip("causallearn.score.LocalScoreFunction").local_score_BIC_from_cov
+    # From 0.1.4.5 a higher score is better, and a lambda of 1 is the penalty that 2 was.
+    alone, with_noise = (bic((np.eye(2), 1000), 0, parents) for parents in ([], [1]))
+    parameters = {"lambda_value": 1 if with_noise < alone else 2}
     random.seed(0)
     leads = []
     for seed in range(8):
         table = simulate(8, 0.3, 1000, seed=seed, shuffle=True)[0]
         sample = prepare(table, PAPER).full
         ours = best_dag(sample, None, None, new_budget()).parents
-        marks = theirs(table.to_numpy(), verbose=False).graph
+        marks = theirs(table.to_numpy(), parameters=parameters, verbose=False).graph
         # Any DAG of their class has its score: take off a sink that makes no new collider.
         left, parents = set(range(8)), np.zeros((8, 8), bool)
         for _ in range(8):
@@ -141,9 +144,10 @@ def test_it_scores_as_well_as_causal_learn():
                     break
             parents[y, near] = True
             left.remove(y)
+        penalties = np.full((8, 8), 2 * np.log(1000) / 1000)
         costs = [
             sum(
-                bic((sample.matrix, 1000), y, list(np.flatnonzero(row)), {"lambda_value": 2}).item()
+                1000 * plain_cost(sample, penalties, y, np.flatnonzero(row))
                 for y, row in enumerate(found)
             )
             for found in (ours, parents)
