@@ -14,8 +14,6 @@ from pcalg_bridge.session import environment
 from .interrupt import prompt_interrupt
 from .parser import build_parser
 
-__all__ = ["main"]
-
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
 
 
