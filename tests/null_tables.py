@@ -106,7 +106,9 @@ HOLDING = {
     "Seven levels of 2%, 30% gaps": Case(
         "mixed", 200, at_random(levels(SEVEN_RARE, SEVEN_RARE), 0.3)
     ),
-    "The same, more rows": Case("mixed", 1000, at_random(levels(SEVEN_RARE, SEVEN_RARE), 0.3)),
+    "Seven levels of 2%, 30% gaps, more rows": Case(
+        "mixed", 1000, at_random(levels(SEVEN_RARE, SEVEN_RARE), 0.3)
+    ),
     "2 levels": Case("g-squared", 100, levels(2, 2)),
     "3 levels, given 3": Case("g-squared", 500, levels(3, 3, 3)),
     "10 levels, by counts": Case("g-squared", 1000, levels(10, 10)),

@@ -8,6 +8,7 @@ from pcalg_bridge.independence import CheckedTable, GivenCorrelations, rescaled
 
 from .groups import groups_note
 from .missing import codes_note
+from .repeats import repeats_note
 
 _ROWS_EXAMINED = 5000
 
@@ -16,7 +17,7 @@ def diagnose(table: CheckedTable) -> list[str]:
     """What was assumed of the table, then each sign that it is unfit."""
     notes, columns = table.assumptions(), len(table.nodes)
     if not isinstance(table, GivenCorrelations):
-        notes += codes_note(table.frame) + groups_note(table.frame)
+        notes += codes_note(table.frame) + groups_note(table.frame) + repeats_note(table.frame)
     if table.rows < 10 * columns:
         notes.append(
             f"{table.rows} rows are few for {columns} variables. The tests will miss dependences, "
@@ -32,7 +33,8 @@ def diagnose(table: CheckedTable) -> list[str]:
     if _share_one_factor(np.nan_to_num(table.association())):
         notes.append(
             "Nearly all columns share one strong factor, like the items of one scale. No set of "
-            "them stands in for it, so expect many edges that mean only that, and slow fits."
+            "them stands in for it, least of all in coarse steps, so expect many edges that mean "
+            "only that, and slow fits."
         )
     return notes + table.warnings()
 

@@ -11,6 +11,8 @@ from .correlation import correlation_of
 EXACT = 1e-10  # A column with less than this share of its variance unexplained is dependent.
 NEAR = 1e-4  # Below this share, it is dependent if rounding its cells accounts for the rest.
 _SUSPECT = 0.02  # Below this share, estimated across gaps, its complete rows are examined.
+_LIKE_A_COPY = 0.7  # Gaps can bring the estimate of a correlation of 1 down to about this.
+RARE = 5  # A level with no more rows than this can coincide with another by chance.
 
 Found = list[tuple[int, np.ndarray]]  # Each dependent column, and the columns that explain it.
 
@@ -20,12 +22,29 @@ def among_all(correlation: np.ndarray, tolerance: float) -> Found:
     return [(column, _involved(weights)) for column, weights, _ in _sweep(correlation, tolerance)]
 
 
+def exact(correlation: np.ndarray) -> Found:
+    """As `among_all`, and then each column that the rest explain, until none is left.
+
+    Among nearly dependent columns, rounding can hide an exact dependence from a sweep in order.
+    """
+    found = among_all(correlation, EXACT)
+    kept = np.setdiff1d(np.arange(len(correlation)), [column for column, _ in found])
+    while True:
+        variances, directions = np.linalg.eigh(correlation[np.ix_(kept, kept)])
+        weights = np.abs(directions[:, 0])
+        if variances[0] >= EXACT * weights.max() ** 2:
+            return found
+        most = int(np.flatnonzero(weights > 0.99 * weights.max())[-1])
+        found.append((kept[most], np.setdiff1d(kept[_involved(weights)], kept[most])))
+        kept = np.delete(kept, most)
+
+
 def exact_in_order(correlation: np.ndarray, order: np.ndarray) -> Found:
     """As `among_all`, over the columns `order` alone."""
     block = correlation.take(order, 0).take(order, 1)
     if len(order) == 0 or np.linalg.eigvalsh(block)[0] >= EXACT:
         return []
-    return [(order[column], order[others]) for column, others in among_all(block, EXACT)]
+    return [(order[column], order[others]) for column, others in exact(block)]
 
 
 def among_few(correlation: np.ndarray, largest: int) -> Found:
@@ -51,6 +70,9 @@ def among_few(correlation: np.ndarray, largest: int) -> Found:
 
 def blurred(correlation: np.ndarray, floor: float, values: np.ndarray) -> Found:
     """Totals and changes of units that are inexact only through rounding or gaps."""
+    copies = _copies_across_gaps(correlation, values) if np.isnan(values).any() else []
+    if copies:
+        return copies
     suspect = _SUSPECT + 2 / len(values)
     if floor > suspect or len(values) <= 2 * len(correlation):
         return []
@@ -65,6 +87,19 @@ def blurred(correlation: np.ndarray, floor: float, values: np.ndarray) -> Found:
             rounded = _rounded(correlation_of(rows), rows)
             found += [(column, group[others]) for k, others in rounded if group[k] == column]
     return found
+
+
+def _copies_across_gaps(correlation: np.ndarray, values: np.ndarray) -> Found:
+    """Each column that rescales an earlier one, up to rounding, in the rows that hold both."""
+    found: dict[int, np.ndarray] = {}
+    for i, j in np.argwhere(np.triu(np.abs(correlation), 1) > _LIKE_A_COPY):
+        rows = values[:, [i, j]]
+        rows = rows[~np.isnan(rows).any(axis=1)]
+        if j in found or (rows != np.median(rows, axis=0)).sum(axis=0).min() <= RARE:
+            continue
+        if _rounded(correlation_of(rows), rows):
+            found[j] = np.array([i])
+    return list(found.items())
 
 
 def same_order(correlation: np.ndarray, values: np.ndarray) -> Found:

@@ -11,9 +11,10 @@ _ROWS_EXAMINED = 20_000
 _MOST_CODES = 15
 
 
-def examined(numbers: np.ndarray, names: pd.Index) -> pd.DataFrame:
-    """Enough rows to judge by, of the columns that vary there."""
-    frame = pd.DataFrame(rescaled(numbers[:: 1 + len(numbers) // _ROWS_EXAMINED]), columns=names)
+def examined(numbers: np.ndarray, names: pd.Index, wanted: np.ndarray) -> pd.DataFrame:
+    """Enough rows to judge by, of the `wanted` columns that vary there."""
+    rows = numbers[:: 1 + len(numbers) // _ROWS_EXAMINED]
+    frame = pd.DataFrame(rescaled(rows[:, wanted]), columns=names[wanted])
     return frame.loc[:, frame.nunique() > 1]
 
 
@@ -25,8 +26,8 @@ def of_measurements(values: pd.DataFrame) -> list[str]:
     if codes.any():
         notes.append(
             f"Few distinct values, like codes: {quoted(codes.index[codes])}. They are read as "
-            "measurements, which suits counts and grades. Name any that is an unordered category "
-            "with --categorical."
+            "measurements, which suits counts. A coarse scale, such as a rating, can leave false "
+            "links between its neighbours. Name any unordered category with --categorical."
         )
     return notes
 

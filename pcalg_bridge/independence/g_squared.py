@@ -22,8 +22,11 @@ import pandas as pd
 from ..errors import Problem, quoted
 from ..graphs import Constraints
 from ..options import FciOptions
+from . import risks
 from .columns import MAX_LEVELS
+from .risks import Risk
 from .table import CheckedTable, Sample, check_varying, shared_rows
+from .terms import some_rows, terms_of
 
 ROWS_PER_FREEDOM = 10
 
@@ -108,6 +111,14 @@ class GSquared(CheckedTable):
     ) -> Sample:
         sample = self._counts(np.bincount(rows, minlength=self.rows), columns)
         return replace(sample, redrawn=redrawn)
+
+    def _risks(self) -> list[Risk]:
+        rows = shared_rows(self.missing)
+        return [
+            *risks.of_coarse_scales(terms_of(self.frame)),
+            *risks.of_gaps_by_value(some_rows(self.frame), by_em=False),
+            *risks.of_thin_cells(self.nodes, self.full.levels, rows, ROWS_PER_FREEDOM),
+        ]
 
     def _column_problems(self) -> list[Problem]:
         levels, problems = self.frame.nunique(), super()._column_problems()

@@ -9,11 +9,13 @@ import pandas as pd
 
 from ..errors import InputError, Problem, listing, refusal
 from ..options import FciOptions
-from . import dependence, fitness, precision
+from . import dependence, fitness, precision, risks
 from .columns import is_ordered, text_problems
 from .correlation import correlation_of, normalized, rescaled
 from .gaps import Gaps
+from .risks import Risk
 from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems
+from .terms import some_rows, terms_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +76,12 @@ class FisherZ(CheckedTable):
     """For linear, roughly Gaussian data."""
 
     compiled = True
+    on_ranks = False
     on_gaps = (
-        "Correlations are estimated from all rows, which assumes linear relations, and cells that "
-        "are missing at random: a gap may depend on the row's other cells, but not on its own "
-        "value. --drop-missing uses only complete rows."
+        "Correlations are estimated from all rows, which assumes that cells are missing at random. "
+        "A gap must not depend on its own value. It may depend on the row's other cells only where "
+        "relations are linear, which those of categories seldom are. --drop-missing uses only "
+        "complete rows."
     )
 
     full: Correlations
@@ -113,8 +117,14 @@ class FisherZ(CheckedTable):
         return np.abs(self.full.matrix)
 
     def _signs(self) -> list[str]:
-        numbers = fitness.examined(self.numbers, self.number_names)
+        numbers = self._measurements()
         return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers)
+
+    def _risks(self) -> list[Risk]:
+        is_binary = some_rows(self.frame).nunique().to_numpy() == 2
+        binary, kurtosis = rescaled(self.numbers[:, is_binary]), np.zeros(len(self.nodes))
+        kurtosis[is_binary] = list(map(precision.excess_kurtosis, binary.T))
+        return correlation_risks(self.frame, self.full, kurtosis, ranks=self.on_ranks)
 
     def _column_problems(self) -> list[Problem]:
         problems = super()._column_problems()
@@ -204,6 +214,21 @@ class GivenCorrelations(CheckedTable):
         return np.abs(self.full.matrix)
 
 
+def correlation_risks(
+    frame: pd.DataFrame, full: Correlations, kurtosis: np.ndarray, *, ranks: bool = False
+) -> list[Risk]:
+    """Those of every test on correlations. `kurtosis` is the excess of each column of levels."""
+    terms, widths = terms_of(frame, ranks=ranks), np.diff(full.starts)
+    return [
+        *risks.of_curves(terms),
+        *risks.of_coarse_scales(terms),
+        *risks.of_gaps_in_a_condition(terms),
+        *risks.of_gaps_by_value(some_rows(frame), by_em=True),
+        *risks.of_rare_levels(full.nodes, kurtosis, widths, full.pair_rows()),
+        *risks.of_many_levels(full.nodes, widths, full.bartlett_rows()),
+    ]
+
+
 def part_of(pairs: np.ndarray | None, chosen: Sequence[int] | np.ndarray) -> np.ndarray | None:
     return None if pairs is None else pairs.take(chosen, 0).take(chosen, 1)
 
@@ -237,7 +262,7 @@ def exact_dependences(
 ) -> dependence.Found:
     """With no more rows than columns every large set is dependent, so only small ones count."""
     if rows > len(matrix) + 1 or cap is None:
-        return dependence.among_all(matrix, dependence.EXACT) if floor < dependence.EXACT else []
+        return dependence.exact(matrix) if floor < dependence.EXACT else []
     beyond_chance = min(10, rows // 3)
     largest = max(cap + 1, beyond_chance)
     return dependence.among_few(matrix, min(largest, rows - 3))

@@ -25,10 +25,10 @@ from . import dependence, fitness, precision
 from .columns import is_category, text_problems
 from .correlation import correlation_of, rescaled
 from .gaps import Gaps
-from .gaussian import Correlations, FisherZ, part_of, smallest_eigenvalue
+from .gaussian import Correlations, FisherZ, correlation_risks, part_of, smallest_eigenvalue
+from .risks import Risk
 from .table import MIN_ROWS, CheckedTable, Sample, check_varying
-
-_RARE = 5  # A level with no more rows than this can coincide with another by chance.
+from .terms import some_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,9 +102,13 @@ class Mixed(CheckedTable):
         return notes
 
     def _signs(self) -> list[str]:
-        measured = np.array([not is_category(self.frame[n].dtype) for n in self.number_names], bool)
-        numbers = fitness.examined(self.numbers[:, measured], self.number_names[measured])
+        numbers = self._measurements()
         return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers, ranks=False)
+
+    def _risks(self) -> list[Risk]:
+        has_levels = some_rows(self.frame).nunique().to_numpy() == 2
+        has_levels |= [is_category(dtype) for dtype in self.frame.dtypes]
+        return correlation_risks(self.frame, self.full, self._kurtosis * has_levels)
 
     def _column_problems(self) -> list[Problem]:
         return super()._column_problems() + text_problems(self.frame)
@@ -122,7 +126,7 @@ class Mixed(CheckedTable):
             ]
         self._encode()
         self._gaps = Gaps(self._values) if self.missing.any() else None
-        matrix, rare = self._correlation(None), self._level_rows <= _RARE
+        matrix, rare = self._correlation(None), self._level_rows <= dependence.RARE
         order = np.concatenate([np.flatnonzero(~rare), self._by_name[rare[self._by_name]]])
         found = dependence.exact_in_order(matrix, order)
         lost = [column for column, _ in found if rare[column]]

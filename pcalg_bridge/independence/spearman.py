@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import listing
 from . import dependence, fitness
 from .columns import is_ordered
 from .gaussian import FisherZ
@@ -13,17 +14,33 @@ from .gaussian import FisherZ
 class Spearman(FisherZ):
     """For skewed data, ordered categories and monotone relations. Gaps get no rank."""
 
+    on_ranks = True
+
     def _keep(self, frame: pd.DataFrame) -> None:
-        """An ordered category is a number here: the place of its level."""
+        """An ordered category counts as the place of its level. Any two levels have an order."""
         numbered = frame.copy(deep=False)
         for name, column in frame.items():
-            if is_ordered(column.dtype):
+            if is_ordered(column.dtype) or _has_two_levels(column.dtype):
                 numbered[name] = column.cat.codes.where(column.notna())
         super()._keep(numbered)
         self.frame = frame
 
+    def assumptions(self) -> list[str]:
+        notes = super().assumptions()
+        orders = [
+            f"{name!r} (from {str(dtype.categories[0])!r} to {str(dtype.categories[-1])!r})"
+            for name, dtype in self.frame.dtypes.items()
+            if is_ordered(dtype) and not _has_two_levels(dtype)
+        ]
+        if orders:
+            notes.append(
+                f"Took these categories in the order of their levels: {listing(orders)}. If one "
+                "has no true order, use the mixed test."
+            )
+        return notes
+
     def _signs(self) -> list[str]:
-        return fitness.of_measurements(fitness.examined(self.numbers, self.number_names))
+        return fitness.of_measurements(self._measurements())
 
     def _encoded(self) -> np.ndarray:
         """Each cell's place among its column's distinct values, so that a table is sorted once."""
@@ -42,6 +59,10 @@ class Spearman(FisherZ):
     def _inexact_dependences(self) -> dependence.Found:
         """Ranks are not rounded, but gaps can hide a column that repeats another's order."""
         return dependence.same_order(self.full.matrix, self.numbers) if self._gaps else []
+
+
+def _has_two_levels(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories) == 2
 
 
 def _mid_ranks(places: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ import pandas as pd
 from ..errors import InputError, Problem, listing, quoted, refusal
 from ..graphs import Constraints, check_names, default_names
 from ..options import FciOptions
-from .columns import as_numbers, is_number, nested_problems
+from . import fitness
+from .columns import as_numbers, is_category, is_number, nested_problems
 from .risks import Risk
 from .summaries import summary_rows
 
@@ -145,11 +146,23 @@ class CheckedTable:
 
     def warnings(self) -> list[str]:
         """Signs that the data do not suit the test, which include the notes of its `risks`."""
-        return self._signs() + [risk.note for risk in self.risks()]
+        return self._signs() + list(dict.fromkeys(risk.note for risk in self.risks()))
 
     def risks(self) -> list[Risk]:
         """Where the test may join independent columns more often than alpha allows."""
+        return list(self._found_risks)
+
+    @functools.cached_property
+    def _found_risks(self) -> list[Risk]:
+        return self._risks()
+
+    def _risks(self) -> list[Risk]:
         return []
+
+    def _measurements(self) -> pd.DataFrame:
+        """Enough rows to judge by, of the columns that are no categories."""
+        measured = np.array([not is_category(self.frame[n].dtype) for n in self.number_names], bool)
+        return fitness.examined(self.numbers, self.number_names, measured)
 
     def _signs(self) -> list[str]:
         return []

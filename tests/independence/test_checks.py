@@ -157,6 +157,7 @@ def test_spearman_takes_ordered_categories_in_their_order():
     table, options = numbers.assign(a=grades), FciOptions(test="spearman")
     by_codes = prepare(table.assign(a=grades.cat.codes.where(grades.notna())), options)
     assert np.array_equal(prepare(table, options).full.matrix, by_codes.full.matrix)
+    assert "'a' (from 'never' to 'always')" in prepare(table, options).assumptions()[-1]
     assert table.a.dtype == grades.dtype and by_codes.full.matrix[0, 1] > 0.5
     with pytest.raises(InputError, match="non-numeric columns: 'a'"):
         prepare(table.assign(a=grades.cat.as_unordered()), options)

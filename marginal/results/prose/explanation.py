@@ -95,7 +95,7 @@ class Explainer:
             lines.append(f"That differs in {changed} of {len(others)} other orders of the columns.")
         if amat[i, j]:
             ends = {self._nodes[i], self._nodes[j]}
-            lines += [risk.note for risk in result.risks if ends <= set(risk.columns)]
+            lines += dict.fromkeys(risk.note for risk in result.risks if ends <= set(risk.columns))
         drawn = [kind for kind in words.RESAMPLES if result.main.tallies[kind].held[i, j]]
         table = self._edge_table(drawn, i, j)
         if drawn and not table:
