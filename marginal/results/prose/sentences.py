@@ -70,11 +70,13 @@ def score_in_brief(result: Findings) -> str:
 
 def score_meaning(result: Findings) -> str:
     kind = result.main.settings.ranked_by
-    return (
+    text = (
         f"A score is the share of {RESAMPLES[kind]} ({RESAMPLE_MEANINGS[kind]}) that say a cause, "
-        f"minus the share that say not a cause. Its range shows how far another seed could move "
-        f"it, and a claim is stable when all of that lies at {STABLE} or above."
+        "minus the share that say not a cause. Its range shows how far another seed could move it"
     )
+    if result.has_model:
+        return f"{text}."
+    return f"{text}, and a claim is stable when all of that lies at {STABLE} or above."
 
 
 def method_name(result: Findings) -> str:
