@@ -15,7 +15,8 @@ def level_notes(
     name: str, spelled: pd.Series, read: pd.Series, missing: Collection[str]
 ) -> list[str]:
     """Compares a column as the file spells it with the same column as it was read."""
-    cells = spelled.fillna("").str.strip()
+    first = ~spelled.duplicated()  # Cells that are spelled alike were read alike.
+    cells, read = spelled[first].fillna("").str.strip(), read[first]
     levels = sorted(set(cells[read.notna()]))
     if len(levels) > _MOST_LEVELS:
         return []

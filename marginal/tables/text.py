@@ -193,7 +193,9 @@ def without(column: pd.Series, markers: list[str], decimal: str | None = None) -
 
 def tidy(column: pd.Series, decimal: str | None, missing: list[str]) -> pd.Series:
     """A text column without padding; as numbers if only typography kept it from being so."""
-    cells = column.dropna().astype(str).str.strip()
+    texts = column.dropna().astype(str)
+    distinct = texts.unique()
+    cells = pd.Series(distinct, distinct, object).str.strip()
     cells = cells[~cells.isin(missing)]
     plain = cells.str.replace("\u2212", "-", regex=False)
     marks = " '\u00a0\u202f" + {".": ",", ",": ".", None: ""}[decimal]
@@ -204,7 +206,8 @@ def tidy(column: pd.Series, decimal: str | None, missing: list[str]) -> pd.Serie
         cells = plain.map(float).astype(float)
     elif cells.str.lower().isin(["true", "false"]).all():
         cells = (cells.str.lower() == "true").astype("boolean")
-    return cells.reindex(column.index)
+    texts = texts[texts.isin(cells.index)]
+    return cells.loc[texts].set_axis(texts.index).rename(column.name).reindex(column.index)
 
 
 def _count_footnotes(frame: pd.DataFrame) -> int:
