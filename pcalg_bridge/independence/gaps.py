@@ -18,7 +18,6 @@ from typing import NamedTuple
 import numpy as np
 
 from .correlation import BLOCK_CELLS, moments, normalized
-from .precision import excess_kurtosis
 
 _RIDGE_PER_KURTOSIS = 0.6
 _COMMON_CELLS = 20_000  # The rows of a pattern of gaps with so many cells are summed up once.
@@ -69,11 +68,7 @@ class Gaps:
     def __init__(self, values: np.ndarray) -> None:
         missing, size = np.isnan(values), values.shape[1]
         self._centre, self._scale = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
-        extreme = (values == np.nanmin(values, axis=0)) | (values == np.nanmax(values, axis=0))
-        kurtosis = np.zeros(size)
-        for k in np.flatnonzero((extreme | missing).all(axis=0)):
-            kurtosis[k] = excess_kurtosis(values[:, k])
-        self._ridge = (1 + _RIDGE_PER_KURTOSIS * kurtosis) / (~missing).sum(axis=0)
+        self._ridge = _ridge(values, (~missing).sum(axis=0))
         self._standard_error = 1 / np.sqrt(len(values))
         self._common, self._others = _by_pattern(missing)
         self._missing = missing[self._others]
@@ -170,6 +165,13 @@ class Gaps:
         products[:, lacking] = products @ slopes.T
         products[block] += pattern.share * (residual - np.diag(self._ridge[lacking]))
         return sums, products
+
+
+def _ridge(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    lowest = (values == np.fmin.reduce(values)).sum(axis=0)
+    highest = (values == np.fmax.reduce(values)).sum(axis=0)
+    kurtosis = np.maximum(cells**2 / (lowest * highest) - 6, 0)  # If it has no other values.
+    return (1 + _RIDGE_PER_KURTOSIS * kurtosis * (lowest + highest == cells)) / cells
 
 
 def _extrapolated(start: np.ndarray, change: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Fisher's z: pcalg's ``gaussCItest``, on a table or on a given correlation matrix."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -93,7 +94,7 @@ class FisherZ(CheckedTable):
         matrix = self._correlation(counts, chosen)
         nodes = tuple([self.nodes[k] for k in chosen])
         shared = part_of(self.full.shared, chosen)
-        starts, floor = np.arange(len(nodes) + 1), smallest_eigenvalue(matrix)
+        starts, floor = np.arange(len(nodes) + 1), eigenvalue_floor(matrix, self.full.floor / 2)
         sample = Correlations(nodes, len(rows), matrix, starts, shared, floor, redrawn)
         while True:
             problems = self._degeneracies(sample, np.count_nonzero(counts))
@@ -235,6 +236,15 @@ def part_of(pairs: np.ndarray | None, chosen: Sequence[int] | np.ndarray) -> np.
 
 def smallest_eigenvalue(matrix: np.ndarray) -> float:
     return float(np.linalg.eigvalsh(matrix)[0])
+
+
+def eigenvalue_floor(matrix: np.ndarray, guess: float) -> float:
+    """`guess` if no eigenvalue is smaller, which is far quicker to check; else the smallest."""
+    if guess > dependence.NEAR:
+        with contextlib.suppress(np.linalg.LinAlgError):
+            np.linalg.cholesky(matrix - guess * np.eye(len(matrix)))
+            return guess
+    return smallest_eigenvalue(matrix)
 
 
 def rows_needed(columns: int, cap: int | None) -> int:

@@ -25,7 +25,7 @@ from . import dependence, fitness, precision
 from .columns import is_category, text_problems
 from .correlation import correlation_of, rescaled
 from .gaps import Gaps
-from .gaussian import Correlations, FisherZ, correlation_risks, part_of, smallest_eigenvalue
+from .gaussian import Correlations, FisherZ, correlation_risks, eigenvalue_floor, part_of
 from .risks import Risk
 from .table import MIN_ROWS, CheckedTable, Sample, check_varying
 from .terms import some_rows
@@ -72,7 +72,7 @@ class Mixed(CheckedTable):
         matrix = self._correlation(np.bincount(rows, minlength=self.rows))
         places = self._by_name[np.isin(self._owner[self._by_name], columns)]
         places = places[np.diag(matrix)[places] > 0]
-        sample = self._sample(matrix, np.sort(places), columns)
+        sample = self._sample(matrix, np.sort(places), columns, self.full.floor / 2)
         if sample.floor < dependence.EXACT:
             lost = [column for column, _ in dependence.exact_in_order(matrix, places)]
             sample = self._sample(matrix, np.setdiff1d(places, lost), columns)
@@ -175,7 +175,9 @@ class Mixed(CheckedTable):
             return self._gaps.correlation(self._values, counts)
         return correlation_of(self._values, counts)
 
-    def _sample(self, matrix: np.ndarray, kept: np.ndarray, wanted: Sequence[int]) -> Indicators:
+    def _sample(
+        self, matrix: np.ndarray, kept: np.ndarray, wanted: Sequence[int], likely_floor: float = 0
+    ) -> Indicators:
         """The `wanted` variables, in that order, with those of their columns that are `kept`."""
         blocks = {k: kept[self._owner[kept] == k] for k in wanted}
         blocks = {k: block for k, block in blocks.items() if len(block)}
@@ -188,6 +190,6 @@ class Mixed(CheckedTable):
             matrix,
             np.cumsum([0, *map(len, blocks.values())]),
             part_of(self._shared, list(blocks)),
-            smallest_eigenvalue(matrix),
+            eigenvalue_floor(matrix, likely_floor),
             kurtosis=self._kurtosis[list(blocks)],
         )
