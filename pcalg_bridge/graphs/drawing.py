@@ -10,7 +10,7 @@ import numpy as np
 
 from .graphviz import dot_layout
 from .knowledge import NO_TIER
-from .labels import one_line, short_labels, text_width, wrap
+from .labels import BOLD_WIDTH, one_line, short_labels, text_width, wrap
 from .pag import PAG, Edge, Mark
 from .routes import MARK_LENGTH, Route, clear_point, part_marks, points_along
 from .springs import spring_layout
@@ -307,7 +307,7 @@ def _key_svg(key: Key, corner: np.ndarray, width: float) -> tuple[str, float]:
     for heading, entries in key.items():
         down += _KEY_LINE + 4
         parts.append(text(heading, 0, 'font-weight="bold"'))
-        across = 12 + _KEY_SIZE * text_width(heading)
+        across = 12 + _KEY_SIZE * BOLD_WIDTH * text_width(heading)
         for entry in entries:
             needed = SAMPLE_SIZE[0] + 6 + _KEY_SIZE * text_width(entry.line.remark)
             if across + needed > width:

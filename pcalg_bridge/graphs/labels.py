@@ -14,6 +14,7 @@ _WORD = re.compile(r"[^\s_/]+[\s_/]*|[\s_/]+")
 # A number, a part of a word in camel case, or any other character; then what separates it.
 _PART = re.compile(r"(?:\d+(?:[.,]\d+)*|[A-Z]*[^\W\d_A-Z\u2e80-\uffff]+|[A-Z]+|.)[\s_.,:;/)\]-]*")
 _CUT = "…"
+BOLD_WIDTH = 1.1  # Of bold text, to that of plain.
 
 
 def text_width(text: str) -> float:

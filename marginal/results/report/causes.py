@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge.graphs import short_labels, svg_text, text_width, wrap
+from pcalg_bridge.graphs import BOLD_WIDTH, short_labels, svg_text, text_width, wrap
 
 from ...claims import LIKELY, Effect
 from ...scores import STABLE
@@ -79,7 +79,7 @@ class _Figure:
         }
 
         widths = [line.ems for label in self._labels.values() for line in label]
-        self._belief_left = round(16 + _FONT * max(*widths, 11))
+        self._belief_left = round(16 + _FONT * BOLD_WIDTH * max(*widths, 10))
         self._size_left = self._belief_left + _BELIEF_AXIS + 62
         self._words_left = self._size_left + _SIZE_AXIS + 16
         self._words_ems = max((_USUAL_WIDTH - self._words_left) / _FONT, _LEAST_WORDS_EMS)
