@@ -20,7 +20,9 @@ from scoring import (
     LEARNERS,
     METRICS,
     REPORTING_SEED,
+    SETTINGS,
     design_for,
+    draws_of,
     scores,
     simulated,
     with_margin,
@@ -33,11 +35,9 @@ from marginal.engine.kernels.bitsets import empty_sets
 from marginal.engine.kernels.budget import new_budget
 from marginal.engine.orientation import orient
 from marginal.engine.penalties import PENALTY
-from marginal.resampling import Scheme, plan_by_name
+from marginal.resampling import Scheme
 from marginal.scores import evaluate
 from pcalg_bridge import PAG, FciOptions
-
-SETTINGS = [(density, latents) for latents in (0, 4) for density in (0.1, 0.2)]
 
 
 def choice() -> None:
@@ -47,7 +47,7 @@ def choice() -> None:
         table, truth = simulated(CHOOSING_SEED, density, latents, graph)
         design = design_for(table, "boss", None, graph)
         for scheme in (Scheme("bootstrap", 20), Scheme("joint", 15), Scheme("marginal", 15)):
-            draws = plan_by_name(list(table.columns), {scheme: 50}, graph)[1:]
+            draws = draws_of(design, scheme, 50)
             rows.append({"Resamples": scheme.kind, **evaluate(scores(design, draws), truth)})
     print_table(
         pd.DataFrame(rows).groupby("Resamples").mean().rename(columns=METRICS).reset_index()

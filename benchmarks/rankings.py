@@ -1,55 +1,64 @@
 """Which score and resample find true ancestry best for mFCI. Prints tables of docs/rankings.md.
 
-Usage: ./run python benchmarks/rankings.py FOLDER [SACHS_TABLE SACHS_GRAPH]
+Usage: ./run python benchmarks/rankings.py [SACHS_TABLE SACHS_GRAPH]
 
 The winner has the highest mean AUC over all DAGs of one seed. The tables report another seed.
-FOLDER keeps checkpoints, so the same command resumes.
 """
 
+import itertools
 import sys
-from pathlib import Path
 
 import pandas as pd
 from markdown_table import print_table
-from scipy import stats
-from scoring import CHOOSING_SEED, LEARNERS, METRICS, REPORTING_SEED
+from scoring import (
+    CHOOSING_SEED,
+    LEARNERS,
+    METRICS,
+    REPORTING_SEED,
+    SETTINGS,
+    design_for,
+    draws_of,
+    simulated,
+    votes,
+    with_margin,
+)
+from threadpoolctl import threadpool_limits
 
 import marginal
+from marginal.resampling import Scheme
+from marginal.scores import evaluate
 from pcalg_bridge import FciOptions
 
-
-def accuracy(folder: Path, seed: int, latents: int) -> pd.DataFrame:
-    """A row per ranking and DAG. Columns are shuffled, so that their order tells nothing."""
-    study = marginal.Study(
-        variants=("mfci",),
-        rule="extended",
-        joint=True,
-        shuffle_columns=True,
-        graphs=25,
-        latents=latents,
-        seed=seed,
-        verify=0,
-    )
-    out = folder / f"seed-{seed}-latents-{latents}"
-    marginal.replicate(out, study)
-    table = pd.read_csv(out / "auc_by_graph.csv").assign(latents=latents)
-    names = table["resampling"] + " " + table["size"].astype(str) + ", " + table["score"]
-    return table.assign(Ranking=names.where(table["resampling"] != "none", "absolute correlation"))
+SCHEMES = [
+    Scheme("bootstrap", 20),
+    *(Scheme(kind, size) for kind in ("marginal", "joint") for size in (18, 15)),
+]
 
 
-def simulated(folder: Path) -> None:
-    choosing, reporting = (
-        pd.concat(accuracy(folder, seed, latents) for latents in (0, 4))
-        for seed in (CHOOSING_SEED, REPORTING_SEED)
-    )
+def accuracy(seed: int) -> pd.DataFrame:
+    """A row per ranking and DAG."""
+    rows = []
+    for (density, latents), graph in itertools.product(SETTINGS, range(25)):
+        table, truth = simulated(seed, density, latents, graph)
+        design = design_for(table, None, None, graph)
+        rankings = {"absolute correlation": table.corr().abs().round(10).to_numpy()}
+        for scheme in SCHEMES:
+            counts = votes(design, draws_of(design, scheme, 100))
+            rankings[f"{scheme.kind} {scheme.size}, signed"] = counts.signed
+            rankings[f"{scheme.kind} {scheme.size}, frequency"] = counts.frequency
+        dag = {"latents": latents, "density": density, "graph": graph}
+        for name, matrix in rankings.items():
+            rows.append({"Ranking": name, **dag, **evaluate(matrix, truth)})
+    return pd.DataFrame(rows)
+
+
+def compare_rankings() -> None:
+    choosing, reporting = accuracy(CHOOSING_SEED), accuracy(REPORTING_SEED)
     order = choosing.groupby("Ranking")["auc"].mean().sort_values(ascending=False)
     by_dag = reporting.pivot(index=["latents", "density", "graph"], columns="Ranking", values="auc")
     behind = by_dag.rsub(by_dag[order.index[0]], axis=0)
-    margin = behind.sem() * stats.t.ppf(0.975, len(behind) - 1)
     overall = reporting.groupby("Ranking")[list(METRICS)].mean().rename(columns=METRICS)
-    overall["AUC behind the winner"] = (
-        behind.mean().map("{:.3f}".format) + " ± " + margin.map("{:.3f}".format)
-    )
+    overall["AUC behind the winner"] = behind.apply(with_margin)
     overall.insert(0, "AUC when choosing", order)
     print_table(overall.loc[order.index].reset_index())
 
@@ -73,6 +82,7 @@ def sachs(table: str, graph: str) -> None:
 
 
 if __name__ == "__main__":
-    simulated(Path(sys.argv[1]))
-    if sys.argv[2:]:
-        sachs(*sys.argv[2:])
+    with threadpool_limits(1):
+        compare_rankings()
+        if sys.argv[1:]:
+            sachs(*sys.argv[1:])

@@ -1,19 +1,20 @@
 """What the benchmarks of docs/rankings.md share: their DAGs, a ranking's scores, and intervals."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from marginal.learners import Question, learner_for
-from marginal.resampling import Design, Draw, Workers, run_fits
-from marginal.scores import ratio
-from marginal.scores.tallies import tally
+from marginal.resampling import Design, Draw, Scheme, Workers, plan_by_name, run_fits
+from marginal.scores.tallies import Tally, tally
 from marginal.study import Study, trial
 from pcalg_bridge.graphs import true_ancestry
 
 CHOOSING_SEED, REPORTING_SEED = 101, 202
+SETTINGS = [(density, latents) for latents in (0, 4) for density in (0.1, 0.2)]
 LEARNERS = {"mFCI": None, "boss": "boss"}
 METRICS = {
     "auc": "AUC",
@@ -40,12 +41,20 @@ def design_for(
     return Design.checked(Question(table, options, learner, n=n), None, resamples, seed)
 
 
+def draws_of(design: Design, scheme: Scheme, count: int) -> list[Draw]:
+    """Resamples of any kind and size, as `analyze` would draw them."""
+    draws = plan_by_name(design.table.nodes, {scheme: count}, design.seed)[1:]
+    return [replace(draw, plain=design.plain_bootstrap) for draw in draws]
+
+
+def votes(design: Design, draws: Sequence[Draw]) -> Tally:
+    done = run_fits(design.requests(draws), Workers(1, None, False), {})[0]
+    return tally([each.fit for each in done], design.table.nodes)
+
+
 def scores(design: Design, draws: Sequence[Draw] | None = None) -> np.ndarray:
     """The signed score on `draws`. By default it is `analyze`'s, without its other fits."""
-    requests = design.requests(draws or design.draws()[1:])
-    done = run_fits(requests, Workers(1, None, False), {})[0]
-    counts = tally([each.fit for each in done], design.table.nodes)
-    return ratio(counts.ancestral - counts.non_ancestral, counts.held)
+    return votes(design, draws or design.draws()[1:]).signed
 
 
 def with_margin(values: pd.Series, form: str = ".3f") -> str:
