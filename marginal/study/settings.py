@@ -160,5 +160,6 @@ def _check_scale(study: Study) -> None:
     if fits_in_all(study) > _MOST_VERIFIED:  # Otherwise any large number means every fit.
         limits["verify"] = _MOST_VERIFIED
     for name, most in limits.items():
-        if (value := getattr(study, name)) > most:
+        value = getattr(study, name)
+        if value > most:
             raise InputError(f"{name} must be at most {most:,} at this size, not {value:,}")

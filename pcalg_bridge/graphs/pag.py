@@ -115,6 +115,13 @@ class PAG:
 
     Two PAGs are equal when they have the same nodes and marks, in any order of the nodes.
 
+    Attributes
+    ----------
+    nodes : tuple of str
+    edges : tuple of Edge
+    amat : ndarray of shape (p, p)
+    ambiguous : frozenset of (str, str, str)
+
     Examples
     --------
     >>> from pcalg_bridge import PAG
@@ -214,6 +221,7 @@ class PAG:
 
     @property
     def nodes(self) -> tuple[str, ...]:
+        """The names, in the order of the rows and columns of `amat`."""
         return self._nodes
 
     @property
@@ -237,7 +245,19 @@ class PAG:
         return tuple(self._edge(i, j) for i, j in pairs)
 
     def edge(self, a: str, b: str) -> Edge | None:
-        """The edge read from `a` to `b`, or None if they are not adjacent."""
+        """The edge read from `a` to `b`, or None if they are not adjacent.
+
+        Parameters
+        ----------
+        a, b : str
+            The names of two nodes.
+
+        Examples
+        --------
+        >>> from pcalg_bridge import PAG
+        >>> print(PAG.from_edges(["a o-> b"]).edge("b", "a"))
+        b <-o a
+        """
         unknown = [name for name in (a, b) if name not in self._nodes]
         if unknown:
             raise InputError(f"the graph has no node {quoted(unknown)}")
@@ -245,7 +265,19 @@ class PAG:
         return self._edge(i, j) if self.amat[i, j] else None
 
     def find_cycles(self) -> tuple[Cycle, ...]:
-        """A shortest cycle through each arrowhead that points at an ancestor of its other end."""
+        """A shortest cycle through each arrowhead that points at an ancestor of its other end.
+
+        Returns
+        -------
+        tuple of Cycle
+            Empty for a valid PAG.
+
+        Examples
+        --------
+        >>> from pcalg_bridge import PAG
+        >>> PAG.from_edges(["a --> b", "b --> c", "c --> a"]).find_cycles()[0].directed
+        True
+        """
         import networkx as nx
 
         amat = self.amat
@@ -259,7 +291,18 @@ class PAG:
         return tuple(cycles.values())
 
     def to_networkx(self) -> "nx.Graph":
-        """An undirected graph whose edges hold ``marks``, a dict from each end to its `Mark`."""
+        """An undirected graph whose edges hold ``marks``, a dict from each end to its `Mark`.
+
+        Returns
+        -------
+        networkx.Graph
+
+        Examples
+        --------
+        >>> from pcalg_bridge import PAG
+        >>> PAG.from_edges(["a o-> b"]).to_networkx().edges["a", "b"]["marks"]
+        {'a': <Mark.CIRCLE: 1>, 'b': <Mark.ARROW: 2>}
+        """
         import networkx as nx
 
         graph = nx.Graph()
