@@ -88,6 +88,8 @@ class Boss(Learner):
     @classmethod
     def methods(cls, settings: Settings) -> list[str]:
         score = "Its score was the Gaussian BIC with twice the usual penalty"
+        if not settings.plain_bootstrap:
+            score += " (the usual penalty on redrawn observations)"
         score += _STATISTICS.get(settings.details.get("statistic", ""), "")
         most = settings.details.get("max_parents")
         if most is not None:
