@@ -20,7 +20,6 @@ from ..kernels.budget import Budget, spend
 from ..kernels.compiling import Fields, kernel, leaf
 from .gauss import margin
 from .interface import DEPENDENT, SEPARATES, TOO_CLOSE, judge
-from .matrices import eliminate
 
 _BIT, _WIDTH = 0, 1
 
@@ -57,14 +56,36 @@ def all_volumes(matrix: np.ndarray, starts: np.ndarray, of_budget: Fields) -> np
         for k in range(p - 1, -1, -1):
             if (bits >> k) & 1:
                 first, size = k, size + 1
-        cov = matrix if size == 1 else given[size - 1]
-        volumes[bits] = volumes[bits - (1 << first)]
-        for column in range(starts[first + 1] - 1, starts[first] - 1, -1):
-            volumes[bits] += math.log(cov[column, column])
-            eliminate(cov, column, given[size])
-            cov = given[size]
-            spend(budget, 20 + column * column)
+        start, end = starts[first], starts[first + 1]
+        before = matrix if size == 1 else given[size - 1]
+        volumes[bits] = volumes[bits - (1 << first)] + _condition(before, start, end, given[size])
+        spend(budget, 20 + (end - start) * end * end)
     return volumes
+
+
+@leaf
+def _condition(cov: np.ndarray, start: int, end: int, out: np.ndarray) -> float:
+    """Put in `out` the columns before `start`, given those up to `end`. Only lower triangles count.
+
+    It returns the log determinant of the given columns.
+    """
+    for i in range(end):
+        source, target = cov[i], out[i]
+        for j in range(i + 1):
+            target[j] = source[j]
+    volume = 0.0
+    for i in range(end - 1, -1, -1):  # Each row is finished while it is in the cache.
+        for column in range(end - 1, max(i, start - 1), -1):
+            _take_away(out[i], out[column, i] / out[column, column], out[column], i + 1)
+        if i >= start:
+            volume += math.log(out[i, i])
+    return volume
+
+
+@leaf
+def _take_away(row: np.ndarray, factor: float, other: np.ndarray, size: int) -> None:
+    for j in range(size):
+        row[j] -= factor * other[j]
 
 
 @judge.of(Lookup)
