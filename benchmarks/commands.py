@@ -11,11 +11,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+_REFUSED = 2
+
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: int  # The peak resident sizes of all its processes, added up.
     output: str
+    refused: bool  # Whether the input was.
 
 
 def cost_of(*arguments: object) -> Cost:
@@ -23,23 +26,26 @@ def cost_of(*arguments: object) -> Cost:
         command = [sys.executable, "-m", "marginal", *map(str, arguments), "--out", f"{folder}/out"]
         peaks: dict[int, int] = {}
         started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, cwd=folder)
+        process = subprocess.Popen(command, stdout=output, stderr=output, cwd=folder)
         while process.poll() is None:
             peaks |= _peak_megabytes(process.pid)
             time.sleep(0.05)
         seconds = time.perf_counter() - started
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
+        if process.returncode not in (0, _REFUSED):
+            raise RuntimeError(output.read())
         print(*arguments, f"{seconds:.1f} s, {sum(peaks.values())} MB", file=sys.stderr)
-        return Cost(seconds, sum(peaks.values()), output.read())
+        return Cost(seconds, sum(peaks.values()), output.read(), process.returncode != 0)
 
 
 def cost_of_analyze(table: pd.DataFrame, *flags: object) -> Cost:
     """With start-up, reading the CSV file and writing the report."""
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(Path(folder, "table.csv"), index=False, float_format="%.8g")
-        return cost_of("analyze", Path(folder, "table.csv"), *flags)
+        cost = cost_of("analyze", Path(folder, "table.csv"), *flags)
+    if cost.refused:
+        raise RuntimeError(cost.output)
+    return cost
 
 
 def _peak_megabytes(parent: int) -> dict[int, int]:

@@ -1,5 +1,10 @@
-"""A default analysis of each public table, with its knowledge file: ``public_tables.py FOLDER``."""
+"""A default analysis of each public table, with its knowledge file: ``public_tables.py FOLDER``.
 
+Where a table is refused, the flags that the refusal gives are added, as a user would add them.
+"""
+
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -9,22 +14,26 @@ import pandas as pd
 from commands import cost_of
 from markdown_table import print_table
 
-# The start of each table's name, that of its knowledge file, and the columns that it must drop.
+# The start of each table's name, and that of its knowledge file.
 TABLES = {
-    "abalone": ("abalone", ()),
-    "airfoil": ("airfoil", ()),
-    "algerian": ("algerian", ("year",)),
-    "auto-mpg": ("auto-mpg", ()),
-    "cites": ("cites", ()),
-    "college-plans": (None, ()),
-    "crx": (None, ("A5",)),
-    "hitters": (None, ()),
-    "pima": ("pima", ()),
-    "sachs.2005.continuous.txt": ("sachs", ()),
-    "sachs.2005.continuous.discrete": ("sachs", ("b2camp",)),
-    "sachs.2005.discrete": ("sachs", ()),
-    "student": ("student", ()),
-    "winequality": ("wine", ()),
+    "cites": "cites",
+    "college-plans": None,
+    "airfoil": "airfoil",
+    "auto-mpg": "auto-mpg",
+    "pima": "pima",
+    "abalone": "abalone",
+    "sachs.2005.discrete": "sachs",
+    "sachs.2005.continuous.txt": "sachs",
+    "winequality": "wine",
+    "algerian": "algerian",
+    "crx": None,
+    "sachs.2005.continuous.discrete": "sachs",
+    "hitters": None,
+    "student": "student",
+    "adult": None,
+    "depression-coping": None,
+    "residential-building": None,
+    "myocardial-infarction": None,
 }
 PBC_FLAGS = (
     "--drop id --categorical status --tier age sex trt --tier ascites hepato spiders edema bili "
@@ -32,10 +41,29 @@ PBC_FLAGS = (
 )
 
 
+def measure(arguments: list[object]) -> dict[str, str]:
+    cost, refusals = cost_of("analyze", *arguments), []
+    while cost.refused:
+        refusals.append(f"{cost.seconds:.1f}")
+        arguments += shlex.split(cost.output.split("To go on, add:")[1])
+        cost = cost_of("analyze", *arguments)
+    print(cost.output, file=sys.stderr)
+    said = " ".join(cost.output.split())
+    (rows, columns, test), *_ = re.findall(
+        r"([\d,]+) rows and (\d+) variables \(\w+, ([\w-]+)", said
+    )
+    return {
+        "Rows x columns": f"{rows} x {columns}",
+        "Test": f"`{test}`",
+        "Refusal (s)": ", ".join(refusals),
+        "Analysis (s)": f"{cost.seconds:.1f}",
+    }
+
+
 def main(data: Path) -> None:
     jobs: dict[str, list[object]] = {}
-    for name, (knowledge, dropped) in TABLES.items():
-        jobs[name] = [next(data.glob(f"{name}*")), *(["--drop", *dropped] if dropped else [])]
+    for name, knowledge in TABLES.items():
+        jobs[name] = [next(data.glob(f"{name}*"))]
         if knowledge:
             jobs[name] += ["--knowledge", next(data.glob(f"knowledge/{knowledge}*"))]
     with tempfile.TemporaryDirectory() as folder:
@@ -44,14 +72,8 @@ def main(data: Path) -> None:
             ["Rscript", "-e", "write.csv(survival::pbc, commandArgs(TRUE))", pbc], check=True
         )
         jobs["pbc"] = [pbc, *PBC_FLAGS.split()]
-        costs = {name: cost_of("analyze", *arguments) for name, arguments in jobs.items()}
-    for name, cost in costs.items():
-        print(f"{name}\n{cost.output}", file=sys.stderr)
-    print_table(
-        pd.DataFrame(
-            {"Table": costs.keys(), "Seconds": [f"{c.seconds:.1f}" for c in costs.values()]}
-        )
-    )
+        rows = [{"Table": name} | measure(arguments) for name, arguments in jobs.items()]
+    print_table(pd.DataFrame(rows))
 
 
 if __name__ == "__main__":

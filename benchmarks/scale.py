@@ -2,16 +2,17 @@
 
 import statistics
 import time
+from collections.abc import Callable, Iterable
 
+import numpy as np
 import pandas as pd
 from commands import cost_of_analyze
 from markdown_table import print_table
 
 from marginal import learn_pag
-from marginal.engine import run_engine
-from marginal.engine.fast import reasons_for
-from marginal.learners import Checks, Fci
-from marginal.resampling import Draw, Scheme, check_sizes, plan_by_name, schemes
+from marginal.learners import Checks, Fci, Question
+from marginal.resampling import Design, Draw, Scheme, Workers, check_sizes, plan_by_name, schemes
+from marginal.resampling.batches import run_fits
 from marginal.resampling.fits import job_for, run_job
 from pcalg_bridge import FciOptions, simulate
 from pcalg_bridge.independence import prepare
@@ -35,28 +36,23 @@ def slowest_fit(table: pd.DataFrame) -> float:
     return slowest
 
 
-def orientation_share(table: pd.DataFrame, options: FciOptions) -> float:
-    """The share of a fit that compiled orientation takes, over five resamples of each kind."""
-    checked, whole, orienting = prepare(table, options), 0.0, 0.0
-    for draw in _resamples(checked.nodes, 5):
-        started = time.perf_counter()
-        sample = job_for(checked, draw).sample
-        assert not isinstance(sample, str)
-        outcome = run_engine(sample, options, "fast")
-        fitted = time.perf_counter()
-        reasons_for(outcome, options, None)
-        whole, orienting = whole + fitted - started, orienting + time.perf_counter() - fitted
-    return orienting / whole
+def _with_categories(table: pd.DataFrame, names: Iterable[str], levels: int) -> pd.DataFrame:
+    labels = [f"level {k}" for k in range(levels)]
+    return table.assign(**{name: pd.qcut(table[name], levels, labels=labels) for name in names})
 
 
 def sizes() -> None:
     hundred, widest = (simulate(count, 2 / (count - 1))[0] for count in (100, 500))
+    eight = simulate(8, 0.4, 5000)[0]
+    mixed = _with_categories(simulate(62, 2 / 61)[0], ["X10", "X40"], 4)
+    gaps = np.random.default_rng(0).random(mixed.shape) < 0.1
     jobs = {
         "20 variables": (simulate(20, 0.2)[0], ()),
         "20 variables, 1,000,000 rows": (simulate(20, 0.2, 1_000_000)[0], ("--resamples", 100)),
+        "8 categories of 50 levels, 5,000 rows": (_with_categories(eight, eight, 50), ()),
+        "60 numbers and 2 categories, 10% gaps": (mixed.mask(gaps), ()),
         "100 variables": (hundred, ()),
-        "500 variables": (widest, ("--max-set-size", 2, "--resamples", 100)),
-        "500 variables, no last votes": (widest, ("--max-set-size", 2, "--variant", "ifci")),
+        "500 variables": (widest, ("--max-set-size", 2)),
     }
     rows = []
     for name, (table, flags) in jobs.items():
@@ -66,24 +62,33 @@ def sizes() -> None:
             [name, " ".join(map(str, flags)), f"{cost.seconds:.1f}", cost.megabytes, failed]
         )
     print_table(pd.DataFrame(rows, columns=["Table", "Flags", "Seconds", "MB", "A fit failed"]))
-    print(f"The slowest fit at 100 variables took {slowest_fit(hundred):.2f} s.")
-    share = orientation_share(widest, FciOptions.paper(max_set_size=2))
-    print(f"Orientation takes {share:.0%} of the fits at 500 variables.\n")
+    print(f"The slowest fit at 100 variables took {slowest_fit(hundred):.2f} s.\n")
+
+
+def _seconds_of_fits(table: pd.DataFrame, resamples: int, jobs: int) -> float:
+    """Of an analysis's resamples, in a process that has already started R and Numba."""
+    design = Design.checked(Question(table, FciOptions.paper()), resamples=resamples)
+    requests = design.requests(design.draws("marginal", "bootstrap")[1:])
+    started = time.perf_counter()
+    run_fits(requests, Workers(jobs, None, False), {})
+    return time.perf_counter() - started
 
 
 def workers() -> None:
-    jobs = {
-        "6 variables, 10 resamples": (simulate(6, 0.4)[0], (10,)),
-        "20 variables, 100 resamples": (simulate(20, 0.2)[0], (100,)),
-        "50 variables, 1,000 resamples": (simulate(50, 2 / 49)[0], (1000,)),
-        "200 variables, cap 3": (simulate(200, 2 / 199)[0], (100, "--max-set-size", 3)),
+    twenty, fifty = simulate(20, 0.2)[0], simulate(50, 2 / 49)[0]
+    wide = simulate(200, 2 / 199)[0]
+    _seconds_of_fits(twenty, 2, 2)
+    jobs: dict[str, Callable[[int], float]] = {
+        "The fits of 20 variables, 250 resamples": lambda n: _seconds_of_fits(twenty, 250, n),
+        "The fits of 50 variables, 250 resamples": lambda n: _seconds_of_fits(fifty, 250, n),
+        "The fits of 200 variables, 20 resamples": lambda n: _seconds_of_fits(wide, 20, n),
+        "The whole command on 50 variables, 1,000 resamples": lambda n: (
+            cost_of_analyze(fifty, "--resamples", 1000, "--jobs", n).seconds
+        ),
     }
     rows = []
-    for name, (table, flags) in jobs.items():
-        seconds = [
-            [cost_of_analyze(table, "--resamples", *flags, "--jobs", n).seconds for n in (1, 2)]
-            for _ in range(5)
-        ]
+    for name, seconds_with in jobs.items():
+        seconds = [[seconds_with(n) for n in (1, 2)] for _ in range(5)]
         one, two = map(statistics.median, zip(*seconds, strict=True))
         each = [alone / shared for alone, shared in seconds]
         spread = f"{min(each):.2f} to {max(each):.2f}"
