@@ -72,8 +72,8 @@ def compare(
     >>> from pcalg_bridge import simulate
     >>> table, _ = simulate(variables=6, density=0.4, seed=8)
     >>> rows = compare(table, variants=["mfci"], alphas=[0.01], resamples=5, n_jobs=1)
-    >>> rows.loc[0, ["variant", "edges", "ancestral_claims"]].tolist()
-    ['mfci', 5, 3]
+    >>> rows.loc[0, ["variant", "edges", "ancestral_claims"]].to_dict()
+    {'variant': 'mfci', 'edges': 5, 'ancestral_claims': 3}
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
     options, notes = Fci.checked_options(frame, options)

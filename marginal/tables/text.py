@@ -206,6 +206,8 @@ def tidy(column: pd.Series, decimal: str | None, missing: list[str]) -> pd.Serie
         cells = plain.map(float).astype(float)
     elif cells.str.lower().isin(["true", "false"]).all():
         cells = (cells.str.lower() == "true").astype("boolean")
+    else:
+        cells = cells.astype(texts.dtype)
     texts = texts[texts.isin(cells.index)]
     return cells.loc[texts].set_axis(texts.index).rename(column.name).reindex(column.index)
 

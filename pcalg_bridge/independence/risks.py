@@ -91,7 +91,7 @@ def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Risk]:
     if gappy.empty:
         return []
     is_coarse = frame.nunique() <= _MOST_STEPS
-    is_coarse |= [dtype.kind not in "fiu" for dtype in frame.dtypes]
+    is_coarse |= np.array([dtype.kind not in "fiu" for dtype in frame.dtypes])
     groups = _Groups(frame, is_coarse)
     ends: dict[str, list[str]] = {}
     for name in gappy:

@@ -130,5 +130,5 @@ def _places(result: Findings, column: Column, pairs: Pairs) -> list[int]:
         places = np.zeros(result.score.shape, int)
         places[orders[column.name]] = np.arange(len(orders[column.name][0]))
         return places[pairs].tolist()
-    values = pd.Series(column.values[pairs])
+    values = pd.Series(column.values[pairs], dtype=column.values.dtype)
     return values.rank(method="dense", ascending=False, na_option="bottom").astype(int).tolist()
