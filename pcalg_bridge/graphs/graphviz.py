@@ -114,7 +114,8 @@ def _run(
     effort = "mclimit=4" if len(pairs) < 100 else "mclimit=0.5, nslimit=4"
     lines = [
         f"graph [nodesep={across:.3f}, ranksep={down:.3f}, {effort}]",
-        'node [shape=box, fixedsize=true, label=""] edge [dir=both]',
+        'node [shape=box, fixedsize=true, label=""]',
+        "edge [dir=both, penwidth=0]",  # Newer versions of dot add the pen to a mark's length.
     ]
     for k, (width, height) in enumerate(2 * (halves + _CLEARANCE) / _POINTS_PER_INCH):
         lines.append(f"n{k} [width={width:.3f}, height={height:.3f}]")
