@@ -1,5 +1,6 @@
 """The score search, against a plain version of itself, causal-learn, and pcalg's true PAGs."""
 
+import functools
 import random
 from dataclasses import replace
 
@@ -119,9 +120,12 @@ def test_exact_correlations_nearly_always_give_the_true_pag():
     assert right >= 18
 
 
-def test_it_scores_as_well_as_causal_learn():
-    theirs = pytest.importorskip("causallearn.search.PermutationBased.BOSS").boss
-    bic = pytest.importorskip("causallearn.score.LocalScoreFunction").local_score_BIC_from_cov
+def test_it_scores_as_well_as_causal_learn(monkeypatch):
+    module = pytest.importorskip("causallearn.search.PermutationBased.BOSS")
+    theirs, bic = module.boss, module.local_score_BIC_from_cov
+    # Some versions score in a 1 x 1 matrix, which current NumPy does not take for a number.
+    as_number = functools.wraps(bic)(lambda *arguments: np.asarray(bic(*arguments)).item())
+    monkeypatch.setattr(module, bic.__name__, as_number)
     # From 0.1.4.5 a higher score is better, and a lambda of 1 is the penalty that 2 was.
     alone, with_noise = (bic((np.eye(2), 1000), 0, parents) for parents in ([], [1]))
     parameters = {"lambda_value": 1 if with_noise < alone else 2}

@@ -58,7 +58,7 @@ def test_equals_pcalg_and_every_rule_fires():
         fired += reasons
         if reasons["declined"]:
             declined.add((case.options.prevent_cycles, case.constraints is not None))
-    assert set(fired) == set(REASONS)
+    assert set(fired) == set(REASONS) - {"unshown"}  # That takes a table: see test_knowledge.py.
     assert declined == {(True, False), (False, True), (True, True)}
 
 
