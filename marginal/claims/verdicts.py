@@ -30,6 +30,7 @@ def verdicts(run: Run, probability: np.ndarray) -> np.ndarray:
     """Each pair's place in `VERDICTS`. The first case that holds decides."""
     score, (low, high) = run.score, run.interval
     direction_open = probability < 2 * probability.T
+    leans = (score >= _LEANING) & (low > 0)
     cases = [
         ("known cause", run.settled == ANCESTRAL),
         ("ruled out", run.settled == NON_ANCESTRAL),
@@ -39,7 +40,7 @@ def verdicts(run: Run, probability: np.ndarray) -> np.ndarray:
         ("no sign of a cause", probability < OPEN),
         ("not assessed", np.isnan(score)),
         ("stable cause", run.stable == ANCESTRAL),
-        ("leans to a cause", (score >= _LEANING) & (low > 0)),
+        ("leans to a cause", leans & ~leans.T),
         ("no sign of a cause", (score <= -_LEANING) & (high < 0)),
     ]
     places = [VERDICTS.index(verdict) for verdict, _ in cases]

@@ -84,7 +84,7 @@ def caution(result: Findings) -> str:
 def headline(result: Findings) -> str:
     """How many claims are firm, without a full stop."""
     if fails_the_truth(result):
-        return "The analysis fails against the truth, so trust none of its claims"
+        return "The analysis fails against the truth, so doubt every claim"
     claims, outcome = firm_claims(result), result.main.settings.outcome
     if outcome is not None:
         claims = [(i, j) for i, j in claims if result.pag.nodes[j] == outcome]
@@ -138,13 +138,12 @@ def qualifications(result: Findings) -> list[str]:
 
 
 def fails_the_truth(result: Findings) -> bool:
-    """Whether a true DAG refutes most likely claims or, if there are none, the ranking."""
+    """Whether a true DAG refutes most likely claims, or the ranking."""
     if result.accuracy is None:
         return False
     true, likely = _likely_in_truth(result)
-    if likely:
-        return 2 * true < likely
-    return result.accuracy.lead is not None and result.accuracy.lead.auc <= 0.5
+    lead = result.accuracy.lead
+    return 2 * true < likely or (lead is not None and lead.auc <= 0.5)
 
 
 def truth_text(result: Findings) -> str:
@@ -153,10 +152,8 @@ def truth_text(result: Findings) -> str:
     if result.accuracy is None or not likely:
         return ""
     is_open = result.accuracy.covered & (result.main.settled == 0)
-    return (
-        f"The true graph has {true} of the {count(likely, 'likely cause')}, and "
-        f"{count(int(result.accuracy.truth[is_open].sum()), 'cause')} in all."
-    )
+    causes = count(int(result.accuracy.truth[is_open].sum()), "cause")
+    return f"Likely causes that are true: {true} of {likely}. The true graph has {causes}."
 
 
 def expected_wrong(result: Findings, pairs: list[Pair]) -> str:
@@ -164,10 +161,10 @@ def expected_wrong(result: Findings, pairs: list[Pair]) -> str:
     wrong = sum(1 - result.probability[pair] for pair in pairs)
     if not pairs or np.isnan(wrong):
         return ""
+    if len(pairs) == 1:
+        return f"The chance that it is wrong is {percent(wrong)}."
     amount = "under 0.1" if wrong < 0.05 else f"about {wrong:.1f}"
-    return (
-        f"Expect {amount} of {'these ' if len(pairs) > 1 else 'this '}{len(pairs):,} to be wrong."
-    )
+    return f"Expect {amount} of these {len(pairs):,} to be wrong."
 
 
 def resting_text(result: Findings, pairs: list[Pair]) -> str:

@@ -27,11 +27,15 @@ def short_text(row: Effect | None) -> str:
     """For a table that names the pair, such as "raises by 0.42 (0.37 to 0.47)"."""
     if row is None:
         return ""
-    if math.isnan(row.size):
-        return "no size" if math.isnan(row.size_low) else "sign unclear"
+    if math.isnan(row.size_low):
+        return "no size"
     contrast = "" if row.cause_level is None else f"{row.cause_level} vs {row.reference_level} "
     level = "" if row.effect_level is None else f" '{row.effect_level}'"
-    return f"{contrast}{_VERBS.get(row.sign, 'changes')}{level} by {_amount(row)}"
+    if math.isnan(row.size):
+        return f"{contrast}may raise or lower{level}"
+    if not row.sign:
+        return f"{contrast}no clear change{f' in{level}' if level else ''}: {_amount(row)}"
+    return f"{contrast}{_VERBS[row.sign]}{level} by {_amount(row)}"
 
 
 def sentence(row: Effect) -> str:
@@ -47,7 +51,9 @@ def sentence(row: Effect) -> str:
         target = f"the share with {row.effect} = {row.effect_level}"
     if math.isnan(row.size):
         return f"{subject} may raise or lower {target}: {row.note}."
-    return f"{subject} {_VERBS.get(row.sign, 'changes')} {target} by {_amount(row)}."
+    if not row.sign:
+        return f"{subject} makes no clear change in {target}: {_amount(row)}."
+    return f"{subject} {_VERBS[row.sign]} {target} by {_amount(row)}."
 
 
 def pair_sentences(result: Findings, i: int, j: int) -> list[str]:
