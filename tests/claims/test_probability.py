@@ -56,7 +56,7 @@ def test_the_demos_story_holds_on_other_seeds(seed):
 def test_the_demo_fits_one_screen_in_a_researchers_words(cli, tmp_path):
     code, output, _ = cli("demo", "--out", tmp_path)
     assert (code, len(output.splitlines()) <= 35) == (0, True)
-    assert "left open, as by a hidden common cause: aphids and weeds" in prose(output)
+    assert "a cause either way or a hidden one: aphids and weeds" in prose(output)
     assert not re.search("joint sample|stably|same marks|votes|100% +likely", output, re.IGNORECASE)
 
 

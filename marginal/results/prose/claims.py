@@ -173,8 +173,11 @@ def resting_text(result: Findings, pairs: list[Pair]) -> str:
     resting = sum(bool(rests[pair]) for pair in pairs)
     if not resting:
         return ""
-    verb = "rests" if resting == 1 else "rest"
-    return f"FCI alone does not back {resting}, which thus {verb} on having no hidden confounder."
+    if resting == len(pairs):
+        subject = "It rests" if resting == 1 else "All rest"
+    else:
+        subject = "One rests" if resting == 1 else f"{resting} rest"
+    return f"{subject} on there being no hidden confounder, which FCI cannot confirm."
 
 
 def open_links(result: Findings) -> list[Pair]:
@@ -194,7 +197,7 @@ def open_links_text(result: Findings, most: int) -> str:
     if not links:
         return ""
     more = f"; and {len(links) - most} more" if len(links) > most else ""
-    return f"Linked, but left open, as by a hidden common cause: {'; '.join(links[:most])}{more}."
+    return f"Linked, by a cause either way or a hidden one: {'; '.join(links[:most])}{more}."
 
 
 def outcome_text(result: Findings) -> str:
