@@ -13,7 +13,7 @@ from simulated import FITTING_SEED, kinds_in_turn, simulated
 
 from marginal.claims import OutOfScope, Votes, second_design, votes_of
 from marginal.claims.familiarity import traits
-from marginal.claims.features import features
+from marginal.claims.features import pair_features
 from marginal.learners import Fci, Question
 from marginal.resampling import Design, Workers, check_most_succeeded, run_groups
 from marginal.scores import Run
@@ -90,7 +90,7 @@ def fingerprint() -> dict[str, dict[str, float]]:
     for kind, number in (("signed", 8), ("mixed", 1), ("gaps", 2), ("categories", 15)):
         table = voted(kind, FITTING_SEED, number)
         assert table is not None
-        inputs = features(table.votes)
+        inputs = pair_features(table.votes, questionnaire=0.5)
         found[kind] = {name: round(float(inputs[name].sum()), 3) for name in inputs}
     return found
 

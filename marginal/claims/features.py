@@ -1,119 +1,121 @@
-"""The inputs of the model, for each ordered pair (x, y).
+"""The inputs of the model: some of the whole table, and some of each ordered pair (x, y).
 
-Some say what the learners found of the pair, in either direction. The others describe the graph
-around it: where hidden factors drive many columns, boss finds edges that are stable and false, and
-they show as crowded triangles that FCI cannot orient.
+Where hidden factors drive many columns, as in a questionnaire, boss finds edges that are stable and
+false. No pair's own votes show that, but the table does: a few factors explain its associations,
+and its graph is crowded with triangles. So the table is judged first.
 """
-
-from typing import Any
 
 import numpy as np
 
 from .votes import Votes
 
-
-def features(votes: Votes) -> dict[str, np.ndarray]:
-    """A matrix for each input, with x as the row and y as the column."""
-    found: dict[str, Any] = _of_the_pair(votes)
-    found |= {f"reverse_{name}": matrix.T for name, matrix in found.items()}
-    found |= _of_the_link(votes) | _of_the_ends(votes) | _of_the_table(votes)
-    ancestor = votes.boss_ancestor
-    for name in _WITH_ANCESTOR:
-        found[f"{name}_times_boss_ancestor"] = found[name] * ancestor
-    return {name: np.broadcast_to(value, ancestor.shape) for name, value in found.items()}
-
-
-_WITH_ANCESTOR = (
-    "strength",
-    "table_triangles",
-    "table_degree",
-    "table_first_factor",
-    "table_fci_agrees",
-    "table_confounded",
-    "log_rows",
-    "x_triangles",
-    "y_triangles",
-    "shared_neighbours",
-    "table_oriented",
-    "factor_fit",
-    "fci_joined",
-)
+_MOST_FACTORS = 3
+_FACTOR_STEPS = 25
+_CLEAR = 3  # Standard errors from which an association is clear.
+# Some votes count for more, or for less, by what is around them. Each product is an input too.
+_INTERACTIONS = {
+    "boss_ancestor": (
+        *("fci_not_cause", "fci_joined", "significance", "shared_neighbours", "x_triangles"),
+        *("questionnaire", "mean_degree", "edges_oriented", "factor_misfit", "factors_leave"),
+    ),
+    "boss_ancestor_log_odds": ("log_rows", "log_columns", "x_parents"),
+    "boss_not_reverse": ("log_rows",),
+    "fci_not_cause": ("log_columns", "mean_degree"),
+    "significance": ("x_parents",),
+    "y_degree": ("edges_firm",),
+    "y_strongest_association": ("association_spread",),
+}
 
 
-def _of_the_pair(votes: Votes) -> dict[str, np.ndarray]:
-    """What differs between x as a cause of y, and the reverse."""
+def table_features(votes: Votes) -> dict[str, float]:
+    """The small constants here keep each ratio and logarithm finite in an empty graph."""
+    joined, association = _joined(votes), votes.association
+    count, edges = len(association), 1 + joined.sum()
+    factors = min(_MOST_FACTORS, max(1, count // 3))
+    left = _left_by_factors(association, factors)
+    freedom = max(1, ((count - factors) ** 2 - (count + factors)) / 2)
+    clear = association * np.sqrt(votes.rows) > _CLEAR
+    return {
+        "log_rows": np.log(votes.rows / 500),
+        "log_columns": np.log(count / 10),
+        # The associations, and how well a few hidden factors would explain them.
+        "first_factor": np.linalg.eigvalsh(association)[-1] / count,
+        "factor_misfit": np.log(0.3 + votes.rows * (left**2).sum() / 2 / freedom),
+        "factors_leave": np.log(0.01 + (left**2).sum() / (1e-9 + (association**2).sum())),
+        "factors_leave_of_edges": (joined * left).sum() / (0.05 + (joined * association).sum()),
+        "association_spread": association.max(axis=1).std(),
+        "association_triangles": _triangles(clear.astype(float)).mean(),
+        # The graphs.
+        "mean_degree": np.log1p(joined.sum() / count),
+        "edges_firm": (joined**2).sum() / edges,
+        "edges_oriented": 2 * (joined * votes.boss_cause).sum() / edges,
+        "edges_shared_by_fci": (joined * votes.fci_joined).sum() / edges,
+        "edges_confounded": votes.fci_confounded.sum() / (1 + votes.fci_joined.sum()),
+    }
+
+
+def pair_features(votes: Votes, questionnaire: float) -> dict[str, np.ndarray]:
+    """A matrix for each input, with x as the row and y as the column.
+
+    `questionnaire` is the probability that the table is one.
+    """
+    table = table_features(votes) | {"questionnaire": questionnaire}
+    found = _of_the_claim(votes) | _of_the_link(votes) | _of_the_ends(votes)
+    shape = votes.association.shape
+    found |= {name: np.full(shape, value) for name, value in table.items()}
+    found["log_not_questionnaire"] = np.full(shape, np.log(1.01 - questionnaire))
+    for name, others in _INTERACTIONS.items():
+        for other in others:
+            found[f"{name} * {other}"] = found[name] * found[other]
+    return {name: np.broadcast_to(matrix, shape) for name, matrix in found.items()}
+
+
+def _of_the_claim(votes: Votes) -> dict[str, np.ndarray]:
+    """What the learners say of x as a cause of y, and of the reverse."""
     return {
         "fci_cause": np.sqrt(votes.fci_cause),
         "fci_not_cause": votes.fci_not_cause,
         "fci_not_cause_log_odds": _log_odds(votes.fci_not_cause),
-        "boss_cause": np.sqrt(votes.boss_cause),
-        "boss_not_cause": votes.boss_not_cause,
-        "boss_parent": votes.boss_parent,
+        "fci_not_reverse": votes.fci_not_cause.T,
         "boss_ancestor": votes.boss_ancestor,
         "boss_ancestor_log_odds": _log_odds(votes.boss_ancestor),
-        "boss_path": _firmest_path(votes.boss_parent),
-        "agreed_path": _firmest_path(votes.boss_parent * votes.fci_joined),
-        "strong_path": _firmest_path(votes.boss_parent * votes.association),
+        "boss_reverse_log_odds": _log_odds(votes.boss_ancestor.T),
+        "boss_not_cause": votes.boss_not_cause,
+        "boss_not_reverse": votes.boss_not_cause.T,
+        "firmest_path": _widest_path(votes.boss_parent),
+        "strongest_path": _widest_path(votes.boss_parent * votes.association),
     }
 
 
 def _of_the_link(votes: Votes) -> dict[str, np.ndarray]:
-    joined = _joined(votes)
-    r = votes.association
+    """What is the same in both directions."""
+    joined, association = _joined(votes), votes.association
+    z, strongest = association * np.sqrt(votes.rows), association.max(axis=1)
+    usual = np.maximum(np.sqrt(np.outer(strongest, strongest)), 0.01)
     return {
         "fci_joined": votes.fci_joined,
-        "fci_confounded": votes.fci_confounded,
-        "association": r,
-        "strength": np.log1p(r * np.sqrt(votes.rows)),
-        "significant": np.minimum(r * np.sqrt(votes.rows), 5),
+        "association": association,
+        "relative_association": association / usual,
+        "strength": np.log1p(z),
+        "significance": np.minimum(z, 5),
         "shared_neighbours": np.log1p(joined @ joined),
-        "factor_fit": _factor_fit(r),
-        "relative": r / np.maximum(np.sqrt(np.outer(r.max(1), r.max(1))), 0.01),
     }
-
-
-def _factor_fit(r: np.ndarray) -> np.ndarray:
-    """How much of the association the other columns would predict if they all shared a factor."""
-    squares = r @ r
-    own = (r**2).sum(1)
-    return squares / np.maximum(np.sqrt(np.outer(own, own)), 1e-6)
 
 
 def _of_the_ends(votes: Votes) -> dict[str, np.ndarray]:
     joined = _joined(votes)
-    each = {
-        "degree": np.log1p(joined.sum(axis=1)),
-        "parents": np.log1p(votes.boss_parent.sum(axis=0)),
-        "triangles": _triangles(joined),
-        "fci_triangles": _triangles(votes.fci_joined),
-        "confounded": votes.fci_confounded.sum(axis=1) / (0.5 + votes.fci_joined.sum(axis=1)),
-        "strongest": votes.association.max(axis=1),
-        "ruled_out": np.log1p((votes.settled < 0).sum(axis=1)) / np.log(len(joined)),
-    }
-    found = {f"x_{name}": values[:, None] for name, values in each.items()}
-    return found | {f"y_{name}": values[None, :] for name, values in each.items()}
-
-
-def _of_the_table(votes: Votes) -> dict[str, float]:
-    joined, count = _joined(votes), len(votes.association)
-    edges = 1 + joined.sum()
-    linked = (votes.association * np.sqrt(votes.rows) > 3).astype(float)
+    parents = np.log1p(votes.boss_parent.sum(axis=0))
     return {
-        "log_rows": np.log(votes.rows / 500),
-        "log_columns": np.log(count / 10),
-        "table_degree": np.log1p(joined.sum() / count),
-        "table_triangles": _triangles(joined).mean(),
-        "table_linked_triangles": _triangles(linked).mean(),
-        "table_first_factor": np.linalg.eigvalsh(votes.association)[-1] / count,
-        "table_fci_agrees": (joined * votes.fci_joined).sum() / edges,
-        "table_confounded": votes.fci_confounded.sum() / (1 + votes.fci_joined.sum()),
-        "table_oriented": 2 * (joined * votes.boss_cause).sum() / edges,
-        "table_firm": (joined**2).sum() / edges,
-        "table_direction_firm": 2 * (votes.boss_parent**2).sum() / edges,
+        "x_parents": parents[:, None],
+        "x_triangles": _triangles(joined)[:, None],
+        "y_parents": parents[None, :],
+        "y_degree": np.log1p(joined.sum(axis=0))[None, :],
+        "y_strongest_association": votes.association.max(axis=0)[None, :],
     }
 
 
 def _joined(votes: Votes) -> np.ndarray:
+    """The share of boss's DAGs with an edge between the two."""
     return votes.boss_parent + votes.boss_parent.T
 
 
@@ -123,12 +125,25 @@ def _triangles(joined: np.ndarray) -> np.ndarray:
     return np.diag(joined @ joined @ joined) / (1 + pairs)
 
 
-def _firmest_path(steps: np.ndarray) -> np.ndarray:
+def _widest_path(steps: np.ndarray) -> np.ndarray:
     """Of all paths from x to y, the highest value of a path's lowest step."""
-    firmest = steps.copy()
+    widest = steps.copy()
     for middle in range(len(steps)):
-        firmest = np.maximum(firmest, np.minimum(firmest[:, middle, None], firmest[middle]))
-    return firmest
+        widest = np.maximum(widest, np.minimum(widest[:, middle, None], widest[middle]))
+    return widest
+
+
+def _left_by_factors(association: np.ndarray, factors: int) -> np.ndarray:
+    """What so many common factors leave of each association, by principal axis factoring."""
+    shared = association.max(axis=1)  # Of each column's variance.
+    for _ in range(_FACTOR_STEPS):
+        values, vectors = np.linalg.eigh(association + np.diag(shared))
+        loadings = vectors[:, -factors:] * np.sqrt(values[-factors:].clip(0))
+        explained = loadings @ loadings.T
+        shared = np.diag(explained).clip(0, 1)
+    left = association - explained
+    np.fill_diagonal(left, 0)
+    return left
 
 
 def _log_odds(share: np.ndarray) -> np.ndarray:
