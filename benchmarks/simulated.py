@@ -16,8 +16,9 @@ FITTING_SEED, REPORTING_SEED = 1, 2
 # Each kind, and how many of every 100 tables are of it.
 KINDS = {
     "paper": 8,
-    "signed": 10,
-    "hubs": 6,
+    "signed": 6,
+    "factor": 6,
+    "hubs": 4,
     "skew": 6,
     "curves": 6,
     "noisy": 6,
@@ -59,6 +60,8 @@ def simulated(kind: str, seed: int, number: int) -> Simulated:
         weights, hidden = _questionnaire(columns, rng)
     else:
         weights, hidden = _network(kind, columns, rng)
+    if kind == "factor":
+        weights, hidden = _under_a_factor(weights, hidden, rng)
     shown = np.setdiff1d(np.arange(len(weights)), hidden)
     levels = _levels(kind, len(weights), shown, rng)
     drawn = 3 * rows if kind == "selection" else rows
@@ -120,6 +123,17 @@ def _preferential(nodes: int, degree: float, rng: np.random.Generator) -> np.nda
         count = min(node, rng.poisson(degree / 2))
         edges[rng.choice(node, count, replace=False, p=pull / pull.sum()), node] = True
     return edges if rng.random() < 0.5 else edges[::-1, ::-1].T
+
+
+def _under_a_factor(
+    weights: np.ndarray, hidden: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """One more hidden node, such as wealth or frailty, is a cause of many of the others."""
+    nodes = len(weights)
+    loadings = rng.uniform(0.2, 0.8, nodes) * rng.choice([-1, 1], nodes)
+    weights = np.pad(weights, (1, 0))
+    weights[0, 1:] = loadings * (rng.random(nodes) < rng.uniform(0.4, 1))
+    return weights, np.append(0, hidden + 1)
 
 
 def _questionnaire(items: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -20,6 +20,11 @@ from .trials import imbalance_notes, trial
 from .verdicts import OPEN
 from .votes import votes_of
 
+FACTORS_SUSPECTED = 0.3  # The probability of a questionnaire from which the user is told.
+_FACTORS = (
+    "A few hidden factors could explain most of these links, as they do among the items of a "
+    "questionnaire. Most causes that the graphs show are then false, so the probabilities are low."
+)
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.
 
 
@@ -54,10 +59,13 @@ def answers_for(table: CheckedTable, main: Run, boss: Run | str) -> Answers:
     count, known = len(table.nodes), main.constraints
     probability = np.full((count, count), np.nan)
     differences: list[str] = []
+    notes = []
     if isinstance(boss, Run):
         votes, model = votes_of(main, boss, table.association(), table.rows), shipped_model()
         probability = model.probabilities(votes)
         differences = unfamiliar(traits(votes, table), model.traits)
+        if model.questionnaire(votes) >= FACTORS_SUSPECTED:
+            notes.append(_FACTORS)
     has_rows = len(table.missing) > 0
     randomized = np.zeros(count, bool) if known is None else known.randomized & has_rows
     sized = (probability >= OPEN) | randomized[:, None] | (main.settled == ANCESTRAL)
@@ -65,7 +73,7 @@ def answers_for(table: CheckedTable, main: Run, boss: Run | str) -> Answers:
     if not isinstance(boss, Run):
         sized &= randomized[:, None]
 
-    effects, notes = [], []
+    effects: list[Effect] = []
     if sized.any() or randomized.any():
         regressions = Regressions(table.frame)
         for cause, effect in np.argwhere(sized).tolist():
@@ -78,7 +86,7 @@ def answers_for(table: CheckedTable, main: Run, boss: Run | str) -> Answers:
             elif isinstance(boss, Run):
                 effects += learned_effects(regressions, boss, cause, effect)
         if known is not None:
-            notes = imbalance_notes(regressions, known)
+            notes += imbalance_notes(regressions, known)
 
     probability = probability.clip(_NEAREST_TO_CERTAIN, 1 - _NEAREST_TO_CERTAIN).round(3)
     is_known = (main.settled != 0) & ~np.isnan(probability)

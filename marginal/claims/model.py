@@ -33,9 +33,12 @@ class Model:
     coefficients: Mapping[str, Mapping[str, float]]
     traits: Mapping[str, float]
 
+    def questionnaire(self, votes: Votes) -> float:
+        """The probability that hidden factors drive the columns, with few edges among them."""
+        return float(logistic(self.coefficients["questionnaire"], table_features(votes)))
+
     def probabilities(self, votes: Votes) -> np.ndarray:
-        questionnaire = logistic(self.coefficients["questionnaire"], table_features(votes))
-        inputs = pair_features(votes, questionnaire)
+        inputs = pair_features(votes, self.questionnaire(votes))
         by_case = [logistic(self.coefficients[case], inputs) for case in CASES]
         probability = np.choose(case_of(votes), by_case) * (votes.settled == 0)
         # Two columns cannot each be a cause of the other.

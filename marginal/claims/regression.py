@@ -107,12 +107,10 @@ class Regressions:
 
 def reference_level(column: pd.Series) -> object:
     """The level that the others are compared with. docs/effects.md gives the rule."""
-    counts = column.value_counts()
-    levels = sorted(counts.index[counts > 0], key=str)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        declared = [level for level in column.cat.categories if level in levels]
-        if column.cat.ordered or declared != levels:
-            return declared[0]
+    counts, levels = column.value_counts(), _levels(column)
+    is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
+    if is_ordered or levels != sorted(levels, key=str):
+        return levels[0]
     for level in levels:
         if _UNTREATED.fullmatch(str(level).strip()):
             return level
@@ -127,11 +125,21 @@ def _terms(column: pd.Series) -> tuple[str | None, dict[str | None, np.ndarray]]
     present = column.notna().to_numpy()
     if not is_category(column.dtype):
         numbers = column.astype(float).to_numpy()
-        if set(np.unique(numbers[present])) != {0, 1}:
+        values = np.unique(numbers[present])
+        if len(values) != 2:
             return None, {None: numbers}
-        return "0", {"0": 1 - numbers, "1": numbers}
-    codes, levels = pd.factorize(column)
+        low, high = (f"{value:.15g}" for value in values)
+        is_high = np.where(present, numbers == values[1], np.nan)
+        return low, {low: 1 - is_high, high: is_high}
     indicators: dict[str | None, np.ndarray] = {}
-    for code in sorted(range(len(levels)), key=lambda code: str(levels[code])):
-        indicators[str(levels[code])] = np.where(present, codes == code, np.nan)
+    for level in _levels(column):
+        indicators[str(level)] = np.where(present, column.isin([level]), np.nan)
     return str(reference_level(column)), indicators
+
+
+def _levels(column: pd.Series) -> list[object]:
+    """Those that occur: in their declared order, and otherwise in that of their text."""
+    levels = sorted(column.dropna().unique(), key=str)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return [level for level in column.cat.categories if level in levels]
+    return levels

@@ -23,10 +23,11 @@ VERDICTS = (
     "not assessed",
 )
 _LEANING = 0.2
+_MOSTLY = 0.5
 _Z_FOR_POWER = 0.8416  # A link is "missed often" if the test finds it in under 80% of tables.
 
 
-def verdicts(run: Run, probability: np.ndarray) -> np.ndarray:
+def verdicts(run: Run, second: Run | None, probability: np.ndarray) -> np.ndarray:
     """Each pair's place in `VERDICTS`. The first case that holds decides."""
     score, (low, high) = run.score, run.interval
     direction_open = probability < 2 * probability.T
@@ -36,7 +37,7 @@ def verdicts(run: Run, probability: np.ndarray) -> np.ndarray:
         ("ruled out", run.settled == NON_ANCESTRAL),
         ("likely cause", probability >= LIKELY),
         ("possible cause", (probability >= POSSIBLE) & ~direction_open),
-        ("open", probability >= OPEN),
+        ("open", (probability >= OPEN) | _has_a_sign(run, second, probability)),
         ("no sign of a cause", probability < OPEN),
         ("not assessed", np.isnan(score)),
         ("stable cause", run.stable == ANCESTRAL),
@@ -45,6 +46,17 @@ def verdicts(run: Run, probability: np.ndarray) -> np.ndarray:
     ]
     places = [VERDICTS.index(verdict) for verdict, _ in cases]
     return read_only(np.select([holds for _, holds in cases], places, VERDICTS.index("open")))
+
+
+def _has_a_sign(run: Run, second: Run | None, probability: np.ndarray) -> np.ndarray:
+    """Where a learner mostly finds a cause or an edge, and the reverse does not account for it."""
+    if second is None:
+        return np.zeros(probability.shape, bool)
+    shares = [run.ranked.frequency, run.edge_stability, second.ancestor_share]
+    found = np.nan_to_num(shares).max(axis=0) >= _MOSTLY
+    if run.constraints is not None:
+        found[run.constraints.randomized] = False  # Their verdicts come from no graph.
+    return found & ~(probability.T >= POSSIBLE)
 
 
 def weakest_link(rows: int, alpha: float) -> float:

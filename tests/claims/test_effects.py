@@ -10,9 +10,10 @@ from handmade import prose
 from helpers import noise
 
 from marginal import analyze, load_result
-from marginal.claims.effects import pooled_effects
+from marginal.claims.effects import Effect, pooled_effects
 from marginal.claims.regression import Regressions, reference_level
-from pcalg_bridge import Knowledge
+from marginal.results.prose.sizes import short_text
+from pcalg_bridge import FciOptions, Knowledge
 
 QUICK = {"resamples": 50, "n_jobs": 1}
 
@@ -162,6 +163,28 @@ def test_no_size_where_the_graphs_disagree_about_the_sign():
     row = effect(result, "x", "y")
     assert np.isnan(row["size"]) and row.size_low < 0 < row.size_high
     assert "may raise or lower y: the resamples disagree" in prose(result.explain("x", "y"))
+
+
+def test_no_size_for_several_levels_under_a_rank_test(clinic):
+    grade = pd.qcut(clinic.risk, 4, labels=[1, 2, 3, 4])
+    table, known = clinic.assign(risk=grade), Knowledge([["pulse"], ["risk"]])
+    result = analyze(table, FciOptions.paper(test="spearman"), knowledge=known, **QUICK)
+    row = effect(result, "pulse", "risk")
+    assert np.isnan(row["size"]) and "rank test" in row.note
+
+
+def test_a_small_change_in_share_keeps_its_digits():
+    row = Effect("income", None, "voted", "yes", 1.2e-5, 0.9e-5, 1.5e-5)
+    assert short_text(row) == "raises by 0.00120 points (0.00090 to 0.00150)"
+
+
+def test_levels_keep_their_order_and_two_numbers_are_two_levels():
+    school = pd.Categorical(
+        ["primary", "secondary", "degree"] * 2, ["primary", "secondary", "degree"]
+    )
+    regressions = Regressions(pd.DataFrame({"school": school, "arm": [1, 2] * 3}))
+    assert regressions.levels == ["primary", "secondary", "degree", "1", "2"]
+    assert [variable.reference for variable in regressions.variables] == ["primary", "1"]
 
 
 @pytest.mark.parametrize(

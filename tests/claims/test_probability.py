@@ -159,6 +159,15 @@ def test_every_column_linked_to_the_outcome_is_named():
     assert "Linked to weeds, each as its cause: aphids (" in prose(result)
 
 
+def test_a_questionnaire_gets_a_note_and_its_links_stay_open(grown):
+    items = noise(500, "abcdefgh", seed=1).add(noise(500, "f", seed=2)["f"], axis=0)
+    result = analyze(items, **QUICK)
+    assert "hidden factors could explain" in prose(result) and not likely(result)
+    assert "hidden factors could explain" not in prose(grown)
+    found = result.claims.query("boss_share >= 0.5")
+    assert len(found) and set(found["verdict"]) == {"open"}
+
+
 def test_pure_noise_seldom_gives_a_likely_claim():
     results = [analyze(noise(300, "abcdef", seed), **QUICK) for seed in range(20)]
     assert sum(bool(likely(result)) for result in results) <= 1

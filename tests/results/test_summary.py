@@ -102,6 +102,12 @@ def test_the_summary_says(fields, said):
     assert said not in prose(analysis(FULL, *AGREEING))
 
 
+@pytest.mark.parametrize(("fits", "said"), [(2, "too few to judge by"), (20, "So doubt any")])
+def test_a_time_order_is_judged_only_on_enough_claims(fits, said):
+    known = Knowledge([["b", "c"], ["a", "d"]])
+    assert said in prose(analysis(FULL, knowledge=known, unaided=(FULL, *AGREEING[:fits])))
+
+
 def test_claims_that_change_with_the_order_of_the_columns_are_counted():
     result = analysis(FULL, *AGREEING, reordered=(fit("reordered", "abcd", "a --> b"),))
     assert "including 1 of the full graph's 2" in graph_notes(result)[0]

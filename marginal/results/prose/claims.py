@@ -8,7 +8,7 @@ import numpy as np
 from pcalg_bridge.errors import listing
 
 from ...ancestry import ANCESTRAL
-from ...claims import LIKELY, OPEN, VERDICTS, weakest_link
+from ...claims import LIKELY, OPEN, POSSIBLE, VERDICTS, weakest_link
 from ...scores import STABLE
 from ..findings import Findings
 from .vocabulary import RESAMPLES, count, joined, number, percent
@@ -75,6 +75,8 @@ def trial_pairs(result: Findings) -> list[Pair]:
 
 def caution(result: Findings) -> str:
     """What the figures beside the claims mean, and do not."""
+    if result.has_model and result.randomized.any():
+        return f"{PROBABILITY_MEANING} A randomised column's comes from the trial's test alone."
     if result.has_model:
         return PROBABILITY_MEANING
     but = " but for a randomised column's effects" if result.randomized.any() else ""
@@ -187,6 +189,7 @@ def open_links(result: Findings) -> list[Pair]:
         claimed[pair] = True
     joined_in = np.nan_to_num(result.main.edge_stability)
     linked = (result.pag.amat != 0) & (joined_in >= _LINKED)
+    linked |= np.fmax(result.probability, result.probability.T) >= POSSIBLE
     pairs = np.argwhere(np.triu(linked & ~claimed & ~claimed.T)).tolist()
     return sorted(((i, j) for i, j in pairs), key=lambda pair: -joined_in[pair])
 
@@ -208,6 +211,8 @@ def outcome_text(result: Findings) -> str:
     j = nodes.index(outcome)
     linked = (result.pag.amat[:, j] != 0) | (result.main.edge_stability[:, j] >= _LINKED)
     linked |= result.probability[:, j] >= OPEN
+    if result.has_model:
+        linked |= result.verdicts[:, j] == VERDICTS.index("open")
     causes, effects = result.claim_pairs
     named = []
     for i in causes[(effects == j) & linked[causes]]:
@@ -257,7 +262,8 @@ def evidence(result: Findings, i: int, j: int) -> list[str]:
         )
         if rests_on_no_confounder(result)[i, j]:
             said.append("So the claim rests on there being no hidden confounder of the two.")
-    if verdict(result, i, j) == "no sign of a cause":
+    is_linked = result.main.edge_stability[i, j] >= _LINKED
+    if verdict(result, i, j) == "no sign of a cause" and not is_linked:
         said.append(power_text(result))
     return said
 

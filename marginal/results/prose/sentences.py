@@ -18,6 +18,8 @@ from .vocabulary import (
     percent,
 )
 
+_FEW_CLAIMS = 20
+
 
 def interval(run: Run, i: int, j: int) -> str:
     low, high = run.interval
@@ -155,8 +157,10 @@ def time_order_text(result: Findings) -> str:
         return f"Without your {what}, the data alone make no claim that it could check."
     text = f"Run without your {what}, the data point against it in {', and in '.join(shares)}"
     text += ". Guessing would give 50%."
-    if resamples.claims and resamples.wrong >= 0.4 * resamples.claims:
-        text += " So doubt the direction of any claim that your knowledge does not fix."
+    if resamples.claims < max(_FEW_CLAIMS, result.runs["unaided"].ranked.fits / 4):
+        return f"{text} Those claims are too few to judge by."
+    if resamples.wrong >= 0.4 * resamples.claims:
+        text += " So doubt any direction in the graph that your knowledge does not fix."
     return text
 
 

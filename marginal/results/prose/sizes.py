@@ -10,6 +10,7 @@ SIZE_MEANING = (
     "A size is the total effect if the claim is true. It is linear, in the columns' own units, and "
     "its 95% interval includes the doubt about the graph."
 )
+_YES = ("yes", "true")  # Levels that go without saying.
 _VERBS = {1: "raises", -1: "lowers"}
 
 
@@ -30,7 +31,8 @@ def short_text(row: Effect | None) -> str:
     if math.isnan(row.size_low):
         return "no size"
     contrast = "" if row.cause_level is None else f"{row.cause_level} vs {row.reference_level} "
-    level = "" if row.effect_level is None else f" '{row.effect_level}'"
+    is_plain = row.effect_level is None or row.effect_level.lower() in _YES
+    level = "" if is_plain else f" share of {row.effect_level}"
     if math.isnan(row.size):
         return f"{contrast}may raise or lower{level}"
     if not row.sign:
@@ -81,8 +83,8 @@ def _amount(row: Effect) -> str:
     size, (low, high) = factor * row.size, sorted([factor * row.size_low, factor * row.size_high])
     precision = (high - low) / 2 or abs(size) or 1
     digits = 1 - math.floor(math.log10(precision))  # Two digits of the interval's half.
-    if row.effect_level is not None:
-        digits = min(digits, 0 if precision >= 2 else 1)
+    if row.effect_level is not None and precision >= 2:
+        digits = 0
 
     def shown(value: float) -> str:
         if not -6 <= digits <= 7:

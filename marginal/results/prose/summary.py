@@ -4,6 +4,7 @@ from ..columns import shown_in
 from ..findings import Findings
 from . import claims, sentences, sizes
 from .terminal import aligned, notes_text, paragraph
+from .vocabulary import count
 
 _MOST_CLAIMS = 10
 _MOST_LINKS = 6
@@ -47,6 +48,8 @@ def _trials(result: Findings) -> list[str]:
         rows = result.effects_by_pair.get((i, j), ())
         pair = f"{result.pag.nodes[i]} on {result.pag.nodes[j]}"
         found = " ".join(sizes.sentence(row) for row in rows)
+        if rows and rows[0].rows:
+            pair += f", in {count(rows[0].rows, 'row')}"
         said.append(f"Randomised, {pair}. {claims.answer(result, i, j)}. {found}")
     return said
 

@@ -151,11 +151,12 @@ class Checkpoints:
 def _unchanged_since_format_1(request: Request) -> bool:
     """Whether a fit from a checkpoint of format 1 is the one that would be made today.
 
-    Those fits took redrawn rows for fresh ones. Gaps, rare levels and required edges are also
-    handled otherwise now.
+    Those fits took redrawn rows for fresh ones. Gaps, rare levels, required edges and the penalty
+    of a score are also handled otherwise now.
     """
     table, learner, draw = request
-    if draw.row_seed is not None and not draw.plain:
+    has_a_score = learner.needs_correlations
+    if has_a_score or (draw.row_seed is not None and not draw.plain):
         return False
     has_required = learner.constraints is not None and learner.constraints.required.any()
     return not (table.missing.any() or has_required or learner.options.test == "mixed")
