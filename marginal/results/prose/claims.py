@@ -155,7 +155,7 @@ def truth_text(result: Findings) -> str:
         return ""
     is_open = result.accuracy.covered & (result.main.settled == 0)
     causes = count(int(result.accuracy.truth[is_open].sum()), "cause")
-    return f"Likely causes that are true: {true} of {likely}. The true graph has {causes}."
+    return f"The truth bears out {true} of {likely}, and has {causes}."
 
 
 def expected_wrong(result: Findings, pairs: list[Pair]) -> str:

@@ -91,5 +91,7 @@ def _amount(row: Effect) -> str:
             return f"{value:.2e}"
         return f"{round(value, digits):z,.{max(digits, 0)}f}"
 
-    unit = "" if row.effect_level is None else " points"
+    unit = ""
+    if row.effect_level is not None:
+        unit = " point" if shown(abs(size)) == "1" else " points"
     return f"{shown(size)}{unit} ({shown(low)} to {shown(high)})"

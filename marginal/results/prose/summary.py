@@ -27,7 +27,7 @@ def summary(result: Findings) -> str:
         _paragraph(
             sentences.what_ran(result),
             sentences.confirmation_text(result),
-            "The report has the graph and every pair, and `explain` the reasons.",
+            "The report and `explain` have the rest.",
         ),
     ]
     return "\n\n".join(part for part in parts if part)
