@@ -23,6 +23,7 @@ from pcalg_bridge.files import write_atomically
 
 VERSION_1 = ROOT / "tests" / "stored" / "1"
 VERSION_2 = VERSION_1.with_name("2")
+VERSION_3 = VERSION_1.with_name("3")
 
 
 def described(fit):
@@ -104,6 +105,20 @@ def test_version_2_result():
     assert (loaded.source, loaded.knowledge.tiers[0]) == ("table.csv", ("age", "sex"))
     assert (len(loaded.reordered), len(loaded.unaided), loaded.time_order.full) == (20, 31, (0, 2))
     assert "They test as independent given dose" in loaded.explain("age", "größe")
+    assert loaded.claims["probability"].isna().all() and loaded.effects.empty
+
+
+def test_version_3_result(tmp_path):
+    loaded = load_result(VERSION_3)
+    loaded.save(tmp_path)
+    for name in ("claims.csv", "effects.csv", "ranking.csv"):
+        stored = pd.read_csv(VERSION_3 / name)
+        assert_frame_equal(pd.read_csv(tmp_path / name)[stored.columns], stored)
+    assert loaded.knowledge.randomized == ("arm",)
+    assert loaded.knowledge.forbidden_edges == (("age", "pain"),)
+    assert "A fifth or more of the cells" in loaded.explain("größe", "pain")
+    np.testing.assert_equal(load_result(tmp_path).second.dags, loaded.second.dags)
+    assert loaded.second.dags.shape == (50, 5, 5)
 
 
 def test_version_1_checkpoints(tmp_path):
@@ -135,7 +150,7 @@ def test_an_unreadable_result_is_named(content, cause, tmp_path):
 @pytest.fixture(scope="module")
 def documents(every_field, tmp_path_factory):
     every_field.save(folder := tmp_path_factory.mktemp("stored"))
-    return [(place / "result.json").read_text() for place in (VERSION_1, folder)]
+    return [(place / "result.json").read_text() for place in (VERSION_1, folder, VERSION_3)]
 
 
 @pytest.mark.parametrize(("version", "key"), [(1, "amat"), (2, "cells")])
@@ -156,7 +171,7 @@ def test_a_packed_field_is_not_expanded_past_its_size(documents, version, key, t
 def test_a_mutated_result_is_refused_or_wholly_usable(documents, trials, tmp_path):
     rng, refused = random.Random(trials), 0
     for trial in range(trials):
-        stored = mutate(json.loads(documents[trial % 3 > 0]), rng)
+        stored = mutate(json.loads(documents[trial % 3]), rng)
         (tmp_path / "result.json").write_text(json.dumps(stored))
         try:
             loaded = load_result(tmp_path)
