@@ -41,7 +41,7 @@ def clinic():
     errors = noise(2000, ["age", "site", "dose", "pulse", "risk"], seed=1)
     age = 60 + 10 * errors.age
     dose = 0.1 * age + errors.site + errors.dose
-    pulse = 70 + 0.4 * age - 2 * dose + 3 * errors.pulse
+    pulse = 70 + 0.8 * age - 2 * dose + 3 * errors.pulse
     columns = {"age": age, "site": errors.site, "dose": dose, "pulse": pulse}
     return pd.DataFrame(columns | {"risk": 0.5 * pulse + 2 * errors.risk})
 
@@ -113,12 +113,12 @@ def test_doubt_about_the_graph_widens_the_interval(clinic):
 
 def test_the_words_say_which_way_and_how_much_also_without_the_rows(learned, tmp_path):
     learned.save(tmp_path)
-    loaded, row = load_result(tmp_path), effect(learned, "dose", "pulse")
+    loaded, row = load_result(tmp_path), effect(learned, "site", "risk")
     pd.testing.assert_frame_equal(loaded.effects, learned.effects)
     size = f"{-row['size']:.2f} ({-row.size_high:.2f} to {-row.size_low:.2f})"
     assert f"lowers by {size}" in str(loaded)
-    said = prose(loaded.explain("dose", "pulse"))
-    assert f"One unit more of dose lowers pulse by {size}" in said
+    said = prose(loaded.explain("site", "risk"))
+    assert f"One unit more of site lowers risk by {size}" in said
     assert f"would have to account for {row.robustness:.0%} of" in said
 
 
