@@ -80,7 +80,7 @@ def workers() -> None:
     _seconds_of_fits(twenty, 2, 2)
     jobs: dict[str, Callable[[int], float]] = {
         "The fits of 20 variables, 250 resamples": lambda n: _seconds_of_fits(twenty, 250, n),
-        "The fits of 50 variables, 250 resamples": lambda n: _seconds_of_fits(fifty, 250, n),
+        "The fits of 50 variables, 500 resamples": lambda n: _seconds_of_fits(fifty, 500, n),
         "The fits of 200 variables, 20 resamples": lambda n: _seconds_of_fits(wide, 20, n),
         "The whole command on 50 variables, 1,000 resamples": lambda n: (
             cost_of_analyze(fifty, "--resamples", 1000, "--jobs", n).seconds

@@ -80,6 +80,9 @@ def time_limit(seconds: float | None) -> Iterator[None]:
 def deferred_ctrl_c(set_stop: SetStop, seconds: float | None = None) -> Iterator[None]:
     """Ask the block to stop on Ctrl-C, after `seconds`, or at the end of a `time_limit`."""
     limit = min(_this.limit, _Limit.of(seconds))
+    if limit == _NO_LIMIT and not in_main_thread():  # Neither a signal nor a timer can come.
+        yield
+        return
     limit.check()
     with _deferring(), _stop_on_ctrl_c(set_stop), _stop_at(limit, set_stop):
         yield
