@@ -31,7 +31,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    """Rank a table's causal claims by stability, and write a report. A stopped run resumes."""
+    """Find a table's likely causes and their sizes, and write a report. A stopped run resumes."""
     check_folder(arguments.out, FILES, arguments.overwrite)
     settings = flags.given(analyze, arguments) | {"truth": truth_of(arguments)}
     checkpoints = Path(arguments.out, ".resume")

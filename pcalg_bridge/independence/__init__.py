@@ -13,26 +13,3 @@ from .mixed import Indicators
 from .risks import Risk
 from .summaries import summary_rows
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column
-
-__all__ = [
-    "DROPPED_ROWS",
-    "ROWS_PER_FREEDOM",
-    "CheckedTable",
-    "Correlations",
-    "Counts",
-    "GivenCorrelations",
-    "Indicators",
-    "Risk",
-    "Rows",
-    "Sample",
-    "as_frame",
-    "check_rows",
-    "check_size",
-    "counts_by_column",
-    "is_category",
-    "pick_test",
-    "prepare",
-    "rescaled",
-    "summary_rows",
-    "untested_note",
-]
