@@ -35,9 +35,15 @@ TABLES = {
     "residential-building": None,
     "myocardial-infarction": None,
 }
+# The README's cohort.
+WRITE_PBC = (
+    'died <- with(survival::pbc, ifelse(time > 1461, "no", ifelse(status == 2, "yes", NA)));'
+    "write.csv(cbind(survival::pbc, died), commandArgs(TRUE))"
+)
 PBC_FLAGS = (
-    "--drop id --categorical status --tier age sex trt --tier ascites hepato spiders edema bili "
-    "chol albumin copper alk.phos ast trig platelet protime stage --tier time status"
+    "--drop id time status --outcome died --randomized trt --tier age sex --tier ascites hepato "
+    "spiders edema bili chol albumin copper alk.phos ast trig platelet protime stage --tier trt "
+    "--tier died"
 )
 
 
@@ -68,9 +74,7 @@ def main(data: Path) -> None:
             jobs[name] += ["--knowledge", next(data.glob(f"knowledge/{knowledge}*"))]
     with tempfile.TemporaryDirectory() as folder:
         pbc = Path(folder, "pbc.csv")
-        subprocess.run(
-            ["Rscript", "-e", "write.csv(survival::pbc, commandArgs(TRUE))", pbc], check=True
-        )
+        subprocess.run(["Rscript", "-e", WRITE_PBC, pbc], check=True)
         jobs["pbc"] = [pbc, *PBC_FLAGS.split()]
         rows = [{"Table": name} | measure(arguments) for name, arguments in jobs.items()]
     print_table(pd.DataFrame(rows))
