@@ -219,7 +219,8 @@ def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browse
         a, b = (nodes[int(k)] for k in pair.split())
         sentences = page.sentences()
         assert f"Is {prose(a)} a cause of {prose(b)}?" in sentences
-        assert all(sentence in prose(result.explain(a, b)) for sentence in sentences)
+        explained = prose(result.explain(a, b))
+        assert [sentence for sentence in sentences if sentence not in explained] == []
         (box,) = page.boxes("#panel")
         assert 0 <= box["top"] < 400
     page.find(".node[data-variable='1']").click()

@@ -58,6 +58,8 @@ class Reasons:
         assert edge is not None
         if edge.symbol not in _MEANINGS and (edge.source_mark == Mark.ARROW):
             return self.edge(j, i)
+        if edge.source_mark == edge.target_mark and i > j:  # As the graph lists it.
+            return self.edge(j, i)
         meaning = _MEANINGS.get(edge.symbol, "these marks fit no graph without selection bias")
         lines = [f"This says that {meaning.format(a=edge.source, b=edge.target)}."]
         if result.evidence is None:
