@@ -88,7 +88,7 @@ def test_a_size_that_is_withheld_is_not_drawn(second):
     none = Effect("b", None, "c", None, note="it has no unit")
     result = answered(second, {"ab": 0.9, "bc": 0.85}, unclear, none)
     svg = figure(result)
-    said = ["a causes b 90% sign unclear", "b causes c 85%* no size: it has no unit"]
+    said = ["a causes b 90% may raise or lower", "b causes c 85%* no size: it has no unit"]
     assert list(map(text_of, rows_of(svg))) == said
     assert svg.find(".//{*}circle") is None
     assert not re.search('class="(raises|lowers)"', report_files(result)["graph.svg"])

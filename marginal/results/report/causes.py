@@ -12,7 +12,7 @@ import numpy as np
 
 from pcalg_bridge.graphs import BOLD_WIDTH, short_labels, svg_text, text_width, wrap
 
-from ...claims import LIKELY, Effect
+from ...claims import LIKELY, OPEN, Effect
 from ...scores import STABLE
 from ..findings import Findings
 from ..prose import claims, sizes
@@ -47,7 +47,8 @@ def learned_pairs(result: Findings) -> list[Pair]:
     """The listed claims, or else the nearest to one; then the known causes that have a size."""
     pairs = claims.listed_claims(result)
     if not pairs and result.has_model:
-        pairs = claims.with_verdict(result, "open")[:_MOST_OPEN]
+        still_open = claims.with_verdict(result, "open")
+        pairs = [pair for pair in still_open if result.probability[pair] >= OPEN][:_MOST_OPEN]
     known = claims.with_verdict(result, "known cause")
     pairs += [pair for pair in known if pair in result.effects_by_pair]
     return [(i, j) for i, j in pairs if not result.randomized[i]]

@@ -13,7 +13,7 @@ import pandas as pd
 from pcalg_bridge.graphs import NO_TIER
 
 from ...ancestry import ANCESTRAL
-from ...claims import OPEN, VERDICTS
+from ...claims import VERDICTS
 from ..columns import Column, Pairs, shown_in
 from ..findings import Findings
 from ..prose import claims
@@ -104,8 +104,8 @@ def _counted_as_a_cause(result: Findings) -> np.ndarray:
 
 
 def _may_be_a_cause(result: Findings) -> np.ndarray:
-    """The pairs that a variable's panel lists: all but the open ones with nothing for them."""
-    backed = np.where(np.isnan(result.probability), result.score > 0, result.probability >= OPEN)
+    """What a variable's panel lists: an open one needs a probability, or a score above 0."""
+    backed = ~np.isnan(result.probability) | (result.score > 0)
     is_open = result.verdicts == VERDICTS.index("open")
     return (result.verdicts < VERDICTS.index("open")) | (is_open & backed)
 
