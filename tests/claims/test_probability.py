@@ -156,7 +156,7 @@ def test_the_expected_number_of_wrong_claims(grown):
 def test_every_column_linked_to_the_outcome_is_named():
     result = analyze(garden(1), outcome="weeds", **QUICK)
     assert prose(result).startswith("No likely cause of weeds.")
-    assert "Linked to weeds, each as its cause: aphids (" in prose(result)
+    assert "Linked to weeds, and how likely as a cause: aphids (" in prose(result)
 
 
 def test_a_questionnaire_gets_a_note_and_its_links_stay_open(grown):

@@ -221,7 +221,7 @@ def outcome_text(result: Findings) -> str:
         named.append(f"{nodes[i]} ({figure})")
     if not named:
         return f"No column is linked to {outcome}."
-    return f"Linked to {outcome}, each as its cause: {joined(named, len(named))}."
+    return f"Linked to {outcome}, and how likely as a cause: {joined(named, len(named))}."
 
 
 def power_text(result: Findings) -> str:
