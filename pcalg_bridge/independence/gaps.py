@@ -12,6 +12,8 @@ So a column of n cells has the ridge 1 / n and, if it has two values and the exc
 that the mixed test's statistic keeps about its mean between independent columns of rare levels.
 """
 
+import contextlib
+import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,6 +24,10 @@ from .correlation import BLOCK_CELLS, moments, normalized
 _RIDGE_PER_KURTOSIS = 0.6
 _COMMON_CELLS = 20_000  # The rows of a pattern of gaps with so many cells are summed up once.
 _CONSTANT = 1e-12  # Of a column's variance in the table.
+
+# On few cells EM is many short NumPy calls. Threads that run it together pass the GIL back and
+# forth at each call, which takes longer than waiting for a turn.
+_FEW_CELLS, _TURN = 20_000, threading.Lock()
 
 
 class _Stop(NamedTuple):
@@ -81,7 +87,8 @@ class Gaps:
         if counts is None:
             return normalized(self._whole[:-1])
         data = self._data(values, counts)
-        covariance = self._estimate(data, self._whole, _FOR_A_RESAMPLE)[:-1]
+        with _TURN if data.values.size < _FEW_CELLS else contextlib.nullcontext():
+            covariance = self._estimate(data, self._whole, _FOR_A_RESAMPLE)[:-1]
         varies = self._varies(data)
         return normalized(covariance * np.outer(varies, varies))
 
