@@ -14,11 +14,12 @@ from pcalg_bridge import FciOptions, fci, read_pag
 CASES = json_lines("pcalg-fci.jsonl")
 
 
-@pytest.mark.parametrize(
-    "case",
-    [pytest.param(c, marks=[pytest.mark.slow] * (len(c["correlation"]) == 20)) for c in CASES],
-    ids=lambda case: case["id"],
-)
+def slow_if_large(case):
+    """pcalg needs up to a minute for one of these. The fast engine runs them all, below."""
+    return pytest.param(case, marks=pytest.mark.slow if len(case["correlation"]) > 10 else ())
+
+
+@pytest.mark.parametrize("case", list(map(slow_if_large, CASES)), ids=lambda case: case["id"])
 def test_bridge_equals_published_runs(case):
     for options, amat in published_runs(case):
         assert np.array_equal(fci(case["correlation"], options, n=case["n"]).amat, amat), options
