@@ -69,8 +69,3 @@ def joined(items: Sequence[str], most: int = 10) -> str:
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} and {items[-1]}"
-
-
-def capitalized(text: str) -> str:
-    """With a capital first letter. Names within it keep their case."""
-    return text[:1].upper() + text[1:]
