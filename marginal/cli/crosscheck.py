@@ -8,8 +8,9 @@ from pcalg_bridge.graphs import PARSERS
 from pcalg_bridge.independence import prepare
 
 from ..ancestry import VERDICTS, relations
+from ..notes import diagnose
 from ..results import terminal
-from ..tables import NOTES, diagnose
+from ..tables import NOTES
 from . import flags
 from .inputs import inputs_of, warn
 

@@ -13,10 +13,11 @@ from pcalg_bridge.session import constraints_for, fit_notes
 from ..ancestry import Relations, known_relations, validity_notes
 from ..engine import ENGINES, choose_engine, confirm_marks, run_engine
 from ..learners import TO_BOUND_A_FIT
+from ..notes import diagnose
 from ..output import check_folder
 from ..resampling import Progress, Workers
 from ..results import terminal
-from ..tables import NOTES, diagnose
+from ..tables import NOTES
 from . import flags
 from .inputs import inputs_of, truth_of, warn
 

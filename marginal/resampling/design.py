@@ -13,7 +13,7 @@ from pcalg_bridge.independence import CheckedTable, GivenCorrelations
 from pcalg_bridge.options import check_count, describe_options
 
 from ..learners import Learner, Question, Settings, learner_for
-from ..tables import diagnose
+from ..notes import diagnose
 from .batches import Request
 from .draws import (
     USUAL_RESAMPLES,

@@ -1,5 +1,7 @@
-"""From a file to a table, and warnings about its data."""
+"""From a file to a table."""
 
 from .covariance import read_covariance
-from .diagnostics import diagnose
+from .groups import groups_note
+from .missing import codes_note
 from .reading import NOTES, SOURCE, read_table
+from .repeats import repeats_note

@@ -6,9 +6,7 @@ import pandas as pd
 from pcalg_bridge.errors import quoted
 from pcalg_bridge.independence import CheckedTable, GivenCorrelations, rescaled
 
-from .groups import groups_note
-from .missing import codes_note
-from .repeats import repeats_note
+from ..tables import codes_note, groups_note, repeats_note
 
 _ROWS_EXAMINED = 5000
 
