@@ -1,0 +1,120 @@
+"""A note: something that the reader of a result must know, as a value that views can rank.
+
+A note is a string, which is its long form, so it passes wherever a warning's text does. It also
+knows its kind, the columns that it is about, its short form, and the flags that settle it.
+"""
+
+import enum
+from collections.abc import Iterable
+from typing import Any, Self
+
+
+class Reach(enum.Enum):
+    """Which claims a kind of note touches."""
+
+    ANSWER = "answer"  # It can void the whole answer, so it is shown even where nothing is claimed.
+    EVERY = "every"
+    EITHER = "either"  # Those with either end among its columns.
+    BOTH = "both"  # Those with both ends in one of its groups.
+    NONE = "none"  # It is background, for the report's details.
+
+
+# Every kind, the most harmful first. docs/notes.md has the measurements behind the order.
+KINDS = {
+    "unknown randomised name": Reach.ANSWER,
+    "doubtful randomisation": Reach.ANSWER,
+    "counts": Reach.ANSWER,
+    "dependent rows": Reach.ANSWER,
+    "group id": Reach.ANSWER,
+    "few clusters": Reach.ANSWER,
+    "unmatched marker": Reach.ANSWER,
+    "poor overlap": Reach.ANSWER,
+    "needs tiers": Reach.ANSWER,
+    "hidden factors": Reach.BOTH,
+    "missing codes": Reach.EITHER,
+    "computed column": Reach.BOTH,
+    "weights": Reach.EVERY,
+    "losses": Reach.BOTH,
+    "missed link": Reach.BOTH,
+    "curves": Reach.BOTH,
+    "unfamiliar table": Reach.EVERY,
+    "taken out": Reach.EVERY,
+    "failed fits": Reach.EVERY,
+    "unknown name": Reach.EVERY,
+    "earlier risk": Reach.BOTH,  # These two come from results that stored only the text.
+    "earlier note": Reach.EVERY,
+    "gaps": Reach.NONE,
+    "imbalance": Reach.NONE,
+    "detail": Reach.NONE,
+}
+
+
+class Note(str):
+    """The text is the long form.
+
+    Attributes
+    ----------
+    kind
+        One of `KINDS`.
+    short
+        One line, which says what follows for the answer. By default it is the long form.
+    columns
+        Those that it is about.
+    groups
+        For `Reach.BOTH`, the sets of columns within which it touches claims; by default `columns`.
+    flags
+        What settles it, as typed in a shell; empty if no flag does.
+    """
+
+    kind: str
+    short: str
+    columns: tuple[str, ...]
+    groups: tuple[tuple[str, ...], ...]
+    flags: str
+
+    def __new__(
+        cls,
+        kind: str,
+        long: str,
+        short: str = "",
+        columns: Iterable[str] = (),
+        groups: Iterable[Iterable[str]] | None = None,
+        flags: str = "",
+    ) -> Self:
+        if kind not in KINDS:
+            raise ValueError(f"there is no kind of note called {kind!r}")
+        note = super().__new__(cls, long)
+        note.kind, note.short, note.flags = kind, short or long, flags
+        note.columns = tuple(map(str, columns))
+        note.groups = tuple(map(tuple, [note.columns] if groups is None else groups))
+        return note
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        """For copies, and for workers. The other fields follow in the instance's dictionary."""
+        return self.kind, self.long
+
+    @property
+    def long(self) -> str:
+        return str.__str__(self)
+
+    @property
+    def rank(self) -> int:
+        """From 0, for the most harmful kind."""
+        return list(KINDS).index(self.kind)
+
+    @property
+    def reach(self) -> Reach:
+        return KINDS[self.kind]
+
+    def touches(self, cause: str, effect: str) -> bool:
+        """Whether it gives reason to doubt what is said of these two columns."""
+        if self.reach is Reach.EITHER:
+            return cause in self.columns or effect in self.columns
+        if self.reach is Reach.BOTH:
+            return any(cause in group and effect in group for group in self.groups)
+        return self.reach is not Reach.NONE
+
+
+def as_note(text: str) -> Note:
+    """Plain text is a detail."""
+    return text if isinstance(text, Note) else Note("detail", text)
