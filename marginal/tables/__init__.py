@@ -3,5 +3,5 @@
 from .covariance import read_covariance
 from .groups import groups_note
 from .missing import codes_note
-from .reading import NOTES, SOURCE, read_table
+from .reading import CODE_ORDER, NOTES, SOURCE, read_table
 from .repeats import repeats_note

@@ -25,6 +25,7 @@ from .text import UTF_8, Delimited, Dialect, explained
 # Keys in DataFrame.attrs.
 NOTES = "marginal.notes"
 SOURCE = "marginal.source"
+CODE_ORDER = "marginal.code_order"  # Of a Stata or SPSS file: the labels, in the order of codes.
 
 _R_LOADERS = {".rds": "readRDS({})", ".rdata": "get(load({})[1])", ".rda": "get(load({})[1])"}
 
@@ -128,6 +129,12 @@ def read_table(
         kept = cleaning.drop_incomplete(frame, notes) if drop_missing else frame
     table = cleaning.with_categories(kept, coded).reset_index(drop=True)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}
+    if isinstance(source, labelled.Labelled):
+        categories = table.select_dtypes("category")
+        table.attrs[CODE_ORDER] = {
+            name: [str(level) for level in column.cat.categories]
+            for name, column in categories.items()
+        }
     return table
 
 

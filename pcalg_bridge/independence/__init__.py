@@ -8,6 +8,7 @@ from .choice import pick_test, prepare
 from .columns import is_category
 from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
+from .gaps import Gaps
 from .gaussian import Correlations, GivenCorrelations, check_rows
 from .mixed import Indicators
 from .risks import Risk

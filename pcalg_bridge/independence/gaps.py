@@ -84,13 +84,20 @@ class Gaps:
 
     def correlation(self, values: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
         """As `correlation_of`. `values` must have the table's gaps."""
+        return normalized(self._standard_covariance(values, counts))
+
+    def covariance(self, values: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
+        """As `correlation`, in the units of `values`."""
+        return self._standard_covariance(values, counts) * np.outer(self._scale, self._scale)
+
+    def _standard_covariance(self, values: np.ndarray, counts: np.ndarray | None) -> np.ndarray:
         if counts is None:
-            return normalized(self._whole[:-1])
+            return self._whole[:-1]
         data = self._data(values, counts)
         with _TURN if data.values.size < _FEW_CELLS else contextlib.nullcontext():
             covariance = self._estimate(data, self._whole, _FOR_A_RESAMPLE)[:-1]
         varies = self._varies(data)
-        return normalized(covariance * np.outer(varies, varies))
+        return covariance * np.outer(varies, varies)
 
     def _data(self, values: np.ndarray, counts: np.ndarray) -> _Data:
         shares, summed = counts / counts.sum(), []
