@@ -12,7 +12,7 @@ from markdown_table import print_table
 from simulated import REPORTING_SEED, simulated
 from voting import runs_on
 
-from marginal.claims import LIKELY, answers_for
+from marginal.claims import LIKELY, Runs, answers_for
 from marginal.claims.regression import Regressions
 from marginal.claims.trials import trial
 from pcalg_bridge import Knowledge
@@ -28,7 +28,7 @@ def likely_effects(seed: int, number: int) -> Iterator[dict[str, Any]]:
     """The likely claims of one table. Sizes and errors are in standard deviations."""
     case = simulated(_LINEAR_KINDS[number % len(_LINEAR_KINDS)], seed, number)
     design, fci, boss = runs_on(case.table, case.knowledge, 100)
-    answers, regressions = answers_for(design.table, fci, boss), Regressions(case.table)
+    answers, regressions = answers_for(design.table, Runs(fci, boss, None)), Regressions(case.table)
     for row in answers.effects:
         i, j = fci.nodes.index(row.cause), fci.nodes.index(row.effect)
         if not LIKELY <= answers.probability[i, j] < 1:

@@ -5,7 +5,6 @@ Usage: ./run python benchmarks/probability.py [--jobs N] [--cache FOLDER]
 The tables are of another seed than those that the model was fitted on.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from simulated import FITTING_SEED, KINDS, REPORTING_SEED
 from voting import Voted, all_voted
 
 from marginal.claims import LIKELY
-from marginal.claims.answers import FACTORS_SUSPECTED
 from marginal.claims.familiarity import unfamiliar
 from marginal.claims.model import Model, shipped_model
 from marginal.output import charts
@@ -111,8 +109,6 @@ def main() -> None:
     noise = claims_of([table for table in tables if table.kind == "noise"], model)
     silent = noise.groupby("table")["probability"].max() < LIKELY
     print(f"No likely claim in {silent.sum()} of {len(silent)} tables of pure noise.")
-    noted = Counter(t.kind for t in tables if model.questionnaire(t.votes) >= FACTORS_SUSPECTED)
-    print(f"Hidden factors are suspected in these tables: {dict(noted)}")
     warned = sum(bool(unfamiliar(table.traits, model.traits)) for table in tables)
     print(f"{warned} of {len(tables)} tables are called unfamiliar.")
     plot(tables, model)

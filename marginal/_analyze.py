@@ -11,16 +11,15 @@ import pandas as pd
 from pcalg_bridge import PAG, FciOptions, FitError, InputError, Knowledge
 from pcalg_bridge.errors import with_nearest
 from pcalg_bridge.files import PathLike
-from pcalg_bridge.graphs import for_columns, truth_for
+from pcalg_bridge.graphs import truth_for
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
-from .claims import OutOfScope, answers_for, second_design
-from .learners import Checks, Question, learner_for
+from ._plan import fits_of, plan_for
+from .claims import answers_for
+from .learners import Checks
 from .resampling import (
-    Design,
     Done,
-    Fit,
     Request,
     Workers,
     check_most_succeeded,
@@ -29,7 +28,6 @@ from .resampling import (
     run_groups,
 )
 from .results import Analysis, Checkpoints, discard
-from .scores import Run
 from .tables import NOTES, SOURCE
 
 
@@ -122,53 +120,55 @@ def analyze(
     ['X5', 'X6']
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    options, notes = learner_for(learner).checked_options(frame, options)
-    knowledge = for_columns(knowledge, list(frame.columns))
-    question = Question(frame, options, learner, engine, rule, knowledge, n)
-    design = Design.checked(question, marginal_sizes, resamples, seed, keep_order, plain_bootstrap)
-    nodes = design.table.nodes
+    plan = plan_for(
+        frame,
+        options,
+        knowledge=knowledge,
+        learner=learner,
+        engine=engine,
+        rule=rule,
+        n=n,
+        marginal_sizes=marginal_sizes,
+        resamples=resamples,
+        seed=seed,
+        keep_order=keep_order,
+        plain_bootstrap=plain_bootstrap,
+    )
+    design, knowledge, nodes = plan.design, plan.knowledge, plan.design.table.nodes
     outcome = _checked_outcome(outcome, nodes)
     ancestry, covers, truth_notes = (None, None, []) if truth is None else truth_for(truth, nodes)
 
-    groups = {
-        "main": design.requests(design.draws("marginal", "bootstrap")),
-        "reordered": design.requests(design.other_orders()),
-        "unaided": [],
-    }
+    groups = plan.requests("marginal", "bootstrap")
+    groups["reordered"] = design.requests(design.other_orders())
+    groups["unaided"] = []
     if knowledge is not None:
         groups["unaided"] = design.with_learner(constraints=None).requests(design.draws())
-    requests = [request for group in groups.values() for request in group]
-    second: Design | str
-    try:
-        second = second_design(design, question)
-        groups["second"] = second.requests(second.draws())
-    except OutOfScope as reason:
-        second = str(reason)
+    groups["second"] = groups.pop("second")  # Checkpoints number its fits last.
+    requests = [*groups["main"], *groups["reordered"], *groups["unaided"]]
     checks = _checks(groups["main"], verify, verify_time_limit, design.seed)
     if checkpoints is None:
         done, versions = run_groups(groups, workers, checks)
     else:
         # The second learner's fits follow from the others', so they describe nothing.
         run = design.description(requests, knowledge) | {"verify": [verify, verify_time_limit]}
-        with Checkpoints(checkpoints, [*requests, *groups.get("second", ())], run) as store:
+        with Checkpoints(checkpoints, [*requests, *groups["second"]], run) as store:
             done, versions = run_groups(groups, workers, checks, store)
 
     try:
-        check_most_succeeded(groups["main"], _fits(done["main"]))
+        check_most_succeeded(groups["main"], fits_of(done["main"]))
     except (InputError, FitError):
         if checkpoints is not None:
             discard(checkpoints)  # The remedy makes another run, so this one cannot resume.
         raise
 
     full = done["main"][0]
-    main = Run(_fits(done["main"]), design.settings(outcome), knowledge)
-    beside = second if isinstance(second, str) else _second_run(second, done["second"], knowledge)
-    notes += design.notes(knowledge)
+    runs = plan.runs(done, outcome)
+    notes = [*plan.notes, *design.notes(knowledge, [] if outcome is None else [outcome])]
     notes += learner_notes([*done["main"], *done["reordered"]])
     return Analysis(
-        fits=main.fits,
+        fits=runs.main.fits,
         rows=design.table.rows,
-        settings=main.settings.to_dict(),
+        settings=runs.main.settings.to_dict(),
         versions=versions,
         verification=_verification(done["main"]),
         data_notes=(*frame.attrs.get(NOTES, ()), *notes, *truth_notes),
@@ -176,31 +176,21 @@ def analyze(
         truth=ancestry,
         knowledge=knowledge,
         evidence=full.evidence,
-        reordered=_fits(done["reordered"]),
-        unaided=_fits(done["unaided"]),
+        reordered=fits_of(done["reordered"]),
+        unaided=fits_of(done["unaided"]),
         source=frame.attrs.get(SOURCE),
         date=datetime.date.today().isoformat(),
         confirmed=full.confirmed,
         truth_covers=None if covers is None or covers.all() else covers,
-        second=None if isinstance(beside, str) else beside,
-        answers=answers_for(design.table, main, beside),
+        second=runs.second,
+        answers=answers_for(design.table, runs),
         risks=tuple(design.table.risks()),
     )
 
 
-def _second_run(design: Design, done: list[Done], knowledge: Knowledge | None) -> Run | str:
-    """The run beside FCI's, or the reason why it is of no use."""
-    run = Run(_fits(done), design.settings(), knowledge)
-    return "most fits of the score search failed" if run.ranked.failed > run.ranked.fits else run
-
-
-def _fits(done: Iterable[Done]) -> tuple[Fit, ...]:
-    return tuple(each.fit for each in done)
-
-
 def _verification(done: Iterable[Done]) -> dict[str, int]:
     """A fit that serves several equal requests counts once."""
-    verdicts = [fit.verified for fit in set(_fits(done))]
+    verdicts = [fit.verified for fit in set(fits_of(done))]
     return {"compared": verdicts.count(True), "timed_out": verdicts.count(False)}
 
 

@@ -2,6 +2,7 @@
 
 from .answers import Answers, answers_for
 from .effects import Effect
-from .scope import OutOfScope, second_design
+from .runs import Runs
+from .scope import OutOfScope, check_model_applies, second_design
 from .verdicts import LIKELY, OPEN, POSSIBLE, VERDICTS, verdicts, weakest_link
 from .votes import Votes, votes_of

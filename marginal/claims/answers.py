@@ -13,18 +13,12 @@ from pcalg_bridge.independence import CheckedTable
 from ..ancestry import ANCESTRAL
 from ..scores import Run, read_only
 from .effects import Effect, learned_effects, without_size
-from .familiarity import traits, unfamiliar
-from .model import shipped_model
+from .probability import learned_probability
 from .regression import Regressions
+from .runs import Runs
 from .trials import imbalance_notes, trial
 from .verdicts import OPEN
-from .votes import votes_of
 
-FACTORS_SUSPECTED = 0.3  # The probability of a questionnaire from which the user is told.
-_FACTORS = (
-    "A few hidden factors could explain most of these links, as they do among the items of a "
-    "questionnaire. Most causes that the graphs show are then false, so the probabilities are low."
-)
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.
 
 
@@ -54,18 +48,14 @@ class Answers:
         read_only(self.probability)
 
 
-def answers_for(table: CheckedTable, main: Run, boss: Run | str) -> Answers:
-    """`boss` is the run beside FCI's, or the reason why there is none."""
+def answers_for(table: CheckedTable, runs: Runs) -> Answers:
+    main, boss = runs.main, None if runs.withheld else runs.second
     count, known = len(table.nodes), main.constraints
     probability = np.full((count, count), np.nan)
-    differences: list[str] = []
-    notes = []
-    if isinstance(boss, Run):
-        votes, model = votes_of(main, boss, table.association(), table.rows), shipped_model()
-        probability = model.probabilities(votes)
-        differences = unfamiliar(traits(votes, table), model.traits)
-        if model.questionnaire(votes) >= FACTORS_SUSPECTED:
-            notes.append(_FACTORS)
+    notes: list[str] = []
+    if boss is not None:
+        learned = learned_probability(table, main, boss)
+        probability, notes = learned.probability, list(learned.notes)
     has_rows = len(table.missing) > 0
     randomized = np.zeros(count, bool) if known is None else known.randomized & has_rows
     sized = (probability >= OPEN) | randomized[:, None] | (main.settled == ANCESTRAL)
@@ -92,5 +82,4 @@ def answers_for(table: CheckedTable, main: Run, boss: Run | str) -> Answers:
     is_known = (main.settled != 0) & ~np.isnan(probability)
     probability[is_known] = main.settled[is_known] == ANCESTRAL
     np.fill_diagonal(probability, np.nan)
-    withheld = None if isinstance(boss, Run) else boss
-    return Answers(probability, withheld, tuple(differences), tuple(effects), tuple(notes))
+    return Answers(probability, runs.withheld, (), tuple(effects), tuple(notes))

@@ -28,9 +28,18 @@ class OutOfScope(Exception):
 
 
 def second_design(design: Design, question: Question) -> Design:
-    """How boss runs beside the `design` of FCI. It raises OutOfScope if that is of no use."""
-    _check_method(design)
-    _check_size(design)
+    """How boss runs beside the `design` of FCI. It raises OutOfScope if it cannot.
+
+    Sizes need its DAGs, so it runs also where the model does not apply.
+    """
+    if not isinstance(design.learner, Fci):
+        raise OutOfScope("it needs both default learners, and you named one")
+    if not design.table.compiled:
+        raise OutOfScope("the model was checked only with the built-in tests")
+    if not design.has_rows:
+        raise OutOfScope("a covariance matrix has no rows to redraw")
+    if not design.sizes:
+        raise OutOfScope("it needs three columns or more")
     options = design.learner.options
     resamples = min(design.resamples or BOSS_RESAMPLES, BOSS_RESAMPLES)
     if isinstance(design.table.full, Correlations):
@@ -47,14 +56,14 @@ def second_design(design: Design, question: Question) -> Design:
     return replace(design, table=table, learner=boss, resamples=resamples)
 
 
+def check_model_applies(design: Design) -> None:
+    """For a `design` that has a `second_design`. It raises OutOfScope with the reason."""
+    _check_method(design)
+    _check_size(design)
+
+
 def _check_method(design: Design) -> None:
     options, paper = design.learner.options, FciOptions.paper()
-    if not isinstance(design.learner, Fci):
-        raise OutOfScope("it needs both default learners, and you named one")
-    if not design.table.compiled:
-        raise OutOfScope("the model was checked only with the built-in tests")
-    if not design.has_rows:
-        raise OutOfScope("a covariance matrix has no rows to redraw")
     usual = {name: getattr(options, name) == getattr(paper, name) for name in _FIXED_OPTIONS}
     usual |= {
         "alpha": LEAST_ALPHA <= options.alpha <= MOST_ALPHA,

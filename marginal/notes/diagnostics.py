@@ -1,5 +1,7 @@
 """Signs that a table does not suit FCI, whatever the test. They are only warnings."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -11,8 +13,11 @@ from ..tables import codes_note, groups_note, repeats_note
 _ROWS_EXAMINED = 5000
 
 
-def diagnose(table: CheckedTable) -> list[str]:
-    """What was assumed of the table, then each sign that it is unfit."""
+def diagnose(table: CheckedTable, keep: Collection[str] = ()) -> list[str]:
+    """What was assumed of the table, then each sign that it is unfit.
+
+    No note may advise dropping a column of `keep`.
+    """
     notes, columns = table.assumptions(), len(table.nodes)
     if not isinstance(table, GivenCorrelations):
         notes += codes_note(table.frame) + groups_note(table.frame) + repeats_note(table.frame)

@@ -68,7 +68,10 @@ class Design:
         count = len(table.nodes)
         if resamples is not None:
             resamples = check_resamples(resamples, count)
-        sizes = check_sizes(sizes, count)
+        # Two columns have no marginals, and yet a trial of two has its answer.
+        is_trial = learner.constraints is not None and learner.constraints.randomized.any()
+        is_pair = count == 2 and is_trial and sizes is None and question.n is None
+        sizes = () if is_pair else check_sizes(sizes, count)
         seed = check_count("seed", seed)
         return cls(table, learner, sizes, resamples, seed, bool(keep_order), bool(plain_bootstrap))
 
@@ -84,6 +87,8 @@ class Design:
     def ranked(self) -> Scheme:
         """The resamples whose signed score orders the claims."""
         kind = self.learner.ranked_by if self.has_rows else "marginal"
+        if not self.sizes:
+            kind = "bootstrap"
         return Scheme(kind, len(self.table.nodes) if kind == "bootstrap" else self.sizes[-1])
 
     def draws(self, *kinds: str) -> list[Draw]:
@@ -113,14 +118,18 @@ class Design:
     def requests(self, draws: Iterable[Draw]) -> list[Request]:
         return [Request(self.table, self.learner, draw) for draw in draws]
 
-    def notes(self, knowledge: Knowledge | None) -> list[str]:
-        """What the user must be told of the table, the knowledge and the resamples."""
+    def notes(self, knowledge: Knowledge | None, asked: Sequence[str] = ()) -> list[str]:
+        """What the user must be told of the table, the knowledge and the resamples.
+
+        `asked` names the columns that the question is about.
+        """
+        keep = [*asked, *(() if knowledge is None else knowledge.randomized)]
         notes = []
         if not self.has_rows:
             notes.append(_ONLY_MARGINALS)
         elif self.plain_bootstrap:
             notes.append(_PLAIN_BOOTSTRAP)
-        return notes + diagnose(self.table) + knowledge_notes(knowledge, self.table.nodes)
+        return notes + diagnose(self.table, keep) + knowledge_notes(knowledge, self.table.nodes)
 
     def settings(self, outcome: str | None = None) -> Settings:
         return Settings(

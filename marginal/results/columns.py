@@ -160,7 +160,7 @@ def _score(result: Findings) -> list[Column]:
 
 
 def _second_learner(result: Findings) -> list[Column]:
-    if result.second is None:
+    if result.second is None or not result.has_model:
         return []
     return [
         Column("boss_share", result.second.ancestor_share, ("claims",)),

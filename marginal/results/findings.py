@@ -156,7 +156,7 @@ class Findings:
     @cached_property
     def verdicts(self) -> np.ndarray:
         """Each pair's place in ``claims.VERDICTS``."""
-        return verdicts(self.main, self.second, self.probability)
+        return verdicts(self.main, self.second if self.has_model else None, self.probability)
 
     @cached_property
     def claim_pairs(self) -> tuple[np.ndarray, np.ndarray]:

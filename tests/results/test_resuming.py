@@ -41,8 +41,8 @@ def stopped(fitted, tmp_path):
     return tmp_path / "kept"
 
 
-def assert_resumes(folder, fitted, kept=8, **changes):
-    """By default all of the first nine fits are `kept`, but for the full one."""
+def assert_resumes(folder, fitted, kept=7, **changes):
+    """By default all of the first nine fits are `kept`, but for each learner's full one."""
     resumed, count = analyze(TABLE, checkpoints=folder, **SETTINGS | changes), len(fitted) - 1
     whole = analyze(TABLE, **SETTINGS | changes)
     assert len(fitted) - 1 - count == count + kept

@@ -154,7 +154,7 @@ def _answer_fields(
         for risk in field(stored, "risks", [dict])
     )
     has_model = answers is not None and answers["withheld"] is None
-    require(has_model == (second is not None), "its probabilities do not match its runs")
+    require(second is not None or not has_model, "its probabilities do not match its runs")
     return {
         "answers": None if answers is None else decode_answers(answers, nodes),
         "second": None if second is None else _decode_run(second, nodes, knowledge),
