@@ -10,6 +10,7 @@ rows, so that a resample runs the tests that the table runs. For the same reason
 three standard deviations by which a draw can fall short of the table's complete rows.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -112,6 +113,17 @@ class GSquared(CheckedTable):
         sample = self._counts(np.bincount(rows, minlength=self.rows), columns)
         return replace(sample, redrawn=redrawn)
 
+    def association(self) -> np.ndarray:
+        """The largest canonical correlation of each pair, in the rows that hold both."""
+        return self._association.copy()
+
+    @functools.cached_property
+    def _association(self) -> np.ndarray:
+        found = np.eye(len(self.nodes))
+        for i, j in itertools.combinations(range(len(found)), 2):
+            found[i, j] = found[j, i] = _canonical_correlation(self._cells(i, j))
+        return found
+
     def _risks(self) -> list[Risk]:
         rows = shared_rows(self.missing)
         return [
@@ -151,13 +163,17 @@ class GSquared(CheckedTable):
         return problems
 
     def _same(self, i: int, j: int) -> bool:
-        (a, b), levels = self.full.codes[[i, j]].astype(int), self.full.levels
-        if levels[i] != levels[j]:
+        if self.full.levels[i] != self.full.levels[j]:
             return False
-        both = (a >= 0) & (b >= 0)
-        cells = np.bincount(a[both] * levels[j] + b[both], minlength=levels[i] * levels[j]) > 0
-        cells = cells.reshape(levels[i], levels[j])
+        cells = self._cells(i, j) > 0
         return bool((cells.sum(axis=0) == 1).all() and (cells.sum(axis=1) == 1).all())
+
+    def _cells(self, i: int, j: int) -> np.ndarray:
+        """How many rows hold each pair of levels."""
+        (a, b), shape = self.full.codes[[i, j]].astype(int), self.full.levels[[i, j]]
+        both = (a >= 0) & (b >= 0)
+        cells = np.bincount(a[both] * shape[1] + b[both], self.full.weights[both], shape.prod())
+        return cells.reshape(shape)
 
     def _counts(self, counts: np.ndarray, columns: Sequence[int]) -> Counts:
         """Levels that no row holds are left out, and so is a variable left with only one."""
@@ -203,6 +219,14 @@ def untested_note(count: int, options: dict[str, Any] | None) -> str:
         f"{lead}. Such untested sets separate nothing, so some edges may stay only for lack of "
         "rows. --test mixed needs fewer rows, but sees no interactions."
     )
+
+
+def _canonical_correlation(cells: np.ndarray) -> float:
+    """The first singular value of Pearson's residuals, as in correspondence analysis."""
+    shares = cells / cells.sum()
+    expected = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+    residuals = (shares - expected) / np.sqrt(np.where(expected > 0, expected, 1))
+    return float(np.linalg.norm(residuals, 2))
 
 
 def _distinct(codes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
