@@ -21,6 +21,14 @@ class Settings:
         The learner's name; None for FCI.
     plain_bootstrap
         Whether redrawn rows were taken for fresh ones, as in the paper.
+    cluster, time
+        The columns that gave each row's cluster and time, if any did.
+    lags, clusters
+        How many earlier times each time was analysed against, and the number of clusters; or 0.
+    node_columns, node_lags
+        With lags, each variable's column of the table, and how many steps earlier it is.
+    taken_out
+        What was taken out of the columns first, such as "each firm's own level".
     details
         What only this learner records.
     """
@@ -37,6 +45,13 @@ class Settings:
     missing_cells: int = 0
     outcome: str | None = None
     plain_bootstrap: bool = True
+    cluster: str | None = None
+    time: str | None = None
+    lags: int = 0
+    clusters: int = 0
+    node_columns: list[str] = field(default_factory=list)
+    node_lags: list[int] = field(default_factory=list)
+    taken_out: list[str] = field(default_factory=list)
     details: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod

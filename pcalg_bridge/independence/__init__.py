@@ -12,5 +12,6 @@ from .gaps import Gaps
 from .gaussian import Correlations, GivenCorrelations, check_rows
 from .mixed import Indicators
 from .risks import Risk
+from .structure import INDEPENDENT, RowStructure
 from .summaries import summary_rows
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column

@@ -14,6 +14,7 @@ from ..options import FciOptions
 from . import fitness
 from .columns import as_numbers, is_category, is_number, nested_problems
 from .risks import Risk
+from .structure import INDEPENDENT, RowStructure
 from .summaries import summary_rows
 
 MAX_COLUMNS = 500
@@ -74,10 +75,14 @@ class CheckedTable:
 
     compiled = False  # Whether the fast engine has a search for its samples.
     on_gaps = ""  # How missing cells are handled; empty if they are left to the user's code.
+    takes_dependent_rows = False  # Whether it allows for clusters and time.
+    structure = INDEPENDENT
 
-    def __init__(self, frame: pd.DataFrame, options: FciOptions) -> None:
+    def __init__(
+        self, frame: pd.DataFrame, options: FciOptions, structure: RowStructure = INDEPENDENT
+    ) -> None:
         """Refuse `frame`, which `as_frame` made, with every cause that can be found."""
-        self.options = options
+        self.options, self.structure = options, structure
         self._keep(frame)
         problems = self._table_problems()
         if problems:
@@ -94,6 +99,10 @@ class CheckedTable:
     @functools.cached_property
     def full(self) -> Sample:
         return self.resample(np.arange(self.rows), range(len(self.nodes)))
+
+    def marginal(self, columns: Sequence[int]) -> Sample:
+        """The sample of all rows, for these variables alone and in this order."""
+        return self.full.subset(columns)
 
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False

@@ -1,0 +1,99 @@
+"""Which rows of a table belong together, and in what order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+_PRECISION = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class RowStructure:
+    """Of the analysed rows, which are sorted by cluster and then by time.
+
+    Attributes
+    ----------
+    clusters
+        Each row's cluster, as a code from 0; None without clusters.
+    steps
+        Each row's time, in whole steps; None without lags.
+    earlier
+        For each variable that has earlier copies among the variables, their names, latest first.
+    time_terms
+        What time does to many columns at once, such as a trend or a season: a sparse matrix with a
+        row for each row and a column for each term. None if nothing of the kind is taken out.
+    own_levels
+        Whether each cluster's own level is taken out.
+    """
+
+    clusters: np.ndarray | None = None
+    steps: np.ndarray | None = None
+    earlier: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    time_terms: Any = None
+    own_levels: bool = False
+
+    @property
+    def independent(self) -> bool:
+        return self.clusters is None and self.steps is None
+
+    @property
+    def takes_out(self) -> bool:
+        return self.own_levels or self.time_terms is not None
+
+    @property
+    def cluster_count(self) -> int:
+        return 0 if self.clusters is None else int(self.clusters[-1]) + 1
+
+    def cluster_sums(self, values: np.ndarray) -> np.ndarray:
+        """A row for each cluster."""
+        assert self.clusters is not None
+        return np.add.reduceat(values, np.flatnonzero(np.diff(self.clusters, prepend=-1)))
+
+    def constant(self, values: np.ndarray) -> np.ndarray:
+        """Whether each column keeps one value within every cluster. A gap is NaN."""
+        if self.clusters is None:
+            return np.zeros(values.shape[1], bool)
+        firsts = np.flatnonzero(np.diff(self.clusters, prepend=-1))
+        return ~(np.fmin.reduceat(values, firsts) < np.fmax.reduceat(values, firsts)).any(axis=0)
+
+    def take_out(self, values: np.ndarray, *, levels_kept: float = 0) -> np.ndarray:
+        """`values` less their least-squares fit on the time terms and the clusters' own levels.
+
+        A regression between such columns has the slopes of one that holds those terms. Columns
+        keep their means and their gaps, and one that is constant in each cluster stays as it is.
+        `levels_kept` is the share of each level that is left in.
+        """
+        if not self.takes_out:
+            return values
+        from scipy import sparse
+
+        rows = len(values)
+        groups = self.clusters if self.own_levels else np.zeros(rows, int)
+        levels = sparse.csr_matrix((np.ones(rows), (np.arange(rows), groups)))
+        blocks = [levels] if self.time_terms is None else [levels, self.time_terms]
+        terms = sparse.hstack(blocks, format="csr")
+        is_level = np.arange(terms.shape[1]) < levels.shape[1]
+        shares = np.where(is_level, 1 - levels_kept, 1)
+        left = values.copy()
+        for k in np.flatnonzero(~self.constant(values)):
+            held = ~np.isnan(values[:, k])
+            own_terms = terms if held.all() else terms[held]
+            fitted = own_terms @ (shares * _slopes(own_terms, values[held, k]))
+            left[held, k] -= fitted - fitted.mean()
+        return left
+
+
+INDEPENDENT = RowStructure()
+
+
+def _slopes(terms: Any, column: np.ndarray) -> np.ndarray:
+    """Terms of equal length make the iteration quick."""
+    from scipy import sparse
+    from scipy.sparse.linalg import lsmr
+
+    lengths = np.sqrt(np.asarray(terms.power(2).sum(axis=0)).ravel())
+    scales = 1 / np.where(lengths > 0, lengths, 1)
+    scaled, centred = terms @ sparse.diags(scales), column - column.mean()
+    return scales * lsmr(scaled, centred, atol=_PRECISION, btol=_PRECISION, maxiter=1000)[0]
