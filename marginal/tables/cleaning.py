@@ -61,11 +61,22 @@ def with_categories(frame: pd.DataFrame, categorical: Sequence[str]) -> pd.DataF
     return pd.DataFrame({name: typed(name, column) for name, column in frame.items()}, frame.index)
 
 
-def select(frame: pd.DataFrame, columns: Sequence[str] | None, drop: Sequence[str]) -> pd.DataFrame:
-    check_has_columns(frame, [*(columns or ()), *drop])
+def row_columns(cluster: str | None, time: str | None, drop: Sequence[str]) -> list[str]:
+    """The columns that say which rows belong together, and are no variables."""
+    named = {"--cluster": cluster, "--time": time}
+    for flag, name in named.items():
+        if name is not None and str(name) in drop:
+            raise InputError(f"{flag} needs {name!r}, which --drop leaves out")
+    return list(dict.fromkeys(str(name) for name in named.values() if name is not None))
+
+
+def select(
+    frame: pd.DataFrame, columns: Sequence[str] | None, drop: Sequence[str], always: Sequence[str]
+) -> pd.DataFrame:
     if columns is not None:
-        frame = frame[list(columns)]
-    frame = frame.drop(columns=list(drop)) if drop else frame
+        frame = frame[[*columns, *(name for name in always if name not in columns)]]
+    if drop:
+        frame = frame.drop(columns=[name for name in drop if name in frame.columns])
     check_names(frame.columns)
     return frame
 

@@ -45,6 +45,8 @@ def read_table(
     decimal: str | None = None,
     encoding: str = UTF_8,
     sheet: str | None = None,
+    cluster: str | None = None,
+    time: str | None = None,
 ) -> pd.DataFrame:
     """Read a table as the commands do. Each argument is one of their flags.
 
@@ -72,6 +74,9 @@ def read_table(
     encoding : str, default "utf-8-sig"
     sheet : str, optional
         The sheet of a workbook, if several hold data.
+    cluster, time : str, optional
+        The columns that `analyze` will get under these names. They are kept, whatever `columns`
+        says, and may hold IDs or dates.
 
     Returns
     -------
@@ -114,18 +119,24 @@ def read_table(
     )
     chosen = None if columns is None else distinct("columns", columns)
     dropped, coded = as_names(drop), as_names(categorical)
+    of_rows = cleaning.row_columns(cluster, time, dropped)
+    named = [*dropped, *coded, *of_rows]
     notes: list[str] = []
     with naming(path), explained(encoding):
-        frame, source = _read(Path(path), dialect, sheet, chosen, [*dropped, *coded], notes)
+        frame, source = _read(Path(path), dialect, sheet, chosen, named, notes)
         cleaning.check_no_summary_rows(frame)
         frame = cleaning.drop_unnamed(frame, notes)
-        cleaning.check_has_columns(frame, [*(chosen or ()), *dropped, *coded])
-        frame = cleaning.select(frame, chosen, dropped)
+        cleaning.check_has_columns(frame, [*(chosen or ()), *named])
+        frame = cleaning.select(frame, chosen, dropped, of_rows)
+        if cluster is not None and isinstance(source, Delimited):
+            frame = source.with_ids(frame, str(cluster))
+        variables = frame.drop(columns=of_rows) if of_rows else frame
         if chosen is None:
-            cleaning.check_no_ids(frame, coded)
+            cleaning.check_no_ids(variables, coded)
         if source is not None:
-            words = frame.select_dtypes(exclude=["number", "bool", "boolean"]).columns
-            notes += source.notes_on(frame, [name for name in frame if name in {*words, *coded}])
+            words = variables.select_dtypes(exclude=["number", "bool", "boolean"]).columns
+            categories = [name for name in variables if name in {*words, *coded}]
+            notes += source.notes_on(variables, categories)
         kept = cleaning.drop_incomplete(frame, notes) if drop_missing else frame
     table = cleaning.with_categories(kept, coded).reset_index(drop=True)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}

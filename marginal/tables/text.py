@@ -113,6 +113,16 @@ class Delimited:
             notes += level_notes(name, spelled[place(name)], frame[name], self._missing)
         return notes
 
+    def with_ids(self, frame: pd.DataFrame, name: str) -> pd.DataFrame:
+        """The column as it is spelled, if reading it merged IDs such as 1.1 and 1.10."""
+        cells = self._cells(dtype=str)[self._header.names.index(name)]
+        spelled = cells.loc[frame.index].str.strip().where(frame[name].notna())
+        if spelled.nunique() == frame[name].nunique():
+            return frame
+        frame = frame.copy(deep=False)
+        frame[name] = spelled
+        return frame
+
     def _markers_as_levels(self, categories: pd.DataFrame) -> list[str]:
         if self._dialect.missing is None:
             return []

@@ -77,12 +77,12 @@ def parse_knowledge(text: str) -> Knowledge:
 
     order = [tier for tier in sorted(tiers) if tiers[tier]]
     within: list[Pair] = []
-    for place, tier in enumerate(order):
+    for tier in order:
         if tier in starred:
             within += [(a, b) for a in tiers[tier] for b in tiers[tier] if _is_pair(a, b)]
-        if tier in dashed:
-            for beyond_next in order[place + 2 :]:
-                pairs[_FORBIDDEN] += itertools.product(tiers[tier], tiers[beyond_next])
+        if tier in dashed:  # As in Tetrad, the next tier is the next number, even if it is empty.
+            beyond_next = [name for later in order if later > tier + 1 for name in tiers[later]]
+            pairs[_FORBIDDEN] += itertools.product(tiers[tier], beyond_next)
     note = f"Took as comments: {listing(doubtful, 3)}. Put a name that starts with # in quotes."
     return Knowledge(
         [tiers[tier] for tier in order],
