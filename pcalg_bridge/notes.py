@@ -39,6 +39,8 @@ KINDS = {
     "curves": Reach.BOTH,
     "unfamiliar table": Reach.EVERY,
     "taken out": Reach.EVERY,
+    "left-out rows": Reach.EVERY,
+    "fixed columns": Reach.EITHER,
     "failed fits": Reach.EVERY,
     "unknown name": Reach.EVERY,
     "earlier risk": Reach.BOTH,  # These two come from results that stored only the text.
