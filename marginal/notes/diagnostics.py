@@ -8,7 +8,9 @@ import pandas as pd
 from pcalg_bridge.errors import quoted
 from pcalg_bridge.independence import CheckedTable, GivenCorrelations, rescaled
 
-from ..tables import codes_note, groups_note, repeats_note
+from ..tables import codes_note
+from .ids import groups_note
+from .repeats import repeats_note
 
 _ROWS_EXAMINED = 5000
 

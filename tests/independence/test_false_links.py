@@ -7,7 +7,7 @@ from helpers import FAULTS, noise, public_table, with_gaps
 from scipy import stats
 
 from marginal import analyze, load_result, read_table
-from marginal.tables.repeats import repeats_note
+from marginal.notes.repeats import repeats_note
 from pcalg_bridge import PAG, FciOptions, InputError
 from pcalg_bridge.independence import pick_test, prepare
 from pcalg_bridge.session import p_value

@@ -10,8 +10,8 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import read_table
+from marginal.notes.ids import groups_note
 from marginal.tables import NOTES
-from marginal.tables.groups import groups_note
 from marginal.tables.missing import codes_note
 from pcalg_bridge import InputError, fci
 
