@@ -10,6 +10,11 @@ towards a correlation of 1 or -1 between two rare levels whose rows mostly lack 
 So a column of n cells has the ridge 1 / n and, if it has two values and the excess kurtosis k,
 (1 + 0.6 k) / n. For a level of m rows that is about 0.6 / m. The factor was set by simulation, so
 that the mixed test's statistic keeps about its mean between independent columns of rare levels.
+
+A ridge acts as noise in its column. Where the others leave a column less variance than that, it
+would no longer separate its effects. So if they leave it a share u under 0.1, the 1 in its ridge
+becomes u / 0.1, and EM runs again. That u is measured by least squares on the rows that hold the
+column and its best predictors, since EM's own also falls to 0 where complete rows are too few.
 """
 
 import contextlib
@@ -19,9 +24,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .correlation import BLOCK_CELLS, moments, normalized
+from .correlation import BLOCK_CELLS, correlation_of, moments, normalized
 
 _RIDGE_PER_KURTOSIS = 0.6
+_TIGHT = 0.1  # A column is tight if the others leave it less than this share of its variance.
+_LEAST_UNEXPLAINED = 1e-7  # So that a copy of a column still has a ridge.
+_MOST_PREDICTORS, _ROWS_PER_PREDICTOR, _ROWS_EXAMINED = 10, 5, 5000
 _COMMON_CELLS = 20_000  # The rows of a pattern of gaps with so many cells are summed up once.
 _CONSTANT = 1e-12  # Of a column's variance in the table.
 
@@ -74,13 +82,21 @@ class Gaps:
     def __init__(self, values: np.ndarray) -> None:
         missing, size = np.isnan(values), values.shape[1]
         self._centre, self._scale = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
-        self._ridge = _ridge(values, (~missing).sum(axis=0))
+        cells = (~missing).sum(axis=0)
+        for_rare_levels = _RIDGE_PER_KURTOSIS * _kurtosis_if_binary(values, cells)
+        self._ridge = (1 + for_rare_levels) / cells
         self._standard_error = 1 / np.sqrt(len(values))
         self._common, self._others = _by_pattern(missing)
         self._missing = missing[self._others]
         self._groups = list(_group(self._missing))
         data = self._data(values, np.ones(len(values)))
         self._whole = self._estimate(data, np.eye(size + 1, size), _FOR_A_TABLE)
+        unexplained = _unexplained_if_tight(values, self._whole[:-1] + np.diag(self._ridge))
+        if (unexplained < _TIGHT).any():
+            self._ridge = (unexplained / _TIGHT + for_rare_levels) / cells
+            # The little variance that is left must settle too.
+            finer = _FOR_A_TABLE._replace(change=_FOR_A_TABLE.change * unexplained.min() / _TIGHT)
+            self._whole = self._estimate(data, self._whole, finer)
 
     def correlation(self, values: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
         """As `correlation_of`. `values` must have the table's gaps."""
@@ -181,11 +197,40 @@ class Gaps:
         return sums, products
 
 
-def _ridge(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
+def _kurtosis_if_binary(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """The excess of each column that has two values, and 0 for the others."""
     lowest = (values == np.fmin.reduce(values)).sum(axis=0)
     highest = (values == np.fmax.reduce(values)).sum(axis=0)
-    kurtosis = np.maximum(cells**2 / (lowest * highest) - 6, 0)  # If it has no other values.
-    return (1 + _RIDGE_PER_KURTOSIS * kurtosis * (lowest + highest == cells)) / cells
+    is_binary = lowest + highest == cells
+    return np.maximum(cells**2 / (lowest * highest) - 6, 0) * is_binary
+
+
+def _unexplained_if_tight(values: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """The share of each column's variance that the others leave, up to `_TIGHT`."""
+    precision = np.linalg.inv(covariance)
+    examined = values[:: 1 + len(values) // _ROWS_EXAMINED]
+    unexplained = np.full(len(precision), _TIGHT)
+    # The ridge is part of `covariance`, so in a short table even a tight column keeps some.
+    for column in np.flatnonzero(1 / np.diag(precision) < 2 * _TIGHT):
+        by_weight = np.argsort(-np.abs(precision[column]), kind="stable")
+        predictors = by_weight[by_weight != column][:_MOST_PREDICTORS]
+        unexplained[column] = _left_by_least_squares(examined[:, [column, *predictors]])
+    return unexplained.clip(_LEAST_UNEXPLAINED, _TIGHT)
+
+
+def _left_by_least_squares(values: np.ndarray) -> float:
+    """Of the first column's variance, by as many of the next as have enough complete rows."""
+    holds_all_so_far = np.logical_and.accumulate(~np.isnan(values), axis=1)
+    needed = _ROWS_PER_PREDICTOR * np.arange(1, values.shape[1] + 1)
+    used = int((holds_all_so_far.sum(axis=0) >= needed).sum())
+    if used < 2:
+        return 1.0
+    rows = values[holds_all_so_far[:, used - 1], :used]
+    correlation = correlation_of(rows)
+    if correlation[0, 0] == 0:  # It is constant in these rows.
+        return 1.0
+    slopes = np.linalg.lstsq(correlation[1:, 1:], correlation[0, 1:], rcond=None)[0]
+    return float(1 - slopes @ correlation[0, 1:]) * (len(rows) - 1) / (len(rows) - used)
 
 
 def _extrapolated(start: np.ndarray, change: np.ndarray, second: np.ndarray) -> np.ndarray:

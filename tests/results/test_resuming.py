@@ -78,7 +78,7 @@ def test_stored_checkpoints_of_version_1(fitted, tmp_path, plain_bootstrap, kept
 def test_stored_checkpoints_of_version_2(fitted, tmp_path):
     (part,) = (ROOT / "tests" / "stored" / "3" / "resume").iterdir()
     (tmp_path / part.name).write_bytes(part.read_bytes())
-    assert_resumes(tmp_path, fitted)
+    assert_resumes(tmp_path, fitted, kept=8)
 
 
 @pytest.mark.parametrize(

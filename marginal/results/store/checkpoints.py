@@ -17,13 +17,14 @@ from typing import Any, Self
 from pcalg_bridge import FitTimeout, InputError
 from pcalg_bridge.errors import listing
 from pcalg_bridge.files import PathLike, write_atomically
+from pcalg_bridge.independence import Correlations
 
 from ...output import read_versioned, to_json
 from ...resampling import Fit, Request
 from .fields import field, reading, require
 from .fits import decode_fits, encode_fits
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _PARTS = "fits-*.json"
 # The same command may now pick another test, or read a knowledge file otherwise.
 _READ_OTHERWISE_SINCE_FORMAT_1 = {"test", "knowledge"}
@@ -110,7 +111,7 @@ class Checkpoints:
             drawn = {self._nodes[k] for k in request.draw.columns}
             planned = fit.kind == request.draw.kind and drawn.issuperset(fit.variables)
             require(planned, "a fit is not the one that its number names")
-            if not first_format or _unchanged_since_format_1(request):
+            if _is_unchanged(request, since=stored["format_version"]):
                 fits[number] = fit
         return [], fits
 
@@ -148,11 +149,20 @@ class Checkpoints:
                 warnings.warn(f"This run may not resume if it is stopped: {error}", stacklevel=1)
 
 
-def _unchanged_since_format_1(request: Request) -> bool:
-    """Whether a fit from a checkpoint of format 1 is the one that would be made today.
+def _is_unchanged(request: Request, since: int) -> bool:
+    """Whether a fit from a checkpoint of that format is the one that would be made today."""
+    if since == 1:
+        return _unchanged_since_format_1(request)
+    if since == 2:  # EM gave tightly related columns a larger ridge.
+        table = request.table
+        return not (table.missing.any() and isinstance(table.full, Correlations))
+    return True
 
-    Those fits took redrawn rows for fresh ones. Gaps, rare levels, required edges and the penalty
-    of a score are also handled otherwise now.
+
+def _unchanged_since_format_1(request: Request) -> bool:
+    """Those fits took redrawn rows for fresh ones.
+
+    Gaps, rare levels, required edges and the penalty of a score are also handled otherwise now.
     """
     table, learner, draw = request
     has_a_score = learner.needs_correlations
