@@ -2,8 +2,9 @@
 
 from ._analyze import analyze
 from ._compare import compare
+from ._pag import learn_pag
 from .ancestry import Relations, relations
-from .engine import EngineMismatch, learn_pag
+from .engine import EngineMismatch
 from .resampling import Fit
 from .results import Analysis, load_result
 from .study import Replication, Study, replicate

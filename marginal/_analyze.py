@@ -37,6 +37,9 @@ def analyze(
     *,
     knowledge: Knowledge | None = None,
     outcome: str | None = None,
+    cluster: str | None = None,
+    time: str | None = None,
+    lags: int | None = None,
     marginal_sizes: Iterable[int] | None = None,
     resamples: int | None = None,
     seed: int = 0,
@@ -70,6 +73,11 @@ def analyze(
         A time order, and pairs that are known. It holds in every resample.
     outcome
         A column whose causes are to come first.
+    cluster
+        A column whose values mark the rows that belong together, such as a clinic or a subject.
+    time, lags
+        A column of numbers or dates. Each time is analysed against the `lags` before it, 1 by
+        default, within its cluster. With `lags` alone, the rows are taken to be in order.
     marginal_sizes
         Numbers of columns to keep; by default 90% and 75% of them.
     resamples
@@ -120,10 +128,15 @@ def analyze(
     ['X5', 'X6']
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
+    asked = [] if outcome is None else [str(outcome)]
     plan = plan_for(
         frame,
         options,
         knowledge=knowledge,
+        cluster=cluster,
+        time=time,
+        lags=lags,
+        asked=asked,
         learner=learner,
         engine=engine,
         rule=rule,
@@ -135,14 +148,14 @@ def analyze(
         plain_bootstrap=plain_bootstrap,
     )
     design, knowledge, nodes = plan.design, plan.knowledge, plan.design.table.nodes
-    outcome = _checked_outcome(outcome, nodes)
+    outcome = _checked_outcome(outcome, list(plan.rows.variables.columns))
+    if truth is not None:
+        plan.rows.check_truth(truth)
     ancestry, covers, truth_notes = (None, None, []) if truth is None else truth_for(truth, nodes)
 
     groups = plan.requests("marginal", "bootstrap")
     groups["reordered"] = design.requests(design.other_orders())
-    groups["unaided"] = []
-    if knowledge is not None:
-        groups["unaided"] = design.with_learner(constraints=None).requests(design.draws())
+    groups["unaided"] = plan.unaided()
     groups["second"] = groups.pop("second")  # Checkpoints number its fits last.
     requests = [*groups["main"], *groups["reordered"], *groups["unaided"]]
     checks = _checks(groups["main"], verify, verify_time_limit, design.seed)
@@ -163,7 +176,7 @@ def analyze(
 
     full = done["main"][0]
     runs = plan.runs(done, outcome)
-    notes = [*plan.notes, *design.notes(knowledge, [] if outcome is None else [outcome])]
+    notes = [*plan.notes, *design.notes(knowledge, asked)]
     notes += learner_notes([*done["main"], *done["reordered"]])
     return Analysis(
         fits=runs.main.fits,

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, Knowledge
-from pcalg_bridge.graphs import for_columns
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import distinct
 from pcalg_bridge.session import version_notes
 
 from .learners import Fci, Question, learner_for
 from .resampling import Design, Workers, check_most_succeeded, learner_notes, run_groups
+from .rows import advising, arrange
 from .scores import Run, comparison_scores, comparison_table
 from .tables import NOTES
 
@@ -35,6 +35,9 @@ def compare(
     alphas: Iterable[float] = (0.01, 0.05),
     learners: Iterable[Callable[[pd.DataFrame], PAG] | str] = (),
     knowledge: Knowledge | None = None,
+    cluster: str | None = None,
+    time: str | None = None,
+    lags: int | None = None,
     marginal_sizes: Iterable[int] | None = None,
     resamples: int | None = None,
     seed: int = 0,
@@ -56,7 +59,7 @@ def compare(
         Other learners to run, as `analyze` names them.
     data, options, knowledge, marginal_sizes, resamples, seed, keep_order, rule, engine, n
         As in `analyze`.
-    n_jobs, scheduler, progress
+    cluster, time, lags, n_jobs, scheduler, progress
         As in `analyze`.
 
     Returns
@@ -76,18 +79,20 @@ def compare(
     {'variant': 'mfci', 'edges': 5, 'ancestral_claims': 3}
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    options, notes = Fci.checked_options(frame, options)
-    knowledge = for_columns(knowledge, list(frame.columns))
-    question = Question(frame, options, None, engine, rule, knowledge, n)
     resampling = (marginal_sizes, resamples, seed, keep_order)
-    fci = Design.checked(question, *resampling)
+    with advising(frame, knowledge, cluster=cluster, time=time):
+        rows = arrange(frame, knowledge, cluster=cluster, time=time, lags=lags, n=n)
+        knowledge, dependent = rows.knowledge, not rows.structure.independent
+        options, notes = Fci.checked_options(rows.variables, options, dependent)
+        question = Question(rows.frame, options, None, engine, rule, knowledge, n, rows.structure)
+        fci = Design.checked(question, *resampling)
     designs = [
         fci.with_learner(options=replace(options, variant=variant, alpha=alpha))
         for variant in distinct("variants", variants)
         for alpha in distinct("alphas", alphas)
     ]
     for choice in distinct("learners", learners) if learners else ():
-        own = learner_for(choice).options_beside_fci(frame, options)
+        own = learner_for(choice).options_beside_fci(rows.frame, options)
         beside = question._replace(options=own, learner=choice, engine=None)
         designs.append(Design.checked(beside, *resampling))
     groups = {design: design.requests(design.draws("marginal")) for design in designs}
@@ -103,5 +108,5 @@ def compare(
     notes += dict.fromkeys(note for design in designs for note in design.learner.comparison_caveats)
     table = Comparison(comparison_table(compared))
     table.scores = comparison_scores(compared, np.round(fci.table.association(), 10))
-    table.notes = (*frame.attrs.get(NOTES, ()), *notes)
+    table.notes = (*frame.attrs.get(NOTES, ()), *rows.notes, *notes)
     return table

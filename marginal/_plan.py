@@ -4,18 +4,19 @@
 cannot drift from the product's.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from pcalg_bridge import FciOptions, Knowledge
-from pcalg_bridge.graphs import for_columns
+from pcalg_bridge.graphs import constrain
 
 from .claims import OutOfScope, Runs, check_model_applies, second_design
 from .learners import Question, learner_for
 from .resampling import Design, Done, Fit, Request
+from .rows import Arranged, advising, arrange
 from .scores import Run
 
 
@@ -31,15 +32,29 @@ class Plan:
         That of the score search beside it, where one can run.
     withheld
         Why the model of probability does not apply, or None.
-    knowledge, notes
-        The knowledge in the names of the columns, and what was said in choosing the test.
+    rows
+        The table as it is analysed, with its clusters and lags.
+    notes
+        What was said in arranging the rows and in choosing the test.
     """
 
     design: Design
     second: Design | None
     withheld: str | None
-    knowledge: Knowledge | None
+    rows: Arranged
     notes: tuple[str, ...]
+
+    @property
+    def knowledge(self) -> Knowledge | None:
+        """In the names of the analysed variables, and with the order in time."""
+        return self.rows.knowledge
+
+    def unaided(self) -> list[Request]:
+        """The main learner's fits without the user's knowledge; none if there is none."""
+        if self.knowledge == self.rows.time_order:
+            return []
+        in_time = constrain(self.rows.time_order, self.design.table.nodes)
+        return self.design.with_learner(constraints=in_time).requests(self.design.draws())
 
     def requests(self, *kinds: str) -> dict[str, list[Request]]:
         """The fits that the answers rest on, and the main learner's resamples of these `kinds`."""
@@ -62,6 +77,10 @@ def plan_for(
     options: FciOptions | None = None,
     *,
     knowledge: Knowledge | None = None,
+    cluster: str | None = None,
+    time: str | None = None,
+    lags: int | None = None,
+    asked: Collection[str] = (),
     learner: Any = None,
     engine: str | None = None,
     rule: str = "extended",
@@ -72,18 +91,26 @@ def plan_for(
     keep_order: bool = False,
     plain_bootstrap: bool = False,
 ) -> Plan:
-    """Check the table and every setting. The arguments are those of `analyze`."""
-    options, notes = learner_for(learner).checked_options(frame, options)
-    knowledge = for_columns(knowledge, list(frame.columns))
-    question = Question(frame, options, learner, engine, rule, knowledge, n)
-    design = Design.checked(question, marginal_sizes, resamples, seed, keep_order, plain_bootstrap)
+    """Check the table and every setting. The arguments are those of `analyze`.
+
+    `asked` names the columns that the question is about, which no refusal may advise dropping.
+    """
+    resampling = (marginal_sizes, resamples, seed, keep_order, plain_bootstrap)
+    with advising(frame, knowledge, asked, cluster=cluster, time=time):
+        rows = arrange(frame, knowledge, cluster=cluster, time=time, lags=lags, n=n)
+        dependent = not rows.structure.independent
+        options, notes = learner_for(learner).checked_options(rows.variables, options, dependent)
+        question = Question(
+            rows.frame, options, learner, engine, rule, rows.knowledge, n, rows.structure
+        )
+        design = replace(Design.checked(question, *resampling), on_rows=rows.recorded)
     second = withheld = None
     try:
         second = second_design(design, question)
         check_model_applies(design)
     except OutOfScope as reason:
         withheld = str(reason)
-    return Plan(design, second, withheld, knowledge, tuple(notes))
+    return Plan(design, second, withheld, rows, (*rows.notes, *notes))
 
 
 def fits_of(done: Iterable[Done]) -> tuple[Fit, ...]:

@@ -83,6 +83,7 @@ class Problem(NamedTuple):
     cause: str
     remedy: Mapping[str, Any] = {}
     columns: tuple[str, ...] = ()  # Those that cannot be used as they are.
+    sources: tuple[str, ...] = ()  # Those that determine them, and that could go in their place.
 
     @classmethod
     def drop(cls, cause: str, names: Iterable[str]) -> "Problem":

@@ -10,16 +10,18 @@ from ..learners import NAMED, learner_for
 from ..output import check_folder
 from ..results import FILES, Analysis, OtherRun, discard
 from . import flags
-from .inputs import inputs_of, truth_of
+from .inputs import inputs_of, rows_of, truth_of
 
 
 def add_flags(parser: flags.Parser) -> None:
+    parser.usage = "%(prog)s DATA --out DIR [--outcome NAME] [--tier NAME ...] [other flags]"
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
     flags.overwrite(parser)
-    flags.truth(parser)
-    flags.table(parser)
     group = flags.Group(parser, "the question", analyze)
     group.add("--outcome", "put the causes of this column first", metavar="NAME")
+    flags.table(parser, rows=True)
+    flags.truth(parser)
+    group = flags.Group(parser, "the learner", analyze)
     choices = "; ".join(f"{name}: {learner.help}" for name, learner in NAMED.items())
     group.add("--learner", f"what to run in place of FCI ({choices})", choices=list(NAMED))
     flags.fci(parser, FciOptions.paper(), without=("selection_bias",))
@@ -33,16 +35,13 @@ def add_flags(parser: flags.Parser) -> None:
 def run(arguments: Namespace) -> None:
     """Find a table's likely causes and their sizes, and write a report. A stopped run resumes."""
     check_folder(arguments.out, FILES, arguments.overwrite)
-    settings = flags.given(analyze, arguments) | {"truth": truth_of(arguments)}
+    settings = flags.given(analyze, arguments) | rows_of(arguments) | {"truth": truth_of(arguments)}
     checkpoints = Path(arguments.out, ".resume")
     learner = learner_for(settings.get("learner"))
     learner.check_flags(flags.given(FciOptions, arguments))
-    with inputs_of(arguments, as_score=learner.needs_correlations) as (
-        frame,
-        options,
-        n,
-        knowledge,
-    ):
+    asked = [settings[name] for name in ("outcome",) if name in settings]
+    with inputs_of(arguments, as_score=learner.needs_correlations, asked=asked) as inputs:
+        frame, options, n, knowledge = inputs
         settings |= {"n": n, "knowledge": knowledge, "checkpoints": checkpoints}
         try:
             result = analyze(frame, options, **settings)

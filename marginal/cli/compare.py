@@ -10,19 +10,20 @@ from ..learners import NAMED
 from ..output import check_folder, to_csv, write_files
 from ..results import terminal
 from . import flags
-from .inputs import inputs_of, warn
+from .inputs import inputs_of, rows_of, warn
 
 _FILES = ("comparison.csv", "scores.csv")
 
 
 def add_flags(parser: flags.Parser) -> None:
+    parser.usage = "%(prog)s DATA [--variants NAME ...] [--alphas P ...] [other flags]"
     parser.add_argument("--out", metavar="DIR", help=f"a folder for {' and '.join(_FILES)}")
     flags.overwrite(parser)
-    flags.table(parser)
     group = flags.Group(parser, "what to compare", compare)
     group.add("--variants", "the kinds of FCI", nargs="+", choices=VARIANTS)
     group.add("--alphas", "significance levels", nargs="+", type=float, metavar="P")
     group.add("--learners", "other learners than FCI", nargs="+", choices=list(NAMED))
+    flags.table(parser, rows=True)
     flags.fci(parser, FciOptions.paper(), without=("variant", "alpha", "selection_bias"))
     flags.keep_order(flags.resampling(parser, compare))
     flags.running(parser, compare)
@@ -33,9 +34,8 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         check_folder(arguments.out, _FILES, arguments.overwrite)
     with inputs_of(arguments) as (frame, options, n, knowledge):
-        result = compare(
-            frame, options, n=n, knowledge=knowledge, **flags.given(compare, arguments)
-        )
+        settings = flags.given(compare, arguments) | rows_of(arguments)
+        result = compare(frame, options, n=n, knowledge=knowledge, **settings)
     if arguments.out:
         tables = dict(zip(_FILES, (result, result.scores), strict=True))
         write_files(arguments.out, {name: to_csv(table) for name, table in tables.items()})

@@ -76,11 +76,26 @@ def given(function: Function, arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def table(parser: Parser) -> None:
+def table(parser: Parser, *, rows: bool = False) -> None:
+    """The file, the design of its study, and how to read it. `rows` adds clusters and time."""
     formats = "a CSV, TSV, Excel, Parquet, Stata or SPSS file, or Tetrad's covariance file"
     parser.add_argument("table", metavar="DATA", help=formats)
-    group = Group(parser, "reading the table", read_table)
     names: dict[str, Any] = {"nargs": "+", "metavar": "NAME"}
+    design = parser.add_argument_group("the design of the study")
+    tier = "columns that belong to one time, or patterns like 'w1_*'; repeat it, earliest first"
+    design.add_argument("--tier", action="append", help=tier, **names)
+    randomized = "columns that chance alone set, such as the arm of a trial"
+    design.add_argument("--randomized", action="extend", help=randomized, **names)
+    if rows:
+        cluster = "the column that says which rows belong together, such as a clinic or a subject"
+        design.add_argument("--cluster", metavar="NAME", help=cluster)
+        time = "the column of times or dates; each time is analysed against those before it"
+        design.add_argument("--time", metavar="NAME", help=time)
+        lags = "how many times before (default: 1); without --time, the rows are in order"
+        design.add_argument("--lags", type=int, metavar="N", help=lags)
+    design.add_argument("--knowledge", metavar="FILE", help="a knowledge file in Tetrad's format")
+
+    group = Group(parser, "reading the table", read_table)
     group.add("--columns", "use only these columns", **names)
     group.add("--drop", "leave these columns out", **names)
     group.add("--categorical", "read these columns' numbers as categories", **names)
@@ -94,13 +109,6 @@ def table(parser: Parser) -> None:
     group.add("--decimal", "the decimal mark: . or ,", metavar="CHAR")
     group.add("--encoding", "the text encoding (default: UTF-8)", metavar="NAME")
     group.add("--sheet", "the sheet of a workbook", metavar="NAME")
-
-    known = parser.add_argument_group("what is already known")
-    tier = "columns that belong to one time, or patterns like 'w1_*'; repeat it, earliest first"
-    known.add_argument("--tier", action="append", help=tier, **names)
-    randomized = "columns that chance alone set, such as the arm of a trial"
-    known.add_argument("--randomized", action="extend", help=randomized, **names)
-    known.add_argument("--knowledge", metavar="FILE", help="a knowledge file in Tetrad's format")
 
 
 def fci(parser: Parser, defaults: FciOptions, *, without: tuple[str, ...] = ()) -> None:
@@ -121,9 +129,10 @@ def rule(parser: Parser) -> None:
 
 
 def truth(parser: Parser) -> None:
-    parser.add_argument("--truth", metavar="GRAPH", help="a file with the true DAG")
+    group = parser.add_argument_group("scoring against a known truth")
+    group.add_argument("--truth", metavar="GRAPH", help="a file with the true DAG")
     text = "its format, if its content does not show"
-    parser.add_argument("--truth-format", choices=list(PARSERS), help=text)
+    group.add_argument("--truth-format", choices=list(PARSERS), help=text)
 
 
 def overwrite(parser: Parser) -> None:

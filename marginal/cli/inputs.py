@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,10 +15,13 @@ from pcalg_bridge.errors import Problem, refusal, with_remedies
 from pcalg_bridge.independence import as_frame, pick_test, prepare
 
 from ..results import terminal
+from ..rows import advised, arrange
 from ..tables import NOTES, SOURCE, read_covariance, read_table
 from .flags import DEFAULT_TIME_LIMIT, given
 
 _FOR_COVARIANCES = ("columns", "drop", "decimal", "encoding")
+_ROW_COLUMNS = ("cluster", "time")
+_ROW_FLAGS = (*_ROW_COLUMNS, "lags")
 
 
 class Inputs(NamedTuple):
@@ -29,8 +32,13 @@ class Inputs(NamedTuple):
 
 
 @contextmanager
-def inputs_of(arguments: Namespace, *, as_score: bool = False) -> Iterator[Inputs]:
-    """If the table is refused, here or in the block, the error gives every cause at once."""
+def inputs_of(
+    arguments: Namespace, *, as_score: bool = False, asked: Sequence[str] = ()
+) -> Iterator[Inputs]:
+    """If the table is refused, here or in the block, the error gives every cause at once.
+
+    `asked` names the columns that the question is about, which it will not advise dropping.
+    """
     reading, chosen = given(read_table, arguments), given(FciOptions, arguments)
     options = replace(arguments.fci, **{"time_limit": DEFAULT_TIME_LIMIT} | chosen)
     if "header" in reading and "no_header" in reading:
@@ -45,18 +53,35 @@ def inputs_of(arguments: Namespace, *, as_score: bool = False) -> Iterator[Input
         matrix.attrs = {SOURCE: Path(arguments.table).name, NOTES: covariance.notes}
         yield Inputs(matrix, options, covariance.rows, _knowledge(arguments, covariance.knowledge))
         return
-    knowledge, named = _knowledge(arguments), "test" in chosen
+    knowledge, named, rows = _knowledge(arguments), "test" in chosen, rows_of(arguments)
+    keys = {name: rows[name] for name in _ROW_COLUMNS if name in rows}
     try:
-        frame = read_table(arguments.table, **reading)
-        suited = options if named else _suited(frame, options, as_score)
+        frame = read_table(arguments.table, **reading, **keys)
+        suited = options if named else _suited(frame, options, as_score, rows)
         yield Inputs(frame, suited, None, knowledge)
     except InputError as error:
         if not error.problems:
             raise
-        problems = _problems(arguments.table, reading, options, named, as_score)
+        problems = _Attempt(
+            path=arguments.table,
+            reading=reading | rows,
+            options=options,
+            picks_test=not named,
+            as_score=as_score,
+            knowledge=knowledge,
+            asked=asked,
+            takes_rows="cluster" in arguments,
+        ).problems()
         if not problems:
             raise
         raise refusal(problems) from error
+
+
+def rows_of(arguments: Namespace) -> dict[str, Any]:
+    """Those of --cluster, --time and --lags that were given."""
+    return {
+        name: vars(arguments)[name] for name in _ROW_FLAGS if vars(arguments).get(name) is not None
+    }
 
 
 def truth_of(arguments: Namespace) -> Any:
@@ -88,31 +113,60 @@ def _knowledge(arguments: Namespace, in_table: Knowledge | None = None) -> Knowl
     return replace(stated, tiers=tiers, randomized=arguments.randomized or ())
 
 
-def _suited(frame: pd.DataFrame, options: FciOptions, as_score: bool) -> FciOptions:
-    test, notes = pick_test(frame, as_score=as_score)
+def _suited(
+    frame: pd.DataFrame, options: FciOptions, as_score: bool, rows: Mapping[str, Any]
+) -> FciOptions:
+    keys = [rows[name] for name in _ROW_COLUMNS if name in rows]
+    test, notes = pick_test(frame.drop(columns=keys), as_score=as_score, dependent_rows=bool(rows))
     frame.attrs[NOTES] += notes
     return replace(options, test=test)
 
 
-def _problems(
-    path: str, reading: dict[str, Any], options: FciOptions, named: bool, as_score: bool
-) -> list[Problem]:
-    """Apply each cause's remedy, and look again, until the table passes or no remedy is new."""
-    problems: list[Problem] = []
-    while True:
-        remedied = with_remedies(reading, problems)
-        changes = {name: remedied.pop(name) for name in vars(options) if name in remedied}
+class _Attempt(NamedTuple):
+    """What a command was asked to do with its table."""
+
+    path: str
+    reading: dict[str, Any]  # Arguments of `read_table`, and `lags`.
+    options: FciOptions
+    picks_test: bool
+    as_score: bool
+    knowledge: Knowledge | None
+    asked: Sequence[str]
+    takes_rows: bool  # Whether the command has --cluster and --time.
+
+    def problems(self) -> list[Problem]:
+        """Apply each cause's remedy, and look again, until the table passes or no remedy is new."""
+        problems: list[Problem] = []
+        while True:
+            tried = with_remedies({}, problems)
+            problems += [each for each in self._problems_after(problems) if each not in problems]
+            if with_remedies({}, problems) == tried:
+                return problems
+
+    def _problems_after(self, settled: list[Problem]) -> list[Problem]:
+        reading = with_remedies(self.reading, settled)
+        changes = {name: reading.pop(name) for name in vars(self.options) if name in reading}
+        rows = {name: reading[name] for name in _ROW_FLAGS if name in reading}
+        reading.pop("lags", None)
+        frame = pd.DataFrame()
         try:
-            frame = read_table(path, **remedied)
-            changed = replace(options, **changes)
-            if not named and "test" not in changes:
-                changed = _suited(frame, changed, as_score)
-            prepare(as_frame(frame), changed)
+            frame = read_table(self.path, **reading)
+            options = replace(self.options, **changes)
+            if self.picks_test and "test" not in changes:
+                options = _suited(frame, options, self.as_score, rows)
+            arranged = arrange(as_frame(frame), **rows)
+            prepare(arranged.frame, options, None, arranged.structure)
         except InputError as error:
             found = list(error.problems) or [Problem(str(error).removesuffix("."))]
-        else:
-            return problems
-        tried = with_remedies({}, problems)
-        problems += [problem for problem in found if problem not in problems]
-        if with_remedies({}, problems) == tried:
-            return problems
+            keys = {name: rows.get(name) for name in _ROW_COLUMNS}
+            found = advised(found, frame, self.knowledge, self.asked, **keys)
+            return found if self.takes_rows else list(map(_dropping_instead, found))
+        return []
+
+
+def _dropping_instead(problem: Problem) -> Problem:
+    """For a command that has no --cluster or --time."""
+    names = [problem.remedy[flag] for flag in _ROW_COLUMNS if flag in problem.remedy]
+    if not names:
+        return problem
+    return problem._replace(remedy={"drop": [*problem.remedy.get("drop", ()), *names]})

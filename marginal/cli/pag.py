@@ -6,7 +6,7 @@ from pathlib import Path
 from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.errors import as_flags
 from pcalg_bridge.files import write_atomically
-from pcalg_bridge.graphs import WRITERS, for_columns, truth_for, writer_for
+from pcalg_bridge.graphs import WRITERS, truth_for, writer_for
 from pcalg_bridge.independence import prepare
 from pcalg_bridge.session import constraints_for, fit_notes
 
@@ -17,20 +17,22 @@ from ..notes import diagnose
 from ..output import check_folder
 from ..resampling import Progress, Workers
 from ..results import terminal
+from ..rows import arrange
 from ..tables import NOTES
 from . import flags
-from .inputs import inputs_of, truth_of, warn
+from .inputs import inputs_of, rows_of, truth_of, warn
 
 
 def add_flags(parser: flags.Parser) -> None:
+    parser.usage = "%(prog)s DATA [--out FILE] [--tier NAME ...] [other flags]"
     add = parser.add_argument
     add("--out", metavar="FILE", help="write the PAG to a .csv, .txt, .dagitty, .dot or .json")
     add("--graph-format", choices=list(WRITERS), help="its format, whatever the suffix")
     add("--engine", choices=ENGINES, help="compiled code, or pcalg::fci (default: fast)")
     flags.overwrite(parser)
-    flags.truth(parser)
     flags.rule(parser)
-    flags.table(parser)
+    flags.table(parser, rows=True)
+    flags.truth(parser)
     flags.fci(parser, FciOptions())
 
 
@@ -41,18 +43,22 @@ def run(arguments: Namespace) -> None:
         out, write = Path(arguments.out), writer_for(arguments.out, arguments.graph_format)
         check_folder(out.parent, [out.name], arguments.overwrite)
     with inputs_of(arguments) as (frame, options, n, knowledge):
-        table = prepare(frame, options, n)
+        rows = arrange(frame, knowledge, n=n, **rows_of(arguments))
+        table = prepare(rows.frame, options, n, rows.structure)
     if dag is not None and options.selection_bias:
         raise InputError("--truth scores ancestral claims, which need --no-selection-bias")
     truth, covers, truth_notes = None, None, list[str]()
     if dag is not None:
+        rows.check_truth(dag)
         truth, covers, truth_notes = truth_for(dag, table.nodes)
-    knowledge = for_columns(knowledge, table.nodes)
+    knowledge = rows.knowledge
     known, engine = constraints_for(table, knowledge), choose_engine(arguments.engine, table)
     with Progress(Workers(1, None, None), 1, "fit", 0, f"To shorten it, {TO_BOUND_A_FIT}."):
         outcome = run_engine(table.full, options, engine, known)
         confirmed = engine == "fast" and confirm_marks(outcome, options, known)
-    notes = [*frame.attrs.get(NOTES, ()), *diagnose(table), *fit_notes(table, knowledge, outcome)]
+    notes = [*frame.attrs.get(NOTES, ()), *rows.notes]
+    notes += diagnose(table, () if knowledge is None else knowledge.randomized)
+    notes += fit_notes(table, knowledge, outcome)
     warn(notes + truth_notes)
     print(
         settings_text(options),

@@ -1,61 +1,14 @@
-"""One PAG from one table, by either engine."""
-
-from typing import Any
+"""Which engine fits a sample, and the ways into the compiled code."""
 
 import numpy as np
 
-from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
+from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.graphs import Constraints
-from pcalg_bridge.independence import CheckedTable, Sample, as_frame, pick_test, prepare
-from pcalg_bridge.options import check_choice, check_options
-from pcalg_bridge.session import Outcome, constraints_for, fit_notes, run_fci, warn
+from pcalg_bridge.independence import CheckedTable, Sample
+from pcalg_bridge.options import check_choice
+from pcalg_bridge.session import Outcome, run_fci
 
 ENGINES = ("fast", "pcalg")
-
-
-def learn_pag(
-    data: Any,
-    options: FciOptions | None = None,
-    *,
-    engine: str | None = None,
-    n: int | None = None,
-    knowledge: Knowledge | None = None,
-) -> PAG:
-    """Learn the PAG that ``pcalg_bridge.fci`` gives for the same arguments, but faster.
-
-    Parameters
-    ----------
-    data
-        A DataFrame or array with a row per observation or, with `n`, a correlation matrix.
-    options
-        By default stock pcalg's, with the test that suits the columns.
-    engine
-        ``"fast"``, the default for every built-in test, or ``"pcalg"``.
-    n
-        The number of rows behind a correlation matrix.
-    knowledge
-        A time order, and pairs that are known.
-
-    Returns
-    -------
-    PAG
-
-    Examples
-    --------
-    >>> from pcalg_bridge import simulate
-    >>> table, _ = simulate(variables=6, density=0.4, seed=8)
-    >>> print(learn_pag(table, FciOptions(alpha=0.01)).edge("X5", "X6"))
-    X5 --> X6
-    """
-    notes: list[str] = []
-    if options is None:
-        test, notes = pick_test(as_frame(data))
-        options = FciOptions(test=test)
-    table = prepare(data, check_options(options, FciOptions()), n)
-    constraints = constraints_for(table, knowledge)
-    outcome = run_engine(table.full, options, choose_engine(engine, table), constraints)
-    warn(notes + table.assumptions() + fit_notes(table, knowledge, outcome))
-    return outcome.pag
 
 
 def choose_engine(engine: str | None, table: CheckedTable) -> str:

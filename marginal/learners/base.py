@@ -11,7 +11,14 @@ import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
 from pcalg_bridge.graphs import Constraints
-from pcalg_bridge.independence import CheckedTable, Correlations, Sample, pick_test
+from pcalg_bridge.independence import (
+    INDEPENDENT,
+    CheckedTable,
+    Correlations,
+    RowStructure,
+    Sample,
+    pick_test,
+)
 from pcalg_bridge.options import check_choice, check_options
 
 from ..ancestry import RULES
@@ -29,6 +36,7 @@ class Question(NamedTuple):
     rule: str = "extended"
     knowledge: Knowledge | None = None
     n: int | None = None
+    structure: RowStructure = INDEPENDENT  # Of the rows of `frame`.
 
 
 class Checks(NamedTuple):
@@ -80,16 +88,22 @@ class Learner(ABC):
     # Setting up
 
     @classmethod
-    def checked_options(cls, frame: pd.DataFrame, options: Any) -> tuple[FciOptions, list[str]]:
+    def checked_options(
+        cls, frame: pd.DataFrame, options: Any, dependent_rows: bool = False
+    ) -> tuple[FciOptions, list[str]]:
         """A user's `options`, or else the default ones and the notes on them."""
         if options is None:
-            return cls.default_options(frame)
+            return cls.default_options(frame, dependent_rows)
         return check_options(options, FciOptions.paper()), []
 
     @classmethod
-    def default_options(cls, frame: pd.DataFrame) -> tuple[FciOptions, list[str]]:
+    def default_options(
+        cls, frame: pd.DataFrame, dependent_rows: bool = False
+    ) -> tuple[FciOptions, list[str]]:
         """The paper's options, with the test that suits the columns, and a note on that."""
-        test, notes = pick_test(frame, as_score=cls.needs_correlations)
+        test, notes = pick_test(
+            frame, as_score=cls.needs_correlations, dependent_rows=dependent_rows
+        )
         return FciOptions.paper(test=test), notes
 
     @classmethod

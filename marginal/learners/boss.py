@@ -62,7 +62,7 @@ class Boss(Learner):
         if callable(test) or test == "g-squared":
             raise _no_correlations("a test of your own" if callable(test) else f"the {test} test")
         options = FciOptions.paper(**{name: getattr(question.options, name) for name in cls.takes})
-        table = prepare(question.frame, options, question.n)
+        table = prepare(question.frame, options, question.n, question.structure)
         learner = cls(options, question.rule, constraints_for(table, question.knowledge))
         if not learner.can_use(table):
             raise _no_correlations(f"the {test} test")

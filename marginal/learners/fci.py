@@ -71,7 +71,7 @@ class Fci(Learner):
 
     @classmethod
     def set_up(cls, question: Question) -> tuple[CheckedTable, Self]:
-        table = prepare(question.frame, question.options, question.n)
+        table = prepare(question.frame, question.options, question.n, question.structure)
         constraints = constraints_for(table, question.knowledge)
         engine = choose_engine(question.engine, table)
         return table, cls(question.options, question.rule, constraints, engine)

@@ -31,11 +31,17 @@ class UsersFunction(Learner):
     takes = ("time_limit", "keep_missing")
 
     @classmethod
-    def default_options(cls, frame: pd.DataFrame) -> tuple[FciOptions, list[str]]:
+    def default_options(
+        cls, frame: pd.DataFrame, dependent_rows: bool = False
+    ) -> tuple[FciOptions, list[str]]:
         return FciOptions.paper(), []
 
     @classmethod
     def set_up(cls, question: Question) -> tuple[CheckedTable, Self]:
+        if not question.structure.independent:
+            raise InputError(
+                "a learner of your own gets only the table, so it takes no cluster, time or lags"
+            )
         for name in ("engine", "knowledge", "n"):
             if getattr(question, name) is not None:
                 raise InputError(

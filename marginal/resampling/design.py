@@ -1,8 +1,8 @@
 """The plan of one run: which resamples of a table a learner is fitted on."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -50,6 +50,7 @@ class Design:
     seed: int
     keep_order: bool
     plain_bootstrap: bool = False
+    on_rows: Mapping[str, Any] = field(default_factory=dict, compare=False)  # For `Settings`.
 
     @classmethod
     def checked(
@@ -134,6 +135,7 @@ class Design:
     def settings(self, outcome: str | None = None) -> Settings:
         return Settings(
             **self.learner.recorded(),
+            **self.on_rows,
             rule=self.learner.rule,
             marginal_sizes=list(self.sizes),
             resamples=self.resamples or USUAL_RESAMPLES,
@@ -157,6 +159,11 @@ class Design:
             "knowledge": repr(knowledge).encode(),
             "plan": repr([request.draw for request in requests]).encode(),
         }
+        if not table.structure.independent:
+            clusters, steps = table.structure.clusters, table.structure.steps
+            digests["rows"] = repr(self.on_rows).encode() + b"".join(
+                each.tobytes() for each in (clusters, steps) if each is not None
+            )
         return (
             {name: hashlib.sha256(content).hexdigest() for name, content in digests.items()}
             | describe_options(learner.options)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalg_bridge import InputError
+from pcalg_bridge.independence import INDEPENDENT, RowStructure
 from pcalg_bridge.options import check_count, distinct
 
 # A joint sample redraws columns and rows. A reordered one is the whole table in another order.
@@ -44,10 +45,10 @@ class Draw:
     row_seed: int | None = None
     plain: bool = field(default=True, repr=False)  # Checkpoints hold a digest of the repr.
 
-    def rows(self, count: int) -> np.ndarray | None:
+    def rows(self, count: int, structure: RowStructure = INDEPENDENT) -> np.ndarray | None:
         if self.row_seed is None:
             return None
-        return np.random.default_rng(self.row_seed).integers(count, size=count)
+        return structure.redraw(count, np.random.default_rng(self.row_seed))
 
 
 def check_sizes(sizes: Iterable[int] | int | None, variables: int) -> tuple[int, ...]:

@@ -77,9 +77,9 @@ class Job(NamedTuple):
 
 def sample_for(table: CheckedTable, draw: Draw) -> Sample:
     """It raises InputError if the sample is degenerate."""
-    rows = draw.rows(table.rows)
+    rows = draw.rows(table.rows, table.structure)
     if rows is None:
-        return table.full.subset(draw.columns)
+        return table.marginal(draw.columns)
     return table.resample(rows, draw.columns, redrawn=not draw.plain)
 
 

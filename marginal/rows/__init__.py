@@ -1,1 +1,5 @@
 """From a table as it was collected to the rows that are analysed: clusters, time and lags."""
+
+from .advice import advised, advising
+from .arranging import Arranged, arrange
+from .methods import methods_on_rows

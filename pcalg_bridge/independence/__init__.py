@@ -5,13 +5,13 @@ To add one, subclass `CheckedTable` in a new file, and name it in ``choice.CLASS
 """
 
 from .choice import pick_test, prepare
-from .columns import is_category
+from .columns import holds_dates, is_category
 from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaps import Gaps
 from .gaussian import Correlations, GivenCorrelations, check_rows
 from .mixed import Indicators
 from .risks import Risk
-from .structure import INDEPENDENT, RowStructure
+from .structure import INDEPENDENT, LEAST_CLUSTERS_TO_REDRAW, RowStructure
 from .summaries import summary_rows
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column

@@ -30,6 +30,14 @@ def is_ordered(dtype: Any) -> bool:
     return isinstance(dtype, pd.CategoricalDtype) and bool(dtype.ordered)
 
 
+def holds_dates(column: pd.Series) -> bool:
+    """As its type, or as most of its text."""
+    if types.is_datetime64_any_dtype(column) or isinstance(column.dtype, pd.PeriodDtype):
+        return True
+    counts = column.value_counts()
+    return bool(counts[counts.index.astype(str).str.fullmatch(_DATE)].sum() > counts.sum() / 2)
+
+
 def as_numbers(frame: pd.DataFrame) -> np.ndarray:
     """Gaps become NaN, also in pandas' nullable columns."""
     try:
@@ -48,7 +56,7 @@ def text_problems(frame: pd.DataFrame) -> list[Problem]:
         counts = counts[counts > 0]
         if len(counts) < 2:
             continue
-        problem = _text_problem(str(name), dtype, counts)
+        problem = _text_problem(frame[name], counts)
         if problem is not None:
             problems.append(problem)
     return problems
@@ -69,12 +77,11 @@ def category_names(frame: pd.DataFrame) -> str:
     return listing((repr(name) for name, dtype in frame.dtypes.items() if is_category(dtype)), 20)
 
 
-def _text_problem(name: str, dtype: Any, counts: pd.Series) -> Problem | None:
-    texts = counts.index.astype(str)
+def _text_problem(column: pd.Series, counts: pd.Series) -> Problem | None:
+    name, dtype, texts = str(column.name), column.dtype, counts.index.astype(str)
     many = len(counts) > min(MAX_LEVELS, counts.sum() / 2)
     if not isinstance(dtype, pd.CategoricalDtype):
-        dates = counts[texts.str.fullmatch(_DATE)].sum() > counts.sum() / 2
-        if dates or types.is_datetime64_any_dtype(dtype) or isinstance(dtype, pd.PeriodDtype):
+        if holds_dates(column):
             return Problem.drop(f"{name!r} holds dates, such as {texts[0]!r}", [name])
         if dtype.kind != "O":
             return Problem.drop(f"{name!r} has the type {dtype}", [name])

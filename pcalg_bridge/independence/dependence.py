@@ -124,7 +124,8 @@ def as_problems(found: Found, names: Sequence[str]) -> list[Problem]:
             relation = "follows, for some of its values, from"
         causes.append(f"{name!r} {relation} {quoted(sources_of)}")
     cause = f"linearly dependent columns: {'; '.join(causes)}"
-    return [Problem.drop(cause, explained)] if explained else []
+    involved = tuple(dict.fromkeys(name for each in explained.values() for name in each))
+    return [Problem.drop(cause, explained)._replace(sources=involved)] if explained else []
 
 
 def _rounded(correlation: np.ndarray, values: np.ndarray) -> Found:

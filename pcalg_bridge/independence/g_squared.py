@@ -159,7 +159,7 @@ class GSquared(CheckedTable):
             originals = [self.nodes[i] for i in range(j) if self._same(i, j)]
             if originals:
                 cause = f"{name!r} duplicates {originals[0]!r}, up to its labels"
-                problems.append(Problem.drop(cause, [name]))
+                problems.append(Problem.drop(cause, [name])._replace(sources=(originals[0],)))
         return problems
 
     def _same(self, i: int, j: int) -> bool:

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from ..options import FciOptions
 from . import dependence, fitness, precision, risks
 from .columns import is_ordered, text_problems
 from .correlation import correlation_of, normalized, rescaled
+from .design_effects import DesignEffects, as_tested
 from .gaps import Gaps
 from .risks import Risk
 from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems
@@ -23,8 +24,8 @@ from .terms import some_rows, terms_of
 class Correlations(Sample):
     """A correlation matrix, in which variable k has the columns ``starts[k]:starts[k + 1]``.
 
-    ``shared[x, y]`` is the pair's effective rows in the table, or None without gaps. `floor` is at
-    most the matrix's smallest eigenvalue.
+    ``shared[x, y]`` is the pair's effective rows in the table, or None if all rows count.
+    `floor` is at most the matrix's smallest eigenvalue.
     """
 
     matrix: np.ndarray
@@ -73,11 +74,13 @@ class Correlations(Sample):
         return "fisher_z_by_pair", {"C": self.matrix, "n": self.pair_rows()}
 
 
-class FisherZ(CheckedTable):
-    """For linear, roughly Gaussian data."""
+_Sample = TypeVar("_Sample", bound=Correlations)
 
-    compiled = True
-    on_ranks = False
+
+class OnCorrelations(CheckedTable):
+    """A test on a table's correlations, in which a pair's n allows for gaps, clusters and time."""
+
+    compiled = takes_dependent_rows = True
     on_gaps = (
         "Correlations are estimated from all rows, which assumes that cells are missing at random. "
         "A gap must not depend on its own value. It may depend on the row's other cells only where "
@@ -86,6 +89,29 @@ class FisherZ(CheckedTable):
     )
 
     full: Correlations
+    _shared: np.ndarray | None  # Each pair's effective rows, were the rows independent.
+
+    def marginal(self, columns: Sequence[int]) -> Sample:
+        return self._counted(self.full.subset(columns))
+
+    def _count_rows(self, values: np.ndarray) -> None:
+        """Give `full`, whose columns are `values`, the n that the structure of its rows leaves."""
+        matrix, starts = self.full.matrix, self.full.starts
+        self._design_effects = DesignEffects(self.structure, self.nodes, values, matrix, starts)
+        self.full = self._counted(self.full)
+
+    def _counted(self, sample: _Sample) -> _Sample:
+        if self.structure.independent:
+            return sample
+        shared = part_of(self._shared, [self.nodes.index(name) for name in sample.nodes])
+        rows = self.rows if shared is None else shared
+        return replace(sample, shared=rows / self._design_effects.among(sample.nodes))
+
+
+class FisherZ(OnCorrelations):
+    """For linear, roughly Gaussian data."""
+
+    on_ranks = False
 
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
@@ -93,13 +119,13 @@ class FisherZ(CheckedTable):
         counts, chosen = np.bincount(rows, minlength=self.rows), list(columns)
         matrix = self._correlation(counts, chosen)
         nodes = tuple([self.nodes[k] for k in chosen])
-        shared = part_of(self.full.shared, chosen)
+        shared = part_of(self._shared, chosen)
         starts, floor = np.arange(len(nodes) + 1), eigenvalue_floor(matrix, self.full.floor / 2)
         sample = Correlations(nodes, len(rows), matrix, starts, shared, floor, redrawn)
         while True:
             problems = self._degeneracies(sample, np.count_nonzero(counts))
             if not problems:
-                return sample
+                return self._counted(sample)
             if not redrawn:
                 raise refusal(problems)
             unfit = problems[0].columns
@@ -158,16 +184,19 @@ class FisherZ(CheckedTable):
         self._gaps = Gaps(self._scores(None, slice(None))) if gappy else None
         matrix = self._correlation(None, slice(None))
         floor, starts = smallest_eigenvalue(matrix), np.arange(len(matrix) + 1)
-        shared = None
+        self._shared = None
         if gappy:
             scores = self._scores(None, slice(None))
-            shared = precision.effective_rows(list(scores.T), self.missing)
-        self.full = Correlations(self.nodes, self.rows, matrix, starts, shared, floor)
+            self._shared = precision.effective_rows(list(scores.T), self.missing)
+        self.full = Correlations(self.nodes, self.rows, matrix, starts, self._shared, floor)
         found = self._dependences(matrix, floor, self.rows) or self._inexact_dependences()
+        if not (found or self.structure.independent):
+            self._count_rows(self._scores(None, slice(None)))
         return dependence.as_problems(found, self.nodes)
 
     def _encoded(self) -> np.ndarray:
-        return np.ascontiguousarray(rescaled(self.numbers))  # A resample picks whole rows.
+        values = as_tested(rescaled(self.numbers), self.structure)
+        return np.ascontiguousarray(values)  # A resample picks whole rows.
 
     def _scores(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
         """The numbers that are correlated, in the sample that holds each row `counts` times."""

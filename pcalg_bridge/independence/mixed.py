@@ -24,10 +24,11 @@ from ..errors import Problem, listing
 from . import dependence, fitness, precision
 from .columns import is_category, text_problems
 from .correlation import correlation_of, rescaled
+from .design_effects import as_tested
 from .gaps import Gaps
-from .gaussian import Correlations, FisherZ, correlation_risks, eigenvalue_floor, part_of
+from .gaussian import Correlations, OnCorrelations, correlation_risks, eigenvalue_floor, part_of
 from .risks import Risk
-from .table import MIN_ROWS, CheckedTable, Sample, check_varying
+from .table import MIN_ROWS, Sample, check_varying
 from .terms import some_rows
 
 
@@ -58,11 +59,8 @@ class Indicators(Correlations):
         return "mixed_test", {"C": self.matrix, "owner": owner} | pairs
 
 
-class Mixed(CheckedTable):
+class Mixed(OnCorrelations):
     """Text, Boolean and Categorical columns are categories, and the rest are measurements."""
-
-    compiled = True
-    on_gaps = FisherZ.on_gaps
 
     full: Indicators
 
@@ -76,7 +74,7 @@ class Mixed(CheckedTable):
         if sample.floor < dependence.EXACT:
             lost = [column for column, _ in dependence.exact_in_order(matrix, places)]
             sample = self._sample(matrix, np.setdiff1d(places, lost), columns)
-        return replace(sample, redrawn=redrawn)
+        return self._counted(replace(sample, redrawn=redrawn))
 
     def association(self) -> np.ndarray:
         """The largest canonical correlation of each pair, which for numbers is |correlation|."""
@@ -138,6 +136,8 @@ class Mixed(CheckedTable):
         if found:
             return dependence.as_problems(found, names)
         self.full = self._sample(matrix, kept, range(len(self.nodes)))
+        if not self.structure.independent:
+            self._count_rows(self._values[:, kept])
         common = np.flatnonzero(~rare)
         block = matrix[np.ix_(common, common)]
         found = dependence.blurred(block, self.full.floor, self._values[:, common])
@@ -162,7 +162,8 @@ class Mixed(CheckedTable):
                 self._labels.append(repr(name))
                 level_rows.append(self.rows)
             owner += [k] * (len(columns) - len(owner))
-        self._values, self._owner = np.ascontiguousarray(np.transpose(columns)), np.array(owner)
+        self._values = np.ascontiguousarray(as_tested(np.transpose(columns), self.structure))
+        self._owner = np.array(owner)
         self._kurtosis = np.array([precision.excess_kurtosis(each) for each in variables])
         gappy = self.missing.any()
         self._shared = precision.effective_rows(variables, self.missing) if gappy else None

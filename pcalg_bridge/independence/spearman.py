@@ -8,6 +8,7 @@ import pandas as pd
 from ..errors import listing
 from . import dependence, fitness
 from .columns import is_ordered
+from .design_effects import as_tested
 from .gaussian import FisherZ
 
 
@@ -43,11 +44,19 @@ class Spearman(FisherZ):
         return fitness.of_measurements(self._measurements())
 
     def _encoded(self) -> np.ndarray:
-        """Each cell's place among its column's distinct values, so that a table is sorted once."""
+        """Each cell's place among its column's distinct values, so that a table is sorted once.
+
+        Where a trend or a level is taken out, it is taken out of the ranks too, which then stay.
+        """
+        if self.structure.takes_out:
+            ranks = pd.DataFrame(self.numbers).rank(pct=True).to_numpy()
+            return as_tested(ranks, self.structure)
         places = [np.unique(column, return_inverse=True)[1] for column in self.numbers.T]
         return np.array(places).T
 
     def _scores(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
+        if self.structure.takes_out:
+            return self._values[:, columns]
         weights = np.ones(self.rows) if counts is None else counts
         missing = self.missing[:, columns]
         ranks = [

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+LEAST_CLUSTERS_TO_REDRAW = 12  # Fewer series are redrawn in blocks of time.
 _PRECISION = 1e-12
 
 
@@ -45,6 +46,21 @@ class RowStructure:
     @property
     def cluster_count(self) -> int:
         return 0 if self.clusters is None else int(self.clusters[-1]) + 1
+
+    def redraw(self, rows: int, rng: np.random.Generator) -> np.ndarray:
+        """A bootstrap sample of so many `rows`: single rows, whole clusters, or blocks of time."""
+        if self.independent:
+            return rng.integers(rows, size=rows)
+        if self.steps is None or self.cluster_count >= LEAST_CLUSTERS_TO_REDRAW:
+            assert self.clusters is not None
+            drawn = rng.integers(self.cluster_count, size=self.cluster_count)
+            times = np.bincount(drawn, minlength=self.cluster_count)
+            return np.repeat(np.arange(rows), times[self.clusters])
+        # Each row holds its own past, so short blocks do. They wrap around, as the ends would
+        # otherwise be drawn less often.
+        length = round(rows ** (1 / 3))
+        firsts = rng.integers(rows, size=-(-rows // length))
+        return ((firsts[:, None] + np.arange(length)) % rows).ravel()[:rows]
 
     def cluster_sums(self, values: np.ndarray) -> np.ndarray:
         """A row for each cluster."""

@@ -83,6 +83,12 @@ class CheckedTable:
     ) -> None:
         """Refuse `frame`, which `as_frame` made, with every cause that can be found."""
         self.options, self.structure = options, structure
+        if not (structure.independent or self.takes_dependent_rows):
+            name = f"the {options.test} test" if self.compiled else "a test of your own"
+            raise InputError(
+                f"{name} takes rows as independent, so it cannot use --cluster, --time or --lags",
+                "The fisher-z, spearman and mixed tests can.",
+            )
         self._keep(frame)
         problems = self._table_problems()
         if problems:

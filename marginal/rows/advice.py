@@ -1,0 +1,156 @@
+"""Remedies for a refused table that fit the study.
+
+A test knows only that a column is in its way, and advises dropping it. But that column may be what
+the study is about, an earlier copy that no file holds, or the ID of a cluster or a time.
+"""
+
+import contextlib
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge.errors import Problem, quoted, refusal
+from pcalg_bridge.graphs import matching
+from pcalg_bridge.independence import holds_dates, is_category
+
+from .times import steps_of
+
+_FEWEST_GROUPS = 6  # Fewer do well as a category.
+_LAG = re.compile(r"\[t-\d+\]$")
+
+
+@contextlib.contextmanager
+def advising(
+    frame: pd.DataFrame,
+    knowledge: Knowledge | None,
+    asked: Collection[str] = (),
+    *,
+    cluster: str | None,
+    time: str | None,
+) -> Iterator[None]:
+    """A refusal of `frame` within this gets the remedies of `advised`."""
+    try:
+        yield
+    except InputError as error:
+        problems = advised(error.problems, frame, knowledge, asked, cluster=cluster, time=time)
+        if problems == list(error.problems):
+            raise
+        raise refusal(problems) from None
+
+
+def advised(
+    problems: Sequence[Problem],
+    frame: pd.DataFrame,
+    knowledge: Knowledge | None,
+    asked: Collection[str] = (),
+    *,
+    cluster: str | None,
+    time: str | None,
+) -> list[Problem]:
+    """`frame` is the user's own table, and `asked` names the columns of the question."""
+    randomized = knowledge.randomized if isinstance(knowledge, Knowledge) else ()
+    names = [*frame.columns, *(name for problem in problems for name in problem.columns)]
+    kept = {*asked, *(name for word in randomized for name in matching(word, names))}
+    problems = [_in_own_names(problem, frame) for problem in problems]
+    if cluster is None:
+        problems, cluster = _with_cluster(problems, frame, kept)
+    if time is None:
+        problems = _with_time(problems, frame, cluster)
+    return [_sparing(problem, frame, kept) for problem in problems]
+
+
+def _in_own_names(problem: Problem, frame: pd.DataFrame) -> Problem:
+    def own(names: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(name if name in frame else _LAG.sub("", name) for name in names))
+
+    remedy = {
+        flag: own(value) if flag in ("drop", "categorical") else value
+        for flag, value in problem.remedy.items()
+    }
+    return problem._replace(remedy=remedy, sources=tuple(own(problem.sources)))
+
+
+def _with_cluster(
+    problems: list[Problem], frame: pd.DataFrame, kept: Collection[str]
+) -> tuple[list[Problem], str | None]:
+    for k, problem in enumerate(problems):
+        dropped = problem.remedy.get("drop", [])
+        for name in [*problem.sources, *dropped]:
+            if name in kept or name not in frame or not _is_group_id(frame[name]):
+                continue
+            set_by_it = [other for other in dropped if _sets(frame[name], frame[other])]
+            if set_by_it:
+                cause = f"{problem.cause}; {name!r} looks like the ID of a group of rows"
+                rest = [other for other in dropped if other not in set_by_it]
+                remedy = {"cluster": name} | ({"drop": rest} if rest else {})
+                changed = problem._replace(cause=cause, remedy=remedy)
+                return [*problems[:k], changed, *problems[k + 1 :]], name
+    return problems, None
+
+
+def _is_group_id(column: pd.Series) -> bool:
+    """Many labels, each shared by several rows."""
+    sizes = column.value_counts()
+    sizes = sizes[sizes > 0]
+    if not is_category(column.dtype) or len(sizes) < _FEWEST_GROUPS or sizes.median() < 2:
+        return False
+    as_numbers = pd.to_numeric(sizes.index.astype(str).str.replace(",", "."), errors="coerce")
+    is_mostly_numbers = as_numbers.notna().mean() > 0.5
+    is_declared = isinstance(column.dtype, pd.CategoricalDtype)
+    return not holds_dates(column) and (is_declared or not is_mostly_numbers)
+
+
+def _sets(groups: pd.Series, column: pd.Series) -> bool:
+    return bool((column.groupby(pd.factorize(groups)[0]).nunique() <= 1).all())
+
+
+def _with_time(problems: list[Problem], frame: pd.DataFrame, cluster: str | None) -> list[Problem]:
+    for k, problem in enumerate(problems):
+        name, *others = problem.remedy.get("drop") or [None]
+        if not others and name in frame and _is_time_axis(frame, name, cluster):
+            changed = problem._replace(remedy={"time": name})
+            return [*problems[:k], changed, *problems[k + 1 :]]
+    return problems
+
+
+def _is_time_axis(frame: pd.DataFrame, name: str, cluster: str | None) -> bool:
+    """Dates at even steps, unlike dates of birth."""
+    keys = frame[[name] if cluster is None else [name, cluster]].dropna()
+    if keys.empty or not holds_dates(keys[name]):
+        return False
+    clusters = np.zeros(len(keys), int) if cluster is None else pd.factorize(keys[cluster])[0]
+    try:
+        steps = steps_of(keys[name], clusters)
+    except InputError:
+        return False
+    return steps.is_regular and not steps.repeated.any()
+
+
+def _sparing(problem: Problem, frame: pd.DataFrame, kept: Collection[str]) -> Problem:
+    """Drop one of the columns that determine a needed one, or else advise nothing."""
+    dropped = problem.remedy.get("drop", [])
+    needed = [name for name in dropped if name in kept]
+    if not needed:
+        return problem
+    arms = [name for name in (*needed, *problem.sources) if name in frame]
+    if all(name in kept for name in arms) and _are_indicators(frame[arms]):
+        cause = (
+            f"{quoted(sorted(arms))} mark the arms of one trial, so leave out the control's column"
+        )
+        return Problem(f"{problem.cause}; {cause}, with --drop", {}, problem.columns)
+    others = [name for name in dropped if name not in kept]
+    instead = [name for name in problem.sources if name not in kept and name not in dropped]
+    remedy = {flag: value for flag, value in problem.remedy.items() if flag != "drop"}
+    if others or instead:
+        remedy["drop"] = others or instead[-1:]
+    return problem._replace(remedy=remedy)
+
+
+def _are_indicators(columns: pd.DataFrame) -> bool:
+    """Whether each row has a 1 in just one of them."""
+    if columns.shape[1] < 2 or not columns.isin([0, 1]).to_numpy().all():
+        return False
+    return bool((columns.astype(int).sum(axis=1) == 1).all())

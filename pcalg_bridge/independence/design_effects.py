@@ -1,0 +1,192 @@
+"""How much rows that belong together say of each pair of variables.
+
+Between independent columns x and y, the variance of a correlation is that of n / D independent
+rows. The *design effect* D is the mean over rows s of the sum over rows t of r_x(s, t) r_y(s, t),
+where r is a column's correlation with itself in two rows.
+
+**Clusters.** D = 1 + (m - 1) r_x r_y, where r is the intraclass correlation, and m the size of the
+average row's cluster. Holding other columns fixed changes r, and a pair has one n for all sets. So
+r is the larger of the column's own, and that of its residual given all the others.
+
+**Time.** D = 1 + 2 sum_k r_x(k) r_y(k) over the lags k (Bartlett's formula), less for the rows that
+have no partner k steps before. A column that depends on its own past stays joined to its earlier
+copies, so FCI holds them fixed, and r is that of the residual given them. A marginal may lack those
+copies, and there r is the column's own.
+
+**Levels.** Taking out each cluster's own level would take all trace of a column that is constant in
+a cluster. So if there is one, a small share of the levels stays: too little to link two other
+columns. The constant column's correlations shrink with that share, and so does their variance,
+which is that of the clusters' sums. Its tests then are those between the clusters.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .structure import RowStructure
+
+_MOST_LAGS = 200
+_BEYOND_CHANCE = 3  # Standard errors. Smaller autocorrelations would add only noise to D.
+_SHIFT_OF_Z = 0.25  # The most that the levels which stay may move a test of two other columns.
+
+
+def as_tested(values: np.ndarray, structure: RowStructure) -> np.ndarray:
+    """`values` less what `structure` takes out, as the tests correlate them."""
+    within = structure.take_out(values)
+    if not structure.own_levels:
+        return within
+    constant = structure.constant(values)
+    if constant.all() or not constant.any():
+        return within
+    levels = structure.take_out(values, levels_kept=1) - within
+    ratios = np.nanvar(levels[:, ~constant], axis=0) / np.nanvar(within[:, ~constant], axis=0)
+    harmless = _SHIFT_OF_Z / np.sqrt(len(values))
+    return within + levels * np.sqrt(harmless / max(ratios.max(), harmless))
+
+
+class DesignEffects:
+    """D for each pair of a table's variables.
+
+    `values` holds the tested columns, `matrix` their correlations, and variable k has the columns
+    ``starts[k]:starts[k + 1]``. Each variable is measured twice: given its earlier copies, at its
+    own place k, and alone, at the place k + p.
+    """
+
+    def __init__(
+        self,
+        structure: RowStructure,
+        nodes: Sequence[str],
+        values: np.ndarray,
+        matrix: np.ndarray,
+        starts: np.ndarray,
+    ) -> None:
+        self._structure, self._matrix = structure, matrix
+        self._place = {name: k for k, name in enumerate(nodes)}
+        self._blocks = list(map(np.arange, starts[:-1], starts[1:]))
+        self._held = ~np.isnan(values)
+        standard = (values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0)
+        self._standard = np.nan_to_num(standard)
+        self._constant = np.tile(structure.constant(values)[starts[:-1]], 2)
+        self._weights = [self._residual(name, structure.earlier.get(name, ())) for name in nodes]
+        self._weights += [self._residual(name, ()) for name in nodes]
+
+        effects = np.ones((len(self._weights),) * 2)
+        if structure.steps is not None:
+            effects = np.maximum(effects, self._of_time())
+        if structure.clusters is not None:
+            effects = np.maximum(effects, self._of_clusters())
+        if structure.own_levels:
+            effects = self._without_levels(effects)
+        self._effects = effects
+
+    def among(self, nodes: Sequence[str]) -> np.ndarray:
+        """For a sample of these variables, in this order."""
+        earlier, present = self._structure.earlier, set(nodes)
+        alone = [name in earlier and earlier[name][0] not in present for name in nodes]
+        places = np.array([self._place[name] for name in nodes]) + len(self._place) * np.array(
+            alone
+        )
+        return self._effects.take(places, 0).take(places, 1)
+
+    def _residual(self, name: str, given: Sequence[str]) -> np.ndarray:
+        """The weights on all columns that give the variable's residuals."""
+        own = self._blocks[self._place[name]]
+        weights = np.zeros((len(self._matrix), len(own)))
+        weights[own, np.arange(len(own))] = 1
+        if given:
+            others = np.concatenate([self._blocks[self._place[other]] for other in given])
+            among_others, with_own = self._matrix[np.ix_(others, others)], self._matrix[:, own]
+            weights[others] = -np.linalg.lstsq(among_others, with_own[others], rcond=None)[0]
+        return weights
+
+    def _of_time(self) -> np.ndarray:
+        rows = len(self._standard)
+        weights = np.hstack(self._weights)
+        held = (~self._held).astype(float) @ (weights != 0) == 0
+        residuals = np.where(held, self._standard @ weights, 0)
+        residuals /= np.sqrt((residuals**2).sum(axis=0) / np.maximum(held.sum(axis=0), 1)) + 1e-300
+        widths = np.array([each.shape[1] for each in self._weights])
+        firsts = widths.cumsum() - widths
+
+        effects = np.ones((len(widths), len(widths)))
+        for before, after in _rows_apart(self._structure, min(_MOST_LAGS, rows // 4)):
+            pairs = np.maximum((held[before] & held[after]).sum(axis=0), 1)
+            by_column = np.einsum("ij,ij->j", residuals[before], residuals[after]) / pairs
+            by_column *= np.abs(by_column) * np.sqrt(pairs) > _BEYOND_CHANCE
+            correlations = np.add.reduceat(by_column.clip(-1, 1), firsts) / widths
+            effects += 2 * len(before) / rows * np.outer(correlations, correlations)
+        return effects
+
+    def _of_clusters(self) -> np.ndarray:
+        standard, held = self._standard, self._held.astype(float)
+        sums, counts = self._structure.cluster_sums(standard), self._structure.cluster_sums(held)
+        pairs_of_rows = counts.T @ counts - held.T @ held
+        between = (sums.T @ sums - standard.T @ standard) / np.maximum(pairs_of_rows, 1)
+        # Centring took the covariance of the grand means from both matrices.
+        shares = sums / counts.sum(axis=0)
+        of_means = shares.T @ shares * self._centring()
+        intraclass = self._largest_share(between + of_means, self._matrix + of_means).clip(0, 1)
+        intraclass[self._constant] = 1
+        return 1 + (np.tile(self._cluster_sizes(), (2, 2)) - 1) * np.outer(intraclass, intraclass)
+
+    def _without_levels(self, effects: np.ndarray) -> np.ndarray:
+        """Each level costs a row, and a constant column is tested between the clusters."""
+        rows, constant = len(self._standard), self._constant
+        least = rows / (rows - self._structure.cluster_count)
+        effects = np.where(np.outer(~constant, ~constant), np.maximum(effects, least), effects)
+        if constant.any():
+            sums = self._structure.cluster_sums(self._standard) / np.sqrt(self._held.sum(axis=0))
+            of_sums = self._largest_share(sums.T @ sums * self._centring(), self._matrix)
+            of_sums = np.maximum(of_sums[~constant], 1 / rows)
+            effects[np.ix_(constant, ~constant)] = of_sums
+            effects[np.ix_(~constant, constant)] = of_sums[:, None]
+        return effects
+
+    def _largest_share(self, part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+        """Each variable's variance by `part` over that by `whole`, or its residual's if larger."""
+        shares = np.array([_share(weights, part, whole) for weights in self._weights])
+        if len(self._standard) < 2 * len(self._matrix):  # Too few rows for a residual given all.
+            return shares
+        precision = np.linalg.pinv(self._matrix, hermitian=True)
+        given_all = [_share(precision[:, block], part, whole) for block in self._blocks]
+        return np.maximum(shares, np.tile(given_all, 2))
+
+    def _centring(self) -> float:
+        """G / (G - 1), where unequal clusters count as fewer."""
+        sizes = self._structure.cluster_sums(np.ones(len(self._standard)))
+        clusters = sizes.sum() ** 2 / (sizes**2).sum()
+        return float(clusters / (clusters - 1))
+
+    def _cluster_sizes(self) -> np.ndarray:
+        """For each pair, the size of the average row's cluster, in the rows that hold both."""
+        held = self._held[:, [block[0] for block in self._blocks]].astype(float)
+
+        def sizes_in(rows: np.ndarray) -> np.ndarray:
+            counts = self._structure.cluster_sums(rows)
+            return (counts**2).sum(axis=0) / np.maximum(counts.sum(axis=0), 1)
+
+        sizes = np.tile(sizes_in(held), (held.shape[1], 1))
+        for k in np.flatnonzero(~held.all(axis=0)):
+            sizes[k] = sizes_in(held * held[:, [k]])
+        return sizes
+
+
+def _share(weights: np.ndarray, part: np.ndarray, whole: np.ndarray) -> float:
+    """For a category, the root mean square over its directions, since the largest count most."""
+    ratio = np.linalg.pinv(weights.T @ whole @ weights) @ (weights.T @ part @ weights)
+    return float(np.sqrt(np.mean(np.linalg.eigvals(ratio).real.clip(0) ** 2)))
+
+
+def _rows_apart(structure: RowStructure, most: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each lag up to `most` that occurs, the earlier and the later rows of one cluster."""
+    assert structure.steps is not None
+    leaps = np.diff(structure.steps, prepend=structure.steps[0])
+    if structure.clusters is not None:
+        leaps[np.diff(structure.clusters, prepend=0) > 0] = most + 1
+    clock, found = leaps.cumsum(), []
+    for lag in range(1, most + 1):
+        before = np.searchsorted(clock, clock - lag)
+        after = np.flatnonzero(clock[before] == clock - lag)
+        if len(after):
+            found.append((before[after], after))
+    return found
