@@ -1,5 +1,6 @@
 """One fit of an analysis: from a draw to its sample, and from the sample to its relations."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pcalg_bridge.independence import CheckedTable, Sample
 from ..ancestry import Relations, known_relations
 from ..engine import EngineMismatch, Evidence
 from ..learners import Checks, Learner
+from ..rows import alike_at_all_times
 from .draws import Draw
 
 
@@ -36,7 +38,8 @@ class Fit:
     order
         The order in which it saw its columns; None for that of `variables`.
     dag
-        From a score search, ``[i, j]`` says that variable i is a parent of variable j.
+        From a score search, ``[i, j]`` says that variable i is a parent of variable j. With lags,
+        the edges among earlier copies repeat those that were found into the columns of now.
 
     Examples
     --------
@@ -73,6 +76,7 @@ class Job(NamedTuple):
     nodes: tuple[str, ...]  # Of the whole table.
     columns: tuple[int, ...]  # In the sample's order.
     sample: Sample | str
+    earlier: Mapping[str, tuple[str, ...]] = {}  # As in `RowStructure`.
 
 
 def sample_for(table: CheckedTable, draw: Draw) -> Sample:
@@ -91,7 +95,7 @@ def job_for(table: CheckedTable, draw: Draw) -> Job:
         return Job(draw.kind, table.nodes, columns, f"degenerate sample: {error.cause}")
     if len(sample.nodes) < len(columns):
         columns = tuple(map(table.nodes.index, sample.nodes))
-    return Job(draw.kind, table.nodes, columns, sample)
+    return Job(draw.kind, table.nodes, columns, sample, table.structure.earlier)
 
 
 def run_job(job: Job, learner: Learner, checks: Checks) -> Done:
@@ -117,6 +121,8 @@ def run_job(job: Job, learner: Learner, checks: Checks) -> Done:
     if fitted.dag is not None:
         places = np.argsort(job.columns)
         dag = fitted.dag.take(places, 0).take(places, 1)
+        if job.earlier:
+            dag = alike_at_all_times(dag, variables, job.earlier)
         dag.flags.writeable = False
     fit = Fit(job.kind, variables, claims, None, fitted.verified, fitted.skipped_tests, order, dag)
     return Done(fit, fitted.evidence, fitted.confirmed, fitted.notes)

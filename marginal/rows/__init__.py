@@ -3,3 +3,4 @@
 from .advice import advised, advising
 from .arranging import Arranged, arrange
 from .methods import methods_on_rows
+from .stationarity import alike_at_all_times

@@ -14,7 +14,8 @@ import pandas as pd
 
 from pcalg_bridge.independence import RowStructure, is_category, rescaled
 
-_FALSE_ALARM = 0.002  # For a table, and each kind of term.
+_FALSE_ALARM = 0.002  # For a table, and each kind of term of time.
+_FALSE_LEVELS = 0.05  # Levels show only faintly in a short panel, and yet do harm there.
 _HIGHEST_DEGREE = 5
 _PERIODS = (*range(2, 32), 48, 52)  # Of seasons of any shape. Longer ones are sums of waves.
 _LEAST_CYCLES = 3
@@ -128,8 +129,10 @@ def _p_of_terms(series: _Series, terms: np.ndarray) -> float:
     return _p_value(before, after, terms.shape[1], both.shape[1])
 
 
-def _showing(series: list[_Series], p_values: list[float], tries: float = 1) -> tuple[str, ...]:
-    level = _FALSE_ALARM / tries / max(len(series), 1)
+def _showing(
+    series: list[_Series], p_values: list[float], tries: float = 1, alpha: float = _FALSE_ALARM
+) -> tuple[str, ...]:
+    level = alpha / tries / max(len(series), 1)
     names = (each.name for each, p in zip(series, p_values, strict=True) if p < level)
     return tuple(dict.fromkeys(names))
 
@@ -275,4 +278,4 @@ def _with_own_levels(series: list[_Series], structure: RowStructure) -> tuple[st
         after = _residual(before, news[:, None])
         p_value = _p_value(before, after, 1, past.shape[1] + 1)
         p_values.append(p_value / 2 if before @ news > 0 else 1.0)
-    return _showing(series, p_values)
+    return _showing(series, p_values, alpha=_FALSE_LEVELS)

@@ -6,20 +6,21 @@ where r is a column's correlation with itself in two rows.
 
 **Clusters.** D = 1 + (m - 1) r_x r_y, where r is the intraclass correlation, and m the size of the
 average row's cluster. Holding other columns fixed changes r, and a pair has one n for all sets. So
-r is the larger of the column's own, and that of its residual given all the others.
+r is the largest of three: the column's own, its residual's given all the others, and its residual's
+given those that vary within clusters.
 
 **Time.** D = 1 + 2 sum_k r_x(k) r_y(k) over the lags k (Bartlett's formula), less for the rows that
 have no partner k steps before. A column that depends on its own past stays joined to its earlier
 copies, so FCI holds them fixed, and r is that of the residual given them. A marginal may lack those
 copies, and there r is the column's own.
 
-**Levels.** Taking out each cluster's own level would take all trace of a column that is constant in
-a cluster. So if there is one, a small share of the levels stays: too little to link two other
-columns. The constant column's correlations shrink with that share, and so does their variance,
-which is that of the clusters' sums. Its tests then are those between the clusters.
+**Levels.** Where each unit's own level is taken out (levels.py), that costs rows. An error in the
+slope of x on y's past returns through that of y on x's past, by their echoes, which divides D by
+about (1 - echo_x echo_y)^2. A column that is constant in a unit is tested between the units, and its
+D is the variance of their sums.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -27,21 +28,6 @@ from .structure import RowStructure
 
 _MOST_LAGS = 200
 _BEYOND_CHANCE = 3  # Standard errors. Smaller autocorrelations would add only noise to D.
-_SHIFT_OF_Z = 0.25  # The most that the levels which stay may move a test of two other columns.
-
-
-def as_tested(values: np.ndarray, structure: RowStructure) -> np.ndarray:
-    """`values` less what `structure` takes out, as the tests correlate them."""
-    within = structure.take_out(values)
-    if not structure.own_levels:
-        return within
-    constant = structure.constant(values)
-    if constant.all() or not constant.any():
-        return within
-    levels = structure.take_out(values, levels_kept=1) - within
-    ratios = np.nanvar(levels[:, ~constant], axis=0) / np.nanvar(within[:, ~constant], axis=0)
-    harmless = _SHIFT_OF_Z / np.sqrt(len(values))
-    return within + levels * np.sqrt(harmless / max(ratios.max(), harmless))
 
 
 class DesignEffects:
@@ -59,6 +45,7 @@ class DesignEffects:
         values: np.ndarray,
         matrix: np.ndarray,
         starts: np.ndarray,
+        echoes: Mapping[str, float],
     ) -> None:
         self._structure, self._matrix = structure, matrix
         self._place = {name: k for k, name in enumerate(nodes)}
@@ -77,6 +64,8 @@ class DesignEffects:
             effects = np.maximum(effects, self._of_clusters())
         if structure.own_levels:
             effects = self._without_levels(effects)
+            echo = np.tile([echoes.get(name, 0) for name in nodes], 2)
+            effects /= (1 - np.outer(echo, echo)) ** 2
         self._effects = effects
 
     def among(self, nodes: Sequence[str]) -> np.ndarray:
@@ -109,7 +98,7 @@ class DesignEffects:
         firsts = widths.cumsum() - widths
 
         effects = np.ones((len(widths), len(widths)))
-        for before, after in _rows_apart(self._structure, min(_MOST_LAGS, rows // 4)):
+        for before, after in self._structure.rows_apart(min(_MOST_LAGS, rows // 4)):
             pairs = np.maximum((held[before] & held[after]).sum(axis=0), 1)
             by_column = np.einsum("ij,ij->j", residuals[before], residuals[after]) / pairs
             by_column *= np.abs(by_column) * np.sqrt(pairs) > _BEYOND_CHANCE
@@ -147,9 +136,13 @@ class DesignEffects:
         shares = np.array([_share(weights, part, whole) for weights in self._weights])
         if len(self._standard) < 2 * len(self._matrix):  # Too few rows for a residual given all.
             return shares
-        precision = np.linalg.pinv(self._matrix, hermitian=True)
-        given_all = [_share(precision[:, block], part, whole) for block in self._blocks]
-        return np.maximum(shares, np.tile(given_all, 2))
+        widths = list(map(len, self._blocks))
+        varies = ~np.repeat(self._constant[: len(widths)], widths)
+        for given in [np.ones_like(varies), *([] if varies.all() else [varies])]:
+            precision = np.linalg.pinv(self._matrix * np.outer(given, given), hermitian=True)
+            found = [_share(precision[:, block], part, whole) for block in self._blocks]
+            shares = np.maximum(shares, np.tile(found, 2))
+        return shares
 
     def _centring(self) -> float:
         """G / (G - 1), where unequal clusters count as fewer."""
@@ -175,18 +168,3 @@ def _share(weights: np.ndarray, part: np.ndarray, whole: np.ndarray) -> float:
     """For a category, the root mean square over its directions, since the largest count most."""
     ratio = np.linalg.pinv(weights.T @ whole @ weights) @ (weights.T @ part @ weights)
     return float(np.sqrt(np.mean(np.linalg.eigvals(ratio).real.clip(0) ** 2)))
-
-
-def _rows_apart(structure: RowStructure, most: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each lag up to `most` that occurs, the earlier and the later rows of one cluster."""
-    assert structure.steps is not None
-    leaps = np.diff(structure.steps, prepend=structure.steps[0])
-    if structure.clusters is not None:
-        leaps[np.diff(structure.clusters, prepend=0) > 0] = most + 1
-    clock, found = leaps.cumsum(), []
-    for lag in range(1, most + 1):
-        before = np.searchsorted(clock, clock - lag)
-        after = np.flatnonzero(clock[before] == clock - lag)
-        if len(after):
-            found.append((before[after], after))
-    return found

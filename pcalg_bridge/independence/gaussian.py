@@ -1,8 +1,10 @@
 """Fisher's z: pcalg's ``gaussCItest``, on a table or on a given correlation matrix."""
 
 import contextlib
-from collections.abc import Sequence
+import functools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -11,10 +13,12 @@ import pandas as pd
 from ..errors import InputError, Problem, listing, refusal
 from ..options import FciOptions
 from . import dependence, fitness, precision, risks
+from .association import canonical_correlations, given_their_past
 from .columns import is_ordered, text_problems
 from .correlation import correlation_of, normalized, rescaled
-from .design_effects import DesignEffects, as_tested
+from .design_effects import DesignEffects
 from .gaps import Gaps
+from .levels import Term, as_tested
 from .risks import Risk
 from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems
 from .terms import some_rows, terms_of
@@ -89,15 +93,35 @@ class OnCorrelations(CheckedTable):
     )
 
     full: Correlations
+    _echoes: Mapping[str, float] = MappingProxyType({})
     _shared: np.ndarray | None  # Each pair's effective rows, were the rows independent.
 
     def marginal(self, columns: Sequence[int]) -> Sample:
         return self._counted(self.full.subset(columns))
 
+    def association(self) -> np.ndarray:
+        """Each pair's largest canonical correlation; with lags, given the past of both."""
+        return self._association.copy()
+
+    @functools.cached_property
+    def _association(self) -> np.ndarray:
+        if not self.structure.earlier:
+            return canonical_correlations(self.full.matrix, self.full.starts)
+        copies = [self.structure.earlier.get(name, ()) for name in self.nodes]
+        places = [list(map(self.nodes.index, names)) for names in copies]
+        return given_their_past(self.full.matrix, self.full.starts, places)
+
+    def _as_tested(self, values: np.ndarray, terms: Sequence[Term] | None = None) -> np.ndarray:
+        """Less what the structure takes out. Without `terms`, each variable has one column."""
+        terms = terms or [(name, None) for name in self.nodes]
+        tested, self._echoes = as_tested(values, terms, self.structure)
+        return tested
+
     def _count_rows(self, values: np.ndarray) -> None:
         """Give `full`, whose columns are `values`, the n that the structure of its rows leaves."""
-        matrix, starts = self.full.matrix, self.full.starts
-        self._design_effects = DesignEffects(self.structure, self.nodes, values, matrix, starts)
+        self._design_effects = DesignEffects(
+            self.structure, self.nodes, values, self.full.matrix, self.full.starts, self._echoes
+        )
         self.full = self._counted(self.full)
 
     def _counted(self, sample: _Sample) -> _Sample:
@@ -139,9 +163,6 @@ class FisherZ(OnCorrelations):
             return constant_problems(constant)
         found = self._dependences(sample.matrix, sample.floor, distinct_rows)
         return dependence.as_problems(found, sample.nodes)
-
-    def association(self) -> np.ndarray:
-        return np.abs(self.full.matrix)
 
     def _signs(self) -> list[str]:
         numbers = self._measurements()
@@ -195,7 +216,7 @@ class FisherZ(OnCorrelations):
         return dependence.as_problems(found, self.nodes)
 
     def _encoded(self) -> np.ndarray:
-        values = as_tested(rescaled(self.numbers), self.structure)
+        values = self._as_tested(rescaled(self.numbers))
         return np.ascontiguousarray(values)  # A resample picks whole rows.
 
     def _scores(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:

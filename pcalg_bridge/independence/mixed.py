@@ -24,9 +24,9 @@ from ..errors import Problem, listing
 from . import dependence, fitness, precision
 from .columns import is_category, text_problems
 from .correlation import correlation_of, rescaled
-from .design_effects import as_tested
 from .gaps import Gaps
 from .gaussian import Correlations, OnCorrelations, correlation_risks, eigenvalue_floor, part_of
+from .levels import Term
 from .risks import Risk
 from .table import MIN_ROWS, Sample, check_varying
 from .terms import some_rows
@@ -75,20 +75,6 @@ class Mixed(OnCorrelations):
             lost = [column for column, _ in dependence.exact_in_order(matrix, places)]
             sample = self._sample(matrix, np.setdiff1d(places, lost), columns)
         return self._counted(replace(sample, redrawn=redrawn))
-
-    def association(self) -> np.ndarray:
-        """The largest canonical correlation of each pair, which for numbers is |correlation|."""
-        matrix, starts = self.full.matrix, self.full.starts
-        blocks = list(map(slice, starts[:-1], starts[1:]))
-        whiten = np.zeros_like(matrix)
-        for block in blocks:
-            whiten[block, block] = np.linalg.inv(np.linalg.cholesky(matrix[block, block]))
-        white = whiten @ matrix @ whiten.T
-        squares = np.add.reduceat(np.add.reduceat(white**2, starts[:-1], 0), starts[:-1], 1)
-        wide = np.flatnonzero(np.diff(starts) > 1)
-        for i in wide:
-            squares[i, wide] = [np.linalg.norm(white[blocks[i], blocks[j]], 2) ** 2 for j in wide]
-        return np.sqrt(squares)
 
     def assumptions(self) -> list[str]:
         notes = super().assumptions()
@@ -146,23 +132,26 @@ class Mixed(OnCorrelations):
     def _encode(self) -> None:
         """A column for each number, and for each level but the commonest."""
         owner: list[int] = []
+        terms: list[Term] = []
         columns, variables, self._labels, level_rows = [], [], [], []
         for k, (name, column) in enumerate(self.frame.items()):
             if is_category(column.dtype):
                 codes, levels = pd.factorize(column)
                 variables.append(codes)
                 sizes = np.bincount(codes[codes >= 0])
-                for level in np.argsort(-sizes, kind="stable")[1:]:
+                for level in self._commonest_first(str(name), levels, sizes)[1:]:
+                    terms.append((str(name), levels[level]))
                     columns.append(np.where(codes < 0, np.nan, codes == level))
                     self._labels.append(f"{str(levels[level])!r} of {name!r}")
                     level_rows.append(sizes[level])
             else:
+                terms.append((str(name), None))
                 variables.append(rescaled(column.astype(float).to_numpy()))
                 columns.append(variables[-1])
                 self._labels.append(repr(name))
                 level_rows.append(self.rows)
             owner += [k] * (len(columns) - len(owner))
-        self._values = np.ascontiguousarray(as_tested(np.transpose(columns), self.structure))
+        self._values = np.ascontiguousarray(self._as_tested(np.transpose(columns), terms))
         self._owner = np.array(owner)
         self._kurtosis = np.array([precision.excess_kurtosis(each) for each in variables])
         gappy = self.missing.any()
@@ -170,6 +159,16 @@ class Mixed(OnCorrelations):
         self._level_rows = np.array(level_rows)
         # Of two columns that coincide, the rarer is lost, whatever the order of the file.
         self._by_name = np.lexsort((np.array(self.nodes)[owner], -self._level_rows))
+
+    def _commonest_first(self, name: str, levels: Any, sizes: np.ndarray) -> np.ndarray:
+        """An earlier copy follows its column, so that both have indicators of the same levels."""
+        for column, copies in self.structure.earlier.items():
+            if name in copies:
+                now = self.frame[column].dropna()
+                codes, its_levels = pd.factorize(now)
+                first = its_levels[np.bincount(codes).argmax()]
+                return np.lexsort((-sizes, [level != first for level in levels]))
+        return np.argsort(-sizes, kind="stable")
 
     def _correlation(self, counts: np.ndarray | None) -> np.ndarray:
         if self._gaps:

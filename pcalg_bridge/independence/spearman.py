@@ -8,7 +8,6 @@ import pandas as pd
 from ..errors import listing
 from . import dependence, fitness
 from .columns import is_ordered
-from .design_effects import as_tested
 from .gaussian import FisherZ
 
 
@@ -50,7 +49,7 @@ class Spearman(FisherZ):
         """
         if self.structure.takes_out:
             ranks = pd.DataFrame(self.numbers).rank(pct=True).to_numpy()
-            return as_tested(ranks, self.structure)
+            return self._as_tested(ranks)
         places = [np.unique(column, return_inverse=True)[1] for column in self.numbers.T]
         return np.array(places).T
 

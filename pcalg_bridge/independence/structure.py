@@ -1,6 +1,6 @@
 """Which rows of a table belong together, and in what order."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,6 +61,19 @@ class RowStructure:
         length = round(rows ** (1 / 3))
         firsts = rng.integers(rows, size=-(-rows // length))
         return ((firsts[:, None] + np.arange(length)) % rows).ravel()[:rows]
+
+    def rows_apart(self, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each lag from 1, the earlier and the later rows of a cluster that are so far apart."""
+        assert self.steps is not None
+        leaps = np.diff(self.steps, prepend=self.steps[0])
+        most = min(most, np.ptp(self.steps))
+        if self.clusters is not None:
+            leaps[np.diff(self.clusters, prepend=0) > 0] = most + 1
+        clock = leaps.cumsum()
+        for lag in range(1, most + 1):
+            before = np.searchsorted(clock, clock - lag)
+            after = np.flatnonzero(clock[before] == clock - lag)
+            yield before[after], after
 
     def cluster_sums(self, values: np.ndarray) -> np.ndarray:
         """A row for each cluster."""
