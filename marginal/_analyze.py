@@ -16,7 +16,7 @@ from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
 from ._plan import fits_of, plan_for
-from .claims import answers_for
+from .claims import answers_for, checked_exposure
 from .learners import Checks
 from .resampling import (
     Done,
@@ -37,6 +37,7 @@ def analyze(
     *,
     knowledge: Knowledge | None = None,
     outcome: str | None = None,
+    exposure: str | None = None,
     cluster: str | None = None,
     time: str | None = None,
     lags: int | None = None,
@@ -73,6 +74,9 @@ def analyze(
         A time order, and pairs that are known. It holds in every resample.
     outcome
         A column whose causes are to come first.
+    exposure
+        A column whose effect on the `outcome` is the question. The result then opens with it, and
+        has `estimates`.
     cluster
         A column whose values mark the rows that belong together, such as a clinic or a subject.
     time, lags
@@ -128,7 +132,7 @@ def analyze(
     ['X5', 'X6']
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    asked = [] if outcome is None else [str(outcome)]
+    asked = [str(name) for name in (outcome, exposure) if name is not None]
     plan = plan_for(
         frame,
         options,
@@ -149,6 +153,8 @@ def analyze(
     )
     design, knowledge, nodes = plan.design, plan.knowledge, plan.design.table.nodes
     outcome = _checked_outcome(outcome, list(plan.rows.variables.columns))
+    if exposure is not None:
+        exposure = checked_exposure(exposure, outcome, design)
     if truth is not None:
         plan.rows.check_truth(truth)
     ancestry, covers, truth_notes = (None, None, []) if truth is None else truth_for(truth, nodes)
@@ -196,8 +202,7 @@ def analyze(
         confirmed=full.confirmed,
         truth_covers=None if covers is None or covers.all() else covers,
         second=runs.second,
-        answers=answers_for(design.table, runs),
-        risks=tuple(design.table.risks()),
+        answers=answers_for(design.table, runs, exposure),
     )
 
 

@@ -1,6 +1,8 @@
 import base64
+import io
 import json
 import os
+import subprocess
 import time
 import zlib
 from pathlib import Path
@@ -50,6 +52,19 @@ def public_table(name):
     if not (SHARED_DATA / name).exists():
         pytest.skip(f"{name} is not distributed with the project")
     return SHARED_DATA / name
+
+
+def from_r(table, code):
+    """What `code` prints as numbers, with the table as `d`."""
+    script = f"d <- read.csv('stdin', na.strings = ''); options(digits = 15); {code}"
+    done = subprocess.run(
+        ["Rscript", "--vanilla", "-e", script],
+        input=table.to_csv(index=False),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return np.loadtxt(io.StringIO(done.stdout))
 
 
 def noise(rows=50, columns="abcd", seed=0):

@@ -1,8 +1,33 @@
 """From the runs to what a researcher asks: how likely each claim is, which way, and how much."""
 
 from .answers import Answers, answers_for
-from .effects import Effect
+from .effects import DISAGREEMENT, Effect
+from .estimates import (
+    ADJUSTMENTS,
+    EARLIER,
+    LEARNED,
+    NO_ADJUSTMENT,
+    USERS_DAG,
+    Confounder,
+    Estimates,
+    LeftOut,
+    Way,
+    clearest,
+)
+from .evidence import backed_by_fci, linked, missed_links
+from .lags import columns_of, is_claim, lags_of, present_of
+from .question import DagAdvice, checked_exposure
 from .runs import Runs
 from .scope import OutOfScope, check_model_applies, second_design
-from .verdicts import LIKELY, OPEN, POSSIBLE, VERDICTS, verdicts, weakest_link
+from .survival import survival_of
+from .truth import fails_the_truth, likely_in_truth
+from .verdicts import (
+    LIKELY,
+    OPEN,
+    POSSIBLE,
+    VERDICTS,
+    assumes_no_confounder,
+    verdicts,
+    weakest_link,
+)
 from .votes import Votes, votes_of

@@ -4,22 +4,35 @@ They are worked out once, while the rows are at hand, and are then stored. So a 
 them, whatever becomes of the model.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from pcalg_bridge.independence import CheckedTable
+from pcalg_bridge.notes import Note
 
 from ..ancestry import ANCESTRAL
 from ..scores import Run, read_only
-from .effects import Effect, learned_effects, without_size
-from .probability import learned_probability
-from .regression import Regressions
+from ..tables import CODE_ORDER
+from .bayes_factors import trial_probabilities
+from .effects import Effect, without_size
+from .estimates import Estimates
+from .lags import is_claim
+from .learned import learned_effects
+from .levels import without_code_order
+from .probability import Learned, learned_probability
+from .question import DagAdvice, estimates_for
+from .regression import FEW_DRAWS, MANY_DRAWS, Regressions, structure_for
 from .runs import Runs
-from .trials import imbalance_notes, trial
-from .verdicts import OPEN
+from .trial_checks import imbalance_notes, loss_notes
+from .trials import Trial
+from .verdicts import LEANING, OPEN
 
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.
+_MOST_SIZED_WITHOUT_A_MODEL = 1000
+_NO_UNIT = "a rank test takes the effect's levels as an order, which has no unit"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,54 +45,154 @@ class Answers:
         A row per cause and a column per effect; NaN where there is none.
     withheld
         Why the model gave no probability, or None. A randomised column has its own all the same.
-    unfamiliar
-        How the table differs from all that the model was fitted on.
     effects, notes
         The sizes, and what else the user must be told.
+    model
+        The name of the model that gave the probabilities, if one did.
+    estimates
+        The effect of the exposure on the outcome, if the user asked for it.
+    robust
+        False for the sizes of format 3, which assumed equal variances and used complete rows.
     """
 
     probability: np.ndarray
     withheld: str | None = None
-    unfamiliar: tuple[str, ...] = ()
     effects: tuple[Effect, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    model: str | None = None
+    estimates: Estimates | None = None
+    robust: bool = True
 
     def __post_init__(self) -> None:
         read_only(self.probability)
 
 
-def answers_for(table: CheckedTable, runs: Runs) -> Answers:
-    main, boss = runs.main, None if runs.withheld else runs.second
-    count, known = len(table.nodes), main.constraints
-    probability = np.full((count, count), np.nan)
-    notes: list[str] = []
-    if boss is not None:
-        learned = learned_probability(table, main, boss)
-        probability, notes = learned.probability, list(learned.notes)
-    has_rows = len(table.missing) > 0
-    randomized = np.zeros(count, bool) if known is None else known.randomized & has_rows
-    sized = (probability >= OPEN) | randomized[:, None] | (main.settled == ANCESTRAL)
-    sized &= (main.settled >= 0) & ~np.eye(count, dtype=bool)
-    if not isinstance(boss, Run):
-        sized &= randomized[:, None]
-
+def answers_for(
+    table: CheckedTable, runs: Runs, exposure: str | None = None, dag: DagAdvice | None = None
+) -> Answers:
+    """`exposure` is a variable whose effect on the run's outcome is asked for."""
+    main, learned = runs.main, _learned(table, runs)
+    probability = np.where(is_claim(main), learned.probability, np.nan)
     effects: list[Effect] = []
-    if sized.any() or randomized.any():
-        regressions = Regressions(table.frame)
-        for cause, effect in np.argwhere(sized).tolist():
-            if known is not None and randomized[cause]:
-                probability[cause, effect], rows = trial(regressions, known, cause, effect)
-                effects += rows
-            elif table.options.test == "spearman" and len(regressions.variables[effect].terms) > 1:
-                why = "a rank test takes the effect's levels as an order, which has no unit"
-                effects.append(without_size(regressions, cause, effect, why))
-            elif isinstance(boss, Run):
-                effects += learned_effects(regressions, boss, cause, effect)
-        if known is not None:
-            notes += imbalance_notes(regressions, known)
+    notes, estimates = list(learned.notes), None
 
+    if len(table.missing):  # A covariance matrix has no rows.
+        frame = without_code_order(table.frame, table.frame.attrs.get(CODE_ORDER, {}))
+        regressions_for = _regressions(
+            table, frame, main, FEW_DRAWS if exposure is None else MANY_DRAWS
+        )
+        effects += _learned_effects(table, regressions_for, runs, probability)
+        trial = None
+        if main.constraints is not None and main.constraints.randomized.any():
+            trial = Trial(frame, table.structure, main.constraints, main.settings.seed)
+            pairs = _trial_pairs(main)
+            effects += _trial_effects(trial, pairs, main, probability)
+            notes += imbalance_notes(trial) + loss_notes(trial, pairs)
+        if exposure is not None:
+            estimates, more_notes = _estimates(regressions_for, trial, runs, exposure, dag)
+            asked = (estimates.exposure, estimates.outcome)  # One pair has one size.
+            effects = [row for row in effects if (row.cause, row.effect) != asked]
+            effects += estimates.reported.effects
+            notes += more_notes
+
+    return Answers(
+        probability=_with_knowledge(probability, main),
+        withheld=runs.withheld,
+        effects=tuple(effects),
+        notes=tuple(notes),
+        model=learned.model or None,
+        estimates=estimates,
+    )
+
+
+def _learned(table: CheckedTable, runs: Runs) -> Learned:
+    if runs.withheld is None and runs.second is not None:
+        return learned_probability(table, runs.main, runs.second)
+    return Learned(np.full(runs.main.score.shape, np.nan), (), "")
+
+
+def _with_knowledge(probability: np.ndarray, main: Run) -> np.ndarray:
     probability = probability.clip(_NEAREST_TO_CERTAIN, 1 - _NEAREST_TO_CERTAIN).round(3)
     is_known = (main.settled != 0) & ~np.isnan(probability)
     probability[is_known] = main.settled[is_known] == ANCESTRAL
-    np.fill_diagonal(probability, np.nan)
-    return Answers(probability, runs.withheld, (), tuple(effects), tuple(notes))
+    return probability
+
+
+def _regressions(
+    table: CheckedTable, frame: pd.DataFrame, main: Run, draws: int
+) -> Callable[[int], Regressions]:
+    """Those that suit a cause, made when they are first needed."""
+    made: dict[bool, Regressions] = {}
+
+    def regressions_for(cause: int) -> Regressions:
+        structure = structure_for(frame.iloc[:, cause], table.structure)
+        if structure.own_levels not in made:
+            seed = main.settings.seed
+            made[structure.own_levels] = Regressions(frame, structure, draws=draws, seed=seed)
+        return made[structure.own_levels]
+
+    return regressions_for
+
+
+def _learned_effects(
+    table: CheckedTable,
+    regressions_for: Callable[[int], Regressions],
+    runs: Runs,
+    probability: np.ndarray,
+) -> list[Effect]:
+    if runs.with_dags is None:
+        return []
+    rows, wanted = [], _to_be_sized(runs.main, runs.with_dags, probability)
+    for cause in np.flatnonzero(wanted.any(axis=1)).tolist():
+        regressions, effects = regressions_for(cause), np.flatnonzero(wanted[cause]).tolist()
+        if table.options.test == "spearman":
+            ordered = [k for k in effects if len(regressions.variables[k].terms) > 1]
+            rows += [without_size(regressions, cause, effect, _NO_UNIT) for effect in ordered]
+            effects = [effect for effect in effects if effect not in ordered]
+        rows += learned_effects(regressions, runs.with_dags, cause, effects)
+    return rows
+
+
+def _to_be_sized(main: Run, boss: Run, probability: np.ndarray) -> np.ndarray:
+    """The learned claims that may be true, and the known causes."""
+    is_open = is_claim(main) & (main.settled >= 0)
+    if main.constraints is not None:
+        is_open[main.constraints.randomized] = False
+    may_be_true = probability >= OPEN
+    if np.isnan(probability).all():
+        may_be_true = is_open & ((main.score >= LEANING) | (boss.ancestor_share >= 0.5))
+        support = np.where(may_be_true, np.nan_to_num(main.score) + boss.ancestor_share, -np.inf)
+        best = np.sort(support, axis=None)[-_MOST_SIZED_WITHOUT_A_MODEL:]
+        may_be_true &= support >= best[0]
+    return is_open & (may_be_true | (main.settled == ANCESTRAL))
+
+
+def _trial_pairs(main: Run) -> list[tuple[int, int]]:
+    assert main.constraints is not None
+    could_cause = main.constraints.randomized[:, None] & (main.settled >= 0) & is_claim(main)
+    return [(cause, effect) for cause, effect in np.argwhere(could_cause).tolist()]
+
+
+def _trial_effects(
+    trial: Trial, pairs: list[tuple[int, int]], main: Run, probability: np.ndarray
+) -> list[Effect]:
+    """Their probabilities replace the model's in `probability`."""
+    comparisons = [trial.compare(*pair) for pair in pairs]
+    log_factors = np.array([comparison.log_bayes_factor for comparison in comparisons])
+    is_named = np.array([main.nodes[effect] == main.settings.outcome for _, effect in pairs], bool)
+    for pair, value in zip(pairs, trial_probabilities(log_factors, is_named), strict=True):
+        probability[pair] = value
+    return [row for comparison in comparisons for row in comparison.effects]
+
+
+def _estimates(
+    regressions_for: Callable[[int], Regressions],
+    trial: Trial | None,
+    runs: Runs,
+    exposure: str,
+    dag: DagAdvice | None,
+) -> tuple[Estimates, list[Note]]:
+    nodes = runs.main.nodes
+    x, y = nodes.index(exposure), nodes.index(str(runs.main.settings.outcome))
+    own_trial = trial if trial is not None and trial.known.randomized[x] else None
+    return estimates_for(regressions_for(x), own_trial, runs, x, y, dag)

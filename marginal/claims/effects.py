@@ -1,25 +1,24 @@
-"""Total effects: how much the effect changes with the cause, if the claim is true.
+"""The size of a total effect, with its 95% interval, from one adjustment set or from several.
 
-In a DAG without hidden confounders, regressing y on x and the parents of x gives the total effect
-of x (the idea of IDA; Maathuis, Kalisch and Bühlmann, 2009). Each of boss's DAGs in which x is an
-ancestor of y names such a set of parents. Each set gives an estimate on the whole table, with its
-t distribution. The size and its interval are the median and the middle 95% of the mixture of those
-distributions, so they hold the doubt about the graph beside the noise of the rows.
+Each set gives an estimate, with its t distribution. The size and its interval are the median and
+the middle 95% of the mixture of those distributions, so they hold the doubt about the set beside
+the noise of the rows. Robust errors are dear, so they are worked out for the commonest set. The
+others' usual errors are scaled by the same factor as its own.
 """
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ..scores import Run
 from .regression import Estimate, Regressions
 
 MOST_LEVELS = 10
-_LEAST_DAGS = 5
-_BISECTIONS = 40
+DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
+_BISECTIONS = 36
+_QUANTILES = (0.025, 0.5, 0.975)
+Given = tuple[int, ...]  # An adjustment set, as places of columns.
 
 
 class Effect(NamedTuple):
@@ -37,7 +36,8 @@ class Effect(NamedTuple):
     robustness: float = math.nan
     rows: int = 0
     in_deviations: float = math.nan  # The size times this is in standard deviations.
-    note: str = ""  # Why there is no size.
+    note: str = ""  # Why there is no size, or that the graphs disagree about its sign.
+    other_arms: tuple[str, ...] = ()  # Of a trial with a column for each arm: the control has none.
 
     @property
     def sign(self) -> int:
@@ -46,96 +46,96 @@ class Effect(NamedTuple):
             return 1
         return -1 if self.size_high < 0 else 0
 
+    @property
+    def has_levels(self) -> bool:
+        """Then its sign means nothing without their names."""
+        return self.cause_level is not None or self.effect_level is not None
 
-def learned_effects(regressions: Regressions, boss: Run, cause: int, effect: int) -> list[Effect]:
-    """The rows of one pair, from the DAGs of `boss` that make it a cause."""
-    parents = boss.dags[boss.dag_ancestors[:, cause, effect], :, cause]
-    if len(parents) < _LEAST_DAGS:
-        return [without_size(regressions, cause, effect, "too few graphs make it a cause")]
-    sets = Counter(tuple(np.flatnonzero(row).tolist()) for row in parents)
-    estimates = {given: regressions.fit(cause, effect, given) for given in sets}
-    rows = pooled_effects(regressions, cause, effect, estimates, sets)
-    return [
-        row._replace(size=math.nan, note="the resamples disagree about the sign")
-        if row.sign == 0 and not row.note
-        else row
-        for row in rows
-    ]
-
-
-def without_size(regressions: Regressions, cause: int, effect: int, why: str) -> Effect:
-    names = (regressions.variables[cause].name, regressions.variables[effect].name)
-    return Effect(names[0], None, names[1], None, note=why)
+    @property
+    def clarity(self) -> float:
+        """How far the interval is from 0 for its width; -1 without one."""
+        if math.isnan(self.size_low):
+            return -1
+        width = self.size_high - self.size_low
+        return abs(self.size_low + self.size_high) / width if width > 0 else math.inf
 
 
 def pooled_effects(
-    regressions: Regressions,
-    cause: int,
-    effect: int,
-    estimates: Mapping[tuple[int, ...], Estimate | None],
-    weights: Mapping[tuple[int, ...], int],
+    regressions: Regressions, cause: int, effect: int, counts: Mapping[Given, int]
 ) -> list[Effect]:
-    """A row for each level of the cause and of the effect, from an estimate for each set."""
+    """A row for each level of the cause and of the effect. `counts` weighs the sets."""
     x, y = regressions.variables[cause], regressions.variables[effect]
     if max(len(x.terms), len(y.terms)) >= MOST_LEVELS:
         why = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
         return [without_size(regressions, cause, effect, why)]
-    found = {given: estimate for given, estimate in estimates.items() if estimate is not None}
-    if not found:
-        return [without_size(regressions, cause, effect, "too few rows hold all of its columns")]
+    commonest = min(counts, key=lambda given: (-counts[given], regressions.terms.names(given)))
+    estimate = regressions.fit(cause, effect, commonest)
+    if estimate is None:
+        why = f"too few rows hold both {x.name} and {y.name}"
+        if commonest and regressions.fit(cause, effect, ()) is not None:
+            why = f"the columns to adjust for leave {x.name} no variation of its own"
+        return [without_size(regressions, cause, effect, why)]
+    return effects_of(regressions, cause, effect, estimate, commonest, counts)
 
-    def by_names(given: tuple[int, ...]) -> tuple[str, ...]:
-        return tuple(sorted(regressions.variables[k].name for k in given))
 
-    commonest = min(found, key=lambda given: (-weights[given], by_names(given)))
-    shares = np.array([weights[given] for given in found], float)
-    shares /= shares.sum()
-    sizes = np.array([estimate.sizes for estimate in found.values()])
-    errors = np.array([estimate.errors for estimate in found.values()])
+def effects_of(
+    regressions: Regressions,
+    cause: int,
+    effect: int,
+    estimate: Estimate,
+    given: Given,
+    counts: Mapping[Given, int] | None = None,
+) -> list[Effect]:
+    """The rows of the `estimate` that adjusts for `given`, pooled with any other sets' slopes."""
+    counts = counts or {given: 1}
+    shares = np.array(list(counts.values())) / sum(counts.values())
+    slopes = {each: regressions.slopes(cause, effect, each) for each in counts}
+    sizes, spreads, cohens_f = map(np.array, zip(*slopes.values(), strict=True))
+    errors = estimate.errors * spreads / slopes[given].spreads
     errors = np.maximum(errors, 1e-12 * np.abs(sizes) + np.finfo(float).tiny)  # An exact relation.
-    freedom = np.array([estimate.freedom for estimate in found.values()])[:, None, None]
-    low, middle, high = (_quantile(q, shares, sizes, errors, freedom) for q in (0.025, 0.5, 0.975))
-    robustness = _robustness(np.tensordot(shares, sizes / errors / np.sqrt(freedom), 1))
+    own_limits = _own_quantiles(sizes, errors, estimate.degrees)
+    low, middle, high = _mixture_quantiles(own_limits, shares, sizes, errors, estimate.degrees)
+    disagree = (own_limits[0] > 0).any(axis=0) & (own_limits[-1] < 0).any(axis=0)
+    robustness = robustness_value(np.tensordot(shares, cohens_f, 1))
+
+    terms, x, y = regressions.terms, regressions.variables[cause], regressions.variables[effect]
     rows = []
     for a, term in enumerate(x.terms):
+        step = terms.deviations[term] if x.reference is None else 1
         for b, outcome in enumerate(y.outcomes):
-            step = regressions.deviations[term] if x.reference is None else 1
+            row = Effect(
+                cause=x.name,
+                cause_level=terms.levels[term],
+                effect=y.name,
+                effect_level=terms.levels[outcome],
+                reference_level=x.reference,
+            )
+            if np.isnan(estimate.errors[a, b]):
+                rows.append(row._replace(note=f"too few rows of that level hold {y.name}"))
+                continue
+            is_torn = disagree[a, b] and low[a, b] <= 0 <= high[a, b]
             rows.append(
-                Effect(
-                    cause=x.name,
-                    cause_level=regressions.levels[term],
-                    effect=y.name,
-                    effect_level=regressions.levels[outcome],
-                    size=_rounded(middle[a, b]),
-                    size_low=_rounded(low[a, b]),
-                    size_high=_rounded(high[a, b]),
-                    adjusted_for=by_names(commonest),
-                    reference_level=x.reference,
-                    robustness=_rounded(robustness[a, b]),
-                    rows=found[commonest].rows,
-                    in_deviations=_rounded(step / regressions.deviations[outcome]),
+                row._replace(
+                    size=rounded(middle[a, b]),
+                    size_low=rounded(low[a, b]),
+                    size_high=rounded(high[a, b]),
+                    adjusted_for=terms.names(given),
+                    robustness=rounded(robustness[a, b]),
+                    rows=estimate.rows,
+                    in_deviations=rounded(step / terms.deviations[outcome]),
+                    note=DISAGREEMENT if is_torn else "",
                 )
             )
     return rows
 
 
-def _quantile(
-    share: float, weights: np.ndarray, centres: np.ndarray, scales: np.ndarray, freedom: np.ndarray
-) -> np.ndarray:
-    """Of a mixture of t distributions, whose parts lie along the first axis."""
-    from scipy.special import stdtr, stdtrit
-
-    own = centres + scales * stdtrit(freedom, share)
-    low, high = own.min(axis=0), own.max(axis=0)  # The mixture's lies among those of its parts.
-    for _ in range(_BISECTIONS if len(weights) > 1 else 0):
-        middle = (low + high) / 2
-        below = np.tensordot(weights, stdtr(freedom, (middle - centres) / scales), 1) < share
-        low, high = np.where(below, middle, low), np.where(below, high, middle)
-    return (low + high) / 2
+def without_size(regressions: Regressions, cause: int, effect: int, why: str) -> Effect:
+    x, y = regressions.variables[cause], regressions.variables[effect]
+    return Effect(cause=x.name, cause_level=None, effect=y.name, effect_level=None, note=why)
 
 
-def _robustness(cohens_f: np.ndarray) -> np.ndarray:
-    """The robustness value of Cinelli and Hazlett (2020).
+def robustness_value(cohens_f: np.ndarray) -> np.ndarray:
+    """That of Cinelli and Hazlett (2020).
 
     It is the share of the remaining variance, of both the cause and the effect, that a hidden
     confounder would have to explain to bring the estimate to 0.
@@ -144,6 +144,33 @@ def _robustness(cohens_f: np.ndarray) -> np.ndarray:
     return 2 * size / (size + np.sqrt(size**2 + 4))
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     """To eight digits, beyond which the order of a sum would show."""
     return float(f"{value:.8g}")
+
+
+def _own_quantiles(centres: np.ndarray, scales: np.ndarray, degrees: np.ndarray) -> np.ndarray:
+    """For each of `_QUANTILES`, that of each t distribution."""
+    from scipy.special import stdtrit
+
+    return np.array([centres + scales * stdtrit(degrees, share) for share in _QUANTILES])
+
+
+def _mixture_quantiles(
+    own: np.ndarray,
+    shares: np.ndarray,
+    centres: np.ndarray,
+    scales: np.ndarray,
+    degrees: np.ndarray,
+) -> np.ndarray:
+    """By bisection, since a mixture's quantile lies among the `own` ones of its parts."""
+    from scipy.special import stdtr
+
+    low, high = own.min(axis=1), own.max(axis=1)
+    wanted = np.array(_QUANTILES)[:, None, None]
+    for _ in range(_BISECTIONS if len(shares) > 1 else 0):
+        middle = (low + high) / 2
+        below_by_part = stdtr(degrees, (middle[:, None] - centres) / scales)
+        too_low = np.einsum("p,qpab->qab", shares, below_by_part) < wanted
+        low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
+    return (low + high) / 2

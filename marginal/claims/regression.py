@@ -1,145 +1,216 @@
 """Least squares between a table's columns, in their own units.
 
-A category is a set of indicator columns, against one reference level. Each regression uses the rows
-that hold all of its columns, and gives the estimates and standard errors of R's ``lm``.
+A category is a set of indicators, against one reference level. On complete columns the slopes are
+those of R's ``lm``, and sandwich.py gives their errors.
+
+With gaps, the complete rows are a biased sample unless gaps fall by chance alone. So the slopes
+come from the covariance matrix that EM estimates from every row and column, which is right if the
+row's other cells explain its gaps and relations are linear. Their errors come from bootstrap
+samples of that estimate, scaled as the sandwich is for few rows or clusters.
 """
 
-import re
-from collections.abc import Sequence
+import functools
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.independence import is_category
+from pcalg_bridge.independence import INDEPENDENT, Gaps, RowStructure
 
-_UNTREATED = re.compile(
-    r"controls?|cont|ctrl|ctl|placebo|sham|obs|observation|untreated|usual care|standard( care)?"
-    r"|baseline|none|no|n|false|never|absent|negative",
-    re.IGNORECASE,
-)
+from .sandwich import Sandwich
+from .terms import Terms
+
+FEW_DRAWS, MANY_DRAWS = 50, 200  # Bootstrap samples: for all of a table's sizes, and for one asked.
+ROWS_PER_TERM = 5  # With fewer, adjusting costs more than it gains.
 _COLLINEAR = 1e-9
 
 
-class Variable(NamedTuple):
-    """A column of the table, and the places of its terms in `Regressions`."""
+class Slopes(NamedTuple):
+    """The cheap part of a regression. Each matrix has a row per term of the cause."""
 
-    name: str
-    terms: list[int]  # As a cause: one for a number, and one for each level but the reference.
-    outcomes: list[int]  # As an effect. Of three levels or more, the reference has one too.
-    reference: str | None  # None for a number.
+    sizes: np.ndarray
+    spreads: np.ndarray  # The standard errors under equal variances, times the root of the rows.
+    cohens_f: np.ndarray  # The ratio of those two.
 
 
 class Estimate(NamedTuple):
-    """One regression. The matrices have a row per term of the cause and a column per outcome."""
+    """One regression. The matrices have a row per term of the cause and a column per outcome.
+
+    A term that the rows cannot tell from the others has NaN.
+    """
 
     sizes: np.ndarray
     errors: np.ndarray
-    freedom: int
-    rows: int
-    unexplained: float  # Wilks' lambda: the share of the effect's variation that the cause leaves.
+    degrees: np.ndarray  # Of freedom.
+    rows: int  # Those that hold both the cause and the effect.
 
 
 class Regressions:
-    """The terms of every column, standardised, and their cross-products."""
+    """Any regression among the columns of one table, which are known by their places."""
 
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.variables: list[Variable] = []
-        self.levels: list[str | None] = []  # Of each term.
-        terms: list[np.ndarray] = []
-        for name, column in frame.items():
-            reference, found = _terms(column)
-            places = list(range(len(terms), len(terms) + len(found)))
-            as_cause = [k for k, level in zip(places, found, strict=True) if level != reference]
-            as_cause = places if reference is None else as_cause
-            outcomes = places if len(places) > 2 else as_cause
-            self.variables.append(Variable(str(name), as_cause, outcomes, reference))
-            self.levels += found
-            terms += found.values()
-        values = np.column_stack(terms)
-        largest = np.nanmax(np.abs(values), axis=0)  # Divided out first, so no square overflows.
-        values = values / largest
-        deviations = np.nanstd(values, axis=0, ddof=1)
-        self.deviations = deviations * largest
-        standard = np.nan_to_num((values - np.nanmean(values, axis=0)) / deviations)
-        self._values = np.column_stack([standard, np.ones(len(frame))])
-        self._products = self._values.T @ self._values
-        self._missing = frame.isna().to_numpy()
-        self._has_gaps = self._missing.any(axis=0)
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        structure: RowStructure = INDEPENDENT,
+        *,
+        filled: Collection[str] = (),
+        draws: int = FEW_DRAWS,
+        seed: int = 0,
+    ) -> None:
+        """Gaps in the `filled` columns take the column's mean."""
+        self.terms = Terms(frame, structure, filled)
+        self.variables = self.terms.variables
+        self._structure, self._draws, self._seed = structure, draws, seed
+        self._has_gaps = self.terms.missing.any(axis=0)
+        self._values = np.asfortranarray(np.nan_to_num(self.terms.standard))
+        self._slopes_on = functools.lru_cache(maxsize=512)(self._slopes_of_every_term)
+        self._sandwich = functools.lru_cache(maxsize=8)(self._new_sandwich)
 
-    def fit(
-        self, cause: int, effect: int, given: Sequence[int], fill_gaps: bool = False
-    ) -> Estimate | None:
-        """Regress `effect` on `cause` and `given`. None if the rows cannot tell their parts apart.
+    def slopes(self, cause: int, effect: int, given: Sequence[int]) -> Slopes:
+        """Of `effect` on `cause`, adjusted for `given`."""
+        outcomes = self.variables[effect].outcomes
+        sizes, spreads = (part[:, outcomes] for part in self._slopes_on(cause, tuple(given)))
+        units = self._units(cause, effect)
+        return Slopes(sizes * units, spreads * units, sizes / spreads)
 
-        With `fill_gaps`, a gap in `given` takes the column's mean, and costs no row.
-        """
-        causes, outcomes = self.variables[cause].terms, self.variables[effect].outcomes
-        others = [term for k in given for term in self.variables[k].terms]
-        needed = [cause, effect] if fill_gaps else [cause, effect, *given]
-        products = self._products_over([*causes, *outcomes, *others, -1], needed)
-        rows, a, own = round(products[-1, -1]), len(causes), len(causes) + len(outcomes)
-        if rows < 3:
+    def fit(self, cause: int, effect: int, given: Sequence[int]) -> Estimate | None:
+        """As `slopes`, with errors. None if the rows can tell no slope."""
+        with_gaps = tuple(column for column in (cause, effect) if self._has_gaps[column])
+        held = self.holding(*with_gaps)
+        if held.sum() < 3:
             return None
-        slopes, _, rank, _ = np.linalg.lstsq(products[own:, own:], products[own:, :own], _COLLINEAR)
-        left = products[:own, :own] - products[:own, own:] @ slopes  # What `given` leaves.
-        freedom = int(rows - rank - a)
-        if freedom < 1 or np.linalg.eigvalsh(left[:a, :a])[0] < _COLLINEAR * rows:
+        sandwich = self._sandwich(cause, tuple(given), with_gaps)
+        if not sandwich.estimable.any():
             return None
-        inverse = np.linalg.inv(left[:a, :a])
-        sizes = inverse @ left[:a, a:]
-        residual = left[a:, a:] - left[a:, :a] @ sizes
-        variances = np.outer(np.diag(inverse), np.diag(residual).clip(0)) / freedom
-        units = self.deviations[outcomes] / self.deviations[causes][:, None]
-        explained = np.linalg.pinv(left[a:, a:], _COLLINEAR) @ (left[a:, a:] - residual)
-        unexplained = float(np.linalg.det(np.eye(len(outcomes)) - explained))
-        return Estimate(sizes * units, np.sqrt(variances) * units, freedom, rows, unexplained)
+        outcomes, degrees = self.variables[effect].outcomes, sandwich.degrees
+        if self._has_gaps[[cause, effect, *given]].any():
+            errors = self._bootstrap_errors(cause, effect, given) * sandwich.small_sample[:, None]
+            degrees = 1 / (1 / degrees + 1 / (self._draws - 1))
+        else:
+            errors = sandwich.errors(self._values[:, outcomes])
+        if self.variables[effect].reference is not None:
+            least = sandwich.least_errors_of_shares(self.terms.recorded[:, outcomes][held])
+            errors = np.maximum(errors, least / self.terms.deviations[outcomes])
+        unknown = np.where(sandwich.estimable, 0, np.nan)[:, None]
+        return Estimate(
+            sizes=self.slopes(cause, effect, given).sizes + unknown,
+            errors=errors * self._units(cause, effect) + unknown,
+            degrees=degrees[:, None],
+            rows=int(held.sum()),
+        )
 
-    def _products_over(self, terms: list[int], needed: list[int]) -> np.ndarray:
-        """Over the rows that hold every `needed` column: those of all rows, less the others'."""
-        products = self._products[np.ix_(terms, terms)]
-        gappy = [k for k in needed if self._has_gaps[k]]
-        if not gappy:
-            return products
-        incomplete = self._values[np.ix_(self._missing[:, gappy].any(axis=1), terms)]
-        return products - incomplete.T @ incomplete
+    def explained(self, column: int, by: Sequence[int], given: Sequence[int]) -> float:
+        """The share that `by` explains of what `given` leaves of `column`; its levels' highest."""
+        own = self.variables[column].outcomes
+        before, after = (
+            np.diag(_residual_covariance(self._covariance, own, self.terms.of(columns)))
+            for columns in (given, [*given, *by])
+        )
+        return float(((before - after) / np.maximum(before, _COLLINEAR)).max().clip(0, 1))
+
+    def holding(self, *columns: int) -> np.ndarray:
+        """Which rows have no gap in these columns."""
+        return ~self.terms.missing[:, list(columns)].any(axis=1)
+
+    def has_rows_for(self, cause: int, effect: int, given: Sequence[int]) -> bool:
+        terms = 1 + len(self.terms.of([cause, *given]))
+        return self.holding(cause, effect).sum() >= ROWS_PER_TERM * terms
+
+    def _units(self, cause: int, effect: int) -> np.ndarray:
+        deviations, x, y = self.terms.deviations, self.variables[cause], self.variables[effect]
+        return deviations[y.outcomes] / deviations[x.terms][:, None]
+
+    def _slopes_of_every_term(self, cause: int, given: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+        """The sizes and spreads of `Slopes` in standard units, with a column for every term."""
+        covariance, terms = self._covariance, self.terms.of([cause, *given])
+        inverse = _inverse(covariance[np.ix_(terms, terms)])
+        slopes = inverse @ covariance[terms]
+        residual = np.diag(covariance) - (slopes * covariance[terms]).sum(axis=0)
+        own = len(self.variables[cause].terms)
+        spreads = np.sqrt(np.outer(np.diag(inverse)[:own].clip(1e-30), residual.clip(1e-30)))
+        return slopes[:own], spreads
+
+    def _new_sandwich(
+        self, cause: int, given: tuple[int, ...], with_gaps: tuple[int, ...]
+    ) -> Sandwich:
+        values, structure = self._values[:, self.terms.of([cause, *given])], self._structure
+        if with_gaps:
+            held = self.holding(*with_gaps)
+            values, structure = values[held], rows_of(structure, held)
+        design = np.column_stack([values, np.ones(len(values))])
+        return Sandwich(design, len(self.variables[cause].terms), structure)
+
+    def _bootstrap_errors(self, cause: int, effect: int, given: Sequence[int]) -> np.ndarray:
+        terms, outcomes = self.terms.of([cause, *given]), self.variables[effect].outcomes
+        own, by_term = len(self.variables[cause].terms), self._redrawn_covariances[:, terms]
+        among_terms = by_term[:, :, terms]
+        ridge = _COLLINEAR * np.eye(len(terms))  # A sample may lack a rare level.
+        slopes = np.linalg.solve(among_terms + ridge, by_term[:, :, outcomes])[:, :own]
+        lacks_the_level = among_terms[:, range(own), range(own)] == 0
+        slopes = np.ma.array(slopes, mask=np.broadcast_to(lacks_the_level[..., None], slopes.shape))
+        return slopes.std(axis=0, ddof=1).filled(np.nan)
+
+    @functools.cached_property
+    def _covariance(self) -> np.ndarray:
+        if self._has_gaps.any():
+            return self._by_em(None)
+        return self._values.T @ self._values / len(self._values)
+
+    @functools.cached_property
+    def _redrawn_covariances(self) -> np.ndarray:
+        rng, rows = np.random.default_rng(self._seed), len(self._values)
+        drawn = (self._structure.redraw(rows, rng) for _ in range(self._draws))
+        return np.array([self._by_em(np.bincount(each, minlength=rows)) for each in drawn])
+
+    def _by_em(self, counts: np.ndarray | None) -> np.ndarray:
+        gaps, values, to_every_term = self._em
+        return to_every_term @ gaps.covariance(values, counts) @ to_every_term.T
+
+    @functools.cached_property
+    def _em(self) -> tuple[Gaps, np.ndarray, np.ndarray]:
+        """EM, its terms, and the map from those to all: a reference level follows from the rest."""
+        terms, deviations = self.terms, self.terms.deviations
+        to_every_term = np.eye(len(deviations))
+        for variable in self.variables:
+            for reference in set(variable.outcomes) - set(variable.terms):
+                to_every_term[reference, variable.terms] = (
+                    -deviations[variable.terms] / deviations[reference]
+                )
+        free = [
+            term for term in terms.of(range(len(self.variables))) if self._values[:, term].any()
+        ]
+        values = np.ascontiguousarray(terms.standard[:, free])
+        return Gaps(values), values, to_every_term[:, free]
 
 
-def reference_level(column: pd.Series) -> object:
-    """The level that the others are compared with. docs/effects.md gives the rule."""
-    counts, levels = column.value_counts(), _levels(column)
-    is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
-    if is_ordered or levels != sorted(levels, key=str):
-        return levels[0]
-    for level in levels:
-        if _UNTREATED.fullmatch(str(level).strip()):
-            return level
-    codes = pd.to_numeric(pd.Series([str(level) for level in levels]), errors="coerce")
-    if codes.notna().all():
-        return levels[codes.argmin()]
-    return max(levels, key=lambda level: counts.loc[level])
+def rows_of(structure: RowStructure, kept: np.ndarray) -> RowStructure:
+    """The structure of the `kept` rows."""
+    clusters, steps, time_terms = structure.clusters, structure.steps, structure.time_terms
+    return replace(
+        structure,
+        clusters=None if clusters is None else np.unique(clusters[kept], return_inverse=True)[1],
+        steps=None if steps is None else steps[kept],
+        time_terms=None if time_terms is None else time_terms[np.flatnonzero(kept)],
+    )
 
 
-def _terms(column: pd.Series) -> tuple[str | None, dict[str | None, np.ndarray]]:
-    """The reference level, and an indicator of each level; or None, and the number itself."""
-    present = column.notna().to_numpy()
-    if not is_category(column.dtype):
-        numbers = column.astype(float).to_numpy()
-        values = np.unique(numbers[present])
-        if len(values) != 2:
-            return None, {None: numbers}
-        low, high = (f"{value:.15g}" for value in values)
-        is_high = np.where(present, numbers == values[1], np.nan)
-        return low, {low: 1 - is_high, high: is_high}
-    indicators: dict[str | None, np.ndarray] = {}
-    for level in _levels(column):
-        indicators[str(level)] = np.where(present, column.isin([level]), np.nan)
-    return str(reference_level(column)), indicators
+def structure_for(cause: pd.Series, structure: RowStructure) -> RowStructure:
+    """A cause that never changes within a unit acts on the units' own levels, so those stay in."""
+    if structure.own_levels and cause.groupby(structure.clusters).nunique().max() <= 1:
+        return replace(structure, own_levels=False)
+    return structure
 
 
-def _levels(column: pd.Series) -> list[object]:
-    """Those that occur: in their declared order, and otherwise in that of their text."""
-    levels = sorted(column.dropna().unique(), key=str)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return [level for level in column.cat.categories if level in levels]
-    return levels
+def _residual_covariance(covariance: np.ndarray, of: list[int], given: list[int]) -> np.ndarray:
+    between = covariance[np.ix_(given, of)]
+    inverse = _inverse(covariance[np.ix_(given, given)])
+    return covariance[np.ix_(of, of)] - between.T @ inverse @ between
+
+
+def _inverse(covariance: np.ndarray) -> np.ndarray:
+    """Directions in which the terms do not vary are left out."""
+    variances, directions = np.linalg.eigh(covariance)
+    kept = variances > _COLLINEAR
+    return (directions[:, kept] / variances[kept]) @ directions[:, kept].T

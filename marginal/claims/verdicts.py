@@ -7,6 +7,7 @@ import numpy as np
 
 from ..ancestry import ANCESTRAL, NON_ANCESTRAL
 from ..scores import Run, read_only
+from .evidence import MOSTLY, backed_by_fci
 
 LIKELY, POSSIBLE, OPEN = 0.8, 0.5, 0.2  # The least probability for each verdict.
 # From the firmest cause to the firmest absence of one. A result has "likely" and "possible" causes
@@ -22,38 +23,51 @@ VERDICTS = (
     "ruled out",
     "not assessed",
 )
-_LEANING = 0.2
-_MOSTLY = 0.5
+LEANING = 0.2  # The least score that leans to a cause.
 _Z_FOR_POWER = 0.8416  # A link is "missed often" if the test finds it in under 80% of tables.
 
 
-def verdicts(run: Run, second: Run | None, probability: np.ndarray) -> np.ndarray:
-    """Each pair's place in `VERDICTS`. The first case that holds decides."""
+def verdicts(
+    run: Run, second: Run | None, probability: np.ndarray, missed_links: np.ndarray
+) -> np.ndarray:
+    """Each pair's place in `VERDICTS`. The first case that holds decides.
+
+    The tests cannot see `missed_links`, so their silence on those pairs means nothing.
+    """
     score, (low, high) = run.score, run.interval
     direction_open = probability < 2 * probability.T
-    leans = (score >= _LEANING) & (low > 0)
+    leans = (score >= LEANING) & (low > 0)
     cases = [
         ("known cause", run.settled == ANCESTRAL),
         ("ruled out", run.settled == NON_ANCESTRAL),
         ("likely cause", probability >= LIKELY),
         ("possible cause", (probability >= POSSIBLE) & ~direction_open),
         ("open", (probability >= OPEN) | _has_a_sign(run, second, probability)),
+        ("open", missed_links & (probability < OPEN)),
         ("no sign of a cause", probability < OPEN),
         ("not assessed", np.isnan(score)),
         ("stable cause", run.stable == ANCESTRAL),
         ("leans to a cause", leans & ~leans.T),
-        ("no sign of a cause", (score <= -_LEANING) & (high < 0)),
+        ("no sign of a cause", (score <= -LEANING) & (high < 0) & ~missed_links),
     ]
     places = [VERDICTS.index(verdict) for verdict, _ in cases]
     return read_only(np.select([holds for _, holds in cases], places, VERDICTS.index("open")))
+
+
+def assumes_no_confounder(run: Run, probability: np.ndarray) -> np.ndarray:
+    """The learned claims that may be true, and that FCI, which allows for one, does not back."""
+    assumes = (probability >= OPEN) & (run.settled == 0) & ~backed_by_fci(run)
+    if run.constraints is not None:
+        assumes[run.constraints.randomized] = False
+    return read_only(assumes)
 
 
 def _has_a_sign(run: Run, second: Run | None, probability: np.ndarray) -> np.ndarray:
     """Where a learner mostly finds a cause or an edge, and the reverse does not account for it."""
     if second is None:
         return np.zeros(probability.shape, bool)
-    shares = [run.ranked.frequency, run.edge_stability, second.ancestor_share]
-    found = np.nan_to_num(shares).max(axis=0) >= _MOSTLY
+    shares = [backed_by_fci(run), run.edge_stability, second.ancestor_share]
+    found = np.nan_to_num(shares).max(axis=0) >= MOSTLY
     if run.constraints is not None:
         found[run.constraints.randomized] = False  # Their verdicts come from no graph.
     return found & ~(probability.T >= POSSIBLE)

@@ -14,11 +14,12 @@ from .inputs import inputs_of, rows_of, truth_of
 
 
 def add_flags(parser: flags.Parser) -> None:
-    parser.usage = "%(prog)s DATA --out DIR [--outcome NAME] [--tier NAME ...] [other flags]"
+    parser.usage = "%(prog)s DATA --out DIR [--exposure X --outcome Y] [--tier NAME ...] [flags]"
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
     flags.overwrite(parser)
     group = flags.Group(parser, "the question", analyze)
     group.add("--outcome", "put the causes of this column first", metavar="NAME")
+    group.add("--exposure", "estimate this column's effect on the outcome", metavar="NAME")
     flags.table(parser, rows=True)
     flags.truth(parser)
     group = flags.Group(parser, "the learner", analyze)
@@ -39,7 +40,7 @@ def run(arguments: Namespace) -> None:
     checkpoints = Path(arguments.out, ".resume")
     learner = learner_for(settings.get("learner"))
     learner.check_flags(flags.given(FciOptions, arguments))
-    asked = [settings[name] for name in ("outcome",) if name in settings]
+    asked = [settings[name] for name in ("outcome", "exposure") if name in settings]
     with inputs_of(arguments, as_score=learner.needs_correlations, asked=asked) as inputs:
         frame, options, n, knowledge = inputs
         settings |= {"n": n, "knowledge": knowledge, "checkpoints": checkpoints}
@@ -57,4 +58,4 @@ def finish(result: Analysis, arguments: Namespace, checkpoints: Path | None = No
     result.save(arguments.out, overwrite=arguments.overwrite)
     if checkpoints is not None:
         discard(checkpoints)
-    print(f"{result}\n\nReport: {Path(arguments.out, 'report.html')}")
+    print(f"{result}\nReport: {Path(arguments.out, 'report.html')}")

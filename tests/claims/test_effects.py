@@ -1,34 +1,19 @@
 """Sizes, against R's own regressions and against a known truth."""
 
-import io
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
 from handmade import prose
-from helpers import noise
+from helpers import FAULTS, from_r, noise
 
-from marginal import analyze, load_result
+from marginal import analyze, load_result, read_table
 from marginal.claims.effects import Effect, pooled_effects
-from marginal.claims.regression import Regressions, reference_level
+from marginal.claims.levels import reference_level
+from marginal.claims.regression import Regressions
 from marginal.results.prose.sizes import short_text
 from pcalg_bridge import FciOptions, Knowledge
 
 QUICK = {"resamples": 50, "n_jobs": 1}
-
-
-def from_r(table, code):
-    """What `code` prints as numbers, with the table as `d`."""
-    script = f"d <- read.csv('stdin', na.strings = ''); options(digits = 15); {code}"
-    done = subprocess.run(
-        ["Rscript", "--vanilla", "-e", script],
-        input=table.to_csv(index=False),
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    return np.loadtxt(io.StringIO(done.stdout))
 
 
 def effect(result, cause, effect):
@@ -51,27 +36,6 @@ def learned(clinic):
     return analyze(clinic, **QUICK)
 
 
-def test_one_regression_is_that_of_lm_with_gaps_and_categories():
-    rng, table = np.random.default_rng(0), noise(200, "xyz") * [1e6, 1e-3, 1]
-    table["arm"] = rng.choice(["control", "high", "low"], 200)
-    table["ward"] = rng.choice(list("pqrs"), 200)
-    table = table.mask(rng.random(table.shape) < 0.1)
-    code = "write(t(cbind(coef(m), confint(m))[{}, ]), '', 3)"
-    expected = from_r(
-        table,
-        f"m <- lm(y ~ x + z + ward, d); {code.format(2)}; "
-        f"m <- lm(y ~ arm + x + ward, d); {code.format('2:3')}",
-    )
-    regressions, found = Regressions(table), []
-    for cause, given in ((0, (2, 4)), (3, (0, 4))):
-        estimates = {given: regressions.fit(cause, 1, given)}
-        found += pooled_effects(regressions, cause, 1, estimates, {given: 1})
-    intervals = [(row.size, row.size_low, row.size_high) for row in found]
-    np.testing.assert_allclose(intervals, expected, rtol=1e-6)
-    assert [row.cause_level for row in found] == [None, "high", "low"]
-    assert found[0].rows == len(table[["x", "y", "z", "ward"]].dropna())
-
-
 def test_sizes_are_those_of_pcalgs_ida_on_the_true_graph(clinic, learned):
     edges = "m[cbind(c(1, 2, 1, 3, 4), c(3, 3, 4, 4, 5))] <- 1"
     expected = from_r(
@@ -91,7 +55,7 @@ def test_a_confounder_of_the_stated_strength_explains_the_size_away():
     errors = noise(100_000, "hxy", seed=2)
     table = pd.DataFrame({"x": errors.h + 1.5 * errors.x, "y": errors.h + 1.5 * errors.y})
     regressions = Regressions(table)
-    (row,) = pooled_effects(regressions, 0, 1, {(): regressions.fit(0, 1, ())}, {(): 1})
+    (row,) = pooled_effects(regressions, 0, 1, {(): 1})
     with_x = errors.h.corr(table.x) ** 2
     inverse = np.linalg.inv(table.assign(h=errors.h).corr())
     with_y = inverse[1, 2] ** 2 / (inverse[1, 1] * inverse[2, 2])
@@ -102,9 +66,8 @@ def test_a_confounder_of_the_stated_strength_explains_the_size_away():
 
 def test_doubt_about_the_graph_widens_the_interval(clinic):
     regressions = Regressions(clinic)
-    estimates = {given: regressions.fit(2, 3, given) for given in ((0,), ())}
     (right,), (wrong,), (both,) = (
-        pooled_effects(regressions, 2, 3, {given: estimates[given] for given in weights}, weights)
+        pooled_effects(regressions, 2, 3, weights)
         for weights in ({(0,): 1}, {(): 1}, {(0,): 3, (): 1})
     )
     assert both.size_low < right.size < right.size_high < wrong.size < both.size_high
@@ -116,9 +79,9 @@ def test_the_words_say_which_way_and_how_much_also_without_the_rows(learned, tmp
     loaded, row = load_result(tmp_path), effect(learned, "site", "risk")
     pd.testing.assert_frame_equal(loaded.effects, learned.effects)
     size = f"{-row['size']:.2f} ({-row.size_high:.2f} to {-row.size_low:.2f})"
-    assert f"lowers by {size}" in str(loaded)
+    assert f"site lowers risk by {size} per unit" in str(loaded)
     said = prose(loaded.explain("site", "risk"))
-    assert f"One unit more of site lowers risk by {size}" in said
+    assert f"site lowers risk by {size} per unit" in said
     assert f"would have to account for {row.robustness:.0%} of" in said
 
 
@@ -154,15 +117,40 @@ def test_a_yes_or_no_outcome_has_a_change_in_share():
     assert said in prose(result.explain("smoker", "ill"))
 
 
-def test_no_size_where_the_graphs_disagree_about_the_sign():
+def test_the_estimate_is_given_where_the_graphs_disagree_about_the_sign():
     """x raises y, but goes with z, which lowers it. A complete graph can be drawn in any order."""
     errors = noise(2000, "xyz", seed=4)
     x = errors.z + 0.7 * errors.x
     table = pd.DataFrame({"x": x, "y": x - 2.5 * errors.z + errors.y, "z": errors.z})
     result = analyze(table, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK)
     row = effect(result, "x", "y")
-    assert np.isnan(row["size"]) and row.size_low < 0 < row.size_high
-    assert "may raise or lower y: the resamples disagree" in prose(result.explain("x", "y"))
+    assert row.size_low < min(0, row["size"]) <= max(0, row["size"]) < row.size_high
+    assert "disagree about the sign" in prose(result.explain("x", "y"))
+
+
+def test_an_interval_that_holds_0_for_lack_of_rows_is_blamed_on_nothing_else():
+    table = noise(200, "xyz", seed=5)
+    result = analyze(table, knowledge=Knowledge(required=[("x", "y")]), **QUICK)
+    (row,) = pooled_effects(Regressions(table), 0, 1, {(): 3, (2,): 1})
+    assert row.size_low < row.size < row.size_high and row.sign == 0 and row.note == ""
+    assert "disagree" not in result.explain("x", "y")
+
+
+def test_gaps_that_a_mediator_explains_leave_the_size_unbiased():
+    table = read_table(FAULTS / "sizes" / "gaps-by-mediator.csv")
+    result = analyze(table, knowledge=Knowledge([["x", "z", "e"], ["m"], ["y"]]), **QUICK)
+    row = effect(result, "x", "y")
+    assert 0.75 < row.size_low < 0.8 < row.size_high < 0.92
+
+
+@pytest.mark.parametrize(
+    "settings", [{"resamples": 10}, {"learner": "boss"}, {"options": FciOptions.paper(alpha=0.2)}]
+)
+def test_sizes_do_not_vanish_with_the_probability(clinic, settings):
+    known = Knowledge([["age", "site"], ["dose"], ["pulse"], ["risk"]])
+    result = analyze(clinic, knowledge=known, **QUICK | settings)
+    row = effect(result, "dose", "pulse")
+    assert np.isnan(row.probability) and row.size_low < -2 < row.size_high
 
 
 def test_no_size_for_several_levels_under_a_rank_test(clinic):
@@ -175,7 +163,9 @@ def test_no_size_for_several_levels_under_a_rank_test(clinic):
 
 def test_a_small_change_in_share_keeps_its_digits():
     row = Effect("income", None, "voted", "yes", 1.2e-5, 0.9e-5, 1.5e-5)
-    assert short_text(row) == "raises by 0.00120 points (0.00090 to 0.00150)"
+    assert short_text(row) == (
+        "raises the share with voted = yes by 0.00120 points (0.00090 to 0.00150)"
+    )
 
 
 def test_levels_keep_their_order_and_two_numbers_are_two_levels():
@@ -183,7 +173,7 @@ def test_levels_keep_their_order_and_two_numbers_are_two_levels():
         ["primary", "secondary", "degree"] * 2, ["primary", "secondary", "degree"]
     )
     regressions = Regressions(pd.DataFrame({"school": school, "arm": [1, 2] * 3}))
-    assert regressions.levels == ["primary", "secondary", "degree", "1", "2"]
+    assert regressions.terms.levels == ["primary", "secondary", "degree", "1", "2"]
     assert [variable.reference for variable in regressions.variables] == ["primary", "1"]
 
 
@@ -192,6 +182,10 @@ def test_levels_keep_their_order_and_two_numbers_are_two_levels():
     [
         (pd.Series(["drug", "drug", "Placebo"]), "Placebo"),
         (pd.Series(["yes", "yes", "no"]), "no"),
+        (pd.Series(["Drug group", "Drug group", "Control group"]), "Control group"),
+        (pd.Series(["1. Drug", "1. Drug", "2. Usual_care"]), "2. Usual_care"),
+        (pd.Series(["smoker", "smoker", "non-smoker"]), "non-smoker"),
+        (pd.Series(["birth control", "pill", "pill"]), "pill"),
         (pd.Series([10, 2, 10], dtype="category"), 2),
         (pd.Series(pd.Categorical(["b", "a", "a"], ["b", "a"])), "b"),
         (pd.Series(["north", "south", "south"]), "south"),

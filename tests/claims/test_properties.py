@@ -6,6 +6,7 @@ from helpers import binned, random_knowledge, with_gaps
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze, load_result
+from marginal.claims import DISAGREEMENT
 from pcalg_bridge import FciOptions, simulate
 
 
@@ -35,13 +36,14 @@ def test_answers_agree_with_knowledge_with_each_other_and_with_their_file(seed, 
     sized = set(zip(effects["cause"], effects["effect"], strict=True))
     assert set(claims.index[claims["probability"] >= 0.21]) <= sized
     assert "ruled out" not in set(claims["verdict"][list(sized)])
-    assert (effects["size"].isna() == (effects["note"] != "")).all()
+    assert (effects["size"].isna() == ~effects["note"].isin(["", DISAGREEMENT])).all()
     given = effects.dropna(subset="size")
     assert given["size"].between(given["size_low"], given["size_high"]).all()
     for row in effects.itertuples():
         assert row.effect not in row.adjusted_for.split(", ")
         assert "nan" not in result.explain(row.cause, row.effect)
 
+    assert len(str(result).splitlines()) < 30
     result.save(tmp_path)
     loaded = load_result(tmp_path)
     assert_frame_equal(loaded.effects, effects)

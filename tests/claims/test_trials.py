@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from handmade import prose
-from helpers import noise
+from helpers import FAULTS, from_r, noise
 
 from marginal import analyze, read_table
-from marginal.claims.regression import Regressions
-from marginal.claims.trials import trial
+from marginal.claims.bayes_factors import trial_probabilities
+from marginal.claims.trials import Trial
 from pcalg_bridge import Knowledge
 from pcalg_bridge.graphs import constrain
+from pcalg_bridge.independence import INDEPENDENT
 
 QUICK = {"resamples": 5, "n_jobs": 1}
 
@@ -24,7 +25,7 @@ def r_table(code, folder):
 
 
 def interval(result, level, outcome):
-    row = result.effects.set_index(["cause_level", "effect"]).loc[level, outcome]
+    (row,) = result.effects.query("cause_level == @level and effect == @outcome").iloc
     return row[["size", "size_low", "size_high"]].astype(float).tolist()
 
 
@@ -38,14 +39,139 @@ def test_the_colon_trial(tmp_path):
     assert interval(result, "Lev+5FU", "status") == pytest.approx([-0.17, -0.25, -0.09], abs=within)
     assert interval(result, "Lev", "status")[0] == pytest.approx(-0.01, abs=within)
     assert result.claims.set_index(["cause", "effect"]).verdict["rx", "status"] == "likely cause"
-    assert "rx = Lev+5FU, against Obs, lowers the share with status = 1 by 1" in prose(result)
+    assert "rx = Lev+5FU (vs Obs) lowers the share with status = 1 by 1" in prose(result)
 
 
 def test_the_anorexia_trial(tmp_path):
     known = Knowledge([["Prewt"], ["Postwt"]], randomized=["Treat"])
-    result = analyze(r_table("MASS::anorexia", tmp_path), knowledge=known, **QUICK)
-    assert interval(result, "FT", "Postwt") == pytest.approx([8.7, 4.3, 13.0], abs=0.05)
+    table = r_table("MASS::anorexia", tmp_path)
+    result = analyze(table, knowledge=known, **QUICK)
+    expected = from_r(
+        table,
+        "m <- lm(Postwt ~ I(Treat == 'FT') + I(Treat == 'CBT') + Prewt, d); "
+        "ci <- clubSandwich::conf_int(m, 'CR2', cluster = seq_len(nrow(d))); "
+        "cat(ci$beta[2], ci$CI_L[2], ci$CI_U[2])",
+    )
+    assert interval(result, "FT", "Postwt") == pytest.approx(expected, rel=1e-6)
     assert set(result.effects["adjusted_for"]) == {"Prewt"}
+
+
+def test_a_trial_of_two_columns(tmp_path):
+    table = r_table("PlantGrowth", tmp_path)
+    result = analyze(table, knowledge=Knowledge(randomized=["group"]), n_jobs=1)
+    assert interval(result, "trt2", "weight") == pytest.approx([0.494, 0.005, 0.98], abs=0.01)
+    result.save(tmp_path / "out")
+    assert "group = trt2 (vs ctrl)" in prose(result)
+
+
+def faulty(name, arms, *tiers, **settings):
+    known = Knowledge([tier.split() for tier in tiers], randomized=arms.split())
+    return analyze(read_table(FAULTS / "sizes" / name), knowledge=known, **QUICK | settings)
+
+
+def test_unequal_arms():
+    result = faulty("unequal-arms.csv", "arm", "age", "event")
+    assert interval(result, "drug", "event") == pytest.approx([0.08, 0.02, 0.14], abs=0.005)
+
+
+def test_unequal_spreads_make_no_effect():
+    (row,) = faulty("unequal-spread.csv", "trt", "age", "y").effects.query("cause == 'trt'").iloc
+    assert row.size_low < 0 < row.size_high and row.probability < 0.6
+
+
+def test_dropout_makes_no_effect_and_is_reported_by_arm():
+    result = faulty("dropout.csv", "trt", "age", "wk4", "y")
+    row = result.effects.set_index(["cause", "effect"]).loc["trt", "y"]
+    assert row.size_low < 0 < row.size_high and row.probability < 0.3
+    assert "y is lost in 32% of trt = drug and 0% of trt = placebo" in prose(result)
+
+
+def test_a_cluster_trial_is_judged_by_its_clusters():
+    table = pd.read_csv(FAULTS / "sizes" / "cluster-trial.csv")
+    known = Knowledge([["age", "before"], ["after"]], randomized=["arm"])
+    result = analyze(table, knowledge=known, cluster="clinic", **QUICK)
+    expected = from_r(
+        table,
+        "m <- lm(after ~ I(arm != 'control') + age + before, d); "
+        "ci <- clubSandwich::conf_int(m, 'CR2', cluster = d$clinic); "
+        "cat(ci$beta[2], ci$CI_L[2], ci$CI_U[2])",
+    )
+    assert interval(result, "coached", "after") == pytest.approx(expected, rel=1e-6)
+    assert result.claims.set_index(["cause", "effect"]).probability["arm", "after"] < 0.5
+    assert "CR2" in result.methods and "Doubt that" not in str(result)
+
+
+def test_arms_in_columns_of_their_own_are_compared_with_the_control():
+    result = faulty("arms-as-indicators.csv", "a b c", "age", "y")
+    table = pd.read_csv(FAULTS / "sizes" / "arms-as-indicators.csv")
+    arm = np.select([table.a == 1, table.b == 1, table.c == 1], list("abc"), "control")
+    known = Knowledge([["age"], ["y"]], randomized=["arm"])
+    as_one = analyze(table[["age", "y"]].assign(arm=arm), knowledge=known, **QUICK)
+    for name in "abc":
+        row = result.effects.set_index("cause").loc[name, ["size", "size_low", "size_high"]]
+        assert row.tolist() == pytest.approx(interval(as_one, name, "y"))
+    assert "b = 1 (vs the control) raises y" in prose(result)
+    assert not [note for note in result.notes if "mbalance" in note or "Doubt" in note]
+
+
+def test_gross_imbalance_comes_first():
+    summary = str(faulty("not-random.csv", "trt", "age", "y"))
+    assert summary.startswith("Note 1: Doubt that trt was randomised")
+    assert "That holds only if trt was randomised." in prose(summary)
+
+
+@pytest.mark.parametrize(("empty", "reference"), [("low", "control"), ("control", "high")])
+def test_an_arm_without_outcomes_costs_no_other_contrast(empty, reference):
+    table = noise(300, ["age", "y"]).assign(
+        arm=np.repeat(["control", "high", "low"], [100, 110, 90])
+    )
+    table["y"] = (table.y + table.arm.map({"control": 0, "high": 2, "low": 1})).mask(
+        table.arm == empty
+    )
+    known = Knowledge([["age"], ["y"]], randomized=["arm"])
+    rows = analyze(table, knowledge=known, **QUICK).effects.query("cause == 'arm'")
+    (sized,), (unsized,) = rows.dropna(subset="size").iloc, rows[rows["size"].isna()].iloc
+    assert sized.reference_level == reference and sized.probability > 0.99
+    assert sized.size_low < (2 if empty == "low" else -1) < sized.size_high
+    assert (unsized.cause_level, unsized.note) == (empty, "too few rows of that level hold y")
+
+
+def compared(table, effect=1):
+    known = constrain(Knowledge(randomized=["arm"]), list(table))
+    return Trial(table, INDEPENDENT, known).compare(0, effect)
+
+
+def test_an_arm_without_events_is_not_known_exactly():
+    arm = np.repeat([0, 1], [360, 40])
+    table = pd.DataFrame({"arm": arm, "event": np.arange(400) < 11})
+    (row,), log_factor = compared(table)
+    assert row.size_low < 0 < 0.02 < row.size_high and log_factor < 0
+
+
+def test_many_outcomes_without_an_effect_seldom_give_a_likely_cause():
+    """The z of a null effect is standard normal, and so the Bayes factors can be drawn."""
+    rng, variances = np.random.default_rng(0), 1 + (np.array([0.2, 0.5, 0.8]) / 0.14) ** 2
+    z = rng.normal(size=(400, 20, 1))
+    factors = np.log((np.exp(z**2 / 2 * (1 - 1 / variances)) / np.sqrt(variances)).mean(axis=2))
+    unnamed, named = np.zeros(20, bool), np.ones(20, bool)
+    rates = [
+        np.mean([trial_probabilities(each, is_named).max() >= 0.8 for each in factors])
+        for is_named in (unnamed, named)
+    ]
+    assert rates[0] < 0.05 and rates[1] > 0.2
+
+
+def test_the_named_outcome_keeps_even_odds():
+    table = noise(200, [f"y{k}" for k in range(8)]).assign(arm=np.arange(200) % 2)
+    table["y0"] += 0.4 * table.arm
+    known = Knowledge(randomized=["arm"])
+    alone, named, among_many = (
+        analyze(part, knowledge=known, outcome=outcome, **QUICK)
+        .claims.set_index(["cause", "effect"])
+        .probability["arm", "y0"]
+        for part, outcome in ((table[["arm", "y0"]], None), (table, "y0"), (table, None))
+    )
+    assert alone == named > among_many
 
 
 @pytest.fixture
@@ -75,19 +201,20 @@ def test_a_trials_effects_are_all_listed_and_need_no_graph(mediated):
 
 def test_imbalance_is_noted_and_is_no_claim(mediated):
     table, known = mediated
-    assert "Imbalance" not in prose(analyze(table, knowledge=known, **QUICK))
-    result = analyze(table.assign(before=table.before + table.arm), knowledge=known, **QUICK)
-    assert "Imbalance: the randomised 'arm' goes with 'before'" in prose(result)
+    assert "Imbalance" not in " ".join(analyze(table, knowledge=known, **QUICK).notes)
+    even = table.before - table.before.groupby(table.arm).transform("mean")
+    result = analyze(table.assign(before=even + 0.2 * table.arm), knowledge=known, **QUICK)
+    assert "Imbalance: the randomised 'arm' goes with 'before'" in " ".join(result.notes)
     assert result.pag.edge("arm", "before") is None
 
 
 def test_a_trials_probability_is_true_about_as_often_as_it_says():
     rng, found = np.random.default_rng(0), []
-    known = constrain(Knowledge(randomized=["arm"]), ["arm", "outcome"])
     for _ in range(600):
         arm, difference = rng.integers(2, size=200), rng.choice([0, rng.normal(0, 0.5)])
         table = pd.DataFrame({"arm": arm, "outcome": difference * arm + rng.normal(size=200)})
-        found.append((trial(Regressions(table), known, 0, 1).probability, difference != 0))
+        odds = np.exp(min(compared(table).log_bayes_factor, 30))
+        found.append((odds / (1 + odds), difference != 0))
     said, true = np.array(found).T
     for band in (said < 0.5, said >= 0.8):
         assert true[band].mean() == pytest.approx(said[band].mean(), abs=0.07)

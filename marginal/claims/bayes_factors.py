@@ -1,0 +1,54 @@
+"""The probability that a randomised column has an effect, from the trial's robust test.
+
+An effect, if there is one, is small, moderate or large, and lies in any one of the contrasts. A
+contrast's z statistic is then normal with a larger variance, and the Bayes factor is the ratio of
+that density to the standard normal's.
+
+For one outcome the odds are even beforehand. Of many outcomes, some look affected by chance. So the
+share that are affected is taken to be unknown (Scott and Berger, 2010), and each outcome's prior is
+that share as the others show it, but never more than a half.
+"""
+
+import math
+
+import numpy as np
+
+from .regression import Estimate, Regressions
+
+# In standard deviations of the outcome: between two arms, or over two deviations of a dose.
+_EFFECT_SCALES = np.array([0.2, 0.5, 0.8])
+_SHARES = (np.arange(1000) + 0.5) / 1000  # Of the outcomes that are affected, all equally likely.
+_MOST_LOG_ODDS = 30
+
+
+def log_bayes_factor(
+    regressions: Regressions, cause: int, effect: int, estimate: Estimate
+) -> float:
+    from scipy.special import ndtri, stdtr
+
+    x, y = regressions.variables[cause], regressions.variables[effect]
+    deviations = regressions.terms.deviations
+    step = 2 * deviations[x.terms][:, None] if x.reference is None else 1
+    errors = np.maximum(estimate.errors * step / deviations[y.outcomes], 1e-9)
+    t = estimate.sizes * step / deviations[y.outcomes] / errors
+    z = ndtri(np.maximum(stdtr(estimate.degrees, -np.abs(t)), 1e-300))
+    known = ~np.isnan(z)
+    if not known.any():
+        return math.nan
+    variances = 1 + (_EFFECT_SCALES / errors[known][:, None]) ** 2
+    log_factors = z[known][:, None] ** 2 / 2 * (1 - 1 / variances) - np.log(variances) / 2
+    return float(np.logaddexp.reduce(log_factors.ravel()) - math.log(log_factors.size))
+
+
+def trial_probabilities(log_factors: np.ndarray, is_named: np.ndarray) -> np.ndarray:
+    """For each comparison. Those of an outcome that the user named keep even odds."""
+    log_factors = log_factors.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+    prior = np.full(len(log_factors), 0.5)
+    among_many = ~is_named & ~np.isnan(log_factors)
+    # A row for each comparison, and a column for each share.
+    log_likelihoods = np.log1p(_SHARES * np.expm1(log_factors[among_many])[:, None])
+    of_the_others = log_likelihoods.sum(axis=0) - log_likelihoods
+    weights = np.exp(of_the_others - of_the_others.max(axis=1, keepdims=True))
+    prior[among_many] = np.minimum(0.5, weights @ _SHARES / weights.sum(axis=1))
+    odds = prior / (1 - prior) * np.exp(log_factors)
+    return odds / (1 + odds)

@@ -1,0 +1,133 @@
+"""Standard errors of least squares that assume neither equal variances nor independent rows.
+
+A slope is a weighted sum of the outcome's rows. Its variance is estimated from the residuals, each
+times its row's weight, and summed within a cluster. Residuals are too small where a row or a
+cluster has much leverage, so the weights are scaled up to make the estimate unbiased under equal
+variances. That is HC2 for independent rows, and CR2 for clusters. Few rows or clusters may carry
+most of the weight, as in a small arm, so each slope gets its own degrees of freedom, by
+Satterthwaite's approximation (Bell and McCaffrey, 2002; Pustejovsky and Tipton, 2018).
+
+A few series are too few to be clusters. There, products of residuals a few steps apart count too
+(Newey and West, 1987).
+"""
+
+import math
+
+import numpy as np
+
+from pcalg_bridge.independence import LEAST_CLUSTERS_TO_REDRAW, RowStructure
+
+_COLLINEAR = 1e-9
+_FULL_LEVERAGE = 1e-7  # Of 1 minus the leverage. Such a row is fitted exactly.
+_FEW_EVENTS = 10
+
+
+class Sandwich:
+    """One design matrix, with the slopes of its first `count` columns.
+
+    Attributes
+    ----------
+    estimable
+        For each slope, whether the rows can tell it and its error.
+    weights
+        A row for each row, and a column for each slope.
+    degrees
+        Each slope's degrees of freedom.
+    small_sample
+        For each slope, how many times larger its error is than without the correction.
+    """
+
+    def __init__(self, design: np.ndarray, count: int, structure: RowStructure) -> None:
+        variances, directions = np.linalg.eigh(design.T @ design)
+        kept = variances > _COLLINEAR * variances[-1]
+        to_basis = directions[:, kept] / np.sqrt(variances[kept])
+        self._basis = design @ to_basis  # Orthonormal.
+        self.weights = self._basis @ to_basis[:count].T
+        self._clusters, self._window = _dependence(structure, len(design))
+        self._scaled = self._scaled_weights()
+
+        variance = (self.weights**2).sum(axis=0) + np.finfo(float).tiny
+        expected, self.degrees = np.transpose([self._moments(each) for each in self._scaled.T])
+        is_identified = (directions[:count, kept] ** 2).sum(axis=1) > 1 - 1e-6
+        # A level of one row leaves no residual, so the estimate would miss its part.
+        self.estimable = is_identified & (expected > 0.9 * variance)
+        if structure.time_terms is not None:  # They were taken out before, at a cost in rows.
+            left = max(1 - structure.time_terms.shape[1] / len(design), 0.1)
+            self._scaled = self._scaled / math.sqrt(left)
+        self.small_sample = np.sqrt((self._scaled**2).sum(axis=0) / variance)
+        if self._window:
+            self.degrees = np.minimum(self.degrees, 1.5 * len(design) / (self._window + 1))
+
+    def errors(self, outcomes: np.ndarray) -> np.ndarray:
+        """A row for each slope, and a column for each column of `outcomes`."""
+        residuals = outcomes - self._basis @ (self._basis.T @ outcomes)
+        errors = []
+        for scaled in self._scaled.T:
+            scores = self._by_cluster(scaled[:, None] * residuals)
+            variance = (scores**2).sum(axis=0)
+            for apart in range(1, self._window + 1):
+                taper = 1 - apart / (self._window + 1)
+                variance += 2 * taper * (scores[apart:] * scores[:-apart]).sum(axis=0)
+            errors.append(np.sqrt(variance.clip(0)))
+        return np.array(errors)
+
+    def least_errors_of_shares(self, events: np.ndarray) -> np.ndarray:
+        """As `errors`, for outcomes of 0 and 1: what few events leave uncertain, or else 0.
+
+        An arm without events has no residuals, and would seem to be known exactly. So where the
+        rows of positive or of negative weight hold few events, or few rows without one, both sides
+        get two more rows of each kind (Agresti and Coull, 1998).
+        """
+        variance, fewest = 0.0, np.inf
+        for side in (self.weights.clip(0), (-self.weights).clip(0)):
+            total = side.sum(axis=0)[:, None] + np.finfo(float).tiny
+            squares = (side**2).sum(axis=0)[:, None] + np.finfo(float).tiny
+            rows = total**2 / squares
+            count = rows * (side.T @ events) / total
+            share = (count + 2) / (rows + 4)
+            variance = variance + squares * share * (1 - share)
+            fewest = np.minimum(fewest, np.minimum(count, rows - count))
+        return np.where(fewest < _FEW_EVENTS, np.sqrt(variance), 0)
+
+    def _scaled_weights(self) -> np.ndarray:
+        """Each cluster's weights times (I - H) ** -1/2, where H is its block of the hat matrix."""
+        if self._clusters is None:
+            return self.weights * _inverse_root(1 - (self._basis**2).sum(axis=1))[:, None]
+        scaled = self.weights.copy()
+        order, sizes = np.argsort(self._clusters, kind="stable"), np.bincount(self._clusters)
+        starts = sizes.cumsum() - sizes
+        for size in np.unique(sizes):  # Clusters of one size are decomposed at once.
+            rows = order[starts[sizes == size, None] + np.arange(size)]
+            vectors, singular, _ = np.linalg.svd(self._basis[rows], full_matrices=False)
+            stretch = _inverse_root(1 - singular**2) - 1
+            along = vectors.transpose(0, 2, 1) @ self.weights[rows]
+            scaled[rows] += vectors @ (stretch[:, :, None] * along)
+        return scaled
+
+    def _moments(self, scaled: np.ndarray) -> tuple[float, float]:
+        """Under unit variances: the mean of a slope's estimated variance, and its degrees.
+
+        The clusters' scores have the covariance matrix diag(own) - shared @ shared.T.
+        """
+        own = self._by_cluster(scaled[:, None] ** 2)[:, 0]
+        shared = self._by_cluster(self._basis * scaled[:, None])
+        lost = np.einsum("ij,ij->i", shared, shared)
+        trace = own.sum() - lost.sum()
+        trace_of_square = own @ own - 2 * own @ lost + ((shared.T @ shared) ** 2).sum()
+        return trace, max(1, trace**2 / trace_of_square) if trace_of_square > 0 else 1
+
+    def _by_cluster(self, values: np.ndarray) -> np.ndarray:
+        if self._clusters is None:
+            return values
+        return np.column_stack([np.bincount(self._clusters, column) for column in values.T])
+
+
+def _dependence(structure: RowStructure, rows: int) -> tuple[np.ndarray | None, int]:
+    """Each row's cluster from 0, or else how many rows apart two residuals may be related."""
+    if structure.steps is None or structure.cluster_count >= LEAST_CLUSTERS_TO_REDRAW:
+        return structure.clusters, 0
+    return None, math.ceil(rows ** (1 / 3))
+
+
+def _inverse_root(values: np.ndarray) -> np.ndarray:
+    return np.where(values > _FULL_LEVERAGE, 1 / np.sqrt(values.clip(_FULL_LEVERAGE)), 0)

@@ -1,0 +1,66 @@
+"""The paper's check, for the claims that are listed: which survive leaving columns out.
+
+With perfect tests, no marginal calls a true cause "not a cause". It may leave it undecided.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..ancestry import NON_ANCESTRAL
+from ..scores import Run
+
+_FEW = 0.2  # Of the marginals that hold the pair. A claim that fewer deny survives.
+_CLEAR_RISE = 0.3  # In the share that deny it, when one column is left out.
+
+
+Pair = tuple[int, int]
+
+
+class Survival(NamedTuple):
+    checked: int  # The claims that some marginal holds.
+    surviving: int
+    denied_in_full: list[Pair]  # Of the others, those that the graph of all columns denies too.
+    culprit: str | None  # The column whose absence breaks most of the rest,
+    broken_by_culprit: list[Pair]  # and those that it breaks.
+
+
+def survival_of(run: Run, claims: Sequence[Pair]) -> Survival:
+    marginals, checked, surviving = run.marginals, 0, 0
+    denied_in_full: list[Pair] = []
+    broken: dict[str, list[Pair]] = {}
+    for cause, effect in claims:
+        holds_both = marginals.holds[:, cause] & marginals.holds[:, effect]
+        if not holds_both.any():
+            continue
+        checked += 1
+        denies = marginals.verdicts[holds_both, cause, effect] == NON_ANCESTRAL
+        if denies.mean() < _FEW:
+            surviving += 1
+        elif run.relations.matrix[cause, effect] == NON_ANCESTRAL:
+            denied_in_full.append((cause, effect))
+        else:
+            rise = _rise_without(marginals.holds[holds_both], denies)
+            for column in np.flatnonzero(rise >= _CLEAR_RISE):
+                broken.setdefault(run.nodes[column], []).append((cause, effect))
+    culprit = min(broken, key=lambda name: (-len(broken[name]), name), default=None)
+    return Survival(
+        checked=checked,
+        surviving=surviving,
+        denied_in_full=denied_in_full,
+        culprit=culprit,
+        broken_by_culprit=[] if culprit is None else broken[culprit],
+    )
+
+
+def _rise_without(holds: np.ndarray, denies: np.ndarray) -> np.ndarray:
+    """For each column, how much more often marginals deny the claim without it than with it.
+
+    It is 0 where that rests on one marginal, and for all but the columns with the highest rise.
+    """
+    with_it, without = holds.sum(axis=0), (~holds).sum(axis=0)
+    denials_with, denials_without = denies @ holds.astype(int), denies @ (~holds).astype(int)
+    rise = denials_without / np.maximum(without, 1) - denials_with / np.maximum(with_it, 1)
+    rise[(denials_without < 2) | (with_it == 0)] = 0
+    return np.where(rise == rise.max(), rise, 0)

@@ -1,0 +1,93 @@
+"""A table as the terms of regressions: one for a number, and one for each level of a category."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pcalg_bridge.independence import RowStructure, is_category
+
+from .levels import levels_of, reference_level
+
+
+class Variable(NamedTuple):
+    """A column of the table, and the places of its terms."""
+
+    name: str
+    terms: list[int]  # As a cause: one for a number, and one for each level but the reference.
+    outcomes: list[int]  # As an effect. Of three levels or more, the reference has one too.
+    reference: str | None  # None for a number.
+
+
+class Terms:
+    """The terms of every column.
+
+    Attributes
+    ----------
+    variables, levels
+        A `Variable` for each column, and the level of each term; None for a number.
+    recorded
+        The terms in their own units, with NaN for a gap.
+    standard, deviations
+        The same in standard deviations about the mean, less any level or trend that the analysis
+        takes out; and those standard deviations.
+    missing
+        Which cells of the table are gaps. Those of the `filled` columns take the column's mean.
+    """
+
+    def __init__(
+        self, frame: pd.DataFrame, structure: RowStructure, filled: Collection[str] = ()
+    ) -> None:
+        self.variables: list[Variable] = []
+        self.levels: list[str | None] = []
+        terms: list[np.ndarray] = []
+        for name, column in frame.items():
+            reference, by_level = _terms_of(column)
+            places = list(range(len(terms), len(terms) + len(by_level)))
+            as_cause = places
+            if reference is not None:
+                as_cause = [places[k] for k, level in enumerate(by_level) if level != reference]
+            outcomes = places if len(places) > 2 else as_cause
+            self.variables.append(Variable(str(name), as_cause, outcomes, reference))
+            self.levels += by_level
+            terms += [_filled(term) if name in filled else term for term in by_level.values()]
+        self.missing = frame.isna().to_numpy() & ~frame.columns.isin(filled)
+        self.recorded = np.column_stack(terms)
+
+        largest = np.fmax(np.fmax.reduce(np.abs(self.recorded)), np.finfo(float).tiny)
+        values = structure.take_out(self.recorded / largest)  # Scaled, so no square overflows.
+        deviations = np.nanstd(values, axis=0, ddof=1)
+        deviations[~(deviations > 1e-14)] = 1  # A constant term is then 0 throughout.
+        self.standard = (values - np.nanmean(values, axis=0)) / deviations
+        self.deviations = deviations * largest
+
+    def of(self, columns: Iterable[int]) -> list[int]:
+        """The terms of these columns, as causes."""
+        return [term for column in columns for term in self.variables[column].terms]
+
+    def names(self, columns: Iterable[int]) -> tuple[str, ...]:
+        return tuple(sorted(self.variables[column].name for column in columns))
+
+
+def _terms_of(column: pd.Series) -> tuple[str | None, dict[str | None, np.ndarray]]:
+    """The reference level, and an indicator of each level; or None, and the number itself."""
+    present = column.notna().to_numpy()
+    if not is_category(column.dtype):
+        numbers = column.astype(float).to_numpy()
+        values = np.unique(numbers[present])
+        if len(values) != 2:
+            return None, {None: numbers}
+        low, high = (f"{value:.15g}" for value in values)
+        is_high = np.where(present, numbers == values[1], np.nan)
+        return low, {low: 1 - is_high, high: is_high}
+    codes, found = pd.factorize(column)
+    places = {level: place for place, level in enumerate(found)}
+    indicators: dict[str | None, np.ndarray] = {}
+    for level in levels_of(column):
+        indicators[str(level)] = np.where(present, codes == places[level], np.nan)
+    return str(reference_level(column)), indicators
+
+
+def _filled(term: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(term), np.nanmean(term), term)

@@ -1,0 +1,183 @@
+"""One exposure and one outcome: the ways of adjusting, and what is said of them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from handmade import prose
+from helpers import FAULTS, from_r, noise, public_table, with_gaps
+
+from marginal import analyze, load_result, read_table
+from pcalg_bridge import FciOptions, InputError, Knowledge
+
+QUICK = {"exposure": "x", "outcome": "y", "resamples": 10, "n_jobs": 1}
+TIERS = Knowledge([["age", "weak", "idle"], ["x"], ["m"], ["y"]])
+TOTAL = 0.5 + 0.8 * 0.5
+LIMITS = ["size", "size_low", "size_high"]
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    """Age confounds strongly, and another column weakly. A part of the effect goes through m."""
+    table = noise(1000, ["age", "weak", "idle", "x", "m", "y"], seed=2)
+    table["x"] += 0.8 * table.age + 0.1 * table.weak
+    table["m"] += 0.8 * table.x
+    table["y"] += 0.5 * table.x + 0.5 * table.m + table.age + 0.1 * table.weak
+    return table
+
+
+@pytest.fixture(scope="module")
+def asked(cohort):
+    return analyze(cohort, knowledge=TIERS, **QUICK)
+
+
+def covers(result, truth):
+    first = result.estimates.iloc[0]
+    return first.size_low < truth < first.size_high
+
+
+def test_the_first_row_adjusts_for_every_earlier_column_as_r_does(cohort, asked):
+    expected = from_r(
+        cohort,
+        "ci <- function(f) unlist(clubSandwich::conf_int(lm(f, d), 'CR2', cluster = 1:1000)"
+        "[2, c('beta', 'CI_L', 'CI_U')]); cat(ci(y ~ x + age + weak + idle), ci(y ~ x))",
+    )
+    estimates = asked.estimates
+    assert estimates["adjustment"].tolist() == ["every earlier column", "none", "learned graphs"]
+    np.testing.assert_allclose(estimates[LIMITS][:2].to_numpy().ravel(), expected, rtol=1e-6)
+    assert estimates["adjusted_for"][0] == "age, idle, weak" and covers(asked, TOTAL)
+    assert estimates["differs_by"][1] == "age"
+    row = asked.effects.set_index(["cause", "effect"]).loc["x", "y"]
+    assert row[LIMITS].tolist() == estimates.loc[0, LIMITS].tolist()
+
+
+def test_the_summary_opens_with_the_effect_though_there_is_no_probability(asked):
+    first, said = asked.estimates.iloc[0], prose(asked)
+    assert said.startswith(f"x raises y by {first['size']:.3f} (95% interval {first.size_low:.3f}")
+    assert "adjusted for age, idle and weak" in said and "m follows it, and is left out" in said
+    assert "unadjusted (age makes the difference)" in said
+    assert "effect of x on y was estimated by least squares, adjusting for age" in asked.methods
+
+
+def test_leaving_columns_out_and_the_strongest_confounder_are_those_of_lm(cohort, asked):
+    without_age, without_weak, of_x, of_y = from_r(
+        cohort,
+        "r2 <- function(f) { m <- summary(lm(f, d)); 1 / (1 + m$df[2] / coef(m)['age', 3]^2) }; "
+        "cat(coef(lm(y ~ x + weak + idle, d))[2], coef(lm(y ~ x + age + idle, d))[2], "
+        "r2(x ~ age + weak + idle), r2(y ~ x + age + weak + idle))",
+    )
+    question = asked.question
+    assert dict(question.left_out[:2]) == pytest.approx({"age": without_age, "weak": without_weak})
+    assert question.strongest == ("age", pytest.approx(of_x), pytest.approx(of_y))
+    holding = [fit for fit in asked.main.of_kind("marginal") if {"x", "y"} <= set(fit.variables)]
+    for fit, size in zip(holding, question.over_marginals, strict=True):
+        assert (size > TOTAL + 0.3) == ("age" not in fit.variables)
+
+
+def test_the_answer_is_stored(asked, tmp_path):
+    asked.save(tmp_path)
+    loaded = load_result(tmp_path)
+    pd.testing.assert_frame_equal(loaded.estimates, asked.estimates)
+    assert str(loaded) == str(asked)
+    assert pd.read_csv(tmp_path / "estimates.csv")["size"][0] == asked.estimates["size"][0]
+
+
+def test_what_may_follow_the_exposure_is_not_adjusted_for_and_needs_a_tier():
+    """In a complete graph of three, the data cannot tell a confounder from a mediator."""
+    result = analyze(noise(1000, ["c", "x", "y"]).cumsum(axis=1).eval("y = y + c"), **QUICK)
+    assert set(result.estimates["adjusted_for"]) == {""}
+    assert "Not adjusted for c: say with --tier" in prose(result)
+    assert "if x comes first and" in prose(result)
+
+
+def test_the_data_can_settle_the_order():
+    result = analyze(read_table(FAULTS / "question" / "adjust.csv"), **QUICK)
+    assert result.estimates["adjusted_for"][0] == "conf, inst"
+    assert "by the data alone" in prose(result) and "--tier" not in str(result)
+
+
+def test_categories_a_yes_or_no_outcome_and_gaps(cohort):
+    level = pd.cut(cohort.x, [-9, -0.7, 0.7, 9], labels=["none", "some", "much"]).astype(str)
+    table = cohort.assign(x=level, y=np.where(cohort.y > 0, "yes", "no"))
+    whole, gappy = (
+        analyze(each, knowledge=TIERS, **QUICK)
+        for each in (table, with_gaps(table, np.random.default_rng(0), 0.05))
+    )
+    assert whole.estimates["cause_level"].tolist() == ["much", "some"] * 3
+    assert covers(gappy, whole.estimates["size"][0])
+    assert prose(gappy).startswith("x = much (vs none) raises the share with y = yes by")
+
+
+def test_clusters_widen_the_interval(cohort, asked):
+    repeated = pd.concat([cohort.assign(person=range(1000))] * 3, ignore_index=True)
+    result = analyze(repeated, knowledge=TIERS, cluster="person", **QUICK)
+    first, alone = result.estimates.loc[0, LIMITS], asked.estimates.loc[0, LIMITS]
+    assert first.tolist() == pytest.approx(alone.tolist(), abs=1e-3)
+
+
+def test_with_lags_the_exposure_is_one_step_earlier():
+    values = noise(800, "xyz", seed=1).to_numpy().copy()
+    for now in range(1, 800):
+        values[now] += 0.6 * values[now - 1] + [0, 0.5 * values[now - 1, 0], 0]
+    result = analyze(pd.DataFrame(values, columns=list("xyz")), lags=1, **QUICK)
+    first = result.estimates.iloc[0]
+    assert (first.cause, first.lag, first.adjusted_for) == ("x", 1, "y[t-1], z[t-1]")
+    assert covers(result, 0.5) and prose(result).startswith("x raises y one step later by")
+
+
+def test_a_randomised_exposure_has_the_trials_estimate(cohort):
+    table = cohort.assign(x=np.arange(1000) % 2)
+    known = Knowledge([["age", "weak", "idle"], ["m", "y"]], randomized=["x"])
+    result = analyze(table, knowledge=known, **QUICK)
+    trial = analyze(table, knowledge=known, **QUICK | {"exposure": None})
+    row = trial.effects.set_index(["cause", "effect"]).loc["x", "y"]
+    assert result.estimates.loc[0, LIMITS].tolist() == row[LIMITS].tolist()
+    assert "by randomisation" in prose(result) and "must explain" not in prose(result)
+    assert trial.estimates is None
+
+
+@pytest.mark.parametrize(
+    "settings", [{"learner": "boss"}, {"options": FciOptions.paper(test="spearman")}]
+)
+def test_the_estimate_does_not_depend_on_the_learner(cohort, asked, settings):
+    result = analyze(cohort, knowledge=TIERS, **QUICK | settings)
+    assert result.estimates.loc[0, LIMITS].tolist() == asked.estimates.loc[0, LIMITS].tolist()
+
+
+def test_two_columns_suffice(cohort):
+    result = analyze(cohort[["m", "x"]], **QUICK | {"outcome": "m"})
+    assert covers(result, 0.8)
+
+
+@pytest.mark.parametrize(("spread", "is_poor"), [(0.2, True), (1.5, False)])
+def test_poor_overlap_is_noted(cohort, spread, is_poor):
+    exposed = cohort.age + spread * noise(1000, "e", seed=9).e > 0
+    result = analyze(cohort.assign(x=exposed), knowledge=TIERS, **QUICK)
+    assert ("Poor overlap: age nearly decides x" in prose(result)) == is_poor
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"exposure": "xx"}, "not a column: 'xx' .nearest: 'x'"),
+        ({"outcome": None}, "needs an outcome"),
+        ({"outcome": "x"}, "both 'x'"),
+        ({"outcome": "age"}, "rules out 'x' as a cause of 'age'"),
+    ],
+)
+def test_refusals(cohort, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        analyze(cohort, knowledge=TIERS, **QUICK | changes)
+
+
+def test_a_covariance_matrix_is_refused_by_name(cohort):
+    with pytest.raises(InputError, match="no rows, so it takes no exposure"):
+        analyze(cohort.corr(), n=1000, **QUICK)
+
+
+def test_quitting_smoking_and_weight(cli, tmp_path):
+    path = public_table("nhefs.csv")
+    earlier = list(pd.read_csv(path).columns[:-2])
+    tiers = ["--tier", *earlier, "--tier", "qsmk", "--tier", "wt82_71"]
+    question = ["--exposure", "qsmk", "--outcome", "wt82_71", "--resamples", 5, "--jobs", 1]
+    code, output, _ = cli("analyze", path, "--out", tmp_path, *tiers, *question)
+    assert code == 0 and output.startswith("qsmk = 1 (vs 0) raises wt82_71 by 3.35 ")
