@@ -1,6 +1,6 @@
 """The result of `analyze`: findings that can tabulate, explain, show and save themselves."""
 
-import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from pcalg_bridge.graphs import WRITERS
 
 from ..ancestry import VERDICTS
 from ..output import check_folder, to_csv, to_json, write_files
-from .columns import effects_table, table_of
+from .columns import effects_table, estimates_table, table_of
 from .findings import Findings
 from .prose.explanation import Explainer
 from .prose.methods_paragraph import methods_text
@@ -21,7 +21,15 @@ from .store import result_file
 
 FILES = (
     *("claims.csv", "effects.csv", "ranking.csv", "edges.csv", "consistency.csv"),
-    *("auc.csv", "roc.csv", "report.html", "graph.svg", "graph.dagitty"),
+    *(
+        "estimates.csv",
+        "dag_check.csv",
+        "auc.csv",
+        "roc.csv",
+        "report.html",
+        "graph.svg",
+        "graph.dagitty",
+    ),
     *("methods.txt", "result.json"),
 )
 
@@ -59,6 +67,11 @@ class Analysis(Findings):
     def effects(self) -> pd.DataFrame:
         """The total effect of each pair that may be a cause, with a row per level of a category."""
         return effects_table(self)
+
+    @property
+    def estimates(self) -> pd.DataFrame | None:
+        """The exposure's effect under each way of adjusting, the one to report first; or None."""
+        return estimates_table(self)
 
     @property
     def ranking(self) -> pd.DataFrame:
@@ -130,16 +143,16 @@ class Analysis(Findings):
         from .report.page import report_files
 
         check_folder(folder, FILES, overwrite)
-        names = ("claims", "effects", "ranking", "edges", "consistency")
+        names = ("claims", "effects", "ranking", "edges", "consistency", "estimates")
         tables = {name: getattr(self, name) for name in names}
         if self.accuracy is not None:
             tables |= {"auc": self.accuracy.table.reset_index(), "roc": self.accuracy.curves}
-        files = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
+        files = {
+            f"{name}.csv": to_csv(table) for name, table in tables.items() if table is not None
+        }
         files |= report_files(self)
-        try:
+        with suppress(InputError):  # Then `notes` say why.
             files["graph.dagitty"] = WRITERS["dagitty"](self.pag)
-        except InputError as error:
-            warnings.warn(f"graph.dagitty is not saved, since {error.cause}", stacklevel=2)
         files["methods.txt"] = f"{self.methods}\n"
         files["result.json"] = to_json(result_file.encode(self))
         write_files(folder, files, replacing=FILES, overwrite=overwrite)

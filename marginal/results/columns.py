@@ -1,6 +1,6 @@
 """The columns of an ordered pair. Each is declared once, here.
 
-The CSV files, the terminal, the notebook and the report all read this list. A column names the
+The CSV files, the notebook and the report all read this list. A column names the
 table that saves it, and its heading in each view that shows it.
 """
 
@@ -13,13 +13,16 @@ import pandas as pd
 
 from ..ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 from ..ancestry import VERDICTS as RELATIONS
-from ..claims import VERDICTS, Effect
+from ..claims import VERDICTS, Effect, clearest
 from ..scores import KINDS
 from .findings import Findings
-from .prose import claims, sizes
-from .prose.vocabulary import number, percent
+from .prose import sizes
+from .prose.vocabulary import chance, number
 
 Pairs = tuple[np.ndarray, np.ndarray]  # Causes and effects, as numbers of variables.
+_SAVED_OF_AN_EFFECT = [
+    name for name in Effect._fields if name not in ("in_deviations", "note", "other_arms")
+]
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Column:
     saved_in
         The tables that hold it.
     headings
-        Its heading in ``"terminal"``, ``"notebook"`` and ``"page"``, for those that show it.
+        Its heading in ``"notebook"`` and ``"page"``, for those that show it.
     cell
         The text for one pair; by default its value.
     saved
@@ -87,27 +90,63 @@ def effects_table(result: Findings) -> pd.DataFrame:
         has_rows[pair] = True
     kept = has_rows[causes, effects]
     rows = [
-        row._asdict()
-        | {"adjusted_for": ", ".join(row.adjusted_for), "probability": result.probability[pair]}
+        _cells(result, row) | {"probability": result.probability[pair]}
         for pair in zip(causes[kept].tolist(), effects[kept].tolist(), strict=True)
         for row in result.effects_by_pair[pair]
     ]
-    names = [name for name in Effect._fields if name not in ("in_deviations", "note")]
-    return pd.DataFrame(rows, columns=[*names, "probability", "note"])
+    return pd.DataFrame(rows, columns=[*_SAVED_OF_AN_EFFECT, *_lag(result), "probability", "note"])
+
+
+def estimates_table(result: Findings) -> pd.DataFrame | None:
+    """A row per way of adjusting, the one to report first, and per level of a category."""
+    question = result.question
+    if question is None:
+        return None
+    rows = [
+        _cells(result, row) | {"adjustment": way.adjustment, "differs_by": way.differs_by}
+        for way in question.ways
+        for row in sorted(way.effects, key=lambda row: row != question.lead_of(way))
+    ]
+    first = ["adjustment", "size", "size_low", "size_high", "adjusted_for", "differs_by"]
+    others = [name for name in _SAVED_OF_AN_EFFECT if name not in first]
+    return pd.DataFrame(rows, columns=[*first, *others, *_lag(result), "note"])
+
+
+def _cells(result: Findings, row: Effect) -> dict[str, Any]:
+    cause, _ = result.pair(row.cause, row.effect)
+    return row._asdict() | {
+        "cause": result.columns[cause],
+        "lag": int(result.lags[cause]),
+        "adjusted_for": ", ".join(row.adjusted_for),
+    }
+
+
+def _lag(result: Findings) -> list[str]:
+    return ["lag"] if result.lags.any() else []
 
 
 def _headings(heading: str) -> dict[str, str]:
     """For a column that every view shows."""
-    return {"terminal": heading.lower(), "notebook": heading, "page": heading}
+    return {"notebook": heading, "page": heading}
 
 
 def _names(result: Findings) -> list[Column]:
-    names = np.array(result.pag.nodes, object)
-    causes, effects = np.meshgrid(names, names, indexing="ij", copy=False)
-    return [
-        Column("cause", causes, ("claims", "ranking"), _headings("Cause")),
-        Column("effect", effects, ("claims", "ranking"), _headings("Effect")),
+    """The ranking is of the graph's variables. Claims are of the table's columns, and a lag."""
+
+    def as_cause(values: Any) -> np.ndarray:
+        return np.broadcast_to(np.array(values, object)[:, None], result.score.shape)
+
+    variables, columns = as_cause(result.pag.nodes), as_cause(result.columns)
+    names = [
+        Column("cause", variables),
+        Column("effect", variables.T),
+        Column("cause", columns, ("claims",), _headings("Cause")),
+        Column("effect", columns.T, ("claims",), _headings("Effect")),
     ]
+    if result.lags.any():
+        lags = as_cause(result.lags).astype(int)
+        names.append(Column("lag", lags, ("claims",), _headings("Lag"), is_number=True))
+    return names
 
 
 def _answers(result: Findings) -> list[Column]:
@@ -115,10 +154,10 @@ def _answers(result: Findings) -> list[Column]:
     has_any = not np.isnan(probability).all()
 
     def probability_text(i: int, j: int) -> str:
-        return "" if np.isnan(probability[i, j]) else percent(probability[i, j])
+        return "" if np.isnan(probability[i, j]) else chance(probability[i, j])
 
     def size_text(i: int, j: int) -> str:
-        return sizes.short_text(sizes.clearest(result, i, j))
+        return sizes.short_text(result.clearest_effect(i, j))
 
     return [
         Column(
@@ -139,12 +178,21 @@ def _answers(result: Findings) -> list[Column]:
         ),
         Column(
             "size",
-            result.signs,
+            _standard_sizes(result),
             saved_in=(),
             headings=_headings("Size (95% interval)") if result.effects_by_pair else {},
             cell=size_text,
         ),
     ]
+
+
+def _standard_sizes(result: Findings) -> np.ndarray:
+    """How large each pair's clearest size is in standard deviations, whatever its sign."""
+    standard = np.full(result.score.shape, np.nan)
+    for pair, rows in result.effects_by_pair.items():
+        row = clearest(rows)
+        standard[pair] = abs(row.size) * row.in_deviations
+    return standard
 
 
 def _score(result: Findings) -> list[Column]:
@@ -164,7 +212,7 @@ def _second_learner(result: Findings) -> list[Column]:
         return []
     return [
         Column("boss_share", result.second.ancestor_share, ("claims",)),
-        Column("assumes_no_confounder", claims.rests_on_no_confounder(result), ("claims",)),
+        Column("assumes_no_confounder", result.assumes_no_confounder, ("claims",)),
     ]
 
 
@@ -228,5 +276,5 @@ def _truth(result: Findings) -> list[Column]:
         return pd.array(values, "boolean") if np.isnan(values).any() else values.astype(bool)
 
     values = np.where(covered, truth, np.nan)
-    headings = {"terminal": "true", "page": "True"}
+    headings = {"page": "True"}
     return [Column("true_ancestor", values, ("claims", "ranking"), headings, cell, saved)]

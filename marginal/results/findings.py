@@ -9,11 +9,26 @@ import numpy as np
 
 from pcalg_bridge import PAG, InputError, Knowledge
 from pcalg_bridge.errors import with_nearest
-from pcalg_bridge.independence import Risk, untested_note
+from pcalg_bridge.graphs import WRITERS
+from pcalg_bridge.independence import untested_note
+from pcalg_bridge.notes import Note, Reach, as_note
 from pcalg_bridge.session import version_notes
 
 from ..ancestry import Relations, validity_notes
-from ..claims import Answers, Effect, verdicts
+from ..claims import (
+    Answers,
+    Effect,
+    Estimates,
+    assumes_no_confounder,
+    clearest,
+    columns_of,
+    fails_the_truth,
+    is_claim,
+    lags_of,
+    linked,
+    missed_links,
+    verdicts,
+)
 from ..engine import Evidence
 from ..learners import Settings
 from ..resampling import Fit
@@ -27,6 +42,9 @@ from ..scores import (
     ranked_pairs,
     read_only,
 )
+
+_BEFORE_THE_ANSWER = ("unknown randomised name", "doubtful randomisation")
+_FEW_FAILURES = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,11 +80,9 @@ class Findings:
     first_format
         Whether it was stored in format 1, whose ranking keeps its columns and its order.
     second
-        The run of the score search beside FCI, if the model of probability applies.
+        The run of the score search beside FCI, where one could run.
     answers
         The probabilities and the effects; None in a result from before format 3.
-    risks
-        The notes that concern the edges among certain columns.
     """
 
     fits: tuple[Fit, ...]
@@ -88,7 +104,6 @@ class Findings:
     first_format: bool = False
     second: Run | None = None
     answers: Answers | None = None
-    risks: tuple[Risk, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("abs_correlation", "truth", "truth_covers"):
@@ -156,12 +171,47 @@ class Findings:
     @cached_property
     def verdicts(self) -> np.ndarray:
         """Each pair's place in ``claims.VERDICTS``."""
-        return verdicts(self.main, self.second if self.has_model else None, self.probability)
+        second = self.second if self.has_model else None
+        return verdicts(self.main, second, self.probability, self.missed_links)
+
+    @cached_property
+    def linked(self) -> np.ndarray:
+        """The pairs that stay dependent, whatever else is held fixed."""
+        return linked(self.main, map(as_note, self.data_notes))
+
+    @cached_property
+    def missed_links(self) -> np.ndarray:
+        """The linked pairs that the tests miss, since the link is no straight line."""
+        return read_only(missed_links(self.main, map(as_note, self.data_notes)))
+
+    @cached_property
+    def assumes_no_confounder(self) -> np.ndarray:
+        return assumes_no_confounder(self.main, self.probability)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Each variable's column of the user's table. With lags, several share one."""
+        return columns_of(self.main)
+
+    @cached_property
+    def lags(self) -> np.ndarray:
+        """How many steps earlier each variable is."""
+        return read_only(lags_of(self.main))
+
+    @cached_property
+    def is_claim(self) -> np.ndarray:
+        """The pairs of ``claims``. With lags, that leaves out a column's own past and future."""
+        return read_only(is_claim(self.main))
+
+    @property
+    def question(self) -> Estimates | None:
+        """The effect of the exposure on the outcome, if it was asked for."""
+        return None if self.answers is None else self.answers.estimates
 
     @cached_property
     def claim_pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """As `ranked_pairs`, but the most probable first. The outcome's causes still lead."""
-        causes, effects = self.ranked_pairs
+        causes, effects = (side[self.is_claim[self.ranked_pairs]] for side in self.ranked_pairs)
         keys = [-self.probability[causes, effects]]
         if self.main.settings.outcome is not None:
             keys.append(effects != self.main.nodes.index(self.main.settings.outcome))
@@ -176,16 +226,20 @@ class Findings:
             found[pair] = (*found.get(pair, ()), row)
         return found
 
+    def clearest_effect(self, i: int, j: int) -> Effect | None:
+        """The pair's row whose interval is farthest from 0; None if it has no row."""
+        rows = self.effects_by_pair.get((i, j))
+        return clearest(rows) if rows else None
+
     @cached_property
     def signs(self) -> np.ndarray:
         """1 where more of a cause raises its effect, -1 where it lowers it, and otherwise 0.
 
-        A category has a sign if all of its levels differ from the reference in the same direction.
+        A pair with a category has 0, since its sign depends on which levels are compared.
         """
         signs = np.zeros(self.score.shape, np.int8)
-        for pair, rows in self.effects_by_pair.items():
-            if len({row.sign for row in rows}) == 1:
-                signs[pair] = rows[0].sign
+        for pair, (row, *_) in self.effects_by_pair.items():
+            signs[pair] = 0 if row.has_levels else row.sign
         return read_only(signs)
 
     @property
@@ -200,19 +254,26 @@ class Findings:
         if self.truth is None:
             return None
         ranked = f"{self.main.settings.ranked_by}_signed"
-        return Accuracy(self.scores, ranked, self.truth, self.truth_covers, self.main.settled)
+        rankings = self.scores | ({"probability": self.probability} if self.has_model else {})
+        return Accuracy(rankings, ranked, self.truth, self.truth_covers, self.main.settled)
+
+    @property
+    def fails_the_truth(self) -> bool:
+        return self.accuracy is not None and fails_the_truth(self.accuracy, self.probability)
 
     @property
     def time_order(self) -> TimeOrder | None:
         """How often fits without the knowledge point against it; None if there are none."""
         if "unaided" not in self.runs:
             return None
-        return check_time_order(self.runs["unaided"], self.main.settled)
+        same_time = self.lags[:, None] == self.lags  # That run too is told the order of the lags.
+        return check_time_order(self.runs["unaided"], self.main.settled * same_time)
 
     @cached_property
-    def notes(self) -> tuple[str, ...]:
-        """Everything a reader should know before trusting the scores."""
-        notes = [*self.first_warnings, *self.data_notes, *self.main.learner.caveats]
+    def notes(self) -> tuple[Note, ...]:
+        """Everything that a reader should know, the most harmful first. Each is a string."""
+        notes = list(self.data_notes)
+        notes += self.main.learner.caveats
         if self.answers is not None:
             notes += self.answers.notes
         notes += self._failure_notes()
@@ -223,17 +284,30 @@ class Findings:
         notes += validity_notes(self.relations, self.knowledge)
         if self.accuracy is not None and not self.accuracy.has_a_cause:
             notes.append("The true DAG has no cause among the columns, so there is no AUC.")
-        return tuple(dict.fromkeys(notes))
+        try:
+            WRITERS["dagitty"](self.pag)
+        except InputError as error:
+            notes.append(f"graph.dagitty is not saved, since {error.cause}.")
+        return tuple(sorted(map(as_note, dict.fromkeys(notes)), key=lambda note: note.rank))
 
     @property
-    def first_warnings(self) -> tuple[str, ...]:
-        """Those of `notes` that must be read even before the finding."""
-        if self.answers is None or not self.answers.unfamiliar:
-            return ()
-        return (
-            "Doubt the probabilities: this table is unlike any that their model saw, since "
-            f"{', and '.join(self.answers.unfamiliar)}.",
-        )
+    def first_warnings(self) -> tuple[Note, ...]:
+        """Those of `notes` that must be read even before the answer."""
+        return tuple(note for note in self.notes if note.kind in _BEFORE_THE_ANSWER)
+
+    def notes_on(self, i: int, j: int) -> list[Note]:
+        """Those that concern this pair in particular, and not the whole table."""
+        as_variables = (self.pag.nodes[i], self.pag.nodes[j])
+        as_columns = (self.columns[i], self.columns[j])
+        return [
+            note
+            for note in self._notes_on_some_pairs
+            if note.touches(*as_variables) or note.touches(*as_columns)
+        ]
+
+    @cached_property
+    def _notes_on_some_pairs(self) -> list[Note]:
+        return [note for note in self.notes if note.reach in (Reach.EITHER, Reach.BOTH)]
 
     def pair(self, first: object, second: object) -> tuple[int, int]:
         """The numbers of two variables. A column that is labelled 3 has the name "3"."""
@@ -245,7 +319,7 @@ class Findings:
             raise InputError(f"a pair needs two different variables, not {names[0]!r} twice")
         return nodes.index(names[0]), nodes.index(names[1])
 
-    def _failure_notes(self) -> list[str]:
+    def _failure_notes(self) -> list[Note]:
         groups = {f"{kind} fits": self.main.of_kind(kind) for kind in KINDS}
         groups["fits in other column orders"] = list(self.reordered)
         groups["fits without the knowledge"] = list(self.unaided)
@@ -256,8 +330,7 @@ class Findings:
             causes = Counter(fit.error for fit in fits if fit.error)
             if causes:
                 cause, times = causes.most_common(1)[0]
-                notes.append(
-                    f"{causes.total()} of {len(fits)} {name} failed and count in no score. "
-                    f"The commonest cause ({times}): {cause}"
-                )
+                failed = f"{causes.total()} of {len(fits)} {name} failed and count in no score."
+                kind = "failed fits" if causes.total() > _FEW_FAILURES * len(fits) else "detail"
+                notes.append(Note(kind, f"{failed} The commonest cause ({times}): {cause}", failed))
         return notes

@@ -14,6 +14,7 @@ from marginal import analyze
 from marginal.claims import Answers, Effect
 from marginal.results.report.page import report_files
 from pcalg_bridge import Knowledge
+from pcalg_bridge.notes import Note
 
 NAMES = ["a", "b", "c", "d"]
 FULL = fit("full", NAMES, "a --> b", "b o-o c", "c <-> d")
@@ -88,7 +89,10 @@ def test_a_size_that_is_withheld_is_not_drawn(second):
     none = Effect("b", None, "c", None, note="it has no unit")
     result = answered(second, {"ab": 0.9, "bc": 0.85}, unclear, none)
     svg = figure(result)
-    said = ["a causes b 90% may raise or lower", "b causes c 85%* no size: it has no unit"]
+    said = [
+        "a causes b 90% makes no clear change: -0.50 to 0.50",
+        "b causes c 85%* no size: it has no unit",
+    ]
     assert list(map(text_of, rows_of(svg))) == said
     assert svg.find(".//{*}circle") is None
     assert not re.search('class="(raises|lowers)"', report_files(result)["graph.svg"])
@@ -107,8 +111,9 @@ def test_with_no_claim_the_open_pairs_are_shown_as_open(second):
     assert figure(answered(second, {})) is None
 
 
-def test_a_warning_about_the_probabilities_comes_before_them(second):
-    result = answered(second, {"ab": 0.9}, unfamiliar=("it is odd",))
+def test_a_warning_that_voids_the_answer_comes_before_it(second):
+    doubt = Note("doubtful randomisation", "Doubt it, since it is odd.", columns="a")
+    result = answered(second, {"ab": 0.9}, notes=(doubt,))
     for page in (report_files(result)["report.html"], result._repr_html_()):
         assert page.count("since it is odd") == 1
         assert page.index("since it is odd") < page.index("1 likely cause")

@@ -2,7 +2,9 @@
 
 import itertools
 import os
+import re
 import threading
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -91,8 +93,10 @@ def test_a_result_replaces_only_its_own_files(result, tmp_path):
 
 
 def test_a_name_that_dagitty_cannot_hold_costs_only_that_file(tmp_path):
-    with pytest.warns(UserWarning, match="graph.dagitty is not saved.*'node'"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
         analysis(fit("full", ["node", "size", "age"], "node --> size")).save(tmp_path)
+    assert re.search("graph.dagitty is not saved.*'node'", " ".join(load_result(tmp_path).notes))
     assert "graph.dagitty" not in contents(tmp_path)
     assert load_result(tmp_path).pag.nodes == ("node", "size", "age")
 

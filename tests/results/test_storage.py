@@ -136,7 +136,7 @@ def test_version_1_checkpoints(tmp_path):
         ("{", "damaged.*Restore it"),
         ('{"format_version": 1}', "damaged .it lacks 'pag'.*Restore it"),
         ('{"format_version": "1"}', "damaged"),
-        ('{"format_version": 4}', "newer"),
+        ('{"format_version": 5}', "newer"),
         pytest.param('{"a":' * 400 + "1" + "}" * 400, "damaged", id="nested"),
         pytest.param("[" * 200_000, "damaged", id="unclosed"),
     ],

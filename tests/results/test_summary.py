@@ -5,9 +5,10 @@ from handmade import analysis, fit, prose
 
 from marginal import load_result
 from marginal.results import terminal
-from marginal.results.prose.sentences import graph_notes
+from marginal.results.prose.sentences import graph_notes, time_order_text
 from marginal.scores import comparison_table
 from pcalg_bridge import Knowledge
+from pcalg_bridge.notes import Note
 
 EDGES = ("a --> b", "c --> d")
 FULL = fit("full", "abcd", *EDGES)
@@ -15,9 +16,10 @@ AGREEING = [fit("joint", "abcd", *EDGES)] * 20
 
 
 def test_the_finding_comes_first_then_the_warnings_then_the_tables():
-    summary = str(analysis(FULL, *AGREEING, data_notes=("Odd data.",), source="t.csv"))
-    assert summary.startswith("2 stable causes: a causes b, c causes d.\n")
-    assert summary.index("Odd data.") < summary.index("verdict") < summary.index("t.csv: 100 rows")
+    odd = Note("counts", "Odd data, at length.", "Odd data.")
+    summary = str(analysis(FULL, *AGREEING, data_notes=(odd,), source="t.csv"))
+    assert summary.startswith("2 stable causes: a causes b; c causes d.\n")
+    assert summary.index("Odd data.") < summary.index("Claims") < summary.index("t.csv: 100 rows")
     assert "-1.00" not in summary
 
 
@@ -86,14 +88,13 @@ def test_a_result_keeps_the_warning_of_another_pcalg(tmp_path):
 @pytest.mark.parametrize(
     ("fields", "said"),
     [
-        ({"confirmed": True}, "rules confirmed the marks of the full graph"),
+        ({"confirmed": True}, "pcalg confirmed the full graph's marks"),
         ({"confirmed": False}, "ran out of time before it could confirm"),
         ({"settings": {"engine": "pcalg"}}, "pcalg::fci made every fit"),
         ({"settings": {"learner": "boss", "options": None}}, "assumes that no hidden variable"),
         (
             {"knowledge": Knowledge([["b", "c"], ["a", "d"]]), "unaided": (FULL, *AGREEING)},
-            "point against it in 1 of 2 claims of the full graph, and in 50% of 40 claims of the "
-            "resamples",
+            "Run without your knowledge, 50% of causes point against it",
         ),
     ],
 )
@@ -105,7 +106,12 @@ def test_the_summary_says(fields, said):
 @pytest.mark.parametrize(("fits", "said"), [(2, "too few to judge by"), (20, "So doubt any")])
 def test_a_time_order_is_judged_only_on_enough_claims(fits, said):
     known = Knowledge([["b", "c"], ["a", "d"]])
-    assert said in prose(analysis(FULL, knowledge=known, unaided=(FULL, *AGREEING[:fits])))
+    result = analysis(FULL, knowledge=known, unaided=(FULL, *AGREEING[:fits]))
+    assert said in time_order_text(result)
+    assert f"1 of 2 claims of the full graph, and in 50% of {2 * fits} claims" in time_order_text(
+        result
+    )
+    assert ("point against it" in prose(result)) == (fits == 20)
 
 
 def test_claims_that_change_with_the_order_of_the_columns_are_counted():

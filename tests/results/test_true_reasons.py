@@ -204,7 +204,8 @@ class Facts:
             ),
         }
         for line in self.explainer.edge(*self.result.pair(a, b)).lines:
-            self.check(line, patterns)
+            if line not in self.result.notes:
+                self.check(line, patterns)
 
     def holding(self, a, b, fits):
         return [fit for fit in fits if {a, b} <= set(fit.variables)]
@@ -252,7 +253,28 @@ class Facts:
             power = norm.sf(norm.isf(ALPHA / 2) - z)
             return int(rows) == len(self.table) and power == pytest.approx(0.8, abs=0.02)
 
+        def effect():
+            return self.result.effects.set_index(["cause", "effect"]).loc[a, b]
+
+        def sized(verb, size, low, high):
+            said = [float(figure) * (-1 if verb == "lowers" else 1) for figure in (size, low, high)]
+            row = effect()
+            is_clear = row.size_low * row.size_high > 0
+            assert is_clear == (verb in ("raises", "lowers"))
+            figures = [row.size_low, row["size"], row.size_high]
+            return sorted(said) == pytest.approx(figures, abs=(figures[2] - figures[0]) / 20)
+
+        def adjusted(rows, names):
+            return (int(rows), ", ".join(re.findall(X, names))) == (150, effect().adjusted_for)
+
         patterns = {
+            rf"{a} (raises|lowers|makes no clear change in) {b}(?: by|:) (\S+) "
+            r"\((\S+) to (\S+)\) per unit.*": sized,
+            rf"{a} on {b}: no size, since (.*)\.": lambda why: effect().note == why,
+            r"That is the size if .* has (\d+) rows, and is (.*)\.": adjusted,
+            r"To explain it away, .* (\d+)% of .*": lambda share: (
+                int(share) == round(100 * effect().robustness)
+            ),
             r"Its score is (\S+) \(range (\S+) to (\S+)\)\.": scored,
             r"No sign of a cause does not .*: (\d+) rows .* correlation of (\S+)\.": too_weak,
             r"The full graph says not a cause: no path .*": (
@@ -277,7 +299,8 @@ class Facts:
             ),
         }
         for line in self.explainer.claim(*self.result.pair(a, b)).lines:
-            self.check(line, patterns)
+            if line not in self.result.notes:
+                self.check(line, patterns)
 
 
 def patterns_met(seeds):

@@ -3,27 +3,30 @@
 Without probabilities, the finding is which claims the ranking calls stable.
 """
 
+import math
+
 import numpy as np
 
-from pcalg_bridge.errors import listing
+from pcalg_bridge.notes import Note, Reach
 
 from ...ancestry import ANCESTRAL
-from ...claims import LIKELY, OPEN, POSSIBLE, VERDICTS, weakest_link
+from ...claims import OPEN, POSSIBLE, VERDICTS, backed_by_fci, likely_in_truth, weakest_link
 from ...scores import STABLE
 from ..findings import Findings
-from .vocabulary import RESAMPLES, count, joined, number, percent
+from . import sizes
+from .vocabulary import RESAMPLES, chance, count, joined, number, percent
 
 PROBABILITY_MEANING = (
-    "A probability is how often such claims were true in simulated tables. Feedback, rows that "
-    "depend on each other, or more hidden causes than were simulated would make it too high."
+    "A probability is how often such claims were true in simulated tables. Feedback, or more "
+    "hidden causes than were simulated, would make it too high."
 )
 SCORE_CAUTION = (
     "A score is stability, not probability: if the data break the method's assumptions, a wrong "
     "claim can be stable."
 )
+MOST_LINKS = 6  # That a view names.
 _MOST_NAMED = 4
-_LINKED = 0.5  # The share of resamples from which a pair counts as linked.
-_BACKED = 0.5  # The share of FCI's resamples from which it backs a claim.
+_FIRM = ("known cause", "likely cause", "stable cause")
 Pair = tuple[int, int]
 
 
@@ -32,13 +35,36 @@ def verdict(result: Findings, i: int, j: int) -> str:
 
 
 def verb(result: Findings, i: int, j: int) -> str:
-    """What stands between the two names. It asserts no more than the verdict does."""
+    """What stands between the two bare names. It asserts no more than the verdict does."""
     action = {1: "raise", -1: "lower"}.get(result.signs[i, j], "cause")
-    if verdict(result, i, j) in ("known cause", "likely cause", "stable cause"):
+    if verdict(result, i, j) in _FIRM:
         return f"{action}s"
     if verdict(result, i, j) in ("possible cause", "leans to a cause"):
         return f"may {action}"
     return "on"
+
+
+def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
+    """A claim, such as "rain raises river one step later". A sign comes with its levels."""
+    row = result.clearest_effect(i, j)
+    if row is not None and row.sign:
+        return sizes.statement(result, row, sure=is_firm(result, i, j), sized=sized)
+    said = f"{result.columns[i]} {verb(result, i, j)} {result.columns[j]}"
+    said += sizes.later_text(result, i)
+    if not sized or row is None or math.isnan(row.size_low):
+        return said
+    if row.has_levels:
+        return f"{said}, though {sizes.short_text(row)}"
+    return f"{said}, by an unclear amount: {sizes.amount(row)} per unit"
+
+
+def pair_text(result: Findings, i: int, j: int) -> str:
+    """Names a claim, and asserts nothing."""
+    return f"{result.columns[i]} on {result.columns[j]}{sizes.later_text(result, i)}"
+
+
+def is_firm(result: Findings, i: int, j: int) -> bool:
+    return verdict(result, i, j) in _FIRM
 
 
 def with_verdict(result: Findings, *verdicts: str) -> list[Pair]:
@@ -66,11 +92,26 @@ def listed_claims(result: Findings) -> list[Pair]:
     )
 
 
+def has_learned_pairs(result: Findings) -> bool:
+    """Whether any claim is left to the learners, by knowledge and by randomisation."""
+    return bool((result.is_claim & (result.main.settled == 0))[~result.randomized].any())
+
+
 def trial_pairs(result: Findings) -> list[Pair]:
     """Each randomised column with each column that it could cause, whatever the verdict."""
     causes, effects = result.claim_pairs
     kept = result.randomized[causes] & (result.main.settled[causes, effects] >= 0)
     return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
+
+
+def leading_notes(result: Findings) -> list[Note]:
+    """Those that are shown with the answer: on the whole table, or on a pair that is listed."""
+    shown = [*listed_claims(result), *trial_pairs(result), *open_links(result)[:MOST_LINKS]]
+    if result.question is not None:
+        shown.append(result.pair(result.question.exposure, result.question.outcome))
+    touching = {note for pair in shown for note in result.notes_on(*pair)}
+    on_the_table = (Reach.ANSWER, Reach.EVERY)
+    return [note for note in result.notes if note.reach in on_the_table or note in touching]
 
 
 def caution(result: Findings) -> str:
@@ -79,19 +120,21 @@ def caution(result: Findings) -> str:
         return f"{PROBABILITY_MEANING} A randomised column's comes from the trial's test alone."
     if result.has_model:
         return PROBABILITY_MEANING
+    if result.randomized.any() and not has_learned_pairs(result):
+        return trial_probability_text(result)
     but = " but for a randomised column's effects" if result.randomized.any() else ""
     return f"There is no probability{but}, since {result.withheld}. {SCORE_CAUTION}"
 
 
 def headline(result: Findings) -> str:
     """How many claims are firm, without a full stop."""
-    if fails_the_truth(result):
+    if result.fails_the_truth:
         return "The analysis fails against the truth, so doubt every claim"
     claims, outcome = firm_claims(result), result.main.settings.outcome
     if outcome is not None:
         claims = [(i, j) for i, j in claims if result.pag.nodes[j] == outcome]
     kinds = sorted({verdict(result, *pair).split()[0] for pair in claims})
-    kind = " or ".join(kinds) or ("likely" if result.has_model else "stable")
+    kind = " or ".join(kinds) or _kind_of_firm_claims(result)
     text = count(len(claims), f"{kind} cause") if claims else f"No {kind} cause"
     if outcome is not None:
         text += f" of {outcome}"
@@ -100,29 +143,32 @@ def headline(result: Findings) -> str:
     return text
 
 
-def finding(result: Findings) -> str:
-    """Which claims are firm, or that none is."""
-    if fails_the_truth(result):
+def finding(result: Findings, most: int = _MOST_NAMED) -> str:
+    """Which claims are firm, or that none is. It names the `most` first of them."""
+    if result.fails_the_truth:
         return f"{headline(result)}."
-    nodes, outcome = result.pag.nodes, result.main.settings.outcome
-    on_outcome, others = [], []
+    outcome, on_outcome, others = result.main.settings.outcome, [], []
     for i, j in firm_claims(result):
-        if nodes[j] == outcome:
-            on_outcome.append(nodes[i])
+        if result.pag.nodes[j] == outcome:
+            on_outcome.append(_as_a_cause(result, i))
         else:
-            others.append(f"{nodes[i]} {verb(result, i, j)} {nodes[j]}")
+            others.append(statement(result, i, j))
     named = others if outcome is None else on_outcome
-    text = headline(result) + (f": {listing(named, _MOST_NAMED)}." if named else ".")
-    if outcome is not None and others:
-        text += f" Among the other columns: {listing(others, _MOST_NAMED)}."
+    text = headline(result) + (f": {_some(named, most)}." if named and most else ".")
+    if not named and "likely" in _kind_of_firm_claims(result):
+        text += " That rules none out, as a table often cannot tell."
+    if outcome is not None and others and most:
+        text += f" Among the other columns: {_some(others, most)}."
     return " ".join([text, *qualifications(result)])
 
 
 def qualifications(result: Findings) -> list[str]:
-    """What must be said in the same breath as a finding that rests on scores alone."""
-    run, said = result.main, []
-    if result.has_model:
-        return []
+    """What must be said in the same breath as the finding."""
+    run = result.main
+    doubted = [note.columns[0] for note in result.notes if note.kind == "doubtful randomisation"]
+    said = [f"That holds only if {joined(doubted)} was randomised."] if doubted else []
+    if result.has_model or not has_learned_pairs(result):
+        return said
     stable = run.stable == ANCESTRAL
     both = int((stable & stable.T).sum()) // 2
     if both:
@@ -139,89 +185,69 @@ def qualifications(result: Findings) -> list[str]:
     return said
 
 
-def fails_the_truth(result: Findings) -> bool:
-    """Whether a true DAG refutes most likely claims, or the ranking."""
-    if result.accuracy is None:
-        return False
-    true, likely = _likely_in_truth(result)
-    lead = result.accuracy.lead
-    return 2 * true < likely or (lead is not None and lead.auc <= 0.5)
-
-
 def truth_text(result: Findings) -> str:
     """The likely causes against a true DAG; empty without both."""
-    true, likely = _likely_in_truth(result)
-    if result.accuracy is None or not likely:
+    if result.accuracy is None:
         return ""
-    is_open = result.accuracy.covered & (result.main.settled == 0)
+    true, likely = likely_in_truth(result.accuracy, result.probability)
+    is_open = result.accuracy.covered & (result.main.settled == 0) & result.is_claim
     causes = count(int(result.accuracy.truth[is_open].sum()), "cause")
-    return f"The truth bears out {true} of {likely}, and has {causes}."
+    return f"The truth bears out {true} of {likely}, and has {causes}." if likely else ""
 
 
 def expected_wrong(result: Findings, pairs: list[Pair]) -> str:
-    """How many of `pairs` can be expected to be false; empty unless all have a probability."""
+    """How many of `pairs` can be expected to be false; empty for one, or without probabilities."""
     wrong = sum(1 - result.probability[pair] for pair in pairs)
-    if not pairs or np.isnan(wrong):
+    if len(pairs) < 2 or np.isnan(wrong):
         return ""
-    if len(pairs) == 1:
-        return f"The chance that it is wrong is {percent(wrong)}."
     amount = "under 0.1" if wrong < 0.05 else f"about {wrong:.1f}"
     return f"Expect {amount} of these {len(pairs):,} to be wrong."
 
 
-def resting_text(result: Findings, pairs: list[Pair]) -> str:
-    """How many of `pairs` only the score search backs; empty if none."""
-    rests = rests_on_no_confounder(result)
-    resting = sum(bool(rests[pair]) for pair in pairs)
-    if not resting:
-        return ""
-    if resting == len(pairs):
-        subject = "It rests" if resting == 1 else "All rest"
-    else:
-        subject = "One rests" if resting == 1 else f"{resting} rest"
-    return f"{subject} on there being no hidden confounder, which FCI cannot confirm."
-
-
 def open_links(result: Findings) -> list[Pair]:
-    """The linked pairs that have no listed claim either way, the most often joined first."""
-    claimed = np.zeros(result.verdicts.shape, bool)
-    for pair in [*listed_claims(result), *with_verdict(result, "known cause")]:
-        claimed[pair] = True
-    joined_in = np.nan_to_num(result.main.edge_stability)
-    linked = (result.pag.amat != 0) & (joined_in >= _LINKED)
-    linked |= np.fmax(result.probability, result.probability.T) >= POSSIBLE
-    pairs = np.argwhere(np.triu(linked & ~claimed & ~claimed.T)).tolist()
-    return sorted(((i, j) for i, j in pairs), key=lambda pair: -joined_in[pair])
+    """The linked pairs that could be a cause and have no listed claim, the firmest links first.
+
+    Those of the outcome lead. A pair's first variable is its likelier cause.
+    """
+    claimed = result.verdicts < VERDICTS.index("open")
+    could_be = result.is_claim & (result.main.settled == 0) & ~result.randomized[:, None]
+    is_open = result.linked & could_be & ~claimed & ~claimed.T
+    causes, effects = (side[is_open[result.claim_pairs]] for side in result.claim_pairs)
+    pairs: dict[frozenset[int], Pair] = {}
+    for pair in zip(causes.tolist(), effects.tolist(), strict=True):
+        pairs.setdefault(frozenset(pair), pair)
+    firmness = np.where(result.missed_links, np.inf, np.nan_to_num(result.main.edge_stability))
+    return sorted(pairs.values(), key=lambda pair: (not _on_outcome(result, pair), -firmness[pair]))
 
 
-def open_links_text(result: Findings, most: int) -> str:
-    nodes = result.pag.nodes
-    links = [f"{nodes[i]} and {nodes[j]}" for i, j in open_links(result)]
+def open_links_text(result: Findings, most: int = MOST_LINKS) -> str:
+    """Without those of `outcome_text`."""
+    links = []
+    for i, j in open_links(result):
+        if not _on_outcome(result, (i, j)):
+            first, second = (i, j) if result.lags[i] else sorted((i, j))
+            link = f"{result.columns[first]} and {result.columns[second]}"
+            curved = " (not by a straight line)" if result.missed_links[i, j] else ""
+            links.append(f"{link}{sizes.later_text(result, i)}{curved}")
     if not links:
         return ""
-    more = f"; and {len(links) - most} more" if len(links) > most else ""
-    return f"Linked, by a cause either way or a hidden one: {'; '.join(links[:most])}{more}."
+    return f"Linked, but the table cannot tell if by a cause: {_some(links, most)}."
 
 
-def outcome_text(result: Findings) -> str:
-    """Every column that is linked to the outcome, with the probability that it is a cause."""
-    nodes, outcome = result.pag.nodes, result.main.settings.outcome
-    if outcome is None:
-        return ""
-    j = nodes.index(outcome)
-    linked = (result.pag.amat[:, j] != 0) | (result.main.edge_stability[:, j] >= _LINKED)
-    linked |= result.probability[:, j] >= OPEN
-    if result.has_model:
-        linked |= result.verdicts[:, j] == VERDICTS.index("open")
-    causes, effects = result.claim_pairs
+def outcome_text(result: Findings, most: int = 20) -> str:
+    """The columns that are linked to the outcome, of which it is open whether they cause it."""
     named = []
-    for i in causes[(effects == j) & linked[causes]]:
-        has_figure = not (np.isnan(result.probability[i, j]) or result.main.settled[i, j])
-        figure = percent(result.probability[i, j]) if has_figure else verdict(result, i, j)
-        named.append(f"{nodes[i]} ({figure})")
+    for i, j in sorted(
+        open_links(result), key=lambda pair: -np.nan_to_num(result.probability[pair])
+    ):
+        if _on_outcome(result, (i, j)):
+            remark = "" if np.isnan(result.probability[i, j]) else chance(result.probability[i, j])
+            remark = "not by a straight line" if result.missed_links[i, j] else remark
+            named.append(_as_a_cause(result, i) + (f" ({remark})" if remark else ""))
     if not named:
-        return f"No column is linked to {outcome}."
-    return f"Linked to {outcome}, and how likely as a cause: {joined(named, len(named))}."
+        return ""
+    outcome = result.main.settings.outcome
+    return f"Linked to {outcome}, but the table cannot tell if as a cause: {joined(named, most)}."
 
 
 def power_text(result: Findings) -> str:
@@ -240,43 +266,82 @@ def power_text(result: Findings) -> str:
 def answer(result: Findings, i: int, j: int) -> str:
     """The verdict, and the probability if there is one."""
     text = verdict(result, i, j).capitalize()
+    if text == "Open":
+        text = "Open, as the table cannot tell"
     if result.main.settled[i, j] or np.isnan(result.probability[i, j]):
         return text
-    return f"{text}: probability {percent(result.probability[i, j])}"
+    return f"{text}: probability {chance(result.probability[i, j])}"
 
 
 def evidence(result: Findings, i: int, j: int) -> list[str]:
     """Where a pair's verdict comes from, and what it rests on."""
-    said = []
-    if result.randomized[i] and not np.isnan(result.probability[i, j]):
-        said.append(
-            f"{result.pag.nodes[i]} is randomised, so the probability comes from the trial's test, "
-            "with even odds beforehand, and from no graph."
-        )
-    elif result.has_model:
-        by_tests = percent(result.main.ranked.frequency[i, j])
-        by_score = percent(result.runs["second"].ancestor_share[i, j])
-        said.append(
-            f"FCI, which allows for hidden confounders, calls it a cause in {by_tests} of its "
-            f"resamples. The score search (boss), which does not, in {by_score}."
-        )
-        if rests_on_no_confounder(result)[i, j]:
+    said, probability = [], result.probability[i, j]
+    if result.randomized[i] and not np.isnan(probability):
+        said.append(f"{result.pag.nodes[i]} is randomised. {trial_probability_text(result)}")
+    elif result.has_model and result.is_claim[i, j]:
+        said.append(_learners_text(result, i, j))
+        if result.assumes_no_confounder[i, j]:
             said.append("So the claim rests on there being no hidden confounder of the two.")
-    is_linked = result.main.edge_stability[i, j] >= _LINKED
-    if verdict(result, i, j) == "no sign of a cause" and not is_linked:
+        elif probability >= OPEN and backed_by_fci(result.main)[i, j]:
+            said.append("So FCI backs the claim, even if some common causes are hidden.")
+        if verdict(result, i, j) == "open" and probability < POSSIBLE:
+            said.append("Such a probability is no evidence against an effect.")
+            if result.question is None:
+                said[-1] += " To estimate one, use --exposure and --outcome, with --tier."
+    if verdict(result, i, j) == "no sign of a cause" and not result.linked[i, j]:
         said.append(power_text(result))
     return said
 
 
-def rests_on_no_confounder(result: Findings) -> np.ndarray:
-    """The claims that may be true, and that FCI, which allows for one, does not back."""
-    backed = (result.main.ranked.frequency >= _BACKED) | result.randomized[:, None]
-    return (result.probability >= OPEN) & (result.main.settled == 0) & ~backed
+def effects_allowed_for(result: Findings) -> int:
+    """For how many of a trial's effects its probabilities were lowered; 0 if they were not."""
+    outcome = result.main.settings.outcome
+    unnamed = sum(result.pag.nodes[j] != outcome for _, j in trial_pairs(result))
+    return unnamed if unnamed > 1 and result.answers is not None and result.answers.robust else 0
 
 
-def _likely_in_truth(result: Findings) -> tuple[int, int]:
-    """How many of the likely causes are true, and of how many the truth can speak."""
-    if result.accuracy is None:
-        return 0, 0
-    likely = (result.probability >= LIKELY) & (result.main.settled == 0) & result.accuracy.covered
-    return int(result.accuracy.truth[likely].sum()), int(likely.sum())
+def trial_probability_text(result: Findings) -> str:
+    """Where the probabilities of a randomised column come from."""
+    outcome, unnamed = result.main.settings.outcome, effects_allowed_for(result)
+    said = (
+        "The probability comes from the trial's test and from no graph, with even odds beforehand"
+    )
+    if not unnamed:
+        return f"{said}."
+    but = "" if outcome is None else f" on other columns than {outcome}"
+    return f"{said}, or lower ones to allow for the {unnamed} effects that were tested{but}."
+
+
+def _kind_of_firm_claims(result: Findings) -> str:
+    if result.has_model or not has_learned_pairs(result):
+        return "likely"
+    return "likely or stable" if result.randomized.any() else "stable"
+
+
+def _some(items: list[str], most: int) -> str:
+    more = f"; and {len(items) - most:,} more" if len(items) > most else ""
+    return "; ".join(items[:most]) + more
+
+
+def _learners_text(result: Findings, i: int, j: int) -> str:
+    tallies = result.main.tallies
+    shares = [
+        f"{percent(tallies[kind].frequency[i, j])} of its {RESAMPLES[kind]}"
+        for kind in ("bootstrap", "joint")
+        if tallies[kind].held[i, j]
+    ]
+    if result.relations.matrix[i, j] == ANCESTRAL:
+        shares.insert(0, "its full graph")
+    by_score = percent(result.runs["second"].ancestor_share[i, j])
+    return (
+        f"FCI, which allows for hidden confounders, calls it a cause in {joined(shares)}. The "
+        f"score search (boss), which does not, in {by_score}."
+    )
+
+
+def _as_a_cause(result: Findings, i: int) -> str:
+    return result.columns[i] + sizes.later_text(result, i).replace("later", "earlier")
+
+
+def _on_outcome(result: Findings, pair: Pair) -> bool:
+    return result.pag.nodes[pair[1]] == result.main.settings.outcome

@@ -20,12 +20,17 @@ from ...ancestry import (
     possible_steps,
     shortest_path,
 )
+from ...claims import VERDICTS
 from ...scores import EDGE_KINDS
 from ..findings import Findings
 from . import claims, sentences, sizes, terminal
 from . import vocabulary as words
 from .marks import Reasons
 
+_NO_CLAIM = (
+    "Claims are made of the present time alone, and a column's effect on its own future is no "
+    "finding."
+)
 _TO_LIST_MARGINALS = (
     "The flag --marginals, or contradictions(cause, effect) in Python, lists every marginal that "
     "contradicts the full graph."
@@ -55,7 +60,7 @@ class Explainer:
         )
 
     def text(self, i: int, j: int, every_marginal: bool = False) -> str:
-        sections = [self.claim(i, j), self.claim(j, i), self.edge(i, j)]
+        sections = self._sections(i, j)
         parts = []
         for section in sections:
             parts.append(_as_text(section))
@@ -66,20 +71,44 @@ class Explainer:
             closing += f" {_TO_LIST_MARGINALS}"
         return "\n\n".join([*parts, terminal.paragraph(closing)])
 
+    def _sections(self, i: int, j: int) -> list[Section]:
+        """With lags, two of the table's own names stand for each of their earlier copies too."""
+        result = self._result
+        if result.lags[i] or result.lags[j]:
+            return [self.claim(i, j), self.claim(j, i), self.edge(i, j)]
+        pairs = [
+            (copy, effect)
+            for cause, effect in ((i, j), (j, i))
+            for copy in np.argsort(result.lags, kind="stable").tolist()
+            if result.columns[copy] == result.columns[cause] and not self._is_idle(copy, effect)
+        ]
+        return [*(self.claim(*pair) for pair in pairs), self.edge(i, j)]
+
+    def _is_idle(self, i: int, j: int) -> bool:
+        """An earlier copy against a column that never changes."""
+        return bool(self._result.lags[i]) and self._result.main.settled[i, j] == NON_ANCESTRAL
+
     def claim(self, i: int, j: int) -> Section:
         """Whether i is a cause of j."""
         result = self._result
         heading = f"Is {self._nodes[i]} a cause of {self._nodes[j]}?"
+        if result.is_claim[i, j]:
+            when = sizes.later_text(result, i)
+            heading = f"Is {result.columns[i]} a cause of {result.columns[j]}{when}?"
+        elif not result.main.settled[i, j]:
+            return Section(heading, "No claim", [_NO_CLAIM])
         answer = claims.answer(result, i, j)
         checks = [self._unaided(i, j), self._truth(i, j)]
         if result.main.settled[i, j]:
             lines = [self._known(i, j), *sizes.pair_sentences(result, i, j), *checks]
             return Section(heading, answer, [line for line in lines if line])
         lines = [*sizes.pair_sentences(result, i, j), *claims.evidence(result, i, j)]
+        if result.verdicts[i, j] <= VERDICTS.index("open") or result.randomized[i]:
+            lines += result.notes_on(i, j)
         score = result.main.score[i, j]
         if not np.isnan(score):
             span = sentences.interval(result.main, i, j)
-            lines.append(f"Its score is {words.number(score)} (range {span}).")
+            lines.append(f"{sentences.score_name(result)} is {words.number(score)} (range {span}).")
         verdict, paths = self._verdict(i, j)
         contradicting = self._contradicting(i, j)
         lines += [verdict, self._orders(i, j), *self._marginals(i, j, contradicting), *checks]
@@ -93,9 +122,10 @@ class Explainer:
         changed = sum(o[i, j] != amat[i, j] or o[j, i] != amat[j, i] for o in others)
         if changed:
             lines.append(f"That differs in {changed} of {len(others)} other orders of the columns.")
-        if amat[i, j]:
-            ends = {self._nodes[i], self._nodes[j]}
-            lines += dict.fromkeys(risk.note for risk in result.risks if ends <= set(risk.columns))
+        if amat[i, j] and min(result.verdicts[i, j], result.verdicts[j, i]) > VERDICTS.index(
+            "open"
+        ):
+            lines += result.notes_on(i, j)  # Otherwise they stand with the claim.
         drawn = [kind for kind in words.RESAMPLES if result.main.tallies[kind].held[i, j]]
         table = self._edge_table(drawn, i, j)
         if drawn and not table:
@@ -123,6 +153,10 @@ class Explainer:
             why = "you required it"
         elif pair[1] in result.knowledge.randomized:
             why = f"{pair[1]} was randomised, so nothing causes it"
+        elif result.lags[i] < result.lags[j]:
+            why = f"{pair[1]} is at an earlier time"
+        elif result.lags.any() and first > second != NO_TIER:
+            why = f"{pair[0]} comes later than {pair[1]}"
         elif first > second != NO_TIER:
             why = f"{pair[0]} is in tier {first + 1}, later than {pair[1]} in tier {second + 1}"
         elif pair in result.knowledge.forbidden:

@@ -1,6 +1,11 @@
 """A paragraph on what ran, with its references, for a paper's methods."""
 
-from ...claims import LIKELY
+import math
+
+from pcalg_bridge.independence import LEAST_CLUSTERS_TO_REDRAW
+
+from ...claims import EARLIER, LEARNED, LIKELY, NO_ADJUSTMENT, USERS_DAG
+from ...rows import methods_on_rows
 from ...scores import STABLE
 from ..findings import Findings
 from .sentences import resamples_text
@@ -9,7 +14,27 @@ from .vocabulary import RESAMPLES, count, joined
 _MARGINALS = "Roumpelaki et al., 2016"
 _IDA = "Maathuis et al., 2009"
 _ROBUSTNESS = "Cinelli and Hazlett, 2020"
+_SMALL_SAMPLES = "Bell and McCaffrey, 2002"
+_NEWEY_WEST = "Newey and West, 1987"
+_MULTIPLICITY = "Scott and Berger, 2010"
+_DEGREES = f"with Satterthwaite's degrees of freedom ({_SMALL_SAMPLES})"
+_MULTIPLICITY_TEXT = (
+    f", lowered for the number of outcomes but for one that was named beforehand ({_MULTIPLICITY})"
+)
+_BASES = {
+    NO_ADJUSTMENT: "no variable",
+    EARLIER: "every variable that could not follow the exposure",
+    LEARNED: "the commonest set of the exposure's parents in the learned graphs, over which the "
+    "estimate was pooled",
+    USERS_DAG: "a set that our DAG implies",
+}
 _REFERENCES = {
+    _SMALL_SAMPLES: "Bell and McCaffrey (2002). Bias reduction in standard errors for linear "
+    "regression with multi-stage samples. Survey Methodology 28(2), 169-181.",
+    _NEWEY_WEST: "Newey and West (1987). A simple, positive semi-definite, heteroskedasticity and "
+    "autocorrelation consistent covariance matrix. Econometrica 55(3), 703-708.",
+    _MULTIPLICITY: "Scott and Berger (2010). Bayes and empirical-Bayes multiplicity adjustment in "
+    "the variable-selection problem. Annals of Statistics 38(5), 2587-2619.",
     _IDA: "Maathuis, Kalisch and Bühlmann (2009). Estimating high-dimensional intervention effects "
     "from observational data. Annals of Statistics 37(6A), 3133-3164.",
     _ROBUSTNESS: "Cinelli and Hazlett (2020). Making sense of sensitivity: extending omitted "
@@ -25,7 +50,10 @@ _RESAMPLE_MEANINGS = {
 
 def methods_text(result: Findings) -> str:
     """The paragraph, a blank line, and a line for each work that it cites."""
-    parts = (_learner, _gaps, _knowledge, _resampling, _probability, _effects, _software)
+    parts = (
+        *(_learner, _rows, _gaps, _knowledge, _resampling, _second_learner),
+        *(_effects, _question, _errors, _software),
+    )
     text = " ".join(sentence for part in parts for sentence in part(result))
     references = dict(_REFERENCES)
     for run in result.runs.values():
@@ -43,6 +71,10 @@ def _learner(result: Findings) -> list[str]:
     ]
 
 
+def _rows(result: Findings) -> list[str]:
+    return methods_on_rows(result.main.settings)
+
+
 def _gaps(result: Findings) -> list[str]:
     settings = result.main.settings
     if not settings.missing_cells:
@@ -56,6 +88,9 @@ def _knowledge(result: Findings) -> list[str]:
     if knowledge is None:
         return []
     tiers = [[name for name in tier if name in result.pag.nodes] for tier in knowledge.tiers]
+    if result.lags.any():  # Every time has the same order within it.
+        present = {name for name, lag in zip(result.pag.nodes, result.lags, strict=True) if not lag}
+        tiers = [[name for name in tier if name in present] for tier in tiers]
     tiers = [tier for tier in tiers if tier]
     if len(tiers) > 1:
         listed = "; ".join(joined(tier, 20) for tier in tiers)
@@ -108,34 +143,83 @@ def _resampling(result: Findings) -> list[str]:
     return said
 
 
-def _probability(result: Findings) -> list[str]:
-    if result.second is None:
-        return []
+def _second_learner(result: Findings) -> list[str]:
     second = result.second
+    if second is None:
+        return []
     search, *details = second.learner.methods(second.settings)
-    return [
-        f"On {count(second.ranked.fits, 'bootstrap sample')}, we also ran {search}",
-        *details,
-        "A logistic regression, fitted on simulated tables, turned both methods' results into the "
-        f"probability that each claim is true, and we called a claim likely from {LIKELY} up.",
-    ]
+    said = [f"On {count(second.ranked.fits, 'bootstrap sample')}, we also ran {search}", *details]
+    if result.answers is not None and result.has_model:
+        said.append(
+            f"A model fitted on simulated tables ({result.answers.model}) turned both methods' "
+            "results into the probability that each claim is true, and we called a claim likely "
+            f"from {LIKELY} up."
+        )
+    return said
 
 
 def _effects(result: Findings) -> list[str]:
     randomized = [result.randomized[cause] for cause, _ in result.effects_by_pair]
     said = []
     if not all(randomized):
+        history = ", and for the history of a lagged cause" if result.lags.any() else ""
         said.append(
-            "Total effects were estimated by least squares on complete rows, adjusting for the "
-            f"cause's parents in each graph of the score search that made it a cause ({_IDA}). "
-            "Their 95% intervals pool those estimates, and their robustness to a hidden confounder "
-            f"is the robustness value ({_ROBUSTNESS})."
+            "Total effects were estimated by least squares, adjusting for the cause's parents in "
+            f"each graph of the score search that made it a cause ({_IDA}){history}. Their 95% "
+            "intervals pool those estimates, and their robustness to a hidden confounder is the "
+            f"robustness value ({_ROBUSTNESS})."
         )
     if any(randomized):
+        assert result.answers is not None
+        others = result.answers.robust and result.randomized.sum() > 1
+        many = result.answers.robust and sum(randomized) > 1
         said.append(
             "The effects of a randomised variable were estimated by least squares, adjusting only "
-            "for earlier tiers, whose missing values were replaced by means. Their probability "
-            "came from a Bayes factor for that regression's test, with even prior odds."
+            f"for {'the other randomised variables and ' if others else ''}earlier tiers, whose "
+            "missing values were replaced by means. Their probability came from a Bayes factor "
+            f"for that regression's test, with even prior odds{_MULTIPLICITY_TEXT if many else ''}."
+        )
+    return said
+
+
+def _question(result: Findings) -> list[str]:
+    question = result.question
+    if question is None or math.isnan(question.lead.size):
+        return []
+    adjusted = question.lead.adjusted_for
+    said = [
+        f"The effect of {question.exposure} on {question.outcome} was estimated by least squares, "
+        + (f"adjusting for {joined(adjusted, 100)}" if adjusted else "without adjustment")
+        + f" ({_BASES[question.reported.adjustment]})."
+    ]
+    if question.found_earlier and question.reported.adjustment != USERS_DAG:
+        said.append(
+            f"That {joined(question.found_earlier, 100)} did not follow the exposure was inferred "
+            "from the learned graphs."
+        )
+    if question.left_out:
+        said.append("We repeated it without each of those variables, and on each marginal.")
+    return said
+
+
+def _errors(result: Findings) -> list[str]:
+    if result.answers is None or not result.answers.effects:
+        return []
+    if not result.answers.robust:
+        return ["Regressions used complete rows, and assumed equal variances."]
+    settings = result.main.settings
+    errors = f"robust to unequal variances (HC2), {_DEGREES}"
+    if settings.lags and settings.clusters < LEAST_CLUSTERS_TO_REDRAW:
+        errors = f"robust to unequal variances and autocorrelation ({_NEWEY_WEST})"
+    elif settings.clusters:
+        errors = f"cluster-robust (CR2), {_DEGREES}"
+    said = [f"Standard errors were {errors}."]
+    if any(row.effect_level is not None for row in result.answers.effects):
+        said.append("Those of a share were widened where a group had under ten events.")
+    if settings.missing_cells:
+        said.append(
+            "Where other variables could inform a regression's missing values, it was estimated "
+            "by the EM algorithm, assuming them missing at random, with bootstrap standard errors."
         )
     return said
 

@@ -5,8 +5,10 @@ import numpy as np
 from pcalg_bridge import Knowledge
 
 from ...ancestry import ANCESTRAL
+from ...claims import survival_of
 from ...scores import ROWS, STABLE, Run
 from ..findings import Findings
+from . import claims
 from .terminal import verification_text
 from .vocabulary import (
     FIRM_EDGE,
@@ -19,6 +21,7 @@ from .vocabulary import (
 )
 
 _FEW_CLAIMS = 20
+_LIKE_GUESSING = 0.4  # The share of claims that point the wrong way.
 
 
 def interval(run: Run, i: int, j: int) -> str:
@@ -53,16 +56,59 @@ def consistency_text(result: Findings) -> str:
         return ""
     shares = []
     for cells, says in zip(ROWS, ("a cause", "no cause"), strict=True):
-        claims = int(table[list(cells)].to_numpy().sum())
-        if claims:
-            agreeing = percent(table[cells[0]].sum() / claims)
-            shares.append(f"{agreeing} of their {count(claims, 'claim')} of {says}")
+        made = int(table[list(cells)].to_numpy().sum())
+        if made:
+            agreeing = percent(table[cells[0]].sum() / made)
+            shares.append(f"{agreeing} of their {count(made, 'claim')} of {says}")
     if not shares:
         return "Marginal consistency: graphs of fewer columns make no claim to check."
     return (
         "Marginal consistency: of graphs learned with some columns left out, the full graph shares "
         f"{' and '.join(shares)}."
     )
+
+
+def survival_text(result: Findings, pairs: list[claims.Pair]) -> str:
+    """The paper's check on the listed `pairs`, or else on all pairs; empty without marginals."""
+    marginals = len(result.main.marginals.numbers)
+    if not marginals:
+        return ""
+    learner = "FCI" if result.main.settings.options else "the learner"
+    survival = survival_of(result.main, pairs)
+    if not survival.checked:
+        table = result.main.consistency
+        made = table[[cell for cells in ROWS for cell in cells]].to_numpy().sum()
+        agreeing = table[[cells[0] for cells in ROWS]].to_numpy().sum()
+        if not made:
+            return f"Marginal consistency: with columns left out, {learner} has nothing to check."
+        return (
+            f"Marginal consistency: with columns left out, {percent(agreeing / made)} of "
+            f"{learner}'s conclusions match those from all."
+        )
+    verb = "survives" if 1 in (survival.surviving, survival.checked) else "survive"
+    said = [
+        f"Marginal consistency: {survival.surviving:,} of {count(survival.checked, 'claim')} "
+        f"{verb} when {learner} runs again with columns left out ({marginals:,} ways)."
+    ]
+    if survival.culprit is not None:
+        broken = _some_pairs(result, survival.broken_by_culprit)
+        said.append(f"Leaving out {survival.culprit} breaks {broken}.")
+    if survival.denied_in_full:
+        denied = _some_pairs(result, survival.denied_in_full)
+        said.append(f"Even with all columns it denies {denied}.")
+    return " ".join(said)
+
+
+def _some_pairs(result: Findings, pairs: list[claims.Pair]) -> str:
+    more = f" and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
+    return f"{claims.pair_text(result, *pairs[0])}{more}"
+
+
+def score_name(result: Findings) -> str:
+    """Beside a probability, a score must say whose it is."""
+    if not result.has_model:
+        return "Its score"
+    return "FCI's own score, which falls whenever a resample loses the link,"
 
 
 def score_in_brief(result: Findings) -> str:
@@ -157,11 +203,31 @@ def time_order_text(result: Findings) -> str:
         return f"Without your {what}, the data alone make no claim that it could check."
     text = f"Run without your {what}, the data point against it in {', and in '.join(shares)}"
     text += ". Guessing would give 50%."
-    if resamples.claims < max(_FEW_CLAIMS, result.runs["unaided"].ranked.fits / 4):
+    if _has_few_ordered_claims(result):
         return f"{text} Those claims are too few to judge by."
-    if resamples.wrong >= 0.4 * resamples.claims:
+    if time_order_warning(result):
         text += " So doubt any direction in the graph that your knowledge does not fix."
     return text
+
+
+def time_order_warning(result: Findings) -> str:
+    """One line, if FCI alone does about as badly against the knowledge as guessing would."""
+    check = result.time_order
+    if check is None or _has_few_ordered_claims(result):
+        return ""
+    wrong = check.resamples.wrong / check.resamples.claims
+    if wrong < _LIKE_GUESSING:
+        return ""
+    return (
+        f"Run without your knowledge, {percent(wrong)} of causes point against it, so doubt "
+        "directions that it leaves open."
+    )
+
+
+def _has_few_ordered_claims(result: Findings) -> bool:
+    assert result.time_order is not None
+    least = max(_FEW_CLAIMS, result.runs["unaided"].ranked.fits / 4)
+    return result.time_order.resamples.claims < least
 
 
 def accuracy_text(result: Findings) -> str:
@@ -194,7 +260,7 @@ def confirmation_text(result: Findings) -> str:
     if result.main.settings.engine == "pcalg":
         said.append("pcalg::fci made every fit.")
     if result.confirmed:
-        said.append("pcalg's own orientation rules confirmed the marks of the full graph.")
+        said.append("pcalg confirmed the full graph's marks.")
     elif result.confirmed is not None:
         said.append("pcalg ran out of time before it could confirm the marks of the full graph.")
     if verification.get("compared") or verification.get("timed_out"):

@@ -105,6 +105,19 @@ def paragraph(text: str, indent: str = "", hanging: str = "") -> str:
     )
 
 
+def lines_of(text: str, indent: str = "", hanging: str = "", most: int | None = None) -> list[str]:
+    """As `paragraph`, but no line is too long, and it is cut short after `most` lines."""
+    return textwrap.wrap(
+        printable(text),
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + hanging,
+        break_on_hyphens=False,
+        max_lines=most,
+        placeholder=" [...]",
+    )
+
+
 def table_text(table: pd.DataFrame, digits: int = 2) -> str:
     cells = table.apply(
         lambda column: column.map(lambda c: printable(c) if isinstance(c, str) else c)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pcalg_bridge.errors import listing
 
 from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
+from ...claims import LIKELY, OPEN, POSSIBLE
 from ...scores import BASELINE
 
 SAYS = {ANCESTRAL: "a cause", AMBIGUOUS: "undecided", NON_ANCESTRAL: "not a cause"}
@@ -35,6 +36,8 @@ def ranking_name(name: str) -> str:
     """A column of scores, such as ``marginal_8_signed``, in words."""
     if name == BASELINE:
         return "correlation alone"
+    if name == "probability":
+        return name
     kind, *size, measure = name.split("_")
     resamples = " of ".join([RESAMPLES[kind], *size])
     return f"{'score' if measure == 'signed' else 'frequency'} in {resamples}"
@@ -53,6 +56,18 @@ def percent(share: float) -> str:
     if 0.99 < share < 1:
         return ">99%"
     return f"{share:.0%}"
+
+
+def chance(probability: float) -> str:
+    """As `percent`, but never rounded up to a limit between two verdicts that it falls short of."""
+    for limit in (LIKELY, POSSIBLE, OPEN):
+        if limit - 0.01 < probability < limit:
+            return percent(limit - 0.01)
+    return percent(probability)
+
+
+def steps_later(lag: int) -> str:
+    return "one step later" if lag == 1 else f"{lag} steps later"
 
 
 def number(value: float, digits: int = 2) -> str:

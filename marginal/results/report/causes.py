@@ -65,7 +65,7 @@ class _Figure:
     def __init__(self, result: Findings, pairs: Sequence[Pair]) -> None:
         self._result = result
         self._firm = set(claims.firm_claims(result))
-        self._assumes = claims.rests_on_no_confounder(result)
+        self._assumes = result.assumes_no_confounder
         self._by_probability = not all(np.isnan(result.probability[pair]) for pair in pairs)
         self._groups: dict[str, list[Pair]] = {}
         for pair in pairs:
@@ -135,7 +135,7 @@ class _Figure:
         probability, left = self._result.probability[pair], self._belief_left
         if np.isnan(probability) or self._result.main.settled[pair]:
             return []
-        figure = words.percent(probability) + ("*" if self._assumes[pair] else "")
+        figure = words.chance(probability) + ("*" if self._assumes[pair] else "")
         return [
             rect(left, y - 4, _BELIEF_AXIS, 8, "#e4e8ee"),
             rect(left, y - 4, _BELIEF_AXIS * probability, 8, colour, 'class="probability"'),
@@ -219,7 +219,7 @@ def _label_svg(line: _LabelLine, y: float) -> str:
 
 def _sizes(result: Findings, pair: Pair) -> Sequence[Effect]:
     """Those to draw. A trial's are all drawn."""
-    rows, clearest = result.effects_by_pair.get(pair, ()), sizes.clearest(result, *pair)
+    rows, clearest = result.effects_by_pair.get(pair, ()), result.clearest_effect(*pair)
     if clearest is not None and len(rows) > _MOST_SIZES and not result.randomized[pair[0]]:
         return [clearest]
     return rows

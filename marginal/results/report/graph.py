@@ -108,7 +108,7 @@ class Graph:
     def _verdict(self, i: int, j: int) -> str:
         result, nodes = self._result, self._result.pag.nodes
         text = f"{nodes[i]} on {nodes[j]}: {claims.verdict(result, i, j)}"
-        size = sizes.short_text(sizes.clearest(result, i, j))
+        size = sizes.short_text(result.clearest_effect(i, j))
         return f"{text}, {size}" if size else text
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from pcalg_bridge import Knowledge
 from pcalg_bridge.files import PathLike
 from pcalg_bridge.graphs import check_names, constrain, json_graph
-from pcalg_bridge.independence import Risk
 
 from ...engine import REASONS, Evidence
 from ...learners import Settings
@@ -17,11 +16,12 @@ from ...output import read_versioned, recover
 from ...resampling import Fit
 from ...scores import KINDS, METRICS, Run
 from ..findings import Findings
-from .answers import decode_answers, encode_answers
+from .answers import decode_answers, encode_answers, from_format_3
 from .fields import NONE, SCALAR, field, pack, reading, require, unpack, within
 from .fits import decode_fits, decode_format_1, encode_fits
+from .notes import decode_notes, encode_notes, notes_from_text
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _GROUPS = ("fits", "reordered", "unaided")
 _KNOWLEDGE = ("tiers", "forbidden", "required")
 _LATER_KNOWLEDGE = {"randomized": [str], "forbidden_edges": [[str]]}
@@ -48,6 +48,13 @@ _LATER_SETTINGS = {
     "plain_bootstrap": bool,
     "statistic": str,
     "max_parents": (int, NONE),
+    "cluster": (str, NONE),
+    "time": (str, NONE),
+    "lags": int,
+    "clusters": int,
+    "node_columns": [str],
+    "node_lags": [int],
+    "taken_out": [str],
 }
 _OPTIONS = {"variant": str, "test": str, "alpha": float}
 
@@ -67,7 +74,7 @@ def encode(result: Findings) -> dict[str, Any]:
         "verification": result.verification,
         "confirmed": result.confirmed,
         "failed_fits": sum(fit.relations is None for fit in result.fits),
-        "data_notes": result.data_notes,
+        "data_notes": encode_notes(result.data_notes),
         "first_format": result.first_format,
         **accuracy,
         "pag": json_graph.to_dict(result.pag),
@@ -77,7 +84,6 @@ def encode(result: Findings) -> dict[str, Any]:
         "abs_correlation": np.where(np.isnan(correlation), np.array(None), correlation).tolist(),
         "evidence": result.evidence and _encode_evidence(result.evidence),
         "answers": result.answers and encode_answers(result.answers),
-        "risks": [risk._asdict() for risk in result.risks],
         "second": result.second and _encode_run(result.second),
         **{group: encode_fits(getattr(result, group), nodes) for group in _GROUPS},
     }
@@ -119,10 +125,17 @@ def _common_fields(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, 
         "settings": _settings(stored, nodes),
         "versions": field(stored, "versions", {str: str}),
         "verification": field(stored, "verification", {str: int}),
-        "data_notes": tuple(field(stored, "data_notes", [str])),
+        "data_notes": _data_notes(stored),
         "abs_correlation": correlation,
         "truth": _booleans(stored, "truth", square),
     }
+
+
+def _data_notes(stored: dict[str, Any]) -> tuple[str, ...]:
+    if stored["format_version"] >= 4:
+        return decode_notes(stored, "data_notes")
+    risks = field(stored, "risks", [dict]) if stored["format_version"] == 3 else []
+    return notes_from_text(field(stored, "data_notes", [str]), risks)
 
 
 def _later_fields(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, Any]:
@@ -149,16 +162,13 @@ def _answer_fields(
     stored: dict[str, Any], nodes: tuple[str, ...], knowledge: Knowledge | None
 ) -> dict[str, Any]:
     answers, second = (field(stored, key, (dict, NONE)) for key in ("answers", "second"))
-    risks = tuple(
-        Risk(field(risk, "note", str), tuple(field(risk, "columns", [str])))
-        for risk in field(stored, "risks", [dict])
-    )
+    if answers is not None and stored["format_version"] == 3:
+        answers = from_format_3(answers)
     has_model = answers is not None and answers["withheld"] is None
     require(second is not None or not has_model, "its probabilities do not match its runs")
     return {
         "answers": None if answers is None else decode_answers(answers, nodes),
         "second": None if second is None else _decode_run(second, nodes, knowledge),
-        "risks": risks,
     }
 
 
@@ -183,6 +193,9 @@ def _settings(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, Any]:
         for key, form in _OPTIONS.items():
             field(settings["options"], key, form)
     require(settings.get("outcome") in (None, *nodes), "the outcome is no column")
+    columns, lags = settings.get("node_columns", []), settings.get("node_lags", [])
+    is_whole = len(columns) == len(lags) in (0, len(nodes)) and set(columns) <= set(nodes)
+    require(is_whole and min(lags, default=0) >= 0, "the lags are misshapen")
     return settings
 
 

@@ -1,0 +1,138 @@
+"""The effect of the exposure on the outcome, in sentences that every view shares."""
+
+import math
+
+from ...claims import (
+    EARLIER,
+    LEARNED,
+    NO_ADJUSTMENT,
+    POSSIBLE,
+    USERS_DAG,
+    Effect,
+    Estimates,
+)
+from ..findings import Findings
+from . import sizes
+from .vocabulary import chance, count, joined, percent
+
+_WAYS = {
+    NO_ADJUSTMENT: "unadjusted",
+    EARLIER: "adjusted for every earlier column",
+    LEARNED: "by the learned graphs",
+    USERS_DAG: "by your DAG",
+}
+_MOST_MOVERS = 2
+
+
+def result_sentence(result: Findings, question: Estimates) -> str:
+    """The answer, as it can stand in a paper's results."""
+    lead = question.lead
+    said = sizes.statement(result, lead)
+    if math.isnan(lead.size):
+        return f"{said}."
+    size, _, interval = said.rpartition(" (")
+    said = f"{size} (95% interval {interval}, in {count(lead.rows, 'row')}"
+    x, y = result.pair(question.exposure, question.outcome)
+    if result.randomized[x]:
+        return f"{said}, by randomisation."
+    first = "" if result.main.settled[y, x] < 0 else f"{result.columns[x]} comes first and "
+    return f"{said}, if {first}nothing hidden confounds the two."
+
+
+def other_levels(result: Findings, question: Estimates) -> list[str]:
+    """A statement for each further contrast."""
+    rows = [row for row in question.reported.effects if row != question.lead]
+    return [sizes.statement(result, row) for row in rows]
+
+
+def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> str:
+    """What the answer is adjusted for, and why. It names the `most` first columns of a list."""
+    lead, exposure, way = question.lead, question.exposure, question.reported.adjustment
+    if math.isnan(lead.size):
+        return ""
+    found = [name for name in lead.adjusted_for if name in question.found_earlier]
+    if way == USERS_DAG:
+        why = "as your DAG implies"
+    elif way == LEARNED:
+        why = "as the learned graphs imply: the rows are too few for every earlier column"
+    elif not lead.adjusted_for:
+        why = f"as no column is known to come before {exposure}"
+    elif not found:
+        why = f"which by your knowledge {exposure} cannot cause"
+    elif len(found) == len(lead.adjusted_for):
+        why = f"which by the data alone {'does' if len(found) == 1 else 'do'} not follow {exposure}"
+    else:
+        why = f"which do not follow {exposure} ({len(found)} by the data alone)"
+    adjusted = f"adjusted for {joined(lead.adjusted_for, most)}"
+    said = f"That is {adjusted if lead.adjusted_for else 'not adjusted'}, {why}."
+    later = [name for name in question.later if name not in lead.adjusted_for]
+    if later and not result.lags.any():
+        verb = "follows it, and is" if len(later) == 1 else "follow it, and are"
+        said += f" {joined(later, most)} {verb} left out."
+    return said
+
+
+def confounder_text(question: Estimates) -> str:
+    """How strong a hidden confounder would have to be, beside the strongest measured one."""
+    lead, strongest = question.lead, question.strongest
+    if math.isnan(lead.robustness):
+        return ""
+    said = (
+        f"To bring it to 0, a hidden confounder must explain {percent(lead.robustness)} of what is "
+        "left to explain of both."
+    )
+    if strongest is None:
+        return said
+    return (
+        f"{said} The strongest measured one, {strongest.column}, explains "
+        f"{percent(strongest.of_exposure)} of {question.exposure} and "
+        f"{percent(strongest.of_outcome)} of {question.outcome}."
+    )
+
+
+def ways_text(question: Estimates) -> str:
+    """The other ways of adjusting, and the column that sets each apart."""
+    lead, others, reasons = question.lead, [], []
+    for way in question.ways[1:]:
+        row = question.lead_of(way)
+        if math.isnan(row.size):
+            reasons += [f"{row.note[0].upper()}{row.note[1:]}."] * (way.adjustment == USERS_DAG)
+        elif row.adjusted_for != lead.adjusted_for or way.adjustment == USERS_DAG:
+            why = "" if way.differs_by is None else f" ({way.differs_by} makes the difference)"
+            others.append(f"{_change(lead, row.size)} {_WAYS[way.adjustment]}{why}")
+    said = [f"The change is {joined(others)}."] if others and not math.isnan(lead.size) else []
+    return " ".join(said + reasons)
+
+
+def left_out_text(question: Estimates) -> str:
+    """The paper's idea, for the size: how far it moves when columns are left out."""
+    lead, marginals = question.lead, question.over_marginals
+    if not question.left_out:
+        return ""
+    movers = [
+        f"{_change(lead, each.size)} without {each.column}"
+        for each in question.left_out[:_MOST_MOVERS]
+    ]
+    most = "which moves it most" if len(movers) == 1 else "which move it most"
+    said = f"The change of {_change(lead, lead.size)} becomes {joined(movers)}"
+    said += f", {most}." if len(question.left_out) > len(movers) else "."
+    if len(set(marginals)) < 2:
+        return said
+    low, high = (sizes.figure(lead, end(marginals), "+") for end in (min, max))
+    ways = count(len(marginals), "way")
+    return f"{said} Over {ways} of leaving columns out, it ranges from {low} to {high}."
+
+
+def reverse_text(result: Findings, question: Estimates) -> str:
+    """Empty, unless the data point from the outcome to the exposure."""
+    x, y = result.pair(question.exposure, question.outcome)
+    if not result.probability[y, x] >= POSSIBLE:
+        return ""
+    return (
+        f"But the data point the other way: {question.outcome} is a cause of {question.exposure} "
+        f"with probability {chance(result.probability[y, x])}."
+    )
+
+
+def _change(lead: Effect, size: float) -> str:
+    return sizes.with_unit(lead, sizes.figure(lead, size, "+"))
