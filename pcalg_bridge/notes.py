@@ -5,8 +5,16 @@ knows its kind, the columns that it is about, its short form, and the flags that
 """
 
 import enum
+import functools
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Self
+
+from .errors import listing
+
+SHORT_WIDTH = 88  # Of a short form and its flags together.
+LONGEST_FLAGS = 36  # Longer ones stand only in the long form.
+_MOST_NAMES, _LEAST_NAME = 4, 12
 
 
 class Reach(enum.Enum):
@@ -15,7 +23,9 @@ class Reach(enum.Enum):
     ANSWER = "answer"  # It can void the whole answer, so it is shown even where nothing is claimed.
     EVERY = "every"
     EITHER = "either"  # Those with either end among its columns.
+    CAUSE = "cause"  # Those whose cause is among its columns.
     BOTH = "both"  # Those with both ends in one of its groups.
+    PAIRED = "paired"  # As BOTH, and those whose ends are each in a group with one third column.
     NONE = "none"  # It is background, for the report's details.
 
 
@@ -26,23 +36,36 @@ KINDS = {
     "counts": Reach.ANSWER,
     "dependent rows": Reach.ANSWER,
     "group id": Reach.ANSWER,
+    "repeated rows": Reach.ANSWER,
     "few clusters": Reach.ANSWER,
     "unmatched marker": Reach.ANSWER,
     "poor overlap": Reach.ANSWER,
     "needs tiers": Reach.ANSWER,
-    "hidden factors": Reach.BOTH,
+    "hidden factors": Reach.CAUSE,
     "missing codes": Reach.EITHER,
-    "computed column": Reach.BOTH,
+    "computed column": Reach.EITHER,
+    "case number": Reach.EITHER,
     "weights": Reach.EVERY,
     "losses": Reach.BOTH,
-    "missed link": Reach.BOTH,
+    "missed link": Reach.PAIRED,
+    "drifting columns": Reach.BOTH,
+    "outliers": Reach.BOTH,
     "curves": Reach.BOTH,
+    "coarse scales": Reach.BOTH,
+    "uneven gaps": Reach.BOTH,
+    "many gaps": Reach.BOTH,
+    "few rows a level": Reach.BOTH,
+    "rare levels": Reach.BOTH,
+    "misread cells": Reach.EITHER,
     "unfamiliar table": Reach.EVERY,
     "taken out": Reach.EVERY,
     "left-out rows": Reach.EVERY,
     "fixed columns": Reach.EITHER,
     "failed fits": Reach.EVERY,
     "unknown name": Reach.EVERY,
+    "few rows": Reach.EVERY,
+    "learner's assumption": Reach.EVERY,
+    "untested pcalg": Reach.EVERY,
     "earlier risk": Reach.BOTH,  # These two come from results that stored only the text.
     "earlier note": Reach.EVERY,
     "gaps": Reach.NONE,
@@ -63,7 +86,7 @@ class Note(str):
     columns
         Those that it is about.
     groups
-        For `Reach.BOTH`, the sets of columns within which it touches claims; by default `columns`.
+        The sets of columns within which it touches claims, if its kind does; by default `columns`.
     flags
         What settles it, as typed in a shell; empty if no flag does.
     """
@@ -112,11 +135,37 @@ class Note(str):
         """Whether it gives reason to doubt what is said of these two columns."""
         if self.reach is Reach.EITHER:
             return cause in self.columns or effect in self.columns
+        if self.reach is Reach.CAUSE:
+            return cause in self.columns
+        if self.reach is Reach.PAIRED:
+            return not self._grouped_with[cause].isdisjoint(self._grouped_with[effect])
         if self.reach is Reach.BOTH:
-            return any(cause in group and effect in group for group in self.groups)
+            return effect in self._grouped_with[cause]
         return self.reach is not Reach.NONE
+
+    @functools.cached_property
+    def _grouped_with(self) -> dict[str, set[str]]:
+        """For each column, all members of its groups."""
+        members: dict[str, set[str]] = defaultdict(set)
+        for group in self.groups:
+            for name in group:
+                members[name].update(group)
+        return members
 
 
 def as_note(text: str) -> Note:
     """Plain text is a detail."""
     return text if isinstance(text, Note) else Note("detail", text)
+
+
+def one_line(template: str, names: Iterable[str], flags: str = "") -> str:
+    """A short form, with as many of `names` in place of ``{}`` as leave room for its `flags`."""
+    names, room = list(names), SHORT_WIDTH - len(template) + len("{}") - len(flags)
+    for count in range(min(len(names), _MOST_NAMES), 0, -1):
+        text = listing(names, count)
+        if len(text) <= room:
+            return template.format(text)
+    if len(names) > 1:
+        return template.format(f"{len(names)} columns")
+    kept = max(room, _LEAST_NAME)
+    return template.format(names[0] if len(names[0]) <= kept else f"{names[0][: kept - 1]}…")

@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Sequence
 
 from pcalg_bridge import FitError, InputError, SetupError
-from pcalg_bridge.session import environment
+from pcalg_bridge.session import TO_FIND_MEMORY, environment, lacks_memory
 
 from .interrupt import prompt_interrupt
 from .parser import build_parser
@@ -36,6 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As under `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
-    except Exception:  # Python's own exit code, 1, would read as a cross-check's verdict.
-        traceback.print_exc()
+    except Exception as error:  # Python's own exit code, 1, would read as a cross-check's verdict.
+        if lacks_memory(error):
+            print(f"error: there is too little memory. {TO_FIND_MEMORY}", file=sys.stderr)
+        else:
+            traceback.print_exc()
         return BROKEN

@@ -18,5 +18,6 @@ from .fits import (
     warn,
 )
 from .interrupts import deferred_ctrl_c, time_limit
+from .memory import TO_FIND_MEMORY, lacks_memory
 from .oracles import oracle_pag, pag2anc
 from .simulation import simulate

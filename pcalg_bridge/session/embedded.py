@@ -19,8 +19,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import RError, SetupError
+from ..notes import Note
 from .environment import environment, users_own_r_files
 from .interrupts import deferred_ctrl_c, in_main_thread, uninterrupted
+from .memory import TO_FIND_MEMORY, lacks_memory
 
 PCALG_VERSION = "2.7-12"  # The one that r/install.R installs.
 _SOURCES = ("session.R", "guard.R", "independence.R", "fci.R", "orient.R", "dags.R")
@@ -61,10 +63,12 @@ def version_notes(versions: Mapping[str, str]) -> list[str]:
     found = versions.get("pcalg", PCALG_VERSION)
     if found == PCALG_VERSION:
         return []
-    return [
+    long = (
         f"This run uses pcalg {found}, but this package is tested with {PCALG_VERSION} only, and "
         "graphs may differ. `marginal doctor --install` installs that version."
-    ]
+    )
+    short = f"pcalg {found} is untested, and graphs may differ. Run `marginal doctor --install`."
+    return [Note("untested pcalg", long, short)]
 
 
 def script_path(name: str) -> Path:
@@ -102,6 +106,12 @@ if hasattr(os, "register_at_fork"):
     )
 
 
+def _check_memory(failure: object) -> None:
+    """R is then installed, so the usual advice would mislead."""
+    if lacks_memory(failure):
+        raise SetupError("there is too little memory to start R and pcalg", TO_FIND_MEMORY)
+
+
 def _start_r() -> tuple[Any, bool]:
     """rpy2's interface, and whether R starts here. The user's program may have started it."""
     try:
@@ -109,6 +119,7 @@ def _start_r() -> tuple[Any, bool]:
 
         Path(rinterface.openrlib.R_HOME, "library", "base").stat()  # Or R would end the process.
     except Exception as error:  # rpy2 raises ValueError, RuntimeError or OSError without R.
+        _check_memory(error)
         raise SetupError(
             f"R cannot be started ({error})",
             "Install R (on Debian or Ubuntu: `sudo apt-get install r-base-dev`), then run "
@@ -155,6 +166,7 @@ class _Session:
         self._r = r
         problem = sources["pcalg_problem"]()[0]
         if problem:
+            _check_memory(problem)
             raise SetupError(problem, "Run `marginal doctor --install`.")
         for path in others:
             r.baseenv["sys.source"](path, envir=sources)
@@ -180,7 +192,8 @@ class _Session:
                 _let_go_of_r_objects(raised[0])
                 raise raised[0]
             if "error" in reply:
-                raise RError(reply["error"][0])
+                message = reply["error"][0]
+                raise RError(message, TO_FIND_MEMORY if lacks_memory(message) else "")
         return reply
 
     def _set_interrupt(self, pending: bool) -> None:
