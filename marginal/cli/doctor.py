@@ -25,7 +25,7 @@ from ..resampling import versions
 _PAPER = FciOptions.paper()
 _OPTIONAL = {
     "Parquet": ("pyarrow", "fastparquet"),
-    "Stata and SPSS": ("pyreadstat",),
+    "Stata, SPSS and SAS": ("pyreadstat",),
     "dask": ("distributed",),
     "causal-learn": ("causallearn",),
 }

@@ -1,7 +1,7 @@
 """Finds the columns and rows of a saved table that are not variables and observations."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import pandas as pd
 from pandas.api import types
@@ -13,6 +13,12 @@ from pcalg_bridge.independence import counts_by_column, summary_rows
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")
+_TIME_NAME = re.compile(
+    r"(?:.*[ _.-])?(?:t|time|date|year|yr|quarter|month|week|day|hour|hr|minute|second|period|wave"
+    r"|visit|step|age)s?(?:[ _.-].*)?",
+    re.IGNORECASE,
+)
+_FEWEST_CLUSTERS = 6  # Fewer groups do well as a category.
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
 
 
@@ -71,8 +77,12 @@ def row_columns(cluster: str | None, time: str | None, drop: Sequence[str]) -> l
 
 
 def select(
-    frame: pd.DataFrame, columns: Sequence[str] | None, drop: Sequence[str], always: Sequence[str]
+    frame: pd.DataFrame,
+    columns: Sequence[str] | None,
+    drop: Sequence[str],
+    always: Sequence[str] = (),
 ) -> pd.DataFrame:
+    check_has_columns(frame, [*(columns or ()), *drop, *always])
     if columns is not None:
         frame = frame[[*columns, *(name for name in always if name not in columns)]]
     if drop:
@@ -103,14 +113,37 @@ def _has_summary_label(frame: pd.DataFrame, row: int) -> bool:
     )
 
 
-def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str]) -> None:
-    others = ((str(name), column) for name, column in frame.items() if name not in categorical)
-    ids = tuple(name for name, column in others if _is_id(name, column.dropna()))
-    if ids:
-        cause = f"columns that look like IDs or row numbers: {quoted(ids)}"
-        if any(frame[name].dropna().duplicated().any() for name in ids):
-            cause += "; rows that share an ID are not independent, so keep only one of each"
-        raise refusal([Problem.drop(cause, ids)])
+def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str], named: Collection[str]) -> None:
+    """`named` holds "cluster" and "time" if the user has given them."""
+    free = {"cluster", "time"} - set(named)
+    problems, numbers = [], []
+    for name, column in frame.items():
+        cells = column.dropna()
+        if name in categorical or not _is_id(str(name), cells):
+            continue
+        groups = cells.nunique()
+        if groups < _FEWEST_CLUSTERS:
+            cause = f"{name!r} looks like an ID of {groups} groups, whose numbers measure nothing"
+            problems.append(Problem(cause, {"categorical": [name]}, (name,)))
+        elif groups < len(cells) and "cluster" in free:
+            cause = f"{name!r} looks like an ID, and rows that share an ID are not independent"
+            problems.append(Problem(cause, {"cluster": name}, (name,)))
+            free.remove("cluster")
+        elif "time" in free and is_time_name(str(name)) and _in_even_steps(cells):
+            cause = f"{name!r} looks like the time of each row in a series"
+            problems.append(Problem(cause, {"time": name}, (name,)))
+            free.remove("time")
+        else:
+            numbers.append(name)
+    if numbers:
+        cause = f"columns that look like IDs or row numbers: {quoted(numbers)}"
+        problems.append(Problem.drop(cause, numbers))
+    if problems:
+        raise refusal(problems)
+
+
+def is_time_name(name: str) -> bool:
+    return bool(_TIME_NAME.fullmatch(name))
 
 
 def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -140,6 +173,12 @@ def _is_id(name: str, column: pd.Series) -> bool:
         return True
     in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
     return column.is_unique and (in_order or column.max() - column.min() == len(column) - 1)
+
+
+def _in_even_steps(column: pd.Series) -> bool:
+    """Mostly, as years do, and survival times do not."""
+    steps = column.sort_values().diff()
+    return bool((steps == steps.min()).mean() > 0.8)
 
 
 def _whole(column: pd.Series) -> bool:

@@ -1,5 +1,6 @@
-"""Reads the files of Stata and SPSS, with their value labels and declared missing values."""
+"""Reads the files of Stata, SPSS and SAS, with their value labels and declared missing values."""
 
+import functools
 import re
 from collections import Counter
 from pathlib import Path
@@ -7,14 +8,25 @@ from typing import Any
 
 import pandas as pd
 
-from pcalg_bridge import SetupError
-from pcalg_bridge.errors import as_flags, listing, quoted
+from pcalg_bridge import InputError, SetupError
+from pcalg_bridge.errors import listing, quoted
+from pcalg_bridge.notes import Note, one_line
 
-from .missing import codes_note, markers_by_column
+from .missing import Markers, codes_flags_note, codes_note
 from .parquet import plain
 from .text import UTF_8, Dialect, without
 
-SUFFIXES = (".dta", ".sav", ".zsav")
+# pyreadstat's reader for each.
+SUFFIXES = {
+    ".dta": "read_dta",
+    ".sav": "read_sav",
+    ".zsav": "read_sav",
+    ".por": "read_por",
+    ".sas7bdat": "read_sas7bdat",
+    ".xpt": "read_xport",
+}
+_STATA_START, _STATA_END = b"<stata_dta>", b"</stata_dta>"
+_ORDERED = ("ordinal", "scale")
 _NO_ANSWER = re.compile(
     r"\b(?:refus(?:ed|al)|do(?:n.?t| not) know|dk|no (?:answer|response)|not (?:applicable|asked)"
     r"|inapplicable|prefer not|missing)\b",
@@ -33,22 +45,26 @@ class Labelled:
             import pyreadstat
         except ImportError as error:
             raise SetupError(
-                "Stata and SPSS files need pyreadstat", "Run `pip install pyreadstat`."
+                "Stata, SPSS and SAS files need pyreadstat", "Run `pip install pyreadstat`."
             ) from error
-        read = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
-        encoding = None if dialect.encoding == UTF_8 else dialect.encoding  # The file names it.
-        frame, about = read(str(path), encoding=encoding)
+        self._is_stata = path.suffix.lower() == ".dta"
+        if self._is_stata:
+            _check_whole(path)
+        # The file names its encoding. A portable one has its own table of characters.
+        is_named = dialect.encoding != UTF_8 and path.suffix.lower() != ".por"
+        read = getattr(pyreadstat, SUFFIXES[path.suffix.lower()])
+        frame, about = read(str(path), **({"encoding": dialect.encoding} if is_named else {}))
         frame.index = pd.RangeIndex(1, len(frame) + 1)
         frame = frame.drop(index=list(dialect.skip), errors="ignore")
         self._labels: dict[str, dict[Any, str]] = about.variable_value_labels
         self._measures: dict[str, str] = about.variable_measure
-        own = markers_by_column(dialect.missing_in, list(frame.columns))
+        self._label_sets: dict[str, str] = about.variable_to_label
+        self._markers = Markers(dialect.missing_in, list(frame.columns))
         columns = {}
         for name, column in frame.items():
-            markers = [*(dialect.missing or ()), *own[name]]
-            labels = self._labels.get(name, {})
-            markers += [str(code) for code, label in labels.items() if label in markers]
-            columns[name] = without(plain(column), markers)
+            marking = functools.partial(_without, labels=self._labels.get(name, {}))
+            marked = self._markers.applied(name, plain(column), marking)
+            columns[name] = marking(marked, list(dialect.missing or ()))
         self._codes = pd.DataFrame(columns)
 
     def table(self) -> pd.DataFrame:
@@ -58,7 +74,7 @@ class Labelled:
         """`frame` is what was kept of `table`."""
         used = {name: self._used_labels(name) for name in frame}
         partly = [name for name in frame if used[name] and name not in categories]
-        notes = []
+        notes: list[str] = [*self._markers.notes(), *self._lost_labels_note(frame)]
         if partly:
             notes.append(f"Read as numbers, since only some values have labels: {quoted(partly)}.")
         no_answers = {
@@ -71,7 +87,23 @@ class Labelled:
             for name in categories
             if isinstance(frame[name].dtype, pd.CategoricalDtype)
         }
-        return notes + _no_answers_note(no_answers) + codes_note(pd.DataFrame(codes))
+        return [*notes, *_no_answers_note(no_answers), *codes_note(pd.DataFrame(codes))]
+
+    def order_unknown(self) -> list[str]:
+        """The columns of which the file does not say that their labels have an order."""
+        return [name for name in self._labels if self._measures.get(name) not in _ORDERED]
+
+    def _lost_labels_note(self, frame: pd.DataFrame) -> list[Note]:
+        """Before Stata 13 a file has no mark at its end, and the labels come last."""
+        lost = [name for name in frame if name in self._label_sets and name not in self._labels]
+        if not (lost and self._is_stata):
+            return []
+        long = (
+            f"The file names value labels for {quoted(lost)}, but does not hold them, so it may be "
+            "cut short. These were read as numbers. Name any category with --categorical."
+        )
+        short = one_line("The labels of {} are lost: is the file cut short?", lost)
+        return [Note("misread cells", long, short, lost)]
 
     def _used_labels(self, name: str) -> dict[Any, str]:
         values = set(self._codes[name])
@@ -91,7 +123,21 @@ class Labelled:
         return column.astype(pd.CategoricalDtype(codes, ordered)).cat.rename_categories(levels)
 
 
-def _no_answers_note(labels_by_column: dict[str, dict[Any, str]]) -> list[str]:
+def _check_whole(path: Path) -> None:
+    """pyreadstat takes a file that ends within its labels for one that has none."""
+    with path.open("rb") as file:
+        is_tagged = file.read(len(_STATA_START)) == _STATA_START
+        file.seek(max(path.stat().st_size - 1024, 0))
+        if is_tagged and _STATA_END not in file.read():
+            raise InputError("the file is cut short", "Copy it again, or save it again from Stata.")
+
+
+def _without(column: pd.Series, markers: list[str], labels: dict[Any, str]) -> pd.Series:
+    """A marker is a code or its label."""
+    return without(column, [*markers, *(str(c) for c, label in labels.items() if label in markers)])
+
+
+def _no_answers_note(labels_by_column: dict[str, dict[Any, str]]) -> list[Note]:
     """Beside a scale of 1 to 7, only its label shows that 8 is no answer."""
     places, entries = [], []
     for name, labels in labels_by_column.items():
@@ -101,7 +147,9 @@ def _no_answers_note(labels_by_column: dict[str, dict[Any, str]]) -> list[str]:
             entries.append(f"{name}={spelled}")
     if not places:
         return []
-    return [
+    long = (
         f"Read as data, though their labels say that the answer is missing: {listing(places, 4)}. "
-        f"They can make false edges. To leave them out, add: {as_flags({'missing': entries})}"
-    ]
+        "They can make false edges. To leave them out, add:"
+    )
+    columns = (name for name, labels in labels_by_column.items() if labels)
+    return [codes_flags_note(long, "Non-answers in {} were read as data.", columns, entries)]

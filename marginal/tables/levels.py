@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 from pcalg_bridge.errors import quoted
+from pcalg_bridge.notes import Note, one_line
 
 _MOST_LEVELS = 100
 
@@ -20,21 +21,27 @@ def level_notes(
     levels = sorted(set(cells[read.notna()]))
     if len(levels) > _MOST_LEVELS:
         return []
-    notes = []
+    notes: list[str] = []
     markers = sorted(set(cells) & set(missing))
     doubtful = [marker for marker in markers if marker and _could_be_level(marker, levels)]
     if doubtful:
-        notes.append(
+        long = (
             f"Took {quoted(doubtful)} in {name!r} as missing, though it looks like a level. "
             "If it is one, pass --missing '', and name other columns' markers as NAME=VALUE."
         )
+        short = one_line("A level of {} may have been taken for a missing cell.", [name])
+        notes.append(Note("misread cells", long, short, [name]))
     values = dict(zip(cells, read, strict=True))
     merged = _alike((level, values[level]) for level in levels)
     apart = _alike((level, _loosely(level)) for level in levels)
     if merged:
         notes.append(f"Took {quoted(merged)} in {name!r} as one level.")
     elif apart:
-        notes.append(f"Took {quoted(apart)} in {name!r} as different levels.")
+        long = f"Took {quoted(apart)} in {name!r} as different levels."
+        short = one_line(
+            "Levels of {} differ only in spelling: if they are one, edit them.", [name]
+        )
+        notes.append(Note("misread cells", long, short, [name]))
     return notes
 
 

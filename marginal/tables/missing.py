@@ -6,7 +6,7 @@ kind replaces the usual markers, so all of our own advice uses the second.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from pandas.api import types
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import as_flags, listing, with_nearest
 from pcalg_bridge.graphs import matching
+from pcalg_bridge.notes import LONGEST_FLAGS, Note, one_line
 from pcalg_bridge.options import distinct
 
 MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "null", "?", "*")
@@ -23,8 +24,10 @@ _FOR_ONE_COLUMN = re.compile(r"[^=]*[\w*].*=.+", re.S)  # Not a marker such as <
 _LONG_CODE = r"9+[5-9]|([6-9])\1+|9+\.9+"  # As 99, 997, 88 and 99.9.
 _CODE = re.compile(rf"-[1-9]|[7-9]|-?(?:{_LONG_CODE})")
 _USUAL_CODE = re.compile(r"-.*|9+8?|9+\.9+")  # Those that a heap is enough to give away.
-_HEAP = 3
+_HEAP, _MOST_CODES = 3, 5
 _MANY_VALUES = 10
+
+Without = Callable[[pd.Series, list[str]], pd.Series]
 
 
 def split_entries(missing: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
@@ -40,21 +43,61 @@ def split_entries(missing: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]
     return tuple(entry for entry in entries if entry not in own) or None, own
 
 
-def markers_by_column(entries: Iterable[str], names: Sequence[str]) -> dict[str, list[str]]:
-    """A name may hold an equals sign, or be a pattern."""
-    markers = defaultdict(list)
-    for entry in entries:
-        exact = [name for name in names if name and entry.startswith(f"{name}=")]
-        word = max(exact, key=len) if exact else entry.partition("=")[0]
-        columns = matching(word, names)
-        if not columns:
-            raise InputError(f"--missing {entry} names no column: {with_nearest([word], names)}")
-        for column in columns:
-            markers[column].append(entry.removeprefix(f"{word}=").strip())
-    return markers
+class Markers:
+    """The NAME=VALUE entries of one table. A name may hold an equals sign, or be a pattern."""
+
+    def __init__(self, entries: Iterable[str], names: Sequence[str]) -> None:
+        self._by_column: dict[str, dict[str, str]] = defaultdict(dict)
+        self._unmatched = dict.fromkeys(entries)
+        for entry in self._unmatched:
+            exact = [name for name in names if name and entry.startswith(f"{name}=")]
+            word = max(exact, key=len) if exact else entry.partition("=")[0]
+            columns = matching(word, names)
+            if not columns:
+                nearest = with_nearest([word], names)
+                raise InputError(f"--missing {entry} names no column: {nearest}")
+            for column in columns:
+                self._by_column[column][entry] = entry.removeprefix(f"{word}=").strip()
+
+    def applied(self, name: str, column: pd.Series, without: Without) -> pd.Series:
+        """The column with gaps for its own markers. `without` puts those of a list into one."""
+        markers = self._by_column.get(name)
+        if not markers:
+            return column
+        marked = without(column, list(markers.values()))
+        for entry, marker in markers.items():
+            is_open = entry in self._unmatched and marked.count() < column.count()
+            if is_open and without(column, [marker]).count() < column.count():
+                del self._unmatched[entry]
+        return marked
+
+    def notes(self, taken: Collection[str] = ()) -> list[Note]:
+        """On the entries that marked nothing, but for markers that were `taken` beforehand."""
+        columns = {
+            name: [entry for entry in own if entry in self._unmatched and own[entry] not in taken]
+            for name, own in self._by_column.items()
+        }
+        entries = list(dict.fromkeys(entry for own in columns.values() for entry in own))
+        if not entries:
+            return []
+        long = (
+            f"No cell matches --missing {listing(entries)}. If the code is spelled another way in "
+            "the file, it is still read as data, and can make false edges."
+        )
+        short = one_line("No cell matches --missing {}: check its spelling.", entries)
+        return [Note("unmatched marker", long, short, [name for name in columns if columns[name]])]
 
 
-def codes_note(frame: pd.DataFrame) -> list[str]:
+def codes_flags_note(long: str, short: str, columns: Iterable[str], entries: list[str]) -> Note:
+    """A note of cells that `entries` would mark. Many of them fit only in the long form."""
+    columns, flags = list(dict.fromkeys(columns)), as_flags({"missing": entries})
+    shown = flags if len(flags) <= LONGEST_FLAGS else ""
+    return Note(
+        "missing codes", f"{long} {flags}", one_line(short, columns, shown), columns, flags=shown
+    )
+
+
+def codes_note(frame: pd.DataFrame) -> list[Note]:
     """A note on the values that look like codes for a missing answer, if there are any."""
     columns = {str(name): _numbers(column) for name, column in frame.items()}
     found: dict[float, list[str]] = defaultdict(list)
@@ -70,10 +113,12 @@ def codes_note(frame: pd.DataFrame) -> list[str]:
         if len(names) > 3 and not any((values == code).any() for values in elsewhere):
             names = ["*"]
         entries += [f"{name}={code:.15g}" for name in names]
-    return [
+    long = (
         f"Values apart from the rest, like codes for a missing cell: {'; '.join(places)}. As data "
-        f"they can make false edges. If they are codes, add: {as_flags({'missing': entries})}"
-    ]
+        "they can make false edges. If they are codes, add:"
+    )
+    coded = (name for names in found.values() for name in names)
+    return [codes_flags_note(long, "{} may hold missing codes, read as data.", coded, entries)]
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
@@ -82,7 +127,21 @@ def _numbers(column: pd.Series) -> np.ndarray:
     kind = column.cat.categories.dtype if is_category else column.dtype
     if not types.is_numeric_dtype(kind) or types.is_bool_dtype(kind):
         return np.empty(0)
-    return (column.dropna() if column.hasnans else column).to_numpy(float)
+    cells = (column.dropna() if column.hasnans else column).to_numpy(float)
+    if len(cells) == 0 or not is_single_precision(cells):
+        return cells
+    # The ends as they were typed: single precision stores 99.9 as 99.9000015.
+    ends = np.unique(cells)
+    for end in {*ends[:_MOST_CODES], *ends[-_MOST_CODES:]}:
+        cells = np.where(cells == end, float(str(np.float32(end))), cells)
+    return cells
+
+
+def is_single_precision(cells: np.ndarray) -> bool:
+    """Whether they were stored so, as Stata does by default. Whole numbers are alike in both."""
+    with np.errstate(over="ignore"):
+        is_single = (cells.astype(np.float32) == cells).all()
+    return bool(is_single and (cells != cells.round()).any())
 
 
 def _codes(cells: np.ndarray) -> list[float]:

@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api import types
 
 from .cleaning import could_be_index
-from .missing import markers_by_column
+from .missing import Markers
 from .text import Dialect, without
 
 
@@ -19,11 +19,12 @@ def read_parquet(
     columns = [*_index_columns(frame, wanted, notes), *(column for _, column in frame.items())]
     rows = pd.RangeIndex(1, len(frame) + 1)
     names = [str(column.name) for column in columns]
-    own = markers_by_column(dialect.missing_in, names)
-    cells = {
-        k: without(plain(column.set_axis(rows)), [*(dialect.missing or ()), *own[names[k]]])
-        for k, column in enumerate(columns)
-    }
+    markers = Markers(dialect.missing_in, names)
+    cells = {}
+    for k, column in enumerate(columns):
+        marked = markers.applied(names[k], plain(column.set_axis(rows)), without)
+        cells[k] = without(marked, list(dialect.missing or ()))
+    notes += markers.notes()
     table = pd.DataFrame(cells).set_axis(names, axis=1)
     return table.drop(index=list(dialect.skip), errors="ignore")
 

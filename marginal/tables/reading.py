@@ -11,7 +11,7 @@ import pandas as pd
 
 from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.files import PathLike, naming
-from pcalg_bridge.independence import DROPPED_ROWS
+from pcalg_bridge.independence import DROPPED_ROWS, ORDER_UNKNOWN
 from pcalg_bridge.options import check_choice, check_count, distinct
 
 from . import cleaning, labelled, workbook
@@ -28,6 +28,18 @@ SOURCE = "marginal.source"
 CODE_ORDER = "marginal.code_order"  # Of a Stata or SPSS file: the labels, in the order of codes.
 
 _R_LOADERS = {".rds": "readRDS({})", ".rdata": "get(load({})[1])", ".rda": "get(load({})[1])"}
+
+_NOT_READ = {
+    **dict.fromkeys((".zip", ".gz", ".bz2", ".xz", ".7z"), "a compressed file"),
+    **dict.fromkeys((".feather", ".arrow"), "an Arrow file"),
+    **dict.fromkeys((".pkl", ".pickle"), "a pickle of Python's"),
+    ".sas7bcat": "a SAS catalogue of formats",
+    ".mat": "a MATLAB file",
+    ".jmp": "a JMP file",
+    ".omv": "a jamovi file",
+    ".jasp": "a JASP file",
+    ".numbers": "a file of Apple's Numbers",
+}
 
 
 def read_table(
@@ -53,7 +65,7 @@ def read_table(
     Parameters
     ----------
     path : str or path-like
-        Delimited text, an Excel workbook, or a file of Parquet, Stata or SPSS.
+        Delimited text, an Excel workbook, or a file of Parquet, Stata, SPSS or SAS.
     columns, drop : iterable of str, optional
         The columns to use, and those to leave out.
     categorical : iterable of str
@@ -132,7 +144,8 @@ def read_table(
             frame = source.with_ids(frame, str(cluster))
         variables = frame.drop(columns=of_rows) if of_rows else frame
         if chosen is None:
-            cleaning.check_no_ids(variables, coded)
+            given = [flag for flag, name in (("cluster", cluster), ("time", time)) if name]
+            cleaning.check_no_ids(variables, coded, given)
         if source is not None:
             words = variables.select_dtypes(exclude=["number", "bool", "boolean"]).columns
             categories = [name for name in variables if name in {*words, *coded}]
@@ -141,6 +154,7 @@ def read_table(
     table = cleaning.with_categories(kept, coded).reset_index(drop=True)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}
     if isinstance(source, labelled.Labelled):
+        table.attrs[ORDER_UNKNOWN] = source.order_unknown()
         categories = table.select_dtypes("category")
         table.attrs[CODE_ORDER] = {
             name: [str(level) for level in column.cat.categories]
@@ -162,6 +176,10 @@ def _read(
     suffix = path.suffix.lower()
     if suffix in _R_LOADERS:
         raise _r_file(path)
+    if suffix in _NOT_READ:
+        raise InputError(
+            f"this is {_NOT_READ[suffix]}, which is not read", "Save the table as CSV."
+        )
     if suffix in labelled.SUFFIXES:
         with _library_for(suffix):
             file = labelled.Labelled(path, dialect)
@@ -194,7 +212,7 @@ def _r_file(path: Path) -> InputError:
 def _library_for(suffix: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, SetupError):
+    except (InputError, SetupError, MemoryError):
         raise
     except ImportError as error:
         raise SetupError(f"a library for {suffix} files is missing", str(error)) from error

@@ -1,6 +1,7 @@
 """Reads delimited text with pandas, once its layout is known."""
 
 import csv
+import functools
 import io
 import itertools
 import re
@@ -9,17 +10,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, as_flags, listing, quoted, refusal
+from pcalg_bridge.errors import Problem, listing, quoted, refusal
 from pcalg_bridge.graphs import default_names
 from pcalg_bridge.independence import check_size
+from pcalg_bridge.notes import Note
 
 from . import layout
 from .levels import level_notes
-from .missing import MISSING, markers_by_column
+from .missing import MISSING, Markers, codes_flags_note, is_single_precision
 
 UTF_8 = "utf-8-sig"
 _HEAD_LINES = 2000
@@ -93,14 +96,12 @@ class Delimited:
             raise refusal([Problem(cause, {"skip": again})])
         short = self._short_rows(frame.index[frame.iloc[:, -1].isna()])
         if short:
-            self._notes.append(
-                f"Took the last cells as missing in rows that end early: {listing(short)}. If a "
-                "delimiter was lost instead, their values are in the wrong columns."
-            )
-        own = markers_by_column(self._dialect.missing_in, names)
-        for k, name in enumerate(names):
-            if name in own:
-                frame.isetitem(k, without(frame.iloc[:, k], own[name], self._decimal))
+            self._notes.append(_short_rows_note(short, names))
+        markers = Markers(self._dialect.missing_in, names)
+        marking = functools.partial(without, decimal=self._decimal)
+        for k, name in enumerate(names if self._dialect.missing_in else ()):
+            frame.isetitem(k, markers.applied(name, frame.iloc[:, k], marking))
+        self._notes += markers.notes(taken=self._missing)
         return frame
 
     def notes_on(self, frame: pd.DataFrame, categories: list[str]) -> list[str]:
@@ -134,10 +135,12 @@ class Delimited:
         entries = [f"{name}={marker}" for marker, names in holders.items() for name in names]
         if not places:
             return []
-        return [
+        long = (
             f"--missing replaces the usual markers, so this is now a level: {'; '.join(places)}. "
-            f"If it marks a missing cell, add: {as_flags({'missing': entries})}"
-        ]
+            "If it marks a missing cell, add:"
+        )
+        columns = (name for names in holders.values() for name in names)
+        return [codes_flags_note(long, "{} may hold missing cells as a level.", columns, entries)]
 
     def _short_rows(self, candidates: pd.Index) -> list[str]:
         """pandas fills a short row with gaps, and does not say so."""
@@ -169,6 +172,15 @@ class Delimited:
         return frame
 
 
+def _short_rows_note(numbers: list[str], names: list[str]) -> Note:
+    long = (
+        f"Took the last cells as missing in rows that end early: {listing(numbers)}. If a "
+        "delimiter was lost instead, their values are in the wrong columns."
+    )
+    short = f"Rows end early, from row {numbers[0]}: check that no value is in the wrong column."
+    return Note("misread cells", long, short, filter(None, names))
+
+
 @contextmanager
 def explained(encoding: str) -> Iterator[None]:
     """Turns a failure to read a file in the block into a message."""
@@ -192,6 +204,10 @@ def without(column: pd.Series, markers: list[str], decimal: str | None = None) -
         return column
     spelled = [marker.replace(",", ".") if decimal == "," else marker for marker in markers]
     numbers = [number for number in pd.to_numeric(spelled, errors="coerce") if pd.notna(number)]
+    cells = column.dropna().to_numpy(float) if types.is_float_dtype(column) else None
+    if cells is not None and is_single_precision(cells):
+        with np.errstate(over="ignore"):
+            numbers += [float(np.float32(number)) for number in numbers]
     marked = column.astype(object).isin([*markers, *numbers])
     if not marked.any():
         return column

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, listing, quoted, with_nearest
+from ..notes import Note, one_line
 from .constraints import NO_TIER, Constraints
 
 Pair = tuple[str, str]
@@ -110,15 +111,36 @@ def knowledge_notes(knowledge: Knowledge | None, nodes: Sequence[str]) -> list[s
     """How the knowledge was read, and which of its names the table lacks."""
     if knowledge is None:
         return []
-    mentioned, notes = names_in(knowledge), list(knowledge.notes)
-    unknown = [name for name in mentioned if name not in nodes]
-    if unknown:
-        free = [name for name in nodes if name not in mentioned]
-        notes.append(
-            f"The knowledge names variables that are not columns, and what it says of them is not "
-            f"used: {with_nearest(unknown, free or nodes)}."
+    return [
+        *_unknown_names_notes(knowledge, nodes),
+        *knowledge.notes,
+        *_lifted_edges_note(knowledge, nodes),
+        *_randomization_note(knowledge, nodes),
+    ]
+
+
+def _unknown_names_notes(knowledge: Knowledge, nodes: Sequence[str]) -> list[str]:
+    mentioned = names_in(knowledge)
+    free = [name for name in nodes if name not in mentioned]
+    arms = [name for name in knowledge.randomized if name not in nodes]
+    others = [name for name in mentioned if name not in nodes and name not in arms]
+    notes: list[str] = []
+    if arms:
+        long = (
+            f"--randomized names no column: {with_nearest(arms, nodes)}. So nothing is taken as "
+            "randomised under that name, and no trial is analysed for it. Correct the name."
         )
-    return notes + _lifted_edges_note(knowledge, nodes) + _randomization_note(knowledge, nodes)
+        short = one_line("--randomized {} names no column, so it is not analysed as a trial.", arms)
+        notes.append(Note("unknown randomised name", long, short))
+    if others:
+        long = (
+            f"The knowledge names variables that are not columns, and what it says of them is not "
+            f"used: {with_nearest(others, free or nodes)}."
+        )
+        short = one_line("The knowledge on {} is not used: no column has that name.", others)
+        # If every column is placed, the names are those of columns that were left out.
+        notes.append(Note("unknown name", long, short) if free else long)
+    return notes
 
 
 def _lifted_edges_note(knowledge: Knowledge, nodes: Sequence[str]) -> list[str]:

@@ -1,10 +1,13 @@
-"""Signs that measurements do not suit a test on correlations. They are only warnings."""
+"""Signs that measurements do not suit a test on correlations. They are only warnings.
+
+Skew and few values seldom change an answer by themselves, so those notes are details.
+"""
 
 import numpy as np
 import pandas as pd
 
 from ..errors import listing, quoted
-from . import dependence
+from ..notes import Note, one_line
 from .correlation import rescaled
 
 _ROWS_EXAMINED = 20_000
@@ -47,24 +50,26 @@ def of_linear_gaussian(values: pd.DataFrame, ranks: bool = True) -> list[str]:
         )
     if values.shape[1] < 2:
         return notes
-    correlation = _correlation(standard)
-    gap = np.abs(correlation - _correlation(values.rank()))
-    curved = np.argwhere(np.triu(gap) > 0.2 + 1 / np.sqrt(values.count().min()))
-    if len(curved):
-        named = listing((f"{values.columns[i]!r} and {values.columns[j]!r}" for i, j in curved), 3)
-        notes.append(
-            f"Linear and rank correlation differ by over 0.2 for {named}, which points to "
-            f"outliers or curved relations; {remedy}"
-        )
-    enough = len(values) > 2 * values.shape[1] and values.notna().all(axis=None)
-    near = dependence.among_all(correlation, dependence.NEAR) if enough else []
-    if near:
-        named = quoted(values.columns[k] for k, _ in near)
-        notes.append(
-            f"Over 99.99% explained by other columns: {named}. "
-            "Nearly deterministic relations make FCI drop true edges."
-        )
-    return notes
+    return [*notes, *_outliers_note(standard, remedy)]
+
+
+def _outliers_note(values: pd.DataFrame, remedy: str) -> list[Note]:
+    """The pairs that a line and the ranks disagree on: one shows at most half of the other."""
+    linear, by_ranks = _correlation(values), _correlation(values.rank())
+    gap = np.abs(linear - by_ranks)
+    differ = gap > 0.2 + 1 / np.sqrt(values.count().min())
+    differ &= gap > np.maximum(np.abs(linear), np.abs(by_ranks)) / 2
+    pairs = [(values.columns[i], values.columns[j]) for i, j in np.argwhere(np.triu(differ))]
+    if not pairs:
+        return []
+    columns = list(dict.fromkeys(name for pair in pairs for name in pair))
+    long = (
+        "Linear and rank correlation differ widely for "
+        f"{listing((f'{a!r} and {b!r}' for a, b in pairs), 3)}, so a few extreme rows or a curve "
+        f"may make or hide the link. Check those rows; {remedy}"
+    )
+    short = one_line("A few extreme rows may make or hide links among {}.", columns)
+    return [Note("outliers", long, short, columns, pairs)]
 
 
 def _correlation(values: pd.DataFrame) -> np.ndarray:

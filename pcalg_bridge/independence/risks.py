@@ -2,9 +2,11 @@
 
 docs/tests.md has the rates. Most risks have one form. Two columns depend only through a third, the
 *middle*, but holding that one fixed removes less than all of their dependence. What is left is the
-*leak*, a partial correlation. Times the root of the rows, it shifts the test's z.
+*leak*, a partial correlation. Times the root of the rows, it shifts the test's z. A note touches
+the pairs with such a leak, unless they show no link, or one far stronger than the leak.
 """
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
@@ -13,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import quoted
+from ..notes import Note, one_line
 from . import precision
 from .terms import Terms
 
@@ -23,12 +26,18 @@ _MANY_GAPS, _SOME_GAPS = 0.2, 0.05  # Shares of a column's cells.
 _MOST_STEPS = 10  # Of a coarse scale.
 _WIDE_SPREAD = 1.5  # The dispersion of two rare levels that meet in one row, on average.
 _FALSE_ALARM = 0.001
+_SEEN_Z = 1.6  # With a weaker link than this, a pair gets no edge that could be false.
+_TIMES_THE_LEAK, _NOISE_Z = 2, 3  # A link beyond so many leaks and standard errors is real.
+_MANY_LEVELS = "Few rows for the levels of {} can fake links: merge levels."
+
+Pair = tuple[str, str]
+Pairs = dict[Pair, bool]  # Those at risk, and whether each shows a link that the risk could make.
 
 
 class Risk(NamedTuple):
     """A note, which concerns an edge if both of its ends are among `columns`."""
 
-    note: str
+    note: Note
     columns: tuple[str, ...]
 
 
@@ -36,52 +45,62 @@ def of_curves(terms: Terms) -> list[Risk]:
     """What a line leaves of one column follows the middle in the same way as for another."""
     from scipy.special import chdtri
 
-    ends = {}
-    for middle in np.flatnonzero(terms.distinct > 2):
+    pairs = {}
+    for middle in np.flatnonzero((terms.distinct > 2) & terms.is_straight):
         related = terms.related(middle, _RELATED)
         if len(related) < 2:
             continue
         bends = _bends(terms.values[:, middle], terms.values[:, related])
-        evidence = (bends**2).sum(axis=0) * len(terms.values)
-        bends *= evidence > chdtri(len(bends), _FALSE_ALARM / len(related))
-        ends[terms.names[middle]] = _leaking(terms, related, bends.T @ bends)
+        rows = np.minimum(terms.rows[middle, related], len(terms.values))
+        bends *= (bends**2).sum(axis=0) * rows > chdtri(len(bends), _FALSE_ALARM / len(related))
+        pairs[terms.names[middle]] = _leaking(terms, middle, related, bends.T @ bends)
     return _through(
+        "curves",
         terms.names,
-        ends,
+        pairs,
         "Curved relations with {middles}: the test fits straight lines, so holding such a column "
-        "fixed can leave false links, even stable ones, among {ends}.",
+        "fixed can leave false links, even stable ones, among {ends}. Transform it, as by a "
+        "logarithm, or cut it into levels.",
+        "Curved relations with {} can fake links: try a transform.",
     )
 
 
 def of_coarse_scales(terms: Terms) -> list[Risk]:
-    ends = {}
+    pairs = {}
     is_scale = (terms.distinct > 2) & (terms.distinct <= _MOST_STEPS)
     for middle in np.flatnonzero(is_scale):
         related = terms.related(middle, _RELATED)
         correlations = terms.correlation[middle, related]
         slopes = correlations / np.sqrt(np.maximum(1 - correlations**2, 0.01))
         lost = 1 / _reliability(terms.values[:, middle]) - 1
-        ends[terms.names[middle]] = _leaking(terms, related, lost * np.outer(slopes, slopes))
+        leaks = lost * np.outer(slopes, slopes)
+        pairs[terms.names[middle]] = _leaking(terms, middle, related, leaks)
     return _through(
+        "coarse scales",
         terms.names,
-        ends,
+        pairs,
         "Coarse scales: {middles}. If their steps cut something finer, holding one fixed does not "
         "separate its neighbours, under any test. That can leave false links, even stable ones, "
-        "among {ends}.",
+        "among {ends}. Use a finer measure if you have one.",
+        "The few steps of {} can fake links among other columns.",
     )
 
 
 def of_gaps_in_a_condition(terms: Terms) -> list[Risk]:
     """A pair's n takes no account of the gaps in the columns that are held fixed."""
-    ends: dict[str, list[str]] = {}
+    pairs: dict[str, Pairs] = {}
     for middle in np.flatnonzero(np.isnan(terms.values).mean(axis=0) >= _MANY_GAPS):
         related = terms.related(middle, _RELATED)
-        ends.setdefault(terms.names[middle], []).extend(terms.names[related])
+        noise = 1 / np.sqrt(np.maximum(terms.rows[np.ix_(related, related)], 1))
+        pairs.setdefault(terms.names[middle], {}).update(_leaking(terms, middle, related, noise))
     return _through(
+        "many gaps",
         terms.names,
-        ends,
+        pairs,
         "A fifth or more of the cells are missing in {middles}. A test that holds such a column "
-        "fixed is too ready to find dependence, so edges among {ends} can be false.",
+        "fixed is too ready to find dependence, so edges among {ends} can be false. See whether "
+        "they stay with --drop-missing.",
+        "The many gaps in {} can fake links among other columns.",
     )
 
 
@@ -93,7 +112,7 @@ def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Risk]:
     is_coarse = frame.nunique() <= _MOST_STEPS
     is_coarse |= np.array([dtype.kind not in "fiu" for dtype in frame.dtypes])
     groups = _Groups(frame, is_coarse)
-    ends: dict[str, list[str]] = {}
+    pairs: dict[str, Pairs] = {}
     for name in gappy:
         p_values = groups.p_values(frame[name].isna().to_numpy(int)).drop(name)
         middle = str(p_values.idxmin())
@@ -104,16 +123,18 @@ def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Risk]:
         with_middle = groups.p_values(groups.codes[middle]).drop(middle)
         related = with_middle.index[with_middle < _FALSE_ALARM]
         if name in related:
-            ends[middle] = list(related)
+            pairs[middle] = dict.fromkeys(itertools.combinations(related, 2), True)
     reason = "The test assumes that gaps are unrelated to the values"
     if by_em:
         reason = "Filling them in assumes linear relations, which categories seldom have"
     return _through(
+        "uneven gaps",
         frame.columns,
-        ends,
+        pairs,
         "Which cells are missing depends on {middles}. "
         + reason
         + ". So edges among {ends} can be false and still stable, also with --drop-missing.",
+        "Which cells are missing depends on {}, which can fake links.",
     )
 
 
@@ -122,10 +143,12 @@ def of_rare_levels(
 ) -> list[Risk]:
     """`kurtosis` is 0 for a measurement, and `rows` has each pair's n."""
     return _among(
+        "rare levels",
         names,
         precision.dispersion(kurtosis, widths, rows) > _WIDE_SPREAD,
         "Rare levels in {ends}: one row in which two of them meet can make an edge, and resamples "
         "repeat it. Merge rare levels with others.",
+        "Rare levels of {} can fake links: merge them with others.",
     )
 
 
@@ -134,10 +157,12 @@ def of_many_levels(names: Sequence[str], widths: np.ndarray, rows: np.ndarray) -
     a, b = widths[:, None], widths
     excess = a * b * (a**2 + b**2 - 5) / (12 * np.maximum(rows, 1) ** 2)
     return _among(
+        "few rows a level",
         names,
         excess / np.sqrt(2 * a * b) > _SHIFT_OF_CHI_SQUARED,
         "There are few rows for the many levels of {ends}, so edges among them can be false. Merge "
         "levels.",
+        _MANY_LEVELS,
     )
 
 
@@ -157,33 +182,64 @@ def of_thin_cells(
         is_run[given] = is_run[:, given] = False
         thin |= is_run & (excess / np.sqrt(2 * freedom) > _SHIFT_OF_CHI_SQUARED)
     return _among(
+        "few rows a level",
         names,
         thin,
         "Some G-squared tests of {ends} have many cells with few rows in each, so edges among "
         "them can be false. Merge levels, or use --test mixed, which sees no interactions.",
+        _MANY_LEVELS,
     )
 
 
-def _among(names: Sequence[str], pairs: np.ndarray, note: str) -> list[Risk]:
-    at_risk = (pairs & ~np.eye(len(pairs), dtype=bool)).any(axis=0)
-    ends = tuple(names[k] for k in np.flatnonzero(at_risk))
-    return [Risk(note.format(ends=quoted(ends)), ends)] if ends else []
+def _among(kind: str, names: Sequence[str], pairs: np.ndarray, long: str, short: str) -> list[Risk]:
+    groups = [(names[a], names[b]) for a, b in np.argwhere(np.triu(pairs, 1))]
+    ends = _ends(names, groups)
+    if not ends:
+        return []
+    note = Note(kind, long.format(ends=quoted(ends)), one_line(short, ends), ends, groups)
+    return [Risk(note, ends)]
 
 
-def _through(names: Iterable[str], ends_of: Mapping[str, Iterable[str]], note: str) -> list[Risk]:
-    """A risk for each middle that has two ends or more. They share one note."""
-    groups = {middle: tuple(dict.fromkeys(ends)) for middle, ends in ends_of.items()}
-    groups = {middle: ends for middle, ends in groups.items() if len(ends) > 1}
-    at_risk = {name for ends in groups.values() for name in ends}
-    all_ends = [name for name in dict.fromkeys(names) if name in at_risk]
-    note = note.format(middles=quoted(groups), ends=quoted(all_ends))
-    return [Risk(note, ends) for ends in dict.fromkeys(groups.values())]
+def _through(
+    kind: str, names: Iterable[str], pairs_of: Mapping[str, Pairs], long: str, short: str
+) -> list[Risk]:
+    """One note for all middles. It is a detail if no link is in doubt."""
+    middles = [middle for middle, pairs in pairs_of.items() if pairs]
+    ends = _ends(names, (pair for middle in middles for pair in pairs_of[middle]))
+    if not ends:
+        return []
+    long = long.format(middles=quoted(middles), ends=quoted(ends))
+    doubted = {m: [pair for pair in pairs_of[m] if pairs_of[m][pair]] for m in middles}
+    groups = dict.fromkeys(pair for pairs in doubted.values() for pair in pairs)
+    if not groups:
+        return [Risk(Note("detail", long), ends)]
+    worst_first = sorted(filter(doubted.get, middles), key=lambda middle: -len(doubted[middle]))
+    return [Risk(Note(kind, long, one_line(short, worst_first), ends, groups), ends)]
 
 
-def _leaking(terms: Terms, related: np.ndarray, leaks: np.ndarray) -> list[str]:
-    names = terms.names[related]
-    large = np.abs(leaks) * np.sqrt(terms.rows) > _SHIFT_OF_Z
-    return list(names[(large & (names[:, None] != names)).any(axis=0)])
+def _ends(names: Iterable[str], pairs: Iterable[Pair]) -> tuple[str, ...]:
+    at_risk = {name for pair in pairs for name in pair}
+    return tuple(name for name in dict.fromkeys(names) if name in at_risk)
+
+
+def _leaking(terms: Terms, middle: int, related: np.ndarray, leaks: np.ndarray) -> Pairs:
+    """The pairs of `related` whose leak moves the test."""
+    names, cells = terms.names[related], np.ix_(related, related)
+    error = 1 / np.sqrt(np.maximum(terms.rows[cells], 1))
+    with_middle = terms.correlation[middle, related]
+    left = np.sqrt(np.maximum(1 - with_middle**2, 1e-6))
+    given_middle = terms.correlation[cells] - np.outer(with_middle, with_middle)
+    given_middle = np.abs(given_middle / np.outer(left, left))
+    link = np.minimum(given_middle, np.abs(terms.partial[cells]))
+    in_doubt = link <= _TIMES_THE_LEAK * np.abs(leaks) + _NOISE_Z * error
+    # Across gaps, the test's estimate of a link can differ from this one.
+    if np.isnan(terms.values[:, middle]).mean() < _SOME_GAPS:
+        in_doubt &= given_middle >= _SEEN_Z * error
+    matters = (np.abs(leaks) > _SHIFT_OF_Z * error) & (names[:, None] != names)
+    pairs: Pairs = {}
+    for a, b in np.argwhere(np.triu(matters)):  # A category has several terms.
+        pairs[names[a], names[b]] = pairs.get((names[a], names[b])) or bool(in_doubt[a, b])
+    return pairs
 
 
 def _bends(middle: np.ndarray, others: np.ndarray) -> np.ndarray:
