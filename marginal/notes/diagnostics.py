@@ -1,18 +1,23 @@
-"""Signs that a table does not suit FCI, whatever the test. They are only warnings."""
+"""Runs every detector on a table."""
 
 from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
 
-from pcalg_bridge.errors import quoted
-from pcalg_bridge.independence import CheckedTable, GivenCorrelations, rescaled
+from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations
+from pcalg_bridge.notes import Note, as_note
 
 from ..tables import codes_note
-from .ids import groups_note
+from .computed import computed_note
+from .factors import factors_note, factors_note_of_matrix
+from .frequencies import counts_note, weights_note
+from .ids import case_numbers_note, groups_note
+from .links import missed_links_note
+from .ranks import ranks_of, some_rows
 from .repeats import repeats_note
+from .serial import dependent_rows_note
 
-_ROWS_EXAMINED = 5000
+_ROWS_PER_COLUMN = 10
 
 
 def diagnose(table: CheckedTable, keep: Collection[str] = ()) -> list[str]:
@@ -20,51 +25,60 @@ def diagnose(table: CheckedTable, keep: Collection[str] = ()) -> list[str]:
 
     No note may advise dropping a column of `keep`.
     """
-    notes, columns = table.assumptions(), len(table.nodes)
-    if not isinstance(table, GivenCorrelations):
-        notes += codes_note(table.frame) + groups_note(table.frame) + repeats_note(table.frame)
-    if table.rows < 10 * columns:
-        notes.append(
-            f"{table.rows} rows are few for {columns} variables. The tests will miss dependences, "
-            "so a missing edge or a claim of no cause is weak evidence."
-        )
-    serial = table.number_names[_follows_the_row_before(table.numbers)]
-    if len(serial) > 1:
-        notes.append(
-            f"Rows depend on the row before, as in a time series or a table sorted into groups: "
-            f"{quoted(serial)}. The tests and the resamples take rows as independent, so edges "
-            "can be false and still stable. Use differences, or one row per subject."
-        )
-    if _share_one_factor(np.nan_to_num(table.association())):
-        notes.append(
-            "Nearly all columns share one strong factor, like the items of one scale. No set of "
-            "them stands in for it, least of all in coarse steps, so expect many edges that mean "
-            "only that, and slow fits."
-        )
-    return notes + table.warnings()
+    if isinstance(table, GivenCorrelations):
+        found = factors_note_of_matrix(table.nodes, table.full.matrix, table.rows)
+    else:
+        found = _of_rows(table, keep)
+    others = [*_few_rows_note(table), *table.warnings()]
+    others = [note for note in others if not any(_says_it(each, as_note(note)) for each in found)]
+    return [*table.assumptions(), *found, *others]
 
 
-def _follows_the_row_before(numbers: np.ndarray) -> np.ndarray:
-    """Sorting by a column does no harm, so what the sorted columns explain is taken out first."""
-    if len(numbers) < 30 or numbers.shape[1] < 2:
-        return np.zeros(numbers.shape[1], bool)
-    ranks = pd.DataFrame(rescaled(numbers[:_ROWS_EXAMINED])).rank(pct=True)
-    steps = ranks.ffill().diff()
-    is_sorted = ~((steps > 0).any() & (steps < 0).any()).to_numpy()
-    values = (ranks - ranks.mean()).fillna(0).to_numpy()
-    keys = values[:, is_sorted]
-    if is_sorted.any():
-        values = values - keys @ np.linalg.lstsq(keys, values, rcond=None)[0]
-    limit = 0.3 + 3 / np.sqrt(len(values))
-    with_previous = (values[1:] * values[:-1]).sum(axis=0)
-    with_itself = (values**2).sum(axis=0)
-    return (with_previous > limit * with_itself) & ~is_sorted
+def _says_it(note: Note, lesser: Note) -> bool:
+    """Whether `note` leaves a reader no use for the other."""
+    if (note.kind, lesser.kind) == ("hidden factors", "coarse scales"):
+        items = set(note.columns)
+        return np.mean([not items.isdisjoint(pair) for pair in lesser.groups]).item() > 0.9
+    return (note.kind, lesser.kind) == ("counts", "few rows")
 
 
-def _share_one_factor(association: np.ndarray) -> bool:
-    """All but a tenth of the columns load on the first component, and little else is left."""
-    if len(association) < 6:
-        return False
-    variances, directions = np.linalg.eigh(association)
-    loadings = np.abs(directions[:, -1]) * np.sqrt(variances[-1])
-    return bool((loadings > 0.45).mean() >= 0.9 and variances[-1] > 4 * variances[-2])
+def _of_rows(table: CheckedTable, keep: Collection[str]) -> list[Note]:
+    structure = table.structure
+    lagged = [name for names in structure.earlier.values() for name in names]
+    own = table.frame.drop(columns=lagged) if lagged else table.frame
+    ids = groups_note(own, keep, structure) + case_numbers_note(own, keep)
+    notes = [*codes_note(own), *counts_note(own, keep), *weights_note(own, keep), *ids]
+    if structure.independent:
+        notes += repeats_note(own)
+        if not any(note.kind in ("group id", "counts", "repeated rows") for note in notes):
+            notes += dependent_rows_note(own, keep)
+
+    # What is no measurement has no links, factors or formulas to speak of.
+    no_variables = {name for note in ids for name in note.columns}
+    kept = [k for k, name in enumerate(table.nodes) if name not in no_variables]
+    if len(kept) < 2:
+        return notes
+    sample = some_rows(table.frame).iloc[:, kept]
+    ranks = ranks_of(sample, _worth_of_a_row(table)[np.ix_(kept, kept)])
+    now = ranks.without(lagged)
+    notes += factors_note(now, keep) + computed_note(now, keep)
+    return notes + missed_links_note(ranks, table.options.test)
+
+
+def _worth_of_a_row(table: CheckedTable) -> np.ndarray:
+    """For each pair, as a share of an independent row."""
+    if table.structure.independent or not isinstance(table.full, Correlations):
+        return np.ones((len(table.nodes), len(table.nodes)))
+    return np.minimum(table.full.pair_rows() / table.rows, 1)
+
+
+def _few_rows_note(table: CheckedTable) -> list[Note]:
+    columns = len(table.nodes)
+    if table.rows >= _ROWS_PER_COLUMN * columns:
+        return []
+    fact = f"{table.rows:,} rows are few for {columns} variables"
+    long = (
+        f"{fact}. The tests will miss dependences, so a missing edge or a claim of no cause is "
+        "weak evidence."
+    )
+    return [Note("few rows", long, f"{fact}, so many links will be missed.")]

@@ -7,12 +7,14 @@ also miss each other by one cell, which copies do not.
 import numpy as np
 import pandas as pd
 
+from pcalg_bridge.notes import Note
+
 _LEAST_SHARE = 0.05  # Of the rows. Fewer repeats hardly move a test.
 _FEWEST_ORIGINALS = 5  # One common row, such as all zeros, is no sign of copying.
 _TIMES_CHANCE = 2
 
 
-def repeats_note(frame: pd.DataFrame) -> list[str]:
+def repeats_note(frame: pd.DataFrame) -> list[Note]:
     """A note on repeated rows, if there are far too many."""
     rng, rows = np.random.default_rng(0), len(frame)
     factors = rng.integers(2**63, size=frame.shape[1], dtype=np.uint64) | np.uint64(1)
@@ -33,8 +35,9 @@ def repeats_note(frame: pd.DataFrame) -> list[str]:
     near_misses = max(len(distinct) - len(np.unique(sums - digest(k))) for k in columns)
     if 2 * near_misses > originals:
         return []
-    return [
-        f"{repeats:,} of {rows:,} rows repeat another in every column, far more than chance would "
-        "give. The tests take each as new evidence, so edges can be false and still stable. If "
-        "they are copies, keep one of each."
-    ]
+    fact = f"{repeats:,} of {rows:,} rows repeat another"
+    long = (
+        f"{fact} in every column, far more than chance would give. The tests take each as new "
+        "evidence, so edges can be false and still stable. If they are copies, keep one of each."
+    )
+    return [Note("repeated rows", long, f"{fact}, so links can be false. Remove any copies.")]
