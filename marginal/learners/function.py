@@ -11,15 +11,18 @@ from pcalg_bridge import PAG, FciOptions, InputError, Mark
 from pcalg_bridge.comparison import in_order
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable, Rows, Sample
+from pcalg_bridge.notes import Note
 from pcalg_bridge.options import function_name
 from pcalg_bridge.session import time_limit
 
 from .base import Checks, Fitted, Learner, Question
 from .settings import Settings
 
-_UNDIRECTED = (
+_UNDIRECTED = Note(
+    "undirected edges",
     "The learner gave undirected edges, as PC does. They are read as undecided (o-o), and its "
-    "--> edges as causes, which holds only if nothing hidden confounds the columns."
+    "--> edges as causes, which holds only if nothing hidden confounds the columns.",
+    "The learner's causes hold only if nothing hidden confounds the columns.",
 )
 
 

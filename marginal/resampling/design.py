@@ -10,6 +10,7 @@ import pandas as pd
 from pcalg_bridge import InputError, Knowledge
 from pcalg_bridge.graphs import knowledge_notes
 from pcalg_bridge.independence import CheckedTable, GivenCorrelations
+from pcalg_bridge.notes import Note
 from pcalg_bridge.options import check_count, describe_options
 
 from ..learners import Learner, Question, Settings, learner_for
@@ -29,13 +30,17 @@ from .draws import (
 from .fits import Done
 
 _OTHER_ORDERS = 20
-_ONLY_MARGINALS = (
+_ONLY_MARGINALS = Note(
+    "weak resamples",
     "The rows behind a covariance matrix cannot be resampled, so scores come from marginals alone, "
-    "and say nothing of chance in the rows."
+    "and say nothing of chance in the rows.",
+    "A covariance matrix has no rows to redraw, so the scores say nothing of chance.",
 )
-_PLAIN_BOOTSTRAP = (
+_PLAIN_BOOTSTRAP = Note(
+    "weak resamples",
     "The plain bootstrap counts the table's noise twice, so unrelated columns are often joined in "
-    "the resamples, above all those of many levels."
+    "the resamples, above all those of many levels.",
+    "The plain bootstrap often joins unrelated columns.",
 )
 
 
@@ -61,18 +66,22 @@ class Design:
         seed: int = 0,
         keep_order: bool = False,
         plain_bootstrap: bool = False,
+        *,
+        two_columns_suffice: bool = False,
     ) -> "Design":
-        """Check the table and every setting. The arguments are those of `analyze`."""
+        """Check the table and every setting. The arguments are those of `analyze`.
+
+        Two columns have no marginals. They suffice for a trial, and where the caller says so.
+        """
         if question.options.selection_bias:
             raise InputError("ancestral relations are defined only without selection bias")
         table, learner = learner_for(question.learner).set_up(question)
         count = len(table.nodes)
         if resamples is not None:
             resamples = check_resamples(resamples, count)
-        # Two columns have no marginals, and yet a trial of two has its answer.
         is_trial = learner.constraints is not None and learner.constraints.randomized.any()
-        is_pair = count == 2 and is_trial and sizes is None and question.n is None
-        sizes = () if is_pair else check_sizes(sizes, count)
+        may_be_pair = (is_trial or two_columns_suffice) and sizes is None and question.n is None
+        sizes = () if count == 2 and may_be_pair else check_sizes(sizes, count)
         seed = check_count("seed", seed)
         return cls(table, learner, sizes, resamples, seed, bool(keep_order), bool(plain_bootstrap))
 
@@ -125,7 +134,7 @@ class Design:
         `asked` names the columns that the question is about.
         """
         keep = [*asked, *(() if knowledge is None else knowledge.randomized)]
-        notes = []
+        notes: list[str] = []
         if not self.has_rows:
             notes.append(_ONLY_MARGINALS)
         elif self.plain_bootstrap:

@@ -1,5 +1,6 @@
 """A long table as the rows that are analysed: sorted, and each time beside the times before it."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -250,7 +251,10 @@ def _lagged(
             "node_lags": [lag for _, lag in nodes],
             "taken_out": taken_out,
         },
-        notes=tuple(_background_notes(background, taken_out, window, cluster)),
+        notes=(
+            *_background_notes(background, taken_out, lags, cluster),
+            *_fixed_notes(window.fixed, knowledge, cluster),
+        ),
     )
 
 
@@ -316,7 +320,7 @@ def _less_background(
 
 
 def _background_notes(
-    background: Background, taken_out: Sequence[str], window: Window, cluster: str | None
+    background: Background, taken_out: Sequence[str], lags: int, cluster: str | None
 ) -> list[str]:
     notes: list[str] = []
     if taken_out:
@@ -327,17 +331,30 @@ def _background_notes(
         short = f"Each {cluster} has its own level, and too few times to take it out."
         long = (
             f"Each {cluster} has its own level of {quoted(background.with_levels)}. Taking it out "
-            f"needs {LEAST_ROWS_FOR_A_LEVEL + window.lags} times, so it stays, and columns whose "
+            f"needs {LEAST_ROWS_FOR_A_LEVEL + lags} times, so it stays, and columns whose "
             "levels go together can seem to cause each other."
         )
         notes.append(Note("dependent rows", long, short, background.with_levels))
-    if window.fixed:
-        text = (
-            f"These never change within a {cluster}, so they have no lag, and come before the rest "
-            f"unless a tier puts them later: {quoted(window.fixed)}."
-        )
-        notes.append(Note("fixed columns", text, columns=window.fixed))
     return notes
+
+
+def _fixed_notes(
+    fixed: Sequence[str], knowledge: Knowledge | None, cluster: str | None
+) -> list[str]:
+    """Of those whose place in time the user did not give."""
+    placed = (
+        [] if knowledge is None else [*knowledge.randomized, *itertools.chain(*knowledge.tiers)]
+    )
+    unplaced = [name for name in fixed if name not in placed]
+    if not unplaced:
+        return []
+    short = f"Took {joined(unplaced)} to come first, as fixed for each {cluster}."
+    long = (
+        f"These never change within one {cluster}, so they have no lag, and were taken to come "
+        f"before the rest: {quoted(unplaced)}. If one came later, as a final outcome does, put it "
+        "in a tier after a column that changes."
+    )
+    return [Note("fixed columns", long, short, unplaced, flags="--tier")]
 
 
 def _few_clusters_notes(structure: RowStructure, cluster: str | None) -> list[str]:

@@ -16,8 +16,8 @@ copies, and there r is the column's own.
 
 **Levels.** Where each unit's own level is taken out (levels.py), that costs rows. An error in the
 slope of x on y's past returns through that of y on x's past, by their echoes, which divides D by
-about (1 - echo_x echo_y)^2. A column that is constant in a unit is tested between the units, and its
-D is the variance of their sums.
+about (1 - echo_x echo_y)^2. A column that is constant in a unit is tested between the units, and
+its D is the variance of their sums.
 """
 
 from collections.abc import Mapping, Sequence

@@ -81,7 +81,7 @@ def _unbiased(within: np.ndarray, terms: Sequence[Term], structure: RowStructure
 def _shift(terms: Sequence[Term], structure: RowStructure) -> np.ndarray:
     """``[j, k]`` is 1 if the value of column j stands in column k one step later."""
     place, shift = {term: k for k, term in enumerate(terms)}, np.zeros((len(terms), len(terms)))
-    next_copy = {}
+    next_copy: dict[str, str] = {}
     for name, copies in structure.earlier.items():
         next_copy.update(itertools.pairwise([name, *copies]))
     for j, (name, level) in enumerate(terms):
@@ -91,7 +91,7 @@ def _shift(terms: Sequence[Term], structure: RowStructure) -> np.ndarray:
 
 
 class _WithinFit:
-    """Least squares of `now` on `past`. The next row's past is now @ from_now + past @ from_past."""
+    """`now` regressed on `past`. The next row's past is now @ from_now + past @ from_past."""
 
     def __init__(
         self,

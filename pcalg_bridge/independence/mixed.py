@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import Problem, listing
+from ..notes import Note
 from . import dependence, fitness, precision
 from .columns import is_category, text_problems
 from .correlation import correlation_of, rescaled
@@ -79,10 +80,10 @@ class Mixed(OnCorrelations):
     def assumptions(self) -> list[str]:
         notes = super().assumptions()
         if self._merged:
-            notes.append(
-                "Other columns give away these rare levels, so each counts as its column's "
-                f"commonest level: {listing(self._merged)}."
-            )
+            text = "Other columns give away these rare levels, so each counts as its column's "
+            levels = listing(self._labels[column] for column in self._merged)
+            names = dict.fromkeys(self.nodes[k] for k in self._owner[self._merged])
+            notes.append(Note("detail", f"{text}commonest level: {levels}.", columns=names))
         return notes
 
     def _signs(self) -> list[str]:
@@ -116,9 +117,10 @@ class Mixed(OnCorrelations):
         lost = [column for column, _ in found if rare[column]]
         kept = np.setdiff1d(order, lost)
         lost = [column for column in lost if self._owner[column] in self._owner[kept]]
-        self._merged = [self._labels[column] for column in lost]
+        self._merged = lost
         names = [self.nodes[k] for k in self._owner]
-        found = [(column, others) for column, others in found if column not in lost]
+        hidden = self._determined_by([each for each in found if each[0] in lost], rare)
+        found = [*hidden, *((column, others) for column, others in found if column not in lost)]
         if found:
             return dependence.as_problems(found, names)
         self.full = self._sample(matrix, kept, range(len(self.nodes)))
@@ -128,6 +130,21 @@ class Mixed(OnCorrelations):
         block = matrix[np.ix_(common, common)]
         found = dependence.blurred(block, self.full.floor, self._values[:, common])
         return dependence.as_problems(found, [names[column] for column in common])
+
+    def _determined_by(self, merged: dependence.Found, rare: np.ndarray) -> dependence.Found:
+        """The variables that follow wholly from one whose rare level they seem to give away.
+
+        A town's region gives away the last of its towns. Merging that one would hide the nesting.
+        """
+        found = {}
+        for column, others in merged:
+            source = self._owner[column]
+            levels = pd.factorize(self.frame.iloc[:, source])[0]
+            for other in others[~rare[others] & (self._owner[others] != source)]:
+                values = self.frame.iloc[levels >= 0, self._owner[other]]
+                if (values.groupby(levels[levels >= 0]).nunique() <= 1).all():
+                    found[other] = np.array([column])
+        return list(found.items())
 
     def _encode(self) -> None:
         """A column for each number, and for each level but the commonest."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import listing
+from ..notes import Note
 from . import dependence, fitness
 from .columns import is_ordered
 from .gaussian import FisherZ
@@ -27,16 +28,18 @@ class Spearman(FisherZ):
 
     def assumptions(self) -> list[str]:
         notes = super().assumptions()
-        orders = [
-            f"{name!r} (from {str(dtype.categories[0])!r} to {str(dtype.categories[-1])!r})"
+        orders = {
+            str(name): f"{name!r} (from {str(dtype.categories[0])!r} to "
+            f"{str(dtype.categories[-1])!r})"
             for name, dtype in self.frame.dtypes.items()
             if is_ordered(dtype) and not _has_two_levels(dtype)
-        ]
+        }
         if orders:
-            notes.append(
-                f"Took these categories in the order of their levels: {listing(orders)}. If one "
-                "has no true order, use the mixed test."
+            text = (
+                f"Took these categories in the order of their levels: {listing(orders.values())}. "
+                "If one has no true order, use the mixed test."
             )
+            notes.append(Note("detail", text, columns=orders, flags="--test mixed"))
         return notes
 
     def _signs(self) -> list[str]:

@@ -63,7 +63,7 @@ class RowStructure:
         return ((firsts[:, None] + np.arange(length)) % rows).ravel()[:rows]
 
     def rows_apart(self, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each lag from 1, the earlier and the later rows of a cluster that are so far apart."""
+        """For each lag from 1, the earlier and the later of a cluster's rows so far apart."""
         assert self.steps is not None
         leaps = np.diff(self.steps, prepend=self.steps[0])
         most = min(most, np.ptp(self.steps))

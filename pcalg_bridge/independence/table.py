@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import InputError, Problem, listing, quoted, refusal
 from ..graphs import Constraints, check_names, default_names
+from ..notes import Note
 from ..options import FciOptions
 from . import fitness
 from .columns import as_numbers, is_category, is_number, nested_problems
@@ -144,19 +145,25 @@ class CheckedTable:
         """What was assumed in order to use the table. Even a single fit must say this."""
         if not self.missing.any():
             return []
-        notes = [
+        count = (
             f"{self.missing.sum():,} of {self.missing.size:,} cells are missing, in "
-            f"{self.missing.any(axis=1).sum():,} of {self.rows:,} rows: "
-            f"{counts_by_column(self.frame.isna(), 30)}. "
-            + (self.on_gaps or "They reach your function as they are.")
-        ]
+            f"{self.missing.any(axis=1).sum():,} of {self.rows:,} rows"
+        )
+        handling = self.on_gaps or "They reach your function as they are."
+        long = f"{count}: {counts_by_column(self.frame.isna(), 30)}. {handling}"
+        gappy = self.frame.columns[self.missing.any(axis=0)]
+        notes: list[str] = [Note("gaps", long, f"{count}.", gappy)]
         shared = shared_rows(self.missing)
         few = np.argwhere(np.triu(shared < min(_FEW_SHARED_ROWS, self.rows / 2), 1))
         if len(few):
-            notes.append(
+            pairs = [(self.nodes[i], self.nodes[j]) for i, j in few]
+            long = (
                 f"Few rows hold both of {self._pairs_text(few, shared)}. The tests will miss "
                 "dependences there, so a missing edge is weak evidence."
             )
+            short = "Few rows hold both columns, so a link between them is easily missed."
+            names = [self.nodes[k] for k in np.unique(few)]
+            notes.append(Note("few shared rows", long, short, names, pairs))
         return notes
 
     def warnings(self) -> list[str]:

@@ -14,6 +14,7 @@ import numpy as np
 from ..errors import listing
 from ..graphs import PAG, Constraints, Knowledge, constrain, for_columns, knowledge_notes
 from ..independence import CheckedTable, Sample, prepare, untested_note
+from ..notes import Note
 from ..options import FciOptions, check_knowledge, check_options, describe_options
 from . import embedded
 
@@ -61,12 +62,12 @@ class Outcome:
     def notes(self) -> list[str]:
         if self.unshown is None:
             return []
-        nodes = self.pag.nodes
-        edges = listing((f"{nodes[a]} --> {nodes[b]}" for a, b in np.argwhere(self.unshown)), 5)
-        return [
-            f"The data do not show these required edges: {edges}. They are kept, but orient no "
-            "other edge."
-        ]
+        pairs = [(self.pag.nodes[a], self.pag.nodes[b]) for a, b in np.argwhere(self.unshown)]
+        edges = listing((f"{a} --> {b}" for a, b in pairs), 5)
+        short = f"The data do not show these required edges: {edges}."
+        names = dict.fromkeys(name for pair in pairs for name in pair)
+        long = f"{short} They are kept, but orient no other edge."
+        return [Note("unshown edge", long, short, names, pairs)]
 
 
 def _same_votes(one: np.ndarray, other: np.ndarray) -> bool:

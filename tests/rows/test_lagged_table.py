@@ -1,0 +1,154 @@
+"""From a long table to each time beside the times before it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from marginal.rows import arrange
+from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge.graphs import constrain
+from pcalg_bridge.independence import DROPPED_ROWS
+
+
+def long_table(units=4, times=6):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(units * times, 2)), columns=["x", "y"])
+    table["unit"], table["year"] = np.repeat(range(units), times), np.tile(range(times), units)
+    return table.assign(sex=np.where(table.unit % 2, "f", "m"))
+
+
+def by_unit(table, knowledge=None, **more):
+    return arrange(table, knowledge, cluster="unit", time="year", **more)
+
+
+@pytest.mark.parametrize("lags", [1, 2])
+def test_no_lag_crosses_a_unit_or_a_missing_time(lags):
+    table = long_table().drop(index=[3, 13]).sample(frac=1, random_state=0)
+    expected = table
+    for lag in range(1, lags + 1):
+        earlier = table[["unit", "year", "x", "y"]].assign(year=table.year + lag)
+        expected = expected.merge(earlier, on=["unit", "year"], suffixes=("", f"[t-{lag}]"))
+    expected = expected.sort_values(["unit", "year"], ignore_index=True)
+    rows = by_unit(table, lags=lags)
+    pd.testing.assert_frame_equal(rows.frame, expected.drop(columns=["unit", "year"]))
+    assert rows.structure.steps.tolist() == expected.year.tolist()
+    assert rows.structure.clusters.tolist() == expected.unit.tolist()
+    assert rows.recorded["node_lags"][:5] == [0, 0, 0, 1, 1]
+    assert rows.recorded["node_columns"][:5] == ["x", "y", "sex", "x", "y"]
+    assert f"{table.index.get_loc(4) + 1} (unit 0, year 4)" in "".join(rows.notes)
+
+
+MONTHS = pd.date_range("2019-01-01", periods=30, freq="MS")
+TIMES = {
+    "years": 1990 + np.arange(30),
+    "fives": 5.0 * np.arange(30),
+    "twelfths": (1969 + np.arange(30) / 12).round(3),
+    "dates": MONTHS,
+    "month ends": MONTHS - pd.Timedelta(days=1),
+    "periods": MONTHS.to_period("M"),
+    "quarters": [f"{2000 + k // 4}Q{k % 4 + 1}" for k in range(30)],
+    "labels": [f"wave {k}" for k in range(30)],
+    "packed": MONTHS.strftime("%Y%m").astype(int),
+    "summer time": pd.date_range("2021-03-15", periods=30, tz="Europe/Paris"),
+    "hours": [f"2020-01-{1 + k // 24:02} {k % 24:02}:00:00" for k in range(30)],
+    "ordered": pd.Categorical.from_codes(range(30), [f"{k % 3}-{k}" for k in range(30)], True),
+} | {form: MONTHS.strftime(form) for form in ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%b %Y", "%Y-%m")}
+
+
+@pytest.mark.parametrize("form", TIMES)
+def test_times_are_read_as_people_write_them(form):
+    table = long_table(1, 30)[["x", "y"]]
+    dated = table.assign(when=TIMES[form]).sample(frac=1, random_state=0)
+    pd.testing.assert_frame_equal(arrange(dated, time="when").frame, arrange(table, lags=1).frame)
+
+
+def test_an_uneven_time_is_named_and_left_out():
+    table = long_table(times=8).replace({"year": {7: 6.5}})
+    rows = by_unit(table)
+    assert len(rows.frame) == 4 * 6
+    assert "8 (unit 0, year 6.5), 16 (unit 1, year 6.5)" in rows.notes[0]
+    assert rows.notes[0].kind == "left-out rows"
+
+
+def test_a_row_with_no_cluster_is_named_and_left_out():
+    table = long_table().astype({"unit": float})
+    table.loc[2, "unit"] = np.nan
+    rows = arrange(table, cluster="unit")
+    assert len(rows.frame) == 23 and "no 'unit': data row(s) 3." in rows.notes[0]
+    assert rows.notes[1].kind == "few clusters"
+
+
+def test_a_fixed_column_may_be_written_once():
+    table = long_table()
+    once = table.assign(sex=table.sex.where(table.year == 0))
+    pd.testing.assert_frame_equal(by_unit(once).frame, by_unit(table).frame)
+
+
+@pytest.mark.parametrize(
+    ("change", "arguments", "message"),
+    [
+        ({}, {"cluster": None}, r"repeated in 'year': data row\(s\) 1 \(year 0\), 7 .*--cluster"),
+        ({"year": [0, 1, 1, 2, 3, 4] * 4}, {}, r"2 \(unit 0, year 1\), 3 \(unit 0, year 1\)"),
+        ({"year": [0, 1, 3, 6, 12, 24] * 4}, {}, "too uneven.*number the visits"),
+        ({"year": list("abcdef") * 4}, {}, "neither numbers nor dates, such as 'a'"),
+        ({"x[t-1]": range(24)}, {}, r"names that lags get: 'x\[t-1\]'"),
+        ({"unit": 1}, {}, "'unit' has one value"),
+        ({}, {"time": "yaer"}, "--time names no column: 'yaer' .nearest: 'year'"),
+        ({}, {"time": "unit"}, "both name 'unit'"),
+        ({}, {"lags": 0}, "lags must be"),
+        ({}, {"lags": 6}, "no row has the 6"),
+        ({}, {"n": 100}, "covariance matrix has no rows"),
+        ({}, {"knowledge": Knowledge(required=[("x", "y")])}, r"Write the cause as 'x\[t-1\]'"),
+    ],
+)
+def test_refusals(change, arguments, message):
+    with pytest.raises(InputError, match=message):
+        arrange(long_table().assign(**change), **{"cluster": "unit", "time": "year"} | arguments)
+
+
+def test_dropped_rows_need_a_column_of_times():
+    table = long_table(1, 30)[["x", "y"]]
+    table.attrs[DROPPED_ROWS] = 2
+    with pytest.raises(InputError, match="--drop-missing left out rows"):
+        arrange(table, lags=1)
+
+
+def may_cause(knowledge):
+    """The pairs that the knowledge over the lagged variables leaves open."""
+    rows = by_unit(long_table().assign(z=lambda table: table.x**2), knowledge)
+    nodes = list(rows.frame)
+    ruled_out = constrain(rows.knowledge, nodes).ruled_out
+    return {(nodes[a], nodes[b]) for a, b in np.argwhere(~ruled_out) if a != b}
+
+
+def test_nothing_causes_the_past_or_a_fixed_column():
+    allowed = may_cause(None)
+    assert {("x", "y"), ("y", "x"), ("y[t-1]", "x"), ("sex", "x[t-1]")} <= allowed
+    assert not {("x", "y[t-1]"), ("x", "x[t-1]"), ("x[t-1]", "sex")} & allowed
+
+
+@pytest.mark.parametrize(
+    ("knowledge", "ruled_out"),
+    [
+        (Knowledge([["x"], ["y"]]), {("y", "x"), ("y[t-1]", "x[t-1]")}),
+        (
+            Knowledge([["sex"], ["x", "z"], ["y"]]),
+            {("y", c) for c in "xz"} | {("y[t-1]", f"{c}[t-1]") for c in "xz"},
+        ),
+        (Knowledge(forbidden=[("y", "x")]), {("y", "x"), ("y[t-1]", "x"), ("y[t-1]", "x[t-1]")}),
+        (Knowledge(randomized=["sex"]), set()),
+    ],
+)
+def test_tiers_order_one_time_and_a_forbidden_pair_holds_at_every_lag(knowledge, ruled_out):
+    assert may_cause(knowledge) == may_cause(None) - ruled_out
+
+
+def test_a_column_randomised_at_each_time_has_no_cause():
+    assert may_cause(Knowledge(randomized=["x"])) == {
+        (a, b) for a, b in may_cause(None) if not b.startswith("x")
+    }
+
+
+def test_a_tier_can_put_a_fixed_column_last():
+    allowed = may_cause(Knowledge([["x", "y", "z"], ["sex"]]))
+    assert ("x", "sex") in allowed and not [pair for pair in allowed if pair[0] == "sex"]
