@@ -103,7 +103,8 @@ def plan_for(
         question = Question(
             rows.frame, options, learner, engine, rule, rows.knowledge, n, rows.structure
         )
-        design = replace(Design.checked(question, *resampling), on_rows=rows.recorded)
+        design = Design.checked(question, *resampling, two_columns_suffice=len(asked) == 2)
+        design = replace(design, on_rows=rows.recorded)
     second = withheld = None
     try:
         second = second_design(design, question)

@@ -273,7 +273,7 @@ class Findings:
     def notes(self) -> tuple[Note, ...]:
         """Everything that a reader should know, the most harmful first. Each is a string."""
         notes = list(self.data_notes)
-        notes += self.main.learner.caveats
+        notes += [Note("learner's assumption", caveat) for caveat in self.main.learner.caveats]
         if self.answers is not None:
             notes += self.answers.notes
         notes += self._failure_notes()
@@ -307,7 +307,8 @@ class Findings:
 
     @cached_property
     def _notes_on_some_pairs(self) -> list[Note]:
-        return [note for note in self.notes if note.reach in (Reach.EITHER, Reach.BOTH)]
+        on_no_pair = (Reach.ANSWER, Reach.EVERY, Reach.NONE)
+        return [note for note in self.notes if note.reach not in on_no_pair]
 
     def pair(self, first: object, second: object) -> tuple[int, int]:
         """The numbers of two variables. A column that is labelled 3 has the name "3"."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from pcalg_bridge import Mark
 from pcalg_bridge.graphs import NO_TIER
+from pcalg_bridge.notes import Note
 
 from ...ancestry import (
     AMBIGUOUS,
@@ -61,9 +62,11 @@ class Explainer:
 
     def text(self, i: int, j: int, every_marginal: bool = False) -> str:
         sections = self._sections(i, j)
-        parts = []
+        parts, unsaid = [], set[str](self._result.notes)
         for section in sections:
-            parts.append(_as_text(section))
+            lines = [line for line in section.lines if line in unsaid or not isinstance(line, Note)]
+            unsaid -= set(lines)  # A note on both directions is given once.
+            parts.append(_as_text(section._replace(lines=lines)))
             if every_marginal and section.contradicting:
                 parts[-1] += f"\n{self._listed(section)}"
         closing = f"{claims.caution(self._result)} {sentences.score_meaning(self._result)}"
