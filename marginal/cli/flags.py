@@ -78,7 +78,7 @@ def given(function: Function, arguments: argparse.Namespace) -> dict[str, Any]:
 
 def table(parser: Parser, *, rows: bool = False) -> None:
     """The file, the design of its study, and how to read it. `rows` adds clusters and time."""
-    formats = "a CSV, TSV, Excel, Parquet, Stata or SPSS file, or Tetrad's covariance file"
+    formats = "a CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file, or Tetrad's covariance file"
     parser.add_argument("table", metavar="DATA", help=formats)
     names: dict[str, Any] = {"nargs": "+", "metavar": "NAME"}
     design = parser.add_argument_group("the design of the study")

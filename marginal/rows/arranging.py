@@ -280,8 +280,7 @@ def _first_held(column: pd.Series, units: np.ndarray) -> np.ndarray:
 def _taken_out(background: Background, cluster: str | None) -> list[str]:
     phrases = [f"each {cluster}'s own level"] if background.structure.own_levels else []
     for found in background.of_time:
-        is_level = found.phrase.startswith("each")
-        phrases.append(found.phrase if is_level else f"{found.phrase} in {joined(found.columns)}")
+        phrases.append(found.phrase + (f" in {joined(found.columns)}" if found.columns else ""))
     return phrases
 
 
@@ -324,9 +323,13 @@ def _background_notes(
 ) -> list[str]:
     notes: list[str] = []
     if taken_out:
-        short = f"Took out {joined(taken_out)}."
-        reason = "That would link unrelated columns, so claims rest on the changes that are left."
-        notes.append(Note("taken out", f"{short} {reason}", short))
+        levels = taken_out[: background.structure.own_levels]
+        short = f"Took out {joined([*levels, *(found.phrase for found in background.of_time)])}."
+        long = (
+            f"Took out {joined(taken_out)}, which would link unrelated columns. All columns were "
+            "treated alike, and claims rest on the changes that are left."
+        )
+        notes.append(Note("taken out", long, short))
     if background.with_levels and not background.structure.own_levels:
         short = f"Each {cluster} has its own level, and too few times to take it out."
         long = (

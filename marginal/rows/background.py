@@ -1,4 +1,4 @@
-"""What moves many columns at once: a trend, a season, each time's own level, each unit's own level.
+"""What moves many columns at once: a trend, a season, the average at each time, a unit's own level.
 
 Each is a hidden cause of every column that it moves, and would link them all. So it is taken out
 where any column shows it beyond what that column's own past explains. It is then taken out of all
@@ -29,7 +29,7 @@ LEAST_ROWS_FOR_A_LEVEL = 3  # In the average unit. With fewer, a level is most o
 
 
 class Found(NamedTuple):
-    """One kind of term, and the columns that show it."""
+    """One kind of term, and the columns that show it, if a reader needs their names."""
 
     phrase: str  # Such as "a linear trend".
     columns: tuple[str, ...]
@@ -60,7 +60,7 @@ def find_background(frame: pd.DataFrame, structure: RowStructure, time: str) -> 
     shifted = _shifted_by_time(series, times)
     terms: Any = None
     if shifted:
-        found = [Found(f"each {time}'s own level", shifted)]
+        found = [Found(f"the average at each {time}", ())]
         terms = sparse.csr_matrix((np.ones(len(times)), (np.arange(len(times)), times)))
     else:
         found, curves = _trend_and_seasons(series, structure.steps)

@@ -46,4 +46,5 @@ def _on_lags(settings: Settings) -> str:
 def joined(items: Sequence[str]) -> str:
     if len(items) > _MOST_NAMED:
         items = [*items[:_MOST_NAMED], f"{len(items) - _MOST_NAMED} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    last_link = ", and " if any(" and " in item for item in items) else " and "
+    return last_link.join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -4,6 +4,7 @@ The earliest copies in a table have no past there, so their shared history links
 search directs those links at will. Rain then seems to raise the river on the same day, and through
 it all that the river raises. Only the columns of now have their causes in the table. So the edges
 into them are taken to hold at every time, in place of those that were found among earlier copies.
+A column that never changes, and is a parent of one copy, is a parent of them all.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,7 @@ import numpy as np
 def alike_at_all_times(
     dag: np.ndarray, nodes: Sequence[str], earlier: Mapping[str, Sequence[str]]
 ) -> np.ndarray:
-    """``dag[i, j]`` says that i is a parent of j. Edges of a column that has no lag stay."""
+    """``dag[i, j]`` says that i is a parent of j."""
     place = {name: k for k, name in enumerate(nodes)}
     # A row for each column and a column for each lag; -1 for a copy that this sample lacks.
     copies = np.array([[place.get(n, -1) for n in (name, *earlier[name])] for name in earlier])
@@ -24,4 +25,7 @@ def alike_at_all_times(
         alike[np.ix_(copies[:, lag:].ravel(), copies[:, lag])] = padded[
             np.ix_(copies[:, :-lag].ravel(), copies[:, 0])
         ]
+    for fixed in np.setdiff1d(np.arange(len(dag)), copies):
+        if not dag[copies[copies >= 0], fixed].any():  # Or a tier has put it later.
+            alike[fixed, copies] = padded[fixed, copies].any(axis=1, keepdims=True)
     return alike[:-1, :-1]

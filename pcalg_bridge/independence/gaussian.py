@@ -269,7 +269,7 @@ def correlation_risks(
     frame: pd.DataFrame, full: Correlations, kurtosis: np.ndarray, *, ranks: bool = False
 ) -> list[Risk]:
     """Those of every test on correlations. `kurtosis` is the excess of each column of levels."""
-    terms, widths = terms_of(frame, ranks=ranks), np.diff(full.starts)
+    terms, widths = terms_of(frame, ranks=ranks, pair_rows=full.pair_rows()), np.diff(full.starts)
     return [
         *risks.of_curves(terms),
         *risks.of_coarse_scales(terms),

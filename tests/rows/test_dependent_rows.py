@@ -103,7 +103,7 @@ def test_taking_out_equals_regression_on_units_and_times():
     table["x"] += 3 * np.sin(table.year)
     table["z"] = 1.0 * (table.z > 0)
     rows = arrange(table, cluster="unit", time="year")
-    assert rows.recorded["taken_out"] == ["each unit's own level", "each year's own level"]
+    assert rows.recorded["taken_out"] == ["each unit's own level", "the average at each year"]
     assert set(rows.frame.z) == {0, 1}
     keys = pd.DataFrame({"unit": rows.structure.clusters, "year": rows.structure.steps})
     terms, z = pd.get_dummies(keys.astype(str)).to_numpy(float), rows.frame[["z"]].to_numpy()
@@ -155,4 +155,4 @@ def test_a_dag_repeats_the_edges_of_now_at_earlier_times():
 
     kept = [("x", "y"), ("y[t-1]", "x"), ("sex", "x[t-1]")]
     found = alike_at_all_times(dag(*kept, ("y[t-1]", "x[t-1]")), nodes, earlier)
-    assert np.array_equal(found, dag(*kept, ("x[t-1]", "y[t-1]")))
+    assert np.array_equal(found, dag(*kept, ("x[t-1]", "y[t-1]"), ("sex", "x")))
