@@ -3,6 +3,16 @@
 Usage: ./run python benchmarks/learners.py [choice] [accuracy] [gaps] [peer]
 
 Without a name it runs all four. `peer` needs causal-learn.
+
+choice    40 DAGs of the seed on which settings are chosen, with 50 resamples. Joint samples and
+          marginals keep 15 columns.
+accuracy  25 DAGs of each setting, with 100 resamples, each in a random order of the columns.
+          `analyze` draws more by default.
+gaps      10 DAGs of each density, with no hidden variable, and 50 resamples. A mixed table has 7
+          columns cut into 2 to 4 categories.
+peer      12 plain bootstrap samples of each of six tables of density 0.2, with a penalty of
+          2 log n. Both sides' DAGs are read in the same way, and both BICs are computed here. Our
+          time includes drawing the sample, orienting the PAG and reading its relations.
 """
 
 import itertools

@@ -3,6 +3,8 @@
 Usage: ./run python benchmarks/rankings.py [SACHS_TABLE SACHS_GRAPH]
 
 The winner has the highest mean AUC over all DAGs of one seed. The tables report another seed.
+Each ranking gets 100 fits on each of 100 DAGs, drawn as `analyze` draws them. The number in its
+name is the columns that a fit keeps. Sachs is analysed with the defaults, but for the test.
 """
 
 import itertools

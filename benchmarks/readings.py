@@ -3,6 +3,13 @@
 Usage: ./run python benchmarks/readings.py FOLDER
 
 Every reading uses the same DAGs, the first of the full study. FOLDER keeps checkpoints.
+
+Rules 5 to 7 cannot run under the guard, so compare them with "No guard". The tails that they write
+are read as any others: only ``-->`` is a directed edge, and no potentially directed path enters a
+tail. So ``a --- b`` carries ancestry neither way, and ``a --o b`` may carry it only from a to b.
+
+Shuffled marginals hold the same variables as the default's. The full table and the bootstrap
+samples keep their order.
 """
 
 import sys

@@ -5,6 +5,11 @@ Usage: ./run python benchmarks/real_tables.py FOLDER
 FOLDER holds tables of github.com/cmu-phil/example-causal-datasets, and their tiers in
 FOLDER/knowledge. No learner is given the tiers. Of each dependent pair of columns in different
 tiers, the earlier should score higher as a cause of the later than the reverse. A tie counts half.
+A pair is dependent if its correlation (canonical, for categories) exceeds 4 / sqrt(rows). Each
+learner has the defaults of `analyze`, with 400 resamples.
+
+A table's own interval treats its pairs as independent, and so is too narrow. That of all pairs
+redraws whole tables.
 """
 
 import sys

@@ -1,4 +1,9 @@
-"""A study's settings and finished trials on disk. docs/replication.md gives the format."""
+"""A study's settings and finished trials on disk. docs/replication.md gives the format.
+
+Folders of earlier releases resume. A setting that a release lacked counts as the value that it
+used. A checkpoint of format version 1 lacks the true PAG, so its DAG is drawn again from the seed,
+and must give the stored ancestry and correlations. Nothing is refitted or rewritten.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

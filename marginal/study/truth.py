@@ -3,7 +3,8 @@
 The second is the part of the first that independence tests can reveal. ``pcalg::dag2pag`` finds
 the PAG by a search among conditioning sets, which takes exponential time. None is needed: if any
 set of observed variables separates two of them, their observed ancestors do. That gives the
-skeleton and a separating set for each missing edge, and pcalg's ``udag2pag`` orients it.
+skeleton and a separating set for each missing edge, and pcalg's ``udag2pag`` orients it. Its
+relations come from the extended rule, which is complete, whatever rule the study's fits use.
 """
 
 from collections.abc import Sequence
