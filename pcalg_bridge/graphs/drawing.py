@@ -1,7 +1,7 @@
 """Draws a PAG: its shapes in points, and their SVG."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -120,8 +120,12 @@ def drawing_svg(
     drawing: Drawing,
     line: Callable[[int, int], Line] = lambda i, j: Line(),
     key: Key | None = None,
+    hidden: Collection[str] = (),
 ) -> str:
-    """`line` styles the edge between two nodes. The `key` stands below the graph."""
+    """`line` styles the edge between two nodes. The `key` stands below the graph.
+
+    The boxes of the `hidden` nodes have dashed borders.
+    """
     low, (width, height) = drawing.low, drawing.size
     entries = ""
     if key:
@@ -140,7 +144,7 @@ def drawing_svg(
             *(_band_svg(band, k, low[0], width) for k, band in enumerate(drawing.bands)),
             *map(_stroke_svg, drawing.strokes, lines),
             *_signs_svg(drawing.strokes, lines),
-            *(_box_svg(box, k) for k, box in enumerate(drawing.boxes)),
+            *(_box_svg(box, k, box.name in hidden) for k, box in enumerate(drawing.boxes)),
             entries,
             "</svg>",
         ]
@@ -278,11 +282,14 @@ def _sign_svg(centre: np.ndarray, line: Line) -> str:
     )
 
 
-def _box_svg(box: Box, number: int) -> str:
+def _box_svg(box: Box, number: int, is_hidden: bool) -> str:
     (left, top), (width, height) = box.centre - box.half, 2 * box.half
     x, known = box.centre[0], box.tier != NO_TIER
     fill = _TIER_FILLS[1 + box.tier % 4 if known else 0]
     title = f"{box.name} ({_tier_name(box.tier).lower()})" if known else box.name
+    border = 'stroke="#7d8ba1"'
+    if is_hidden:
+        title, border = f"{box.name} (hidden)", f'{border} stroke-dasharray="3 3"'
     lines = (
         f'<text x="{x:.1f}" y="{top + 18 + _LINE_HEIGHT * k:.1f}">{svg_text(line)}</text>'
         for k, line in enumerate(box.lines)
@@ -290,7 +297,7 @@ def _box_svg(box: Box, number: int) -> str:
     return (
         f'<g class="node" data-variable="{number}" text-anchor="middle">'
         f'<title>{svg_text(title)}</title><rect x="{left:.1f}" y="{top:.1f}" rx="5" '
-        f'width="{width:.1f}" height="{height:.1f}" fill="{fill}" stroke="#7d8ba1"/>'
+        f'width="{width:.1f}" height="{height:.1f}" fill="{fill}" {border}/>'
         f"{''.join(lines)}</g>"
     )
 
