@@ -1,82 +1,122 @@
 """Fits the model of probability on simulated tables, and writes marginal/claims/model.json.
 
-Usage: ./run python benchmarks/fit_model.py [--jobs N] [--cache FOLDER]
+Usage: ./run python benchmarks/fit_model.py --cache FOLDER [--jobs N]
 
-It also stores what the learners say of a few of those tables, so that a test notices when the
-engine has drifted from the one that the model was fitted on.
+It also stores the model's inputs on a few of those tables, so that a test notices when the engine
+has drifted from the one that the model was fitted on.
 """
 
 import argparse
+import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from observing import MIX, Case, simulated_case, simulated_cases
 from simulated import FITTING_SEED
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
-from voting import Voted, all_voted, fingerprint
+from sklearn.ensemble import HistGradientBoostingClassifier
 
-from marginal.claims.features import pair_features, table_features
-from marginal.claims.model import CASES, MODEL_FILE, Model, case_of, logistic
+from marginal.claims.features import DIRECTIONS, features
+from marginal.claims.model import MODEL_FILE, Model, Tree, value_of
 
-TABLES = 2000
-FINGERPRINT_FILE = Path(__file__).parent.parent / "tests" / "reference" / "votes.json"
+ROUNDS = 5
+FINGERPRINT_FILE = Path(__file__).parent.parent / "tests" / "reference" / "inputs.json"
+# Chosen by cross-validation over the fitting tables.
+_BOOSTING = {
+    "max_iter": 300,
+    "learning_rate": 0.06,
+    "max_leaf_nodes": 16,
+    "min_samples_leaf": 200,
+    "l2_regularization": 10,
+    "max_bins": 64,
+}
 _FULL_WEIGHT_UP_TO = 200  # Pairs. A table with more counts no more than one with so many.
+_BLANK_PAIRS_KEPT, _OTHER_PAIRS_KEPT = 30, 400
+# One table of each way of testing.
+_FINGERPRINTED = {"signed": 8, "mixed": 1, "gaps": 2, "categories": 15, "clusters": 1, "panel": 1}
 
 
-def fitted(tables: Sequence[Voted]) -> Model:
-    questionnaire = _questionnaire_regression(tables)
-    inputs, labels, cases, weights = [], [], [], []
-    for table in tables:
-        counted = table.counted
-        found = pair_features(table.votes, logistic(questionnaire, table_features(table.votes)))
-        inputs.append(np.column_stack([matrix[counted] for matrix in found.values()]))
-        labels.append(table.truth[counted])
-        cases.append(case_of(table.votes)[counted])
-        weights.append(np.full(counted.sum(), min(1, _FULL_WEIGHT_UP_TO / max(counted.sum(), 1))))
-    x, y, case, weight = map(np.concatenate, (inputs, labels, cases, weights))
-    coefficients = {"questionnaire": questionnaire}
-    for k, name in enumerate(CASES):
-        rows = case == k
-        coefficients[name] = _regression(list(found), x[rows], y[rows], weight[rows])
-    highest = {name: max(table.traits[name] for table in tables) for name in tables[0].traits}
-    return Model(coefficients, {name: round(value, 4) for name, value in highest.items()})
+def fitted(cases: Sequence[Case]) -> Model:
+    rng = np.random.default_rng(0)
+    pairs = pd.concat([sampled_pairs(case, rng) for case in cases], ignore_index=True)
+    true, weight = pairs.pop("true"), pairs.pop("weight")
+    boosting = HistGradientBoostingClassifier(
+        monotonic_cst=[DIRECTIONS.get(name, 0) for name in pairs],
+        early_stopping=False,
+        random_state=0,
+        **_BOOSTING,
+    ).fit(pairs, true, sample_weight=weight)
+
+    # scikit-learn offers its trees only privately, so they are checked against its prediction.
+    trees: list[Tree] = [round(boosting._baseline_prediction.item(), 4)]
+    trees += [_as_data(tree.nodes, 0, list(pairs)) for (tree,) in boosting._predictors]
+    some = pairs.iloc[:: 1 + len(pairs) // 2000]
+    inputs = {name: some[name].to_numpy() for name in some}
+    ours = sum(value_of(tree, inputs) for tree in trees)
+    np.testing.assert_allclose(ours, boosting.decision_function(some), atol=0.01)
+
+    limits = {name: max(case.traits[name].value for case in cases) for name in cases[0].traits}
+    digest = hashlib.sha256(json.dumps(trees).encode()).hexdigest()[:8]
+    return Model(name=f"trees-{digest}", limits=limits, trees=trees)
 
 
-def _questionnaire_regression(tables: Sequence[Voted]) -> dict[str, float]:
-    x = pd.DataFrame([table_features(table.votes) for table in tables])
-    y = np.array([table.kind == "questionnaire" for table in tables])
-    if not y.any():  # That kind is left out, so no table is taken for one.
-        return {"intercept": -np.inf} | dict.fromkeys(x.columns, 0.0)
-    return _regression(list(x.columns), x.to_numpy(), y, np.ones(len(y)))
+def sampled_pairs(case: Case, rng: np.random.Generator) -> pd.DataFrame:
+    """A row for some of the counted pairs. One that is kept weighs for those that are not."""
+    inputs = {name: matrix[case.counted] for name, matrix in features(case.seen).items()}
+    pairs = pd.DataFrame(inputs).assign(true=case.truth[case.counted])
+    blank = pairs.eval("boss_ancestor < 0.1 and fci_cause < 0.05 and association_z < 3")
+    chance = np.where(
+        blank,
+        min(0.3, _BLANK_PAIRS_KEPT / max(blank.sum(), 1)),
+        min(1, _OTHER_PAIRS_KEPT / max((~blank).sum(), 1)),
+    )
+    pairs["weight"] = min(1, _FULL_WEIGHT_UP_TO / max(len(pairs), 1)) / chance
+    return pairs[rng.random(len(pairs)) < chance]
 
 
-def _regression(
-    names: list[str], x: np.ndarray, y: np.ndarray, weight: np.ndarray
-) -> dict[str, float]:
-    """The coefficients for the inputs as they are, though the penalty sees them standardised."""
-    scaler = StandardScaler().fit(x)
-    regression = LogisticRegression(C=1, solver="newton-cholesky")
-    regression.fit(scaler.transform(x), y, sample_weight=weight)
-    slopes = regression.coef_[0] / scaler.scale_
-    intercept = regression.intercept_[0] - slopes @ scaler.mean_
-    found = {"intercept": intercept, **dict(zip(names, slopes, strict=True))}
-    return {name: round(float(value), 4) for name, value in found.items()}
+def _as_data(nodes: np.ndarray, place: int, names: list[str]) -> Tree:
+    node = nodes[place]
+    if node["is_leaf"]:
+        return round(float(node["value"]), 4)
+    up_to, above = (_as_data(nodes, node[side], names) for side in ("left", "right"))
+    return [names[node["feature_idx"]], round(float(node["num_threshold"]), 6), up_to, above]
 
 
-def arguments(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--cache", type=Path, help="a folder that keeps the votes for another run")
-    return parser.parse_args()
+def as_json(model: Model) -> str:
+    """With a line for each tree."""
+    trees = ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in model.trees)
+    name, limits = json.dumps(model.name), json.dumps(model.limits)
+    return f'{{"name": {name},\n"limits": {limits},\n"trees": [\n{trees}\n]}}\n'
+
+
+def fingerprint() -> dict[str, dict[str, float]]:
+    """The mean of each of the model's inputs."""
+    found = {}
+    for kind, number in _FINGERPRINTED.items():
+        case = simulated_case(kind, FITTING_SEED, number)
+        assert case is not None
+        inputs = features(case.seen)
+        found[kind] = {name: round(float(inputs[name].mean()), 5) for name in inputs}
+    return found
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(description=description)
+    made.add_argument("--jobs", type=int, default=-1)
+    made.add_argument(
+        "--cache",
+        type=Path,
+        required=True,
+        help="a folder that keeps what the learners said of each table, for another run",
+    )
+    return made
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__)
-    voted = all_voted(FITTING_SEED, TABLES, given.jobs, given.cache)
-    model = fitted(voted)
-    stored = {"tables": len(voted), "seed": FITTING_SEED, **vars(model)}
-    MODEL_FILE.write_text(json.dumps(stored, indent=1) + "\n")
+    given = parser(__doc__).parse_args()
+    fitting = simulated_cases(MIX, ROUNDS, FITTING_SEED, given.jobs, given.cache)
+    MODEL_FILE.write_text(as_json(fitted(fitting)))
     FINGERPRINT_FILE.write_text(json.dumps(fingerprint(), indent=1) + "\n")
+    print(f"Fitted on {len(fitting):,} tables.")

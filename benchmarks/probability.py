@@ -1,87 +1,52 @@
-"""How often the probabilities are true. Prints the tables of docs/probability.md, and its plot.
+"""How often the probabilities are true in simulated tables, for docs/probability.md.
 
-Usage: ./run python benchmarks/probability.py [--jobs N] [--cache FOLDER]
+Usage: ./run python benchmarks/probability.py --cache FOLDER [--jobs N]
 
 The tables are of another seed than those that the model was fitted on.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from fit_model import TABLES, arguments, fitted
+from calibration import bands, claims_of, measures
+from fit_model import ROUNDS, fitted, parser
 from markdown_table import print_table
-from simulated import FITTING_SEED, KINDS, REPORTING_SEED
-from voting import Voted, all_voted
+from observing import MIX, NETWORKS, UNRELATED, WITH_STRUCTURE, Case, simulated_cases
+from simulated import FITTING_SEED, REPORTING_SEED
 
 from marginal.claims import LIKELY
-from marginal.claims.familiarity import unfamiliar
-from marginal.claims.model import Model, shipped_model
+from marginal.claims.familiarity import unfamiliar_notes
+from marginal.claims.model import shipped_model
 from marginal.output import charts
 
-REPORTED_TABLES = 1000
+REPORTED_ROUNDS, UNRELATED_TABLES = 6, 40
 PLOT = Path(__file__).parent.parent / "docs" / "figures" / "calibration.png"
-_BANDS = [0, 0.2, 0.4, 0.6, 0.8, 1]
-_LEAST_IN_A_BAND = 30  # Claims. With fewer, chance alone would pass any limit.
 
 
-def claims_of(tables: Iterable[Voted], model: Model) -> pd.DataFrame:
-    """A row for each pair that the model judges."""
-    parts = [
-        pd.DataFrame(
-            {
-                "table": table.number,
-                "probability": model.probabilities(table.votes)[table.counted],
-                "true": table.truth[table.counted],
-            }
-        )
-        for table in tables
-    ]
-    return pd.concat(parts, ignore_index=True)
-
-
-def bands(claims: pd.DataFrame, limits: Sequence[float]) -> pd.DataFrame:
-    band = pd.cut(claims["probability"], limits, include_lowest=True)
-    found = claims.groupby(band, observed=True).agg(
-        said=("probability", "mean"), true=("true", "mean"), claims=("true", "size")
+def groups_of(cases: Sequence[Case], claims: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    tiers, gaps, categories = (
+        np.array([getattr(case, flag) for case in cases])[claims["table"]]
+        for flag in ("has_tiers", "has_gaps", "has_categories")
     )
-    return found[found["claims"] >= _LEAST_IN_A_BAND]
-
-
-def measures(tables: Sequence[Voted], model: Model) -> dict[str, str]:
-    claims = claims_of(tables, model)
-    likely = claims[claims["probability"] >= LIKELY]
-    found = bands(claims, _BANDS)
-    gaps = found["true"] - found["said"]
-    causes = claims["true"].sum()
     return {
-        "Tables": f"{len(tables):,}",
-        "Likely claims": f"{len(likely):,}",
-        "True": f"{likely['true'].mean():.0%}" if len(likely) else "-",
-        "Causes found": f"{likely['true'].sum() / causes:.0%}" if causes else "-",
-        "False, a table": f"{(~likely['true']).sum() / len(tables):.2f}",
-        "Worst band": f"{gaps.iloc[gaps.abs().argmax()]:+.2f}",
+        "All": claims,
+        "Without tiers": claims[~tiers],
+        "With tiers or lags": claims[tiers],
+        "With gaps": claims[gaps],
+        "With categories": claims[categories],
     }
 
 
-def groups_of(tables: Sequence[Voted]) -> dict[str, list[Voted]]:
-    return {
-        "All": list(tables),
-        "Without tiers": [table for table in tables if not table.has_tiers],
-        "With tiers": [table for table in tables if table.has_tiers],
-        "With gaps": [table for table in tables if table.has_gaps],
-        "With categories": [table for table in tables if table.has_categories],
-    }
-
-
-def plot(tables: Sequence[Voted], model: Model) -> None:
+def plot(groups: dict[str, pd.DataFrame]) -> None:
     figure = charts.new_figure(5, 4.6)
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.8)
-    styles = zip(groups_of(tables).items(), ("black", *charts.COLOURS), "os^Dv", strict=False)
-    for (name, group), colour, marker in styles:
-        found = bands(claims_of(group, model), np.linspace(0, 1, 11).tolist())
+    styles = zip(groups.items(), ("black", *charts.COLOURS), "os^Dv", strict=False)
+    for (name, claims), colour, marker in styles:
+        found = bands(claims, np.linspace(0, 1, 11).tolist())
         width = 2.2 if name == "All" else 0.9
         style = {"color": colour, "marker": marker, "linewidth": width, "markersize": 4}
         axes.plot(found["said"], found["true"], label=name, **style)
@@ -92,26 +57,59 @@ def plot(tables: Sequence[Voted], model: Model) -> None:
     PLOT.write_bytes(charts.render(figure, "png", dpi=130))
 
 
-def main() -> None:
-    given, model = arguments(__doc__), shipped_model()
-    tables = all_voted(REPORTING_SEED, REPORTED_TABLES, given.jobs, given.cache)
-    fitting = all_voted(FITTING_SEED, TABLES, given.jobs, given.cache)
-    rows = [{"": name} | measures(group, model) for name, group in groups_of(tables).items()]
-    print_table(pd.DataFrame(rows))
-    print_table(bands(claims_of(tables, model), np.linspace(0, 1, 11).tolist()).reset_index())
+def print_measures(groups: dict[str, pd.DataFrame]) -> None:
+    print_table(pd.DataFrame([{"": name} | measures(claims) for name, claims in groups.items()]))
+
+
+def print_false_alarms(claims: pd.DataFrame) -> None:
+    for kind, own in claims.groupby("kind", sort=False):
+        alarms = own.groupby("table")["probability"].max() >= LIKELY
+        print(f"{kind}: a likely claim in {alarms.sum()} of {len(alarms)} tables.")
+
+
+def without(learner: str, cases: Sequence[Case]) -> list[Case]:
+    """As if that learner had said nothing."""
+    silenced = []
+    for case in cases:
+        shares = case.seen.shares
+        zeros = {name: 0 * share for name, share in vars(shares).items() if learner in name}
+        silenced.append(case._replace(seen=replace(case.seen, shares=replace(shares, **zeros))))
+    return silenced
+
+
+def print_what_each_adds(fitting: list[Case], cases: list[Case], claims: pd.DataFrame) -> None:
+    by_inputs = {"Both": claims}
+    for name, other in (("boss alone", "fci"), ("FCI alone", "boss")):
+        by_inputs[name] = claims_of(without(other, cases), fitted(without(other, fitting)))
     rows = []
-    for kind in KINDS:
-        own = [table for table in tables if table.kind == kind]
-        unseen = measures(own, fitted([table for table in fitting if table.kind != kind]))
-        left_out = f"{unseen['True']} of {unseen['Likely claims']}"
-        rows.append({"Kind": kind} | measures(own, model) | {"True, if left out": left_out})
+    for name, found in by_inputs.items():
+        errors = (found["probability"] - found["true"]) ** 2
+        brier = errors.groupby(found["table"]).mean().mean()
+        rows.append({"Learners": name} | measures(found) | {"Brier score": f"{brier:.4f}"})
     print_table(pd.DataFrame(rows))
-    noise = claims_of([table for table in tables if table.kind == "noise"], model)
-    silent = noise.groupby("table")["probability"].max() < LIKELY
-    print(f"No likely claim in {silent.sum()} of {len(silent)} tables of pure noise.")
-    warned = sum(bool(unfamiliar(table.traits, model.traits)) for table in tables)
-    print(f"{warned} of {len(tables)} tables are called unfamiliar.")
-    plot(tables, model)
+
+
+def main() -> None:
+    given, model = parser(__doc__).parse_args(), shipped_model()
+    cases = simulated_cases(MIX, REPORTED_ROUNDS, REPORTING_SEED, given.jobs, given.cache)
+    claims = claims_of(cases, model)
+    groups = groups_of(cases, claims)
+    plot(groups)
+    print_measures(groups | {"Networks": claims[claims["kind"].isin(list(NETWORKS))]})
+    print_table(bands(claims).reset_index())
+    print_measures(dict(iter(claims.groupby("kind", sort=False))))
+    linked = claims.groupby("table")["true"].transform("any")
+    print_measures(
+        {f"{kind}, linked": claims[linked & (claims["kind"] == kind)] for kind in WITH_STRUCTURE}
+    )
+    mix = dict.fromkeys(UNRELATED, UNRELATED_TABLES)
+    unrelated = simulated_cases(mix, 1, REPORTING_SEED, given.jobs, given.cache)
+    print_false_alarms(claims_of(unrelated, model))
+    print_false_alarms(claims[claims["kind"] == "noise"])
+    warned = sum(bool(unfamiliar_notes(case.traits, model.limits)) for case in cases)
+    print(f"{warned} of {len(cases)} tables are called unfamiliar.\n")
+    fitting = simulated_cases(MIX, ROUNDS, FITTING_SEED, given.jobs, given.cache)
+    print_what_each_adds(fitting, cases, claims)
 
 
 if __name__ == "__main__":

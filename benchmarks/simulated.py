@@ -1,39 +1,57 @@
 """Simulated tables of many kinds, each with its true causes. docs/probability.md lists the kinds.
 
-The model of probability is fitted on tables of one seed, and checked on those of another.
+The model of probability is fitted on tables of one seed, and checked on those of another. A table
+depends only on its kind, its seed and its number.
 """
 
+import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from networks import Network, network
 from scipy import stats
 
 from marginal.claims import scope
 from pcalg_bridge import Knowledge
 
-FITTING_SEED, REPORTING_SEED = 1, 2
-# Each kind, and how many of every 100 tables are of it.
-KINDS = {
-    "paper": 8,
-    "signed": 6,
-    "factor": 6,
-    "hubs": 4,
-    "skew": 6,
-    "curves": 6,
-    "noisy": 6,
-    "mixed": 8,
-    "categories": 5,
-    "gaps": 7,
-    "questionnaire": 12,
-    "sparse": 4,
-    "small": 5,
-    "selection": 4,
-    "pooled": 5,
-    "wide": 2,
-    "long": 2,
-    "noise": 4,
+FITTING_SEED, REPORTING_SEED = 3, 4
+# The least and the most of each kind. Other kinds have 4 to 20 columns and 80 to 3,000 rows.
+_COLUMNS = {
+    "small": (3, 6),
+    "short": (3, 12),
+    "wide": (25, 60),
+    "widest": (61, scope.MOST_COLUMNS),
+    "long": (4, 10),
+    "categories": (4, 12),
+    "nominal": (4, 12),
+    "pooled": (4, 14),
+    "selection": (4, 16),
+    "cohort": (5, 15),
+    "strong": (4, 14),
+    "twice": (3, 10),
+    "messy": (5, 16),
+    "questionnaire": (6, 18),
+    "survey": (4, 27),
+    "battery": (28, 72),
 }
+_ROWS = {
+    "small": (50, 200),
+    "short": (scope.LEAST_ROWS, 50),
+    "wide": (200, 3000),
+    "widest": (100, 2000),
+    "long": (5000, scope.MOST_ROWS),
+    "categories": (300, 5000),
+    "nominal": (300, 5000),
+    "gaps": (150, 3000),
+    "cohort": (300, 10_000),
+    "strong": (100, 5000),
+    "twice": (200, 3000),
+    "messy": (200, 5000),
+    "survey": (200, 3000),
+    "battery": (150, 2000),
+}
+_SURVEYS = ("survey", "battery")
 
 
 class Simulated(NamedTuple):
@@ -47,115 +65,63 @@ class Simulated(NamedTuple):
     options: dict[str, Any]  # What differs from the defaults of FCI.
 
 
-def kinds_in_turn(count: int) -> list[str]:
-    """The kinds of `count` tables, in the shares of `KINDS`."""
-    hundred = [kind for kind, share in KINDS.items() for _ in range(share)]
-    return [hundred[37 * number % 100] for number in range(count)]
+def generator(kind: str, seed: int, number: int) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(kind.encode()), number])
 
 
 def simulated(kind: str, seed: int, number: int) -> Simulated:
-    rng = np.random.default_rng([seed, number])
-    columns, rows = _size(kind, rng)
-    if kind == "questionnaire":
-        weights, hidden = _questionnaire(columns, rng)
-    else:
-        weights, hidden = _network(kind, columns, rng)
-    if kind == "factor":
-        weights, hidden = _under_a_factor(weights, hidden, rng)
-    shown = np.setdiff1d(np.arange(len(weights)), hidden)
-    levels = _levels(kind, len(weights), shown, rng)
+    rng = generator(kind, seed, number)
+    fewest, most = _COLUMNS.get(kind, (4, 20))
+    graph = network(kind, int(rng.integers(fewest, most + 1)), rng)
+    rows = round(_log_uniform(*_ROWS.get(kind, (80, 3000)), rng))
+    weights = graph.weights
+    shown = np.setdiff1d(np.arange(len(weights)), graph.hidden)
+    levels = _levels(kind, graph, shown, rows, rng)
     drawn = 3 * rows if kind == "selection" else rows
     values, scaled_weights = _values(kind, weights, levels, drawn, rng)
     values = _as_recorded(kind, values[:, shown], rows, rng)
 
-    names = [f"v{k}" for k in rng.permutation(columns)]  # A name says nothing of the causal order.
-    table = pd.DataFrame(values, columns=names)
-    for name, count in zip(names, levels[shown], strict=True):
-        if count and (kind != "mixed" or rng.random() < 0.7):  # Some codes stay numbers.
-            table[name] = table[name].rank(method="dense").astype(int).astype("category")
-    if kind == "gaps" or rng.random() < 0.1:
-        table = _with_gaps(table, rng)
+    names = [f"v{k}" for k in rng.permutation(len(shown))]  # A name says nothing of the order.
+    table = _with_categories(kind, pd.DataFrame(values, columns=names), levels[shown], rng)
+    if kind == "gaps" or rng.random() < (0.4 if kind == "messy" else 0.1):
+        table = _with_gaps(table, 0.45 if kind == "messy" else 0.25, rng)
     identity, cells = np.eye(len(weights)), np.ix_(shown, shown)
     truth = (np.linalg.inv(identity - (weights != 0)) - identity > 0.5)[cells]
     total_effects = (np.linalg.inv(identity - scaled_weights) - identity)[cells]
     uncaused = [name for name, k in zip(names, shown, strict=True) if not weights[:, k].any()]
     if kind in ("selection", "pooled"):  # These link columns that nothing causes.
         uncaused = []
-    knowledge = _knowledge(names, truth, weights[cells] != 0, uncaused, rng)
-    options = _options(kind, table, rng)
-    return Simulated(kind, table, truth, total_effects, knowledge, options)
-
-
-def _size(kind: str, rng: np.random.Generator) -> tuple[int, int]:
-    columns = {"small": (3, 6), "wide": (25, scope.MOST_COLUMNS), "questionnaire": (6, 18)}
-    columns |= {"long": (4, 10), "categories": (4, 12), "pooled": (4, 14), "selection": (4, 16)}
-    rows = {"small": (scope.LEAST_ROWS, 200), "long": (5000, scope.MOST_ROWS)}
-    rows |= {"categories": (300, 5000), "wide": (200, 3000), "gaps": (150, 3000)}
-    low, high = columns.get(kind, (4, 20))
-    log_rows = rng.uniform(*np.log(rows.get(kind, (80, 3000))))
-    return int(rng.integers(low, high + 1)), round(np.exp(log_rows))
-
-
-def _network(kind: str, columns: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Weights, with each cause before its effects, and the nodes that are hidden."""
-    hidden_count = int(rng.integers(columns // 3 + 1))
-    nodes = columns + hidden_count
-    degrees = {"sparse": (0.3, 1), "noise": (0, 0), "wide": (1, 3), "long": (1, 3)}
-    degree = rng.uniform(*degrees.get(kind, (1, 4)))
-    if kind == "hubs":
-        edges = _preferential(nodes, degree, rng)
+    if kind == "cohort":
+        knowledge = _cohort_tiers(names, rng)
+    elif kind in _SURVEYS:
+        knowledge = _survey_tiers(names, graph.items, rng)
     else:
-        edges = np.triu(rng.random((nodes, nodes)) < min(0.7, degree / (nodes - 1)), 1)
-    if kind == "paper":
-        weights = rng.uniform(0.1, 1, edges.shape)
-    else:
-        weights = rng.uniform(0.15, 0.7, edges.shape) * rng.choice([-1, 1], edges.shape)
-    # A hidden node matters if it has two children, so those are hidden first.
-    confounders_first = np.lexsort([rng.random(nodes), edges.sum(axis=1) < 2])
-    return weights * edges, confounders_first[:hidden_count]
+        knowledge = _knowledge(names, truth, weights[cells] != 0, uncaused, rng)
+    return Simulated(kind, table, truth, total_effects, knowledge, _options(kind, table, rng))
 
 
-def _preferential(nodes: int, degree: float, rng: np.random.Generator) -> np.ndarray:
-    """Each node joins those that already have many edges. Hubs are causes, or else effects."""
-    edges = np.zeros((nodes, nodes), bool)
-    for node in range(1, nodes):
-        pull = 1 + (edges | edges.T)[:node].sum(axis=1) ** 1.5
-        count = min(node, rng.poisson(degree / 2))
-        edges[rng.choice(node, count, replace=False, p=pull / pull.sum()), node] = True
-    return edges if rng.random() < 0.5 else edges[::-1, ::-1].T
+def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def _under_a_factor(
-    weights: np.ndarray, hidden: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """One more hidden node, such as wealth or frailty, is a cause of many of the others."""
-    nodes = len(weights)
-    loadings = rng.uniform(0.2, 0.8, nodes) * rng.choice([-1, 1], nodes)
-    weights = np.pad(weights, (1, 0))
-    weights[0, 1:] = loadings * (rng.random(nodes) < rng.uniform(0.4, 1))
-    return weights, np.append(0, hidden + 1)
-
-
-def _questionnaire(items: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Correlated hidden factors, each item loading on one, and few real edges."""
-    factors = int(rng.integers(1, 4))
-    weights = np.zeros((factors + items, factors + items))
-    weights[:factors, :factors] = np.triu(rng.uniform(-0.2, 0.7, (factors, factors)), 1)
-    signs = np.where(rng.random(items) < 0.15, -1, 1)  # Some items are worded in reverse.
-    loadings = signs * rng.uniform(0.5, 1.1, items)
-    weights[rng.integers(factors, size=items), factors + np.arange(items)] = loadings
-    real = np.triu(rng.random((items, items)) < rng.uniform(0, 0.4) / items, 1)
-    weights[factors:, factors:] = real * rng.uniform(0.15, 0.5, real.shape)
-    return weights, np.arange(factors)
-
-
-def _levels(kind: str, nodes: int, shown: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _levels(
+    kind: str, graph: Network, shown: np.ndarray, rows: int, rng: np.random.Generator
+) -> np.ndarray:
     """Into how many levels each node is cut before its children are made; 0 for a number."""
-    levels = np.zeros(nodes, int)
-    if kind == "categories":
-        levels[shown] = rng.integers(2, 5, len(shown))
+    levels, count = np.zeros(len(graph.weights), int), len(shown)
+    if kind in ("categories", "nominal"):
+        levels[shown] = rng.integers(2, 5, count)
     elif kind == "mixed" or (kind in ("gaps", "noise") and rng.random() < 0.4):
-        levels[shown] = rng.integers(2, 7, len(shown)) * (rng.random(len(shown)) < 0.5)
+        levels[shown] = rng.integers(2, 7, count) * (rng.random(count) < 0.5)
+    elif kind == "cohort":
+        levels[shown] = rng.choice([0, 2, 3, 5], count, p=[0.55, 0.33, 0.06, 0.06])
+    elif kind == "messy":
+        levels[shown] = rng.choice([0, 2, 3, 6], count, p=[0.6, 0.25, 0.1, 0.05])
+        if rng.random() < 0.4:
+            levels[rng.choice(shown)] = rng.integers(7, min(50, rows // 20) + 1)
+    elif kind in _SURVEYS:
+        levels[shown] = 2 * (rng.random(count) < 0.4)
+        levels[-graph.items :] = rng.choice([4, 5, 6, 7, 0], p=[0.2, 0.25, 0.3, 0.15, 0.1])
     return levels
 
 
@@ -164,17 +130,19 @@ def _values(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows, and the weights between the columns as they are scaled."""
     values, scaled_weights = np.zeros((rows, len(weights))), weights.copy()
+    noise = _noise_levels(kind, weights, rng)
     for node in range(len(weights)):
         column = rng.exponential(size=rows) - 1 if kind == "skew" else rng.normal(size=rows)
-        if kind not in ("paper", "questionnaire"):
-            column *= rng.uniform(0.5, 1)
+        column *= noise[node]
         for parent in np.flatnonzero(weights[:, node]):
             cause = values[:, parent]
             if kind == "curves":
                 cause = _bent(cause, rng)
+            elif kind == "nominal" and levels[parent]:
+                cause = _in_another_order(cause, rng)
             column += weights[parent, node] * cause
         if levels[node]:
-            column = _cut(column, levels[node], rng)
+            column = _cut(column, levels[node], rng, uneven=kind in ("cohort", "messy", "nominal"))
         if kind != "paper":
             scaled_weights[:, node] /= column.std()
             column = stats.zscore(column)
@@ -182,13 +150,35 @@ def _values(
     return values, scaled_weights
 
 
+def _noise_levels(kind: str, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The standard deviation of what each node adds to its causes."""
+    nodes = len(weights)
+    if kind in ("paper", "questionnaire", "cohort", *_SURVEYS):
+        return np.ones(nodes)
+    if kind == "strong":
+        least = 0.15 if rng.random() < 0.8 else 0.03
+        return np.exp(rng.uniform(np.log(least), np.log(rng.uniform(0.4, 1)), nodes))
+    if kind == "nominal":
+        return rng.uniform(0.2, 1, nodes)
+    return rng.uniform(0.5, 1, nodes)
+
+
 def _bent(cause: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     curves = [np.tanh(cause), np.maximum(cause, 0), cause + 0.3 * cause**2]
     return stats.zscore(curves[rng.integers(len(curves))])
 
 
-def _cut(column: np.ndarray, levels: int, rng: np.random.Generator) -> np.ndarray:
-    shares = 0.5 / levels + 0.5 * rng.dirichlet(np.ones(levels))
+def _in_another_order(cause: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The levels of a category act on each child in an order of their own."""
+    levels, level_of = np.unique(cause, return_inverse=True)
+    return stats.zscore(rng.normal(size=len(levels))[level_of])
+
+
+def _cut(
+    column: np.ndarray, levels: int, rng: np.random.Generator, *, uneven: bool = False
+) -> np.ndarray:
+    shared_evenly = 0.1 if uneven else 0.5
+    shares = shared_evenly / levels + (1 - shared_evenly) * rng.dirichlet(np.ones(levels))
     return np.searchsorted(np.quantile(column, shares.cumsum()[:-1]), column).astype(float)
 
 
@@ -210,17 +200,44 @@ def _as_recorded(kind: str, values: np.ndarray, rows: int, rng: np.random.Genera
         return np.column_stack([_cut(column, points, rng) for column in values.T])
     if kind == "skew" and rng.random() < 0.4:  # As concentrations are, before taking logarithms.
         return np.where(rng.random(count) < 0.5, np.exp(values.clip(-4, 4) / 2), values)
+    if kind == "messy":
+        return np.column_stack([_as_an_amount(column, rng) for column in values.T])
     return values
 
 
-def _with_gaps(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def _as_an_amount(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Half of the measurements get a long tail, as costs have, and some of those are mostly 0."""
+    if len(np.unique(column)) < len(column) or rng.random() < 0.5:
+        return column
+    amount = np.exp(column * rng.uniform(0.3, 1.4))
+    if rng.random() < 0.3:
+        return np.maximum(amount - np.quantile(amount, rng.uniform(0.3, 0.9)), 0)
+    return amount
+
+
+def _with_categories(
+    kind: str, table: pd.DataFrame, levels: np.ndarray, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Levels are saved as words or, in some kinds, at times as numbers."""
+    share_in_words = {"mixed": 0.7, "messy": 0.7}.get(kind, 1.0)
+    if kind in ("cohort", "survey"):
+        share_in_words = float(rng.random() < 0.4)
+    elif kind == "battery":
+        share_in_words = 0.0
+    for name, count in zip(table.columns, levels, strict=True):
+        if count and rng.random() < share_in_words:
+            table[name] = table[name].rank(method="dense").astype(int).astype("category")
+    return table
+
+
+def _with_gaps(table: pd.DataFrame, most: float, rng: np.random.Generator) -> pd.DataFrame:
     """Gaps by chance, or the likelier the higher another column is, which stays whole."""
     whole = table.columns[rng.integers(table.shape[1])]
     pressure = table[whole].astype(float).rank(pct=True).to_numpy()
     table = table.copy()
     for name in table.columns.drop(whole):
         if rng.random() < 0.5:
-            share = rng.uniform(0.02, 0.25) * (2 * pressure if rng.random() < 0.5 else 1)
+            share = rng.uniform(0.02, most) * (2 * pressure if rng.random() < 0.5 else 1)
             table[name] = table[name].mask(rng.random(len(table)) < share)
     return table
 
@@ -244,9 +261,33 @@ def _knowledge(
         if rng.random() < 0.3:
             return Knowledge([], [], required, randomized=randomized, forbidden_edges=forbidden)
         return Knowledge([], forbidden, required, randomized=randomized)
+    return _random_tiers(names, rng)
+
+
+def _random_tiers(names: list[str], rng: np.random.Generator) -> Knowledge:
     tiers = min(len(names), int(rng.integers(2, 5)))
     cuts = np.sort(rng.choice(np.arange(1, len(names)), tiers - 1, replace=False))
     return Knowledge([tier.tolist() for tier in np.split(np.array(names), cuts)])
+
+
+def _cohort_tiers(names: list[str], rng: np.random.Generator) -> Knowledge | None:
+    """Often a baseline, then an exposure, then an outcome."""
+    chance = rng.random()
+    if chance < 0.2:
+        return None
+    if chance < 0.45:
+        return Knowledge([names[:-2], names[-2:-1], names[-1:]])
+    return _random_tiers(names, rng)
+
+
+def _survey_tiers(names: list[str], items: int, rng: np.random.Generator) -> Knowledge | None:
+    """At times the background comes before the items, or the later items are of a second wave."""
+    chance = rng.random()
+    if chance < 0.15:
+        return _random_tiers(names, rng)
+    if chance < 0.5 and items < len(names):
+        return Knowledge([names[:-items], names[-items:]])
+    return None
 
 
 def _options(kind: str, table: pd.DataFrame, rng: np.random.Generator) -> dict[str, Any]:
@@ -254,9 +295,9 @@ def _options(kind: str, table: pd.DataFrame, rng: np.random.Generator) -> dict[s
     options: dict[str, Any] = {}
     if rng.random() < 0.15:
         options["alpha"] = scope.LEAST_ALPHA
-    if rng.random() < (0.7 if kind == "wide" else 0.1):
+    if rng.random() < (0.5 if kind in ("wide", "widest", "battery") else 0.1):
         options["max_set_size"] = scope.LEAST_CAP + int(rng.integers(2))
     all_numbers = table.select_dtypes("category").empty
-    if all_numbers and rng.random() < (0.4 if kind in ("skew", "curves") else 0.05):
+    if all_numbers and rng.random() < (0.4 if kind in ("skew", "curves", "messy") else 0.05):
         options["test"] = "spearman"
     return options

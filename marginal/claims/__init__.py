@@ -30,4 +30,3 @@ from .verdicts import (
     verdicts,
     weakest_link,
 )
-from .votes import Votes, votes_of

@@ -1,128 +1,239 @@
-"""The inputs of the model: some of the whole table, and some of each ordered pair (x, y).
+"""The inputs of the model, for each ordered pair (x, y): a matrix each, with x as the row.
 
-Where hidden factors drive many columns, as in a questionnaire, boss finds edges that are stable and
-false. No pair's own votes show that, but the table does: a few factors explain its associations,
-and its graph is crowded with triangles. So the table is judged first.
+*Evidence* is what the learners say of x as a cause of y, and of the reverse. The model may move
+only one way with each such input. *Context* says how far that evidence can be trusted here: where
+hidden traits drive the columns, boss finds edges that are stable and false, and in a dense cohort
+it misses true ones. No input of context reads what the learners say of the pair's own direction,
+so none can turn evidence for a claim against it.
+
+The small constants in ratios keep them finite in an empty graph.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from .votes import Votes
+from .associations import Associations
+from .shares import Shares
 
-_MOST_FACTORS = 3
-_FACTOR_STEPS = 25
-_CLEAR = 3  # Standard errors from which an association is clear.
-# Some votes count for more, or for less, by what is around them. Each product is an input too.
-_INTERACTIONS = {
-    "boss_ancestor": (
-        *("fci_not_cause", "fci_joined", "significance", "shared_neighbours", "x_triangles"),
-        *("questionnaire", "mean_degree", "edges_oriented", "factor_misfit", "factors_leave"),
-    ),
-    "boss_ancestor_log_odds": ("log_rows", "log_columns", "x_parents"),
-    "boss_not_reverse": ("log_rows",),
-    "fci_not_cause": ("log_columns", "mean_degree"),
-    "significance": ("x_parents",),
-    "y_degree": ("edges_firm",),
-    "y_strongest_association": ("association_spread",),
+# 1 where a larger input may only raise the probability, and -1 where it may only lower it.
+DIRECTIONS = {
+    "boss_ancestor": 1,
+    "boss_parent": 1,
+    "boss_cause": 1,
+    "boss_not_cause": -1,
+    "boss_reverse": -1,
+    "boss_not_reverse": 1,
+    "boss_lead": 1,
+    "boss_share_of_directions": 1,
+    "boss_firmest_path": 1,
+    "boss_strongest_path": 1,
+    "fci_cause": 1,
+    "fci_not_cause": -1,
+    "fci_reverse": -1,
+    "fci_not_reverse": 1,
+    "fci_lead": 1,
+    "fci_joined": 1,
+    "association_z": 1,
+    "adjusted_z": 1,
+    "direction_known": 1,
 }
+_CLEAR = 3  # Standard errors from which an association is clear.
+_FEW_VALUES = 10
+_MOST_FACTORS, _FACTOR_STEPS = 3, 25
+_DECIMALS = 5  # So that rounding error, which follows the order of the columns, decides nothing.
 
 
-def table_features(votes: Votes) -> dict[str, float]:
-    """The small constants here keep each ratio and logarithm finite in an empty graph."""
-    joined, association = _joined(votes), votes.association
-    count, edges = len(association), 1 + joined.sum()
-    factors = min(_MOST_FACTORS, max(1, count // 3))
-    left = _left_by_factors(association, factors)
-    freedom = max(1, ((count - factors) ** 2 - (count + factors)) / 2)
-    clear = association * np.sqrt(votes.rows) > _CLEAR
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """All that the model knows of one table."""
+
+    shares: Shares
+    associations: Associations
+    ruled_out: np.ndarray  # [a, b] says that a is known to be no cause of b.
+    distinct_values: np.ndarray  # Of each column.
+    has_clusters: bool = False
+    has_lags: bool = False
+
+    @property
+    def boss_joined(self) -> np.ndarray:
+        """The share of boss's DAGs with an edge between the two."""
+        return self.shares.boss_parent + self.shares.boss_parent.T
+
+
+def features(seen: Observed) -> dict[str, np.ndarray]:
+    """The name of an input that reads a learner starts with that learner's."""
+    found = (
+        _evidence(seen)
+        | _strength(seen)
+        | _columns(seen)
+        | _neighbours(seen)
+        | _twins(seen)
+        | _other_edges(seen)
+        | _whole_table(seen)
+    )
+    shape = seen.ruled_out.shape
     return {
-        "log_rows": np.log(votes.rows / 500),
-        "log_columns": np.log(count / 10),
-        # The associations, and how well a few hidden factors would explain them.
-        "first_factor": np.linalg.eigvalsh(association)[-1] / count,
-        "factor_misfit": np.log(0.3 + votes.rows * (left**2).sum() / 2 / freedom),
-        "factors_leave": np.log(0.01 + (left**2).sum() / (1e-9 + (association**2).sum())),
-        "factors_leave_of_edges": (joined * left).sum() / (0.05 + (joined * association).sum()),
-        "association_spread": association.max(axis=1).std(),
-        "association_triangles": _triangles(clear.astype(float)).mean(),
-        # The graphs.
-        "mean_degree": np.log1p(joined.sum() / count),
-        "edges_firm": (joined**2).sum() / edges,
-        "edges_oriented": 2 * (joined * votes.boss_cause).sum() / edges,
-        "edges_shared_by_fci": (joined * votes.fci_joined).sum() / edges,
-        "edges_confounded": votes.fci_confounded.sum() / (1 + votes.fci_joined.sum()),
+        name: np.broadcast_to(np.round(np.asarray(value, float), _DECIMALS), shape)
+        for name, value in found.items()
     }
 
 
-def pair_features(votes: Votes, questionnaire: float) -> dict[str, np.ndarray]:
-    """A matrix for each input, with x as the row and y as the column.
-
-    `questionnaire` is the probability that the table is one.
-    """
-    table = table_features(votes) | {"questionnaire": questionnaire}
-    found = _of_the_claim(votes) | _of_the_link(votes) | _of_the_ends(votes)
-    shape = votes.association.shape
-    found |= {name: np.full(shape, value) for name, value in table.items()}
-    found["log_not_questionnaire"] = np.full(shape, np.log(1.01 - questionnaire))
-    for name, others in _INTERACTIONS.items():
-        for other in others:
-            found[f"{name} * {other}"] = found[name] * found[other]
-    return {name: np.broadcast_to(matrix, shape) for name, matrix in found.items()}
-
-
-def _of_the_claim(votes: Votes) -> dict[str, np.ndarray]:
-    """What the learners say of x as a cause of y, and of the reverse."""
+def _evidence(seen: Observed) -> dict[str, np.ndarray]:
+    shares = seen.shares
+    forward, backward = shares.boss_ancestor, shares.boss_ancestor.T
+    fci_score = shares.fci_cause - shares.fci_not_cause
     return {
-        "fci_cause": np.sqrt(votes.fci_cause),
-        "fci_not_cause": votes.fci_not_cause,
-        "fci_not_cause_log_odds": _log_odds(votes.fci_not_cause),
-        "fci_not_reverse": votes.fci_not_cause.T,
-        "boss_ancestor": votes.boss_ancestor,
-        "boss_ancestor_log_odds": _log_odds(votes.boss_ancestor),
-        "boss_reverse_log_odds": _log_odds(votes.boss_ancestor.T),
-        "boss_not_cause": votes.boss_not_cause,
-        "boss_not_reverse": votes.boss_not_cause.T,
-        "firmest_path": _widest_path(votes.boss_parent),
-        "strongest_path": _widest_path(votes.boss_parent * votes.association),
+        "boss_ancestor": forward,
+        "boss_parent": shares.boss_parent,
+        "boss_cause": shares.boss_cause,
+        "boss_not_cause": shares.boss_not_cause,
+        "boss_reverse": backward,
+        "boss_not_reverse": shares.boss_not_cause.T,
+        "boss_lead": forward - backward,
+        "boss_share_of_directions": (forward + 0.02) / (forward + backward + 0.04),
+        "boss_firmest_path": _widest_path(shares.boss_parent),
+        "boss_strongest_path": _widest_path(shares.boss_parent * seen.associations.marginal),
+        "fci_cause": shares.fci_cause,
+        "fci_not_cause": shares.fci_not_cause,
+        "fci_reverse": shares.fci_cause.T,
+        "fci_not_reverse": shares.fci_not_cause.T,
+        "fci_lead": fci_score - fci_score.T,
+        "fci_joined": shares.fci_joined,
     }
 
 
-def _of_the_link(votes: Votes) -> dict[str, np.ndarray]:
-    """What is the same in both directions."""
-    joined, association = _joined(votes), votes.association
-    z, strongest = association * np.sqrt(votes.rows), association.max(axis=1)
-    usual = np.maximum(np.sqrt(np.outer(strongest, strongest)), 0.01)
+def _strength(seen: Observed) -> dict[str, np.ndarray]:
+    """How strongly the two go together. A z is an association over its standard error."""
+    marginal, adjusted = seen.associations.marginal, seen.associations.adjusted
+    root_rows, strongest = np.sqrt(seen.associations.rows), marginal.max(axis=1)
+    through_one_column = _largest_product(marginal, marginal)
     return {
-        "fci_joined": votes.fci_joined,
-        "association": association,
-        "relative_association": association / usual,
-        "strength": np.log1p(z),
-        "significance": np.minimum(z, 5),
-        "shared_neighbours": np.log1p(joined @ joined),
+        "rows": seen.associations.rows,
+        "association": marginal,
+        "association_z": marginal * root_rows,
+        "adjusted": adjusted,
+        "adjusted_z": adjusted * root_rows,
+        "adjusted_for_causes_of_y_z": adjusted.T * root_rows,
+        "share_left_by_adjusting": adjusted / (marginal + 0.02),
+        "beyond_one_column_z": (marginal - through_one_column) * root_rows,
+        "association_among_those_of_x": marginal / (strongest[:, None] + 0.01),
+        "association_among_those_of_y": marginal / (strongest[None, :] + 0.01),
     }
 
 
-def _of_the_ends(votes: Votes) -> dict[str, np.ndarray]:
-    joined = _joined(votes)
-    parents = np.log1p(votes.boss_parent.sum(axis=0))
+def _columns(seen: Observed) -> dict[str, np.ndarray]:
+    """What each of the two is, and where knowledge puts it."""
+    strongest = seen.associations.marginal.max(axis=1)
+    values = np.minimum(seen.distinct_values, _FEW_VALUES)
+    share_earlier = seen.ruled_out.mean(axis=1)
     return {
-        "x_parents": parents[:, None],
-        "x_triangles": _triangles(joined)[:, None],
-        "y_parents": parents[None, :],
-        "y_degree": np.log1p(joined.sum(axis=0))[None, :],
-        "y_strongest_association": votes.association.max(axis=0)[None, :],
+        "direction_known": seen.ruled_out.T,
+        "x_share_earlier": share_earlier[:, None],
+        "x_strongest_association": strongest[:, None],
+        "y_strongest_association": strongest[None, :],
+        "x_values": values[:, None],
+        "y_values": values[None, :],
     }
 
 
-def _joined(votes: Votes) -> np.ndarray:
-    """The share of boss's DAGs with an edge between the two."""
-    return votes.boss_parent + votes.boss_parent.T
+def _neighbours(seen: Observed) -> dict[str, np.ndarray]:
+    """The two columns' places in boss's DAGs, apart from any edge between them."""
+    parent, ancestor, joined = seen.shares.boss_parent, seen.shares.boss_ancestor, seen.boss_joined
+    marginal, apart = seen.associations.marginal, 1 - joined - np.eye(len(joined))
+    other_parents = parent.sum(axis=0)[None, :] - parent  # Of the matrix's column.
+    other_children = parent.sum(axis=1)[:, None] - parent  # Of its row.
+    clustering = _clustering_without_the_pair(joined)
+    return {
+        "boss_parents_of_x": other_parents.T,
+        "boss_parents_of_y": other_parents,
+        "boss_children_of_x": other_children,
+        "boss_children_of_y": other_children.T,
+        "boss_clustering_of_x": clustering,
+        "boss_clustering_of_y": clustering.T,
+        "boss_shared_neighbours": joined @ joined,
+        "boss_shared_ancestor": _largest_product(ancestor.T, ancestor),
+        "boss_parents_of_y_apart_from_x": apart @ parent,
+        # A parent of x that is not joined to y, and yet goes with it, points to a path through x.
+        "boss_instrument": _largest_product(parent.T, apart * marginal),
+        "boss_rival": _largest_product(marginal, joined),
+    }
 
 
-def _triangles(joined: np.ndarray) -> np.ndarray:
-    """For each variable, the share of the pairs of its neighbours that are joined."""
-    pairs = joined.sum(axis=1) ** 2 - (joined**2).sum(axis=1)
-    return np.diag(joined @ joined @ joined) / (1 + pairs)
+def _twins(seen: Observed) -> dict[str, np.ndarray]:
+    """Two readings of one hidden thing have proportional associations with all other columns."""
+    marginal, count = seen.associations.marginal, len(seen.ruled_out)
+    # The products of the two columns' associations with the others form a 2 x 2 matrix.
+    own = (marginal**2).sum(axis=1)[:, None] - marginal**2
+    cross = marginal @ marginal
+    smaller_eigenvalue = (own + own.T) / 2 - np.hypot((own - own.T) / 2, cross)
+    misfit = seen.associations.rows * smaller_eigenvalue.clip(0) / max(count - 3, 1)
+    twinness = marginal / (1 + misfit / 2)
+    closest = twinness.max(axis=1)
+    return {
+        "profile_misfit": misfit,
+        "profile_cosine": cross / (np.sqrt((own * own.T).clip(0)) + 0.01),
+        "x_twin": closest[:, None],
+        "y_twin": closest[None, :],
+        "typical_twin": np.quantile(closest, 0.25),
+        "boss_twin_of_x_joined_to_y": _largest_product(twinness, seen.boss_joined),
+    }
+
+
+def _other_edges(seen: Observed) -> dict[str, np.ndarray]:
+    """What the learners' graphs are like, in all pairs but this one."""
+    shares, joined, marginal = seen.shares, seen.boss_joined, seen.associations.marginal
+    edges = _sum_of_other_pairs(joined)
+
+    def mean_over_edges(values: np.ndarray) -> np.ndarray:
+        return _sum_of_other_pairs(joined * values) / (1 + edges)
+
+    fci_edges = _sum_of_other_pairs(shares.fci_joined)
+    return {
+        "boss_mean_degree": edges / len(joined),
+        "boss_edges_firm": mean_over_edges(joined),
+        "boss_edges_oriented": mean_over_edges(shares.boss_cause),
+        "boss_edges_association": mean_over_edges(marginal),
+        "boss_edges_beyond_factors": mean_over_edges(_left_by_factors(marginal))
+        / (mean_over_edges(marginal) + 0.01),
+        "boss_edges_shared_by_fci": mean_over_edges(shares.fci_joined),
+        "fci_edges_confounded": _sum_of_other_pairs(shares.fci_confounded) / (1 + fci_edges),
+    }
+
+
+def _whole_table(seen: Observed) -> dict[str, np.ndarray]:
+    marginal, count = seen.associations.marginal, len(seen.ruled_out)
+    clear = (marginal * np.sqrt(seen.associations.rows) > _CLEAR).astype(float)
+    strongest = marginal.max(axis=1)
+    return {
+        "columns": np.array(count),
+        "has_clusters": np.array(seen.has_clusters),
+        "has_lags": np.array(seen.has_lags),
+        "first_factor": np.linalg.eigvalsh(marginal)[-1] / count,
+        "share_beyond_factors": (_left_by_factors(marginal) ** 2).sum()
+        / ((marginal**2).sum() + 0.01),
+        "share_clear": clear.sum() / (count * (count - 1)),
+        "mean_strongest_association": strongest.mean(),
+        "spread_of_strongest_association": strongest.std(),
+    }
+
+
+def _sum_of_other_pairs(values: np.ndarray) -> np.ndarray:
+    return values.sum() - values - values.T
+
+
+def _clustering_without_the_pair(joined: np.ndarray) -> np.ndarray:
+    """Of the pairs of x's neighbours other than y, the share that are joined."""
+    two_steps = joined @ joined
+    triangles = np.diag(two_steps @ joined)[:, None] - 2 * joined * two_steps
+    neighbours = joined.sum(axis=1)[:, None] - joined
+    with_themselves = (joined**2).sum(axis=1)[:, None] - joined**2
+    return triangles / (1 + neighbours**2 - with_themselves)
+
+
+def _largest_product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Of ``first[x, z] * second[z, y]``, over z. With diagonals of 0, z is neither x nor y."""
+    return np.array([(row[:, None] * second).max(axis=0) for row in first])
 
 
 def _widest_path(steps: np.ndarray) -> np.ndarray:
@@ -133,18 +244,15 @@ def _widest_path(steps: np.ndarray) -> np.ndarray:
     return widest
 
 
-def _left_by_factors(association: np.ndarray, factors: int) -> np.ndarray:
-    """What so many common factors leave of each association, by principal axis factoring."""
-    shared = association.max(axis=1)  # Of each column's variance.
+def _left_by_factors(association: np.ndarray) -> np.ndarray:
+    """What a few common factors leave of each association, by principal axis factoring."""
+    factors = min(_MOST_FACTORS, max(1, len(association) // 3))
+    communality = association.max(axis=1)
     for _ in range(_FACTOR_STEPS):
-        values, vectors = np.linalg.eigh(association + np.diag(shared))
+        values, vectors = np.linalg.eigh(association + np.diag(communality))
         loadings = vectors[:, -factors:] * np.sqrt(values[-factors:].clip(0))
         explained = loadings @ loadings.T
-        shared = np.diag(explained).clip(0, 1)
+        communality = np.diag(explained).clip(0, 1)
     left = association - explained
     np.fill_diagonal(left, 0)
     return left
-
-
-def _log_odds(share: np.ndarray) -> np.ndarray:
-    return np.log((share + 0.02) / (1.02 - share))

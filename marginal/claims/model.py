@@ -1,62 +1,61 @@
-"""The probability of a cause: logistic regressions on the learners' votes.
+"""The probability of a cause: a sum of small decision trees on the inputs of features.py.
 
-One says how likely the table is to be a questionnaire, which is an input of the two that judge its
-pairs. A pair whose reverse is ruled out by knowledge asks another question than one whose direction
-is open, so each case has its own. benchmarks/fit_model.py fits all three on simulated tables, and
-writes ``model.json``.
+benchmarks/fit_model.py fits them by gradient boosting on simulated tables, and writes
+``model.json``. Each tree is monotone in the evidence, and so is their sum: more evidence for x as a
+cause of y never lowers its probability p, and never raises the probability q of the reverse. Nor
+can it then lower p / max(1, p + q), by which the two directions are reconciled.
 """
 
 import functools
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..ancestry import NON_ANCESTRAL
-from .features import pair_features, table_features
-from .votes import Votes
+from .features import Observed, features
 
 MODEL_FILE = Path(__file__).with_name("model.json")
-CASES = ("direction_open", "direction_known")
+# A leaf's log odds, or [input, threshold, the tree up to the threshold, the tree above it].
+Tree = float | list[Any]
+_MOSTLY = 0.5
+_MOST_IF_DENIED = 0.7  # Where FCI mostly rules the cause out, and boss's DAGs mostly lack it.
 
 
 @dataclass(frozen=True)
 class Model:
-    """`coefficients` has those of "questionnaire", and of each of `CASES`.
+    """`limits` has the highest value of each trait among the tables that it was fitted on."""
 
-    `traits` has the highest value of each trait among the tables that it was fitted on.
-    """
+    name: str
+    limits: Mapping[str, float]
+    trees: Sequence[Tree]
 
-    coefficients: Mapping[str, Mapping[str, float]]
-    traits: Mapping[str, float]
+    def probabilities(self, seen: Observed) -> np.ndarray:
+        """A row per cause and a column per effect."""
+        return reconciled(self.each_alone(features(seen)), seen.ruled_out)
 
-    def questionnaire(self, votes: Votes) -> float:
-        """The probability that hidden factors drive the columns, with few edges among them."""
-        return float(logistic(self.coefficients["questionnaire"], table_features(votes)))
-
-    def probabilities(self, votes: Votes) -> np.ndarray:
-        inputs = pair_features(votes, self.questionnaire(votes))
-        by_case = [logistic(self.coefficients[case], inputs) for case in CASES]
-        probability = np.choose(case_of(votes), by_case) * (votes.settled == 0)
-        # Two columns cannot each be a cause of the other.
-        return probability / np.maximum(1, probability + probability.T)
+    def each_alone(self, inputs: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The probability of each claim, before it meets that of its reverse."""
+        log_odds = sum(value_of(tree, inputs) for tree in self.trees)
+        both_deny = (inputs["fci_not_cause"] > _MOSTLY) & (inputs["boss_ancestor"] < _MOSTLY)
+        return np.minimum(1 / (1 + np.exp(-log_odds)), np.where(both_deny, _MOST_IF_DENIED, 1))
 
 
-def logistic(weights: Mapping[str, float], inputs: Mapping[str, Any]) -> Any:
-    """The prediction of one regression, from numbers or from matrices of them."""
-    log_odds = weights["intercept"] + sum(weights[name] * inputs[name] for name in inputs)
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+def reconciled(probability: np.ndarray, ruled_out: np.ndarray) -> np.ndarray:
+    """Two columns cannot each be a cause of the other."""
+    probability = probability * ~(ruled_out | np.eye(len(ruled_out), dtype=bool))
+    return probability / np.maximum(1, probability + probability.T)
 
 
-def case_of(votes: Votes) -> np.ndarray:
-    """Each pair's place in `CASES`."""
-    return (votes.settled.T == NON_ANCESTRAL).astype(int)
+def value_of(tree: Tree, inputs: Mapping[str, np.ndarray]) -> Any:
+    if not isinstance(tree, list):
+        return tree
+    name, threshold, up_to, above = tree
+    return np.where(inputs[name] <= threshold, value_of(up_to, inputs), value_of(above, inputs))
 
 
 @functools.cache
 def shipped_model() -> Model:
-    stored = json.loads(MODEL_FILE.read_text())
-    return Model(stored["coefficients"], stored["traits"])
+    return Model(**json.loads(MODEL_FILE.read_text()))

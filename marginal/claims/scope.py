@@ -11,8 +11,8 @@ from pcalg_bridge.independence import Correlations
 from ..learners import Boss, Fci, Question
 from ..resampling import Design, check_sizes
 
-MOST_COLUMNS = 60
-LEAST_ROWS, MOST_ROWS = 50, 100_000
+MOST_COLUMNS = 200
+LEAST_ROWS, MOST_ROWS = 20, 100_000
 LEAST_RESAMPLES = 50
 LEAST_ALPHA, MOST_ALPHA = 0.01, 0.05
 LEAST_CAP = 2

@@ -12,7 +12,7 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze, learn_pag, load_result
-from marginal.claims import answers
+from marginal.claims import probability
 from marginal.cli.demo import garden
 from pcalg_bridge import FciOptions, Knowledge, simulate
 
@@ -56,7 +56,7 @@ def test_the_demos_story_holds_on_other_seeds(seed):
 def test_the_demo_fits_one_screen_in_a_researchers_words(cli, tmp_path):
     code, output, _ = cli("demo", "--out", tmp_path)
     assert (code, len(output.splitlines()) <= 35) == (0, True)
-    assert "a cause either way or a hidden one: aphids and weeds" in prose(output)
+    assert "cannot tell if by a cause: aphids and weeds" in prose(output)
     assert not re.search("joint sample|stably|same marks|votes|100% +likely", output, re.IGNORECASE)
 
 
@@ -87,7 +87,7 @@ def test_neither_workers_nor_engine_nor_the_order_of_columns_change_an_answer():
 
 def test_a_stored_result_keeps_its_probabilities(grown, tmp_path, monkeypatch):
     grown.save(tmp_path)
-    monkeypatch.setattr(answers, "shipped_model", None)
+    monkeypatch.setattr(probability, "shipped_model", None)
     assert_frame_equal(load_result(tmp_path).claims, grown.claims)
     assert_frame_equal(pd.read_csv(tmp_path / "claims.csv"), grown.claims)
     stored = json.loads((tmp_path / "result.json").read_text())
@@ -109,7 +109,7 @@ def never_dependent(table, x, y, given):
         ({"options": FciOptions.paper("cfci")}, "--variant"),
         ({"options": FciOptions.paper(alpha=0.2)}, "--alpha"),
         ({"plain_bootstrap": True}, "--plain-bootstrap"),
-        ({"data": noise(30)}, "50 to 100,000 rows"),
+        ({"data": noise(15)}, "20 to 100,000 rows"),
     ],
 )
 def test_where_the_model_does_not_apply_it_says_why_and_keeps_the_ranking(changes, why):
@@ -122,10 +122,22 @@ def test_where_the_model_does_not_apply_it_says_why_and_keeps_the_ranking(change
     assert re.search(f"There is no probability, since [^.]*{why}", prose(result))
 
 
-def test_a_table_unlike_the_models_is_warned_of_first(grown):
-    assert not grown.first_warnings
-    drifting = noise(300).cumsum()
-    assert prose(analyze(drifting, **QUICK)).startswith("Note: Doubt the probabilities")
+def unfamiliar(result):
+    return [note for note in result.answers.notes if note.kind == "unfamiliar table"]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda t: t.assign(b=t.a + t.b / 500), "'a' and 'b' are almost copies"),
+        (lambda t: t.assign(c=t.c.mask(t.index == 7, 1e4)), "'c' has a few values far beyond"),
+        (lambda t: t.assign(b=t.b.mask(t.index % 10 > 0)), "'b' is missing in 90% of the rows"),
+    ],
+)
+def test_a_table_unlike_the_models_gets_a_note_that_names_the_column(grown, change, said):
+    assert not unfamiliar(grown)
+    (note,) = unfamiliar(analyze(change(noise(3000, "abc")), **QUICK))
+    assert said in note.short and all(repr(name) in said for name in note.columns)
 
 
 def test_explain_leads_with_the_probability_and_says_what_each_learner_found(grown):
@@ -133,16 +145,15 @@ def test_explain_leads_with_the_probability_and_says_what_each_learner_found(gro
     resting = []
     for row in grown.claims.head(8).itertuples():
         section = grown.explain(row.cause, row.effect).split("\n\n")[0]
-        assert section.splitlines()[1].strip().startswith(f"{row.verdict.capitalize()}: probab")
-        shares = re.search(r"a cause in [<>]?(\d+)%.*does not, in [<>]?(\d+)%", prose(section))
+        assert section.splitlines()[1].strip().startswith(row.verdict.capitalize())
+        said = prose(section)
+        shares = re.search(r"(\d+)% of its joint samples.*does not, in [<>]?(\d+)%", said)
         by_tests = ranking["joint_frequency"][row.cause, row.effect]
         assert int(shares[1]) == pytest.approx(100 * by_tests, abs=1)
         assert int(shares[2]) == pytest.approx(100 * row.boss_share, abs=1)
-        resting.append("rests on there being no hidden confounder" in prose(section))
-        assert (
-            resting[-1] == row.assumes_no_confounder == (by_tests < 0.5 and row.probability >= 0.2)
-        )
-    assert any(resting)
+        resting.append("rests on there being no hidden confounder" in said)
+        assert resting[-1] == row.assumes_no_confounder
+    assert any(resting) and not all(resting)
 
 
 def test_the_expected_number_of_wrong_claims(grown):
@@ -156,14 +167,14 @@ def test_the_expected_number_of_wrong_claims(grown):
 def test_every_column_linked_to_the_outcome_is_named():
     result = analyze(garden(1), outcome="weeds", **QUICK)
     assert prose(result).startswith("No likely cause of weeds.")
-    assert "Linked to weeds, and how likely as a cause: aphids (" in prose(result)
+    assert re.search(r"Linked to weeds, [^.]*: aphids \(", prose(result))
 
 
 def test_a_questionnaire_gets_a_note_and_its_links_stay_open(grown):
     items = noise(500, "abcdefgh", seed=1).add(noise(500, "f", seed=2)["f"], axis=0)
     result = analyze(items, **QUICK)
-    assert "hidden factors could explain" in prose(result) and not likely(result)
-    assert "hidden factors could explain" not in prose(grown)
+    assert "Hidden factors" in prose(result) and not likely(result)
+    assert "Hidden factors" not in prose(grown)
     found = result.claims.query("boss_share >= 0.5")
     assert len(found) and set(found["verdict"]) == {"open"}
 
@@ -182,3 +193,55 @@ def test_likely_claims_are_mostly_true_on_pcalgs_own_simulation():
         true += claims.loc[claims["probability"] >= 0.8, "true_ancestor"].tolist()
     assert len(true) > 30
     assert np.mean(true) > 0.8
+
+
+def probabilities(table, *tiers):
+    known = Knowledge([tier.split() for tier in tiers]) if tiers else None
+    claims = analyze(table, knowledge=known, **QUICK).claims
+    return claims.set_index(["cause", "effect"])["probability"]
+
+
+def fork(spread):
+    """Age causes grey hair and blood pressure."""
+    table = noise(1000, ["age", "e", "grey", "bp", "f"])
+    return table.assign(grey=table.age + spread * table.grey, bp=table.age + spread * table.bp)
+
+
+def test_a_strong_common_cause_makes_no_claim_between_its_effects():
+    found = probabilities(fork(0.2), "age e", "grey", "bp f")
+    assert found["grey", "bp"] < 0.2 and found["age", "bp"] >= 0.8
+
+
+def test_a_fork_that_could_be_a_chain_stays_in_doubt():
+    assert 0.2 < probabilities(fork(1), "age grey e", "bp f")["grey", "bp"] < 0.8
+
+
+def test_two_readings_of_a_hidden_cause_are_not_both_likely():
+    own = noise(1000, ["a", "b", "x1", "x2", "y", "hidden"])
+    hidden = 0.5 * own.a + 0.5 * own.b + own.pop("hidden")
+    table = own.assign(x1=hidden + own.x1 / 2, x2=hidden + own.x2 / 2, y=hidden / 2 + own.y)
+    found = probabilities(table, "a b", "x1 x2", "y")
+    assert max(found["x1", "y"], found["x2", "y"]) < 0.8 <= found["a", "y"]
+
+
+def test_items_get_about_the_same_probabilities_in_words_as_in_numbers():
+    traits = noise(2000, "st", seed=2).to_numpy().repeat(4, axis=1)
+    numbers = (noise(2000, "abcdefgh", seed=1) + traits).apply(pd.qcut, q=4, labels=False)
+    words = numbers.replace(dict(enumerate(["never", "rarely", "often", "always"])))
+    as_numbers, as_words = probabilities(numbers), probabilities(words)
+    assert as_words.max() < 0.2 and (as_words - as_numbers).abs().max() < 0.15
+
+
+def test_a_weak_effect_in_a_cohort_is_likely():
+    table = noise(1500, [*"abcdef", "quit", "gain"])
+    table[list("bcdef")] += 0.2 * table[list("abcde")].cumsum(axis=1).to_numpy()
+    baseline = table[list("abcdef")].to_numpy()
+    table["quit"] = 1.0 * (table.quit + baseline @ [0.2, -0.1, 0.1, 0, 0.15, -0.1] > 0.6)
+    table["gain"] += 0.45 * table.quit + baseline @ [-0.2, 0.1, 0, 0.15, 0.05, -0.1]
+    assert probabilities(table, "a b c d e f", "quit", "gain")["quit", "gain"] >= 0.8
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(20, 4), (150, 70)])
+def test_short_and_wide_tables_have_probabilities(rows, columns):
+    found = probabilities(noise(rows, [f"x{k}" for k in range(columns)]))
+    assert found.notna().all() and found.max() < 0.8
