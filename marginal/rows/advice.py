@@ -54,23 +54,31 @@ def advised(
     randomized = knowledge.randomized if isinstance(knowledge, Knowledge) else ()
     names = [*frame.columns, *(name for problem in problems for name in problem.columns)]
     kept = {*asked, *(name for word in randomized for name in matching(word, names))}
-    problems = [_in_own_names(problem, frame) for problem in problems]
+    problems = _in_own_names(problems, frame)
     if cluster is None:
         problems, cluster = _with_cluster(problems, frame, kept)
-    if time is None:
+    if time is None and (cluster is None or cluster in frame):
         problems = _with_time(problems, frame, cluster)
     return [_sparing(problem, frame, kept) for problem in problems]
 
 
-def _in_own_names(problem: Problem, frame: pd.DataFrame) -> Problem:
+def _in_own_names(problems: Sequence[Problem], frame: pd.DataFrame) -> list[Problem]:
+    """An earlier copy has its column's faults, so they are given once."""
+
     def own(names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(name if name in frame else _LAG.sub("", name) for name in names))
 
-    remedy = {
-        flag: own(value) if flag in ("drop", "categorical") else value
-        for flag, value in problem.remedy.items()
-    }
-    return problem._replace(remedy=remedy, sources=tuple(own(problem.sources)))
+    found: list[Problem] = []
+    for problem in problems:
+        remedy, sources = dict(problem.remedy), own(problem.sources)
+        for flag in {"drop", "categorical"} & set(remedy):
+            remedy[flag] = own(remedy[flag])
+        of_copies = problem.columns and all(_LAG.search(name) for name in problem.columns)
+        if of_copies and len(problem.sources) == 1 and problem.sources[0] in frame:
+            remedy["drop"], sources = sources, remedy["drop"]  # A lag that was made by hand.
+        if not (of_copies and any(remedy == other.remedy for other in found)):
+            found.append(problem._replace(remedy=remedy, sources=tuple(sources)))
+    return found
 
 
 def _with_cluster(
@@ -82,7 +90,7 @@ def _with_cluster(
             if name in kept or name not in frame or not _is_group_id(frame[name]):
                 continue
             set_by_it = [other for other in dropped if _sets(frame[name], frame[other])]
-            if set_by_it:
+            if set_by_it and problem.sources != tuple(set_by_it):  # Not by its own past.
                 cause = f"{problem.cause}; {name!r} looks like the ID of a group of rows"
                 rest = [other for other in dropped if other not in set_by_it]
                 remedy = {"cluster": name} | ({"drop": rest} if rest else {})
@@ -110,16 +118,19 @@ def _sets(groups: pd.Series, column: pd.Series) -> bool:
 def _with_time(problems: list[Problem], frame: pd.DataFrame, cluster: str | None) -> list[Problem]:
     for k, problem in enumerate(problems):
         name, *others = problem.remedy.get("drop") or [None]
-        if not others and name in frame and _is_time_axis(frame, name, cluster):
+        if others or name not in frame or name == cluster:
+            continue
+        is_a_clock = holds_dates(frame[name]) or problem.sources == (name,)
+        if is_a_clock and _is_time_axis(frame, name, cluster):
             changed = problem._replace(remedy={"time": name})
             return [*problems[:k], changed, *problems[k + 1 :]]
     return problems
 
 
 def _is_time_axis(frame: pd.DataFrame, name: str, cluster: str | None) -> bool:
-    """Dates at even steps, unlike dates of birth."""
+    """It has even steps, unlike a date of birth."""
     keys = frame[[name] if cluster is None else [name, cluster]].dropna()
-    if keys.empty or not holds_dates(keys[name]):
+    if keys.empty:
         return False
     clusters = np.zeros(len(keys), int) if cluster is None else pd.factorize(keys[cluster])[0]
     try:

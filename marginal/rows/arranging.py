@@ -29,6 +29,7 @@ from .times import Steps, steps_of
 
 FEW_CLUSTERS = 12  # With fewer, the tests' levels and the intervals were not checked.
 _ABSORBED = 1e-9  # The share of a column's variance below which nothing of it is left.
+_DOMINANT = 0.4  # A cluster with more of the rows leaves as little as a few equal ones do.
 _ROWS_NAMED = 5
 
 
@@ -99,6 +100,9 @@ def arrange(
             "--drop-missing left out rows, so the row before is not always the time before",
             "Name the column of times with --time, or keep the rows that have gaps.",
         )
+
+    if frame.empty:
+        raise InputError("the table has no rows")
 
     frame, notes = _with_keys(frame.reset_index(drop=True), keys)
     clusters = np.zeros(len(frame), int) if cluster is None else _codes(frame[cluster])
@@ -222,6 +226,11 @@ def _lagged(
     ]
     if len(now) == 0:
         raise InputError(f"no row has the {lags} time(s) before it", "Use fewer --lags.")
+    if cluster is not None and units[now[0]] == units[now[-1]]:
+        raise InputError(
+            f"only one {cluster!r} has {lags + 1} times in a row",
+            "Keep only its rows, and leave --cluster out.",
+        )
 
     # A fixed column may be written in only one of its unit's rows.
     known_at = {name: _first_held(table[name], units)[now] for name in window.fixed}
@@ -304,7 +313,7 @@ def _less_background(
             f"time alone sets how {quoted(absorbed)} changes, so its effects cannot be told from "
             f"{joined(taken_out)}"
         )
-        raise refusal([Problem.drop(cause, absorbed)])
+        raise refusal([Problem.drop(cause, absorbed)._replace(sources=tuple(absorbed))])
     if window.fixed:
         left = structure.take_out(scaled, levels_kept=1)
     left = left * (numbers.abs().max().to_numpy() / np.nanmax(np.abs(scaled), axis=0))
@@ -362,12 +371,19 @@ def _fixed_notes(
 
 def _few_clusters_notes(structure: RowStructure, cluster: str | None) -> list[str]:
     count = structure.cluster_count
-    if cluster is None or count >= FEW_CLUSTERS:
+    if structure.clusters is None:
         return []
-    short = f"Only {count} clusters in {cluster!r}: probabilities and intervals are rough."
+    largest = np.bincount(structure.clusters).max() / len(structure.clusters)
+    if count < FEW_CLUSTERS:
+        fact = f"Only {count} clusters of {cluster}"
+    elif largest > _DOMINANT:
+        fact = f"One {cluster} holds {largest:.0%} of the rows"
+    else:
+        return []
+    short = f"{fact}: probabilities and intervals are rough."
     long = (
-        f"There are only {count} clusters in {cluster!r}, and the tests and intervals were checked "
-        f"from {FEW_CLUSTERS} up. Little can be learned of what differs between clusters, so a "
-        "missing link there is weak evidence, and a link that is found can be chance."
+        f"{fact}, and the tests and intervals were checked on {FEW_CLUSTERS} clusters or more, of "
+        "like sizes. Little can be learned of what differs between clusters, so a missing link "
+        "there is weak evidence, and a link that is found can be chance."
     )
     return [Note("few clusters", long, short)]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.errors import listing
+from pcalg_bridge.errors import listing, quoted
 from pcalg_bridge.graphs import NO_TIER, constrain, knowledge_notes
 
 Pair = tuple[str, str]
@@ -49,7 +49,7 @@ class Window:
 
 def over_lags(knowledge: Knowledge, window: Window) -> Knowledge:
     """`knowledge` names the table's own columns. A pair may also name a copy, such as x[t-1]."""
-    _check_required(knowledge, window)
+    _check_names(knowledge, window)
     columns = [*window.fixed, *window.changing]
     tiered = Knowledge(knowledge.tiers, randomized=knowledge.randomized)
     stage = dict.fromkeys(columns, NO_TIER)
@@ -114,7 +114,14 @@ def _between_copies(pairs: Sequence[Pair], window: Window, nodes: Sequence[str])
     return [(a, b) for a, b in itertools.chain(*copies) if a != b and {a, b} <= set(nodes)]
 
 
-def _check_required(knowledge: Knowledge, window: Window) -> None:
+def _check_names(knowledge: Knowledge, window: Window) -> None:
+    copies = {copy for name in window.changing for copy in window.copies(name)[1:]}
+    misplaced = copies.intersection(itertools.chain(*knowledge.tiers, knowledge.randomized))
+    if misplaced:
+        raise InputError(
+            f"tiers and randomisation hold at every time, so they name columns, not "
+            f"{quoted(sorted(misplaced))}"
+        )
     unclear = [(a, b) for a, b in knowledge.required if a in window.changing]
     if unclear:
         raise InputError(

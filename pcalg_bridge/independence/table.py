@@ -97,6 +97,7 @@ class CheckedTable:
         problems = self._column_problems()
         unfit = [name for problem in problems for name in problem.columns]
         if unfit:
+            self.structure = INDEPENDENT  # It is refused anyway, and may have lost a copy.
             self._keep(frame.drop(columns=unfit))
         if len(self.nodes) >= 2:
             problems += self._gap_problems() or self._summarize()

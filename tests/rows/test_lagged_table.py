@@ -78,6 +78,14 @@ def test_a_row_with_no_cluster_is_named_and_left_out():
     assert rows.notes[1].kind == "few clusters"
 
 
+def test_few_clusters_or_one_that_dominates_get_a_note():
+    even = long_table(units=12)
+    assert not arrange(even, cluster="unit").notes
+    assert "Only 11 clusters" in arrange(even[even.unit > 0], cluster="unit").notes[0]
+    uneven = pd.concat([even, long_table(1, 60)])
+    assert "One unit holds 50%" in arrange(uneven, cluster="unit").notes[0]
+
+
 def test_a_fixed_column_may_be_written_once():
     table = long_table()
     once = table.assign(sex=table.sex.where(table.year == 0))
@@ -95,6 +103,8 @@ def test_a_fixed_column_may_be_written_once():
         ({"unit": 1}, {}, "'unit' has one value"),
         ({}, {"time": "yaer"}, "--time names no column: 'yaer' .nearest: 'year'"),
         ({}, {"time": "unit"}, "both name 'unit'"),
+        ({"unit": [0] * 6 + list(range(1, 19))}, {}, "only one 'unit' has 2 times"),
+        ({}, {"knowledge": Knowledge([["x[t-1]"], ["y"]])}, "they name columns, not"),
         ({}, {"lags": 0}, "lags must be"),
         ({}, {"lags": 6}, "no row has the 6"),
         ({}, {"n": 100}, "covariance matrix has no rows"),

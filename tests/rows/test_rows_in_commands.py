@@ -124,6 +124,16 @@ def test_a_refusal_advises_what_fits_the_study(firms):
     assert advice_on(copied, outcome="cents", **BY_FIRM).endswith("add: --drop ads")
 
 
+def test_a_refusal_under_lags_names_the_columns_of_the_file(firms):
+    series = firms[["ads", "sales", "listed"]].assign(listed=firms.ads**2)
+    assert advice_on(series.assign(day=range(len(series))), lags=1).endswith("add: --time day")
+    assert advice_on(series.assign(before=series.ads.shift()), lags=1).endswith("--drop before")
+    months = [f"m{k % 12}" for k in range(len(series))]
+    assert advice_on(series.assign(month=months), lags=1).endswith("add: --drop month")
+    series.loc[0, "ads"] = np.inf
+    assert advice_on(series, lags=1).endswith("add: --drop ads")
+
+
 def test_of_a_column_for_each_arm_the_control_is_to_go(firms):
     arms = pd.get_dummies(firms.firm % 3).astype(int).set_axis(["a", "b", "control"], axis=1)
     advice = advice_on(arms.assign(y=firms.ads), knowledge=Knowledge(randomized=list(arms)))
