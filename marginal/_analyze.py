@@ -2,21 +2,21 @@
 
 import datetime
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, FitError, InputError, Knowledge
-from pcalg_bridge.errors import with_nearest
 from pcalg_bridge.files import PathLike
 from pcalg_bridge.graphs import truth_for
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
+from ._asking import Asked
 from ._plan import fits_of, plan_for
-from .claims import answers_for, checked_exposure
+from .claims import answers_for
 from .learners import Checks
 from .resampling import (
     Done,
@@ -38,6 +38,7 @@ def analyze(
     knowledge: Knowledge | None = None,
     outcome: str | None = None,
     exposure: str | None = None,
+    dag: Any = None,
     cluster: str | None = None,
     time: str | None = None,
     lags: int | None = None,
@@ -61,7 +62,7 @@ def analyze(
     """Find which columns are likely causes of which, how sure that is, which way and how much.
 
     FCI learns a PAG, and resamples show how well its claims survive other columns and rows. A score
-    search runs beside it, and a model turns the votes of both into probabilities.
+    search runs beside it, and a model turns what both find into probabilities.
 
     Parameters
     ----------
@@ -77,6 +78,9 @@ def analyze(
     exposure
         A column whose effect on the `outcome` is the question. The result then opens with it, and
         has `estimates`.
+    dag
+        The DAG that you drew, in any form that `truth` takes. It is checked against the table, in
+        `dag_check`, and is never used as knowledge.
     cluster
         A column whose values mark the rows that belong together, such as a clinic or a subject.
     time, lags
@@ -97,6 +101,7 @@ def analyze(
         often than alpha allows, so by default they count as half as many.
     truth
         The true DAG, as a file, a networkx graph or a list of pairs. It may hold latent nodes.
+        To test a DAG that you only believe, pass it as `dag`.
     rule, engine
         As in `relations` and `learn_pag`.
     learner
@@ -132,7 +137,7 @@ def analyze(
     ['X5', 'X6']
     """
     frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    asked = [str(name) for name in (outcome, exposure) if name is not None]
+    named = [str(name) for name in (outcome, exposure) if name is not None]
     plan = plan_for(
         frame,
         options,
@@ -140,7 +145,7 @@ def analyze(
         cluster=cluster,
         time=time,
         lags=lags,
-        asked=asked,
+        asked=named,
         learner=learner,
         engine=engine,
         rule=rule,
@@ -152,9 +157,7 @@ def analyze(
         plain_bootstrap=plain_bootstrap,
     )
     design, knowledge, nodes = plan.design, plan.knowledge, plan.design.table.nodes
-    outcome = _checked_outcome(outcome, list(plan.rows.variables.columns))
-    if exposure is not None:
-        exposure = checked_exposure(exposure, outcome, design)
+    asked = Asked.checked(plan, outcome, exposure, dag)
     if truth is not None:
         plan.rows.check_truth(truth)
     ancestry, covers, truth_notes = (None, None, []) if truth is None else truth_for(truth, nodes)
@@ -181,8 +184,8 @@ def analyze(
         raise
 
     full = done["main"][0]
-    runs = plan.runs(done, outcome)
-    notes = [*plan.notes, *design.notes(knowledge, asked)]
+    runs, dag_check = plan.runs(done, asked.outcome), asked.check_dag(design)
+    notes = [*plan.notes, *design.notes(knowledge, named), *asked.notes]
     notes += learner_notes([*done["main"], *done["reordered"]])
     return Analysis(
         fits=runs.main.fits,
@@ -202,7 +205,8 @@ def analyze(
         confirmed=full.confirmed,
         truth_covers=None if covers is None or covers.all() else covers,
         second=runs.second,
-        answers=answers_for(design.table, runs, exposure),
+        answers=answers_for(design.table, runs, asked.exposure, asked.advice(dag_check)),
+        checked_dag=dag_check,
     )
 
 
@@ -210,12 +214,6 @@ def _verification(done: Iterable[Done]) -> dict[str, int]:
     """A fit that serves several equal requests counts once."""
     verdicts = [fit.verified for fit in set(fits_of(done))]
     return {"compared": verdicts.count(True), "timed_out": verdicts.count(False)}
-
-
-def _checked_outcome(outcome: object, nodes: Sequence[str]) -> str | None:
-    if outcome is not None and str(outcome) not in nodes:
-        raise InputError(f"the outcome is not a column: {with_nearest([str(outcome)], nodes)}")
-    return None if outcome is None else str(outcome)
 
 
 def _checks(main: list[Request], verify: int, seconds: float, seed: int) -> dict[Request, Checks]:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from pcalg_bridge import FciOptions
+from pcalg_bridge import FciOptions, read_dag
 
 from .._analyze import analyze
 from ..learners import NAMED, learner_for
@@ -20,6 +20,7 @@ def add_flags(parser: flags.Parser) -> None:
     group = flags.Group(parser, "the question", analyze)
     group.add("--outcome", "put the causes of this column first", metavar="NAME")
     group.add("--exposure", "estimate this column's effect on the outcome", metavar="NAME")
+    group.add("--dag", "a file with the DAG that you drew, to test it", metavar="GRAPH")
     flags.table(parser, rows=True)
     flags.truth(parser)
     group = flags.Group(parser, "the learner", analyze)
@@ -37,6 +38,8 @@ def run(arguments: Namespace) -> None:
     """Find a table's likely causes and their sizes, and write a report. A stopped run resumes."""
     check_folder(arguments.out, FILES, arguments.overwrite)
     settings = flags.given(analyze, arguments) | rows_of(arguments) | {"truth": truth_of(arguments)}
+    if "dag" in settings:
+        settings["dag"] = read_dag(settings["dag"], format=arguments.truth_format)
     checkpoints = Path(arguments.out, ".resume")
     learner = learner_for(settings.get("learner"))
     learner.check_flags(flags.given(FciOptions, arguments))

@@ -11,7 +11,7 @@ from pcalg_bridge.graphs import WRITERS
 
 from ..ancestry import VERDICTS
 from ..output import check_folder, to_csv, to_json, write_files
-from .columns import effects_table, estimates_table, table_of
+from .columns import dag_check_table, effects_table, estimates_table, table_of
 from .findings import Findings
 from .prose.explanation import Explainer
 from .prose.methods_paragraph import methods_text
@@ -72,6 +72,11 @@ class Analysis(Findings):
     def estimates(self) -> pd.DataFrame | None:
         """The exposure's effect under each way of adjusting, the one to report first; or None."""
         return estimates_table(self)
+
+    @property
+    def dag_check(self) -> pd.DataFrame | None:
+        """A row per independence that your DAG implies, the worst first; None without a DAG."""
+        return dag_check_table(self)
 
     @property
     def ranking(self) -> pd.DataFrame:
@@ -143,7 +148,7 @@ class Analysis(Findings):
         from .report.page import report_files
 
         check_folder(folder, FILES, overwrite)
-        names = ("claims", "effects", "ranking", "edges", "consistency", "estimates")
+        names = ("claims", "effects", "ranking", "edges", "consistency", "estimates", "dag_check")
         tables = {name: getattr(self, name) for name in names}
         if self.accuracy is not None:
             tables |= {"auc": self.accuracy.table.reset_index(), "roc": self.accuracy.curves}

@@ -14,9 +14,11 @@ import pandas as pd
 from ..ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 from ..ancestry import VERDICTS as RELATIONS
 from ..claims import VERDICTS, Effect, clearest
+from ..dag import Independence
 from ..scores import KINDS
 from .findings import Findings
 from .prose import sizes
+from .prose.dag import mend_text
 from .prose.vocabulary import chance, number
 
 Pairs = tuple[np.ndarray, np.ndarray]  # Causes and effects, as numbers of variables.
@@ -110,6 +112,18 @@ def estimates_table(result: Findings) -> pd.DataFrame | None:
     first = ["adjustment", "size", "size_low", "size_high", "adjusted_for", "differs_by"]
     others = [name for name in _SAVED_OF_AN_EFFECT if name not in first]
     return pd.DataFrame(rows, columns=[*first, *others, *_lag(result), "note"])
+
+
+def dag_check_table(result: Findings) -> pd.DataFrame | None:
+    """A row per independence that the user's DAG implies, the worst first."""
+    if result.checked_dag is None:
+        return None
+    rows = [
+        row._asdict() | {"given": ", ".join(row.given), "mend": mend_text(row)}
+        for row in result.checked_dag.independences
+    ]
+    numbers = dict.fromkeys(("p_value", "strength", "share"), float)
+    return pd.DataFrame(rows, columns=Independence._fields).astype(numbers)
 
 
 def _cells(result: Findings, row: Effect) -> dict[str, Any]:

@@ -29,6 +29,7 @@ from ..claims import (
     missed_links,
     verdicts,
 )
+from ..dag import DagCheck
 from ..engine import Evidence
 from ..learners import Settings
 from ..resampling import Fit
@@ -83,6 +84,8 @@ class Findings:
         The run of the score search beside FCI, where one could run.
     answers
         The probabilities and the effects; None in a result from before format 3.
+    checked_dag
+        The user's DAG, and what the table says of it.
     """
 
     fits: tuple[Fit, ...]
@@ -104,6 +107,7 @@ class Findings:
     first_format: bool = False
     second: Run | None = None
     answers: Answers | None = None
+    checked_dag: DagCheck | None = None
 
     def __post_init__(self) -> None:
         for name in ("abs_correlation", "truth", "truth_covers"):

@@ -181,3 +181,39 @@ def test_quitting_smoking_and_weight(cli, tmp_path):
     question = ["--exposure", "qsmk", "--outcome", "wt82_71", "--resamples", 5, "--jobs", 1]
     code, output, _ = cli("analyze", path, "--out", tmp_path, *tiers, *question)
     assert code == 0 and output.startswith("qsmk = 1 (vs 0) raises wt82_71 by 3.35 ")
+
+
+def with_dag(name, **settings):
+    table = read_table(FAULTS / "question" / "adjust.csv")
+    return analyze(table, dag=FAULTS / "question" / f"{name}.dagitty", **QUICK | settings)
+
+
+def test_a_dag_that_the_table_bears_out_settles_the_adjustment():
+    result = with_dag("true")
+    assert result.estimates["adjustment"][0] == "your DAG"
+    assert "conf" in result.estimates["adjusted_for"][0] and not result.dag_check["violated"].any()
+    assert "Your DAG passes" in prose(result) and "Holm" in result.methods
+
+
+def test_a_dag_that_lacks_an_edge_is_told_so_and_is_never_knowledge(tmp_path):
+    result, without = (
+        with_dag("lacks-an-edge"),
+        analyze(read_table(FAULTS / "question" / "adjust.csv"), **QUICK),
+    )
+    worst = result.dag_check.iloc[0]
+    assert ({worst.a, worst.b}, worst.violated, worst.mend) == ({"conf", "y"}, True, "conf -> y")
+    assert "it lacks conf -> y" in prose(result)
+    assert result.estimates["adjustment"][0] == "every earlier column"
+    assert result.estimates.set_index("adjustment").differs_by["your DAG"] == "conf"
+    pd.testing.assert_frame_equal(result.claims, without.claims)
+    assert without.dag_check is None
+    result.save(tmp_path)
+    pd.testing.assert_frame_equal(load_result(tmp_path).dag_check, result.dag_check)
+    assert len(pd.read_csv(tmp_path / "dag_check.csv")) == len(result.dag_check)
+
+
+def test_a_dag_without_a_valid_set_says_so(cohort):
+    edges = [("hidden", "x"), ("hidden", "y"), ("x", "m"), ("m", "y"), ("x", "y")]
+    result = analyze(cohort[["x", "m", "y"]], dag=edges, **QUICK)
+    assert np.isnan(result.estimates.set_index("adjustment")["size"]["your DAG"])
+    assert "Your DAG has no set of measured columns that" in prose(result)

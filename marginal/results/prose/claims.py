@@ -79,6 +79,11 @@ def firm_claims(result: Findings) -> list[Pair]:
     return with_verdict(result, "likely cause", "stable cause")
 
 
+def firm_claims_by_name(result: Findings) -> list[tuple[str, str]]:
+    """The `firm_claims`, by the names of their variables."""
+    return [(result.pag.nodes[i], result.pag.nodes[j]) for i, j in firm_claims(result)]
+
+
 def firm_name(result: Findings) -> str:
     """What a key calls the firm claims. Without a model, a trial's can still be likely."""
     verdicts = {verdict(result, *pair) for pair in firm_claims(result)}

@@ -8,6 +8,7 @@ from ...claims import EARLIER, LEARNED, LIKELY, NO_ADJUSTMENT, USERS_DAG
 from ...rows import methods_on_rows
 from ...scores import STABLE
 from ..findings import Findings
+from .dag import in_methods
 from .sentences import resamples_text
 from .vocabulary import RESAMPLES, count, joined
 
@@ -52,7 +53,7 @@ def methods_text(result: Findings) -> str:
     """The paragraph, a blank line, and a line for each work that it cites."""
     parts = (
         *(_learner, _rows, _gaps, _knowledge, _resampling, _second_learner),
-        *(_effects, _question, _errors, _software),
+        *(_effects, _question, _dag, _errors, _software),
     )
     text = " ".join(sentence for part in parts for sentence in part(result))
     references = dict(_REFERENCES)
@@ -200,6 +201,10 @@ def _question(result: Findings) -> list[str]:
     if question.left_out:
         said.append("We repeated it without each of those variables, and on each marginal.")
     return said
+
+
+def _dag(result: Findings) -> list[str]:
+    return [] if result.checked_dag is None else [in_methods(result.checked_dag)]
 
 
 def _errors(result: Findings) -> list[str]:

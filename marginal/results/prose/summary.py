@@ -11,7 +11,7 @@ from pcalg_bridge.notes import Note
 
 from ...claims import Effect
 from ..findings import Findings
-from . import claims, question, sentences, sizes
+from . import claims, dag, question, sentences, sizes
 from .claims import Pair
 from .terminal import lines_of
 from .vocabulary import chance, count, number
@@ -61,7 +61,7 @@ class _Summary:
     def blocks(self, room: _Room) -> list[list[str]]:
         return [
             self._note_lines(0, self._first),
-            self._answer(room),
+            [*self._answer(room), *self._dag_lines()],
             self._note_lines(self._first, _MOST_NOTES),
             [*self._trial_lines(room), *self._claim_lines(room), *self._links(room)],
             self._checks(room),
@@ -85,6 +85,12 @@ class _Summary:
         lines += _text(2, question.adjustment_text(result, asked, most=3))
         lines += _text(2, question.confounder_text(asked))
         return lines + _text(2, question.ways_text(asked)) + truth * room.has_extras
+
+    def _dag_lines(self) -> list[str]:
+        check = self._result.checked_dag
+        if check is None:
+            return []
+        return _text(3, dag.in_short(check, claims.firm_claims_by_name(self._result)))
 
     def _note_lines(self, start: int, stop: int) -> list[str]:
         lines = []

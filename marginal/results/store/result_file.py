@@ -17,6 +17,7 @@ from ...resampling import Fit
 from ...scores import KINDS, METRICS, Run
 from ..findings import Findings
 from .answers import decode_answers, encode_answers, from_format_3
+from .dag import decode_dag_check, encode_dag_check
 from .fields import NONE, SCALAR, field, pack, reading, require, unpack, within
 from .fits import decode_fits, decode_format_1, encode_fits
 from .notes import decode_notes, encode_notes, notes_from_text
@@ -29,7 +30,7 @@ _OWN_KEYS = {
     *("format_version", "first_format", "source", "date", "versions", "rows", "verification"),
     *("failed_fits", "data_notes", "pag", "knowledge", "truth", "truth_covers"),
     *("abs_correlation", "evidence", "confirmed", *METRICS, *_GROUPS),
-    *("answers", "second", "risks"),
+    *("answers", "second", "risks", "dag_check"),
 }  # Every other key is a setting.
 _SETTINGS = {
     "options": ({str: SCALAR}, NONE),
@@ -84,6 +85,7 @@ def encode(result: Findings) -> dict[str, Any]:
         "abs_correlation": np.where(np.isnan(correlation), np.array(None), correlation).tolist(),
         "evidence": result.evidence and _encode_evidence(result.evidence),
         "answers": result.answers and encode_answers(result.answers),
+        "dag_check": result.checked_dag and encode_dag_check(result.checked_dag),
         "second": result.second and _encode_run(result.second),
         **{group: encode_fits(getattr(result, group), nodes) for group in _GROUPS},
     }
@@ -104,6 +106,9 @@ def load(path: PathLike) -> dict[str, Any]:
             fields |= _later_fields(stored, nodes)
         if stored["format_version"] >= 3:
             fields |= _answer_fields(stored, nodes, fields["knowledge"])
+        if stored["format_version"] >= 4:
+            check = field(stored, "dag_check", (dict, NONE))
+            fields["checked_dag"] = None if check is None else decode_dag_check(check, nodes)
         _check_fits(fields, nodes)
         return fields
 
