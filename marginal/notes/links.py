@@ -5,7 +5,7 @@ on the rows that hold them. A link is *missed* if the curve or product explains 
 column's variance, beyond chance, and four times as much as the line does.
 
 If y = ab, then by also explains some of a. The column that the other two explain best is the one
-that is linked to both.
+that is linked to both; in a tie, one of many values.
 """
 
 from collections.abc import Iterator
@@ -110,10 +110,11 @@ class _Search:
             rows = self._terms[:, triple][self._held[:, triple].all(axis=1)]
             gains = [_gain_of_product(rows, target) for target in range(3)]
             best = max(share for share, _ in gains)
-            for target, (share, z) in enumerate(gains):
-                if share >= _TIE * best:
-                    sources = np.delete(triple, target).tolist()
-                    yield from self._link(share, z / least_z, triple[target], sources)
+            tied = [target for target in range(3) if gains[target][0] >= _TIE * best]
+            measured = [target for target in tied if len(np.unique(rows[:, target])) > 2]
+            for target in measured or tied:
+                (share, z), sources = gains[target], np.delete(triple, target).tolist()
+                yield from self._link(share, z / least_z, triple[target], sources)
 
     def _link(self, share: float, evidence: float, term: int, sources: list[int]) -> list[_Link]:
         """`evidence` is 1 where chance stops being a likely reason, in independent rows."""

@@ -25,6 +25,7 @@ from .ranks import Ranks, orthonormal, ranks_of, residuals, standard
 _LEAST_ROWS, _MOST_ROWS = 30, 5000
 _FALSE_ALARM = 0.005
 _LEAST_INFLATION = 1.4  # It takes a size of 0.05 to 0.1.
+_LEAST_WITH_A_KEY = 2  # Less can be what is left of a curved relation with the key.
 _MULTIPLES = (1, 4, 16)  # Of a period, over which autocorrelations are averaged.
 _MOST_KURTOSIS = 12  # In a rarer level, two neighbouring rows would decide.
 _LEAST_LEFT = 0.1  # The share of its variance that the keys must leave of a column.
@@ -49,8 +50,8 @@ def dependent_rows_note(frame: pd.DataFrame, keep: Collection[str] = ()) -> list
         return []
     autocorrelation = _autocorrelation(values)
     for period in dict.fromkeys([1, _period(values, autocorrelation)]):
-        follow = _follow(autocorrelation, period, len(values))
         has_key = bool(keys) and period == 1
+        follow = _follow(autocorrelation, period, len(values), has_key)
         if follow.any() and (has_key or _in_several_ways(values[:, follow], period)):
             times = [ranks.names[k] for k in keys if is_time_name(ranks.names[k])]
             times = [name for name in times if frame[name].is_unique and name not in keep]
@@ -122,11 +123,12 @@ def _sort_keys(ranks: Ranks) -> tuple[list[int], np.ndarray]:
             break
         keys += new
         for k in new:
-            levels, codes = np.unique(numbers[:, k], return_inverse=True)
+            lacking = np.isnan(ranks.numbers[:, k])  # A sort puts the gaps at one end.
+            levels, codes = np.unique(np.where(lacking, np.inf, numbers[:, k]), return_inverse=True)
             blocks = _runs(blocks, codes)
             if is_measured[k] and len(levels) > _FEW_VALUES:
                 rank = ranks.terms[:, ranks.owner == k]
-                terms += [standard(numbers[:, [k]]), rank, rank**2, rank**3]
+                terms += [standard(numbers[:, [k]]), rank, rank**2, rank**3, lacking[:, None]]
             elif len(levels) <= rows / _ROWS_PER_BLOCK:
                 terms.append(codes[:, None] == np.arange(len(levels)))
                 coarse = _runs(coarse, codes)
@@ -180,7 +182,9 @@ def _period(values: np.ndarray, autocorrelation: np.ndarray) -> int:
     return 1 + int(z.argmax()) if z.max() > _least_z(len(z)) else 1
 
 
-def _follow(autocorrelation: np.ndarray, period: int, rows: int) -> np.ndarray:
+def _follow(
+    autocorrelation: np.ndarray, period: int, rows: int, has_key: bool = False
+) -> np.ndarray:
     """Which columns follow their rows at multiples of `period`, clearly and by enough to matter."""
     least_z = _least_z(len(_MULTIPLES) * autocorrelation.shape[1])
     found = np.zeros(autocorrelation.shape[1], bool)
@@ -190,6 +194,8 @@ def _follow(autocorrelation: np.ndarray, period: int, rows: int) -> np.ndarray:
         overlap = 1 - lags[:, None] / rows  # The share of rows that have one so far before them.
         squares = autocorrelation[lags] ** 2 / overlap - 1 / rows
         found |= is_clear & (1 + 2 * squares.sum(axis=0) >= _LEAST_INFLATION)
+        if has_key:  # A key's own autocorrelations are near 1.
+            found |= is_clear & (1 + 2 * autocorrelation[lags].sum(axis=0) >= _LEAST_WITH_A_KEY)
     return found
 
 

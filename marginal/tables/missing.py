@@ -128,20 +128,17 @@ def _numbers(column: pd.Series) -> np.ndarray:
     if not types.is_numeric_dtype(kind) or types.is_bool_dtype(kind):
         return np.empty(0)
     cells = (column.dropna() if column.hasnans else column).to_numpy(float)
-    if len(cells) == 0 or not is_single_precision(cells):
+    if len(cells) == 0 or not any(_is_code(as_typed(end)) for end in (cells.min(), cells.max())):
         return cells
-    # The ends as they were typed: single precision stores 99.9 as 99.9000015.
-    ends = np.unique(cells)
-    for end in {*ends[:_MOST_CODES], *ends[-_MOST_CODES:]}:
-        cells = np.where(cells == end, float(str(np.float32(end))), cells)
-    return cells
+    values, places = np.unique(cells, return_inverse=True)
+    for end in (slice(_MOST_CODES), slice(-_MOST_CODES, None)):
+        values[end] = [as_typed(value) for value in values[end]]
+    return values[places]
 
 
-def is_single_precision(cells: np.ndarray) -> bool:
-    """Whether they were stored so, as Stata does by default. Whole numbers are alike in both."""
-    with np.errstate(over="ignore"):
-        is_single = (cells.astype(np.float32) == cells).all()
-    return bool(is_single and (cells != cells.round()).any())
+def as_typed(value: float) -> float:
+    """Single precision, which is Stata's default, stores 99.9 as 99.9000015."""
+    return value if value % 1 == 0 else float(str(np.float32(value)))
 
 
 def _codes(cells: np.ndarray) -> list[float]:

@@ -22,7 +22,7 @@ from pcalg_bridge.notes import Note
 
 from . import layout
 from .levels import level_notes
-from .missing import MISSING, Markers, codes_flags_note, is_single_precision
+from .missing import MISSING, Markers, codes_flags_note
 
 UTF_8 = "utf-8-sig"
 _HEAD_LINES = 2000
@@ -99,8 +99,10 @@ class Delimited:
             self._notes.append(_short_rows_note(short, names))
         markers = Markers(self._dialect.missing_in, names)
         marking = functools.partial(without, decimal=self._decimal)
-        for k, name in enumerate(names if self._dialect.missing_in else ()):
-            frame.isetitem(k, markers.applied(name, frame.iloc[:, k], marking))
+        # pandas has marked the rest.
+        fractions = [marker for marker in self._missing if re.search(r"\d[.,]\d", marker)]
+        for k, name in enumerate(names if self._dialect.missing_in or fractions else ()):
+            frame.isetitem(k, marking(markers.applied(name, frame.iloc[:, k], marking), fractions))
         self._notes += markers.notes(taken=self._missing)
         return frame
 
@@ -204,11 +206,13 @@ def without(column: pd.Series, markers: list[str], decimal: str | None = None) -
         return column
     spelled = [marker.replace(",", ".") if decimal == "," else marker for marker in markers]
     numbers = [number for number in pd.to_numeric(spelled, errors="coerce") if pd.notna(number)]
-    cells = column.dropna().to_numpy(float) if types.is_float_dtype(column) else None
-    if cells is not None and is_single_precision(cells):
-        with np.errstate(over="ignore"):
-            numbers += [float(np.float32(number)) for number in numbers]
     marked = column.astype(object).isin([*markers, *numbers])
+    fractions = np.array(
+        [number for number in numbers if abs(number) < 2**24 and number % 1], np.float32
+    )
+    if len(fractions) and types.is_float_dtype(column):
+        with np.errstate(over="ignore"):  # The file may once have held single precision.
+            marked |= np.isin(column.to_numpy(np.float32), fractions)
     if not marked.any():
         return column
     if types.is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):

@@ -29,6 +29,11 @@ def test_every_part(read):
     assert knowledge.notes == ()
 
 
+def test_an_empty_tier_counts_as_the_next_one(read):
+    for text in ("0- a\n2 b\n3 c", "0- a\n1\n2 b\n3 c"):
+        assert read(f"addtemporal\n{text}").forbidden_edges == (("a", "b"), ("a", "c"))
+
+
 def test_a_dash_forbids_the_edges_that_skip_a_tier(read):
     knowledge = read("addtemporal\n1- a\n2 b\n3 c\n4 d")
     assert knowledge.forbidden_edges == (("a", "c"), ("a", "d"))

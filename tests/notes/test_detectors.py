@@ -1,0 +1,276 @@
+"""Each detector fires on its fault, names the right columns, and is silent on a clean table."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import HOSTILE, noise, public_table, with_gaps
+from scipy import signal
+
+from marginal import analyze, read_table
+from marginal.notes import diagnose
+from marginal.rows import arrange
+from pcalg_bridge import FciOptions, InputError, Knowledge, simulate
+from pcalg_bridge.graphs import knowledge_notes
+from pcalg_bridge.independence import pick_test, prepare
+from pcalg_bridge.notes import SHORT_WIDTH, Note, Reach, as_note, one_line
+
+ROWS = 600
+NOISE = noise(ROWS, "abcdefgh")
+CLEAN = NOISE.assign(c=NOISE.a + NOISE.c, d=NOISE.a - NOISE.b + NOISE.d)[list("abcd")]
+WORDS = np.array(["never", "rarely", "often", "always"])
+UNITS = np.arange(ROWS) // 12
+
+
+def notes_on(frame, keep=(), test=None, **rows):
+    """By kind, without the details."""
+    arranged = arrange(frame, **rows)
+    options = FciOptions(test=test or pick_test(arranged.frame, dependent_rows=bool(rows))[0])
+    notes = map(as_note, diagnose(prepare(arranged.frame, options, None, arranged.structure), keep))
+    found = {note.kind: note for note in notes if note.reach is not Reach.NONE}
+    assert all(len(note.short + note.flags) <= SHORT_WIDTH for note in found.values())
+    return found
+
+
+def items(traits=2, each=4):
+    scores = noise(ROWS, range(traits), 1).to_numpy() + 0.5 * NOISE[["h"]].to_numpy()
+    values = np.repeat(scores, each, axis=1) + noise(ROWS, range(traits * each), 2).to_numpy()
+    return pd.DataFrame(values).add_prefix("q")
+
+
+def answers(table):
+    return table.apply(np.digitize, bins=[-1, 0, 1])
+
+
+def with_levels(groups):
+    return CLEAN + noise(groups.max() + 1, "abcd", 3).to_numpy()[groups]
+
+
+def test_clean_tables_get_no_note_however_they_are_sorted():
+    table = CLEAN.assign(sex=np.where(CLEAN.a + NOISE.e > 0, "f", "m"))
+    total = table.iloc[np.argsort(table.c + table.d)]
+    gappy = table.assign(d=table.d.mask(NOISE.f > 0.5)).sort_values("d")
+    for each in (
+        table,
+        total,
+        gappy,
+        *(table.sort_values(by) for by in ("d", "sex", ["sex", "c"])),
+    ):
+        assert not notes_on(each.reset_index(drop=True)).keys() - {"curves", "many gaps"}
+    noted = [bool(notes_on(simulate(variables=8, seed=seed)[0])) for seed in range(20)]
+    assert sum(noted) <= 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        items(),
+        answers(items(16)),
+        answers(items(3, 3)),
+        answers(items()).apply(WORDS.take),
+        with_gaps(answers(items()), np.random.default_rng(0)),
+    ],
+)
+def test_hidden_factors(table):
+    notes = notes_on(table.assign(age=NOISE.a), test="mixed")
+    note = notes["hidden factors"]
+    assert set(note.columns) == set(table) and "coarse scales" not in notes
+    assert note.touches("q0", "q5") and note.touches("q0", "age") and not note.touches("age", "q0")
+
+
+def test_a_measured_common_cause_is_no_hidden_factor():
+    children = NOISE[list("bcdef")].add(NOISE.a, axis=0)
+    assert "hidden factors" in notes_on(children)
+    assert not notes_on(children.assign(a=NOISE.a))
+
+
+@pytest.mark.parametrize("more", [{"options": FciOptions.paper(alpha=0.1)}, {"learner": "boss"}])
+def test_the_note_on_factors_needs_no_probability(more):
+    result = analyze(answers(items()), resamples=2, n_jobs=1, **more)
+    assert sum("One or more hidden factors" in note for note in result.notes) == 1
+
+
+def test_factors_show_in_a_correlation_matrix():
+    (note,) = diagnose(prepare(items().corr(), FciOptions(), ROWS))
+    assert note.kind == "hidden factors"
+
+
+def test_the_items_of_a_public_questionnaire():
+    note = notes_on(read_table(public_table("bfi.csv")))["hidden factors"]
+    assert set(note.columns) == {f"{trait}{k}" for trait in "ACENO" for k in range(1, 6)}
+
+
+def test_dependent_rows():
+    series = pd.DataFrame(signal.lfilter([1], [1, -0.7], CLEAN, axis=0), columns=list(CLEAN))
+    assert notes_on(series)["dependent rows"].endswith("--lags 1")
+    assert notes_on(series.assign(day=range(ROWS)))["dependent rows"].flags == "--time day"
+    assert "--cluster" in notes_on(with_levels(UNITS))["dependent rows"].short
+    assert "Rows 50 apart" in notes_on(with_levels(np.arange(ROWS) % 50))["dependent rows"].short
+    assert not notes_on(series, lags=1)
+    assert not notes_on(with_levels(UNITS).assign(unit=UNITS), cluster="unit")
+
+
+def test_a_trial_that_is_sorted_by_arm_and_then_by_clinic():
+    table = CLEAN.assign(arm=UNITS < 25, d=with_levels(UNITS).d)[["arm", "a", "d"]]
+    assert notes_on(table, keep=["arm"])["dependent rows"].columns == ("d",)
+
+
+def test_a_few_drifting_columns_touch_only_their_own_links():
+    walks = NOISE[["g", "h"]].cumsum()
+    note = notes_on(NOISE.assign(**walks))["drifting columns"]
+    assert note.touches("g", "h") and not note.touches("a", "g")
+
+
+def test_a_u_shape_and_what_it_could_fake():
+    square = NOISE.e**2
+    table = CLEAN.assign(temp=NOISE.e, power=square + NOISE.f, noise=square + NOISE.g)
+    note = notes_on(table)["missed link"]
+    assert set(note.groups) == {("temp", "power"), ("temp", "noise")}
+    assert note.touches("power", "noise") and not note.touches("a", "power")
+
+
+@pytest.mark.parametrize("recode", [lambda column: column, lambda column: column > 0])
+def test_a_product(recode):
+    table = CLEAN.assign(e=recode(NOISE.e), f=recode(NOISE.f))
+    product = (table.e - table.e.mean()) * (table.f - table.f.mean())
+    note = notes_on(table.assign(y=product / product.std() + NOISE.g))["missed link"]
+    assert set(note.groups) == {("e", "y"), ("f", "y")}
+
+
+def test_a_line_is_no_missed_link():
+    skewed = np.exp(NOISE)
+    assert "missed link" not in notes_on(skewed.assign(c=skewed.a + skewed.b + NOISE.c / 3))
+    assert "missed link" not in notes_on(CLEAN.assign(c=CLEAN.c.where(CLEAN.a > 0)))
+
+
+BODY = CLEAN.assign(height=(170 + 9 * NOISE.e).round(), weight=(75 + 12 * NOISE.f).round(1))
+BMI = (BODY.weight / (BODY.height / 100) ** 2).round(1)
+
+
+@pytest.mark.parametrize(
+    ("column", "sources"),
+    [
+        (BMI, {"height", "weight"}),
+        (BMI.mask(NOISE.g > 1), {"height", "weight"}),
+        (BODY.a * BODY.weight, {"a", "weight"}),
+        (BODY.a + BODY.b + NOISE.g / 50, {"a", "b"}),
+        (np.exp(BODY.a), {"a"}),
+        (BODY.weight > 90, {"weight"}),
+        (pd.cut(BODY.weight, [0, 60, 80, 200]).astype(str), {"weight"}),
+    ],
+)
+def test_a_computed_column(column, sources):
+    note = notes_on(BODY.assign(new=column))["computed column"]
+    assert (set(note.columns), note.flags) == ({"new", *sources}, "--drop new")
+
+
+def test_no_note_advises_dropping_what_the_question_is_about():
+    assert notes_on(BODY.assign(bmi=BMI), ["bmi"])["computed column"].flags == "--drop weight"
+    assert not notes_on(BODY.assign(bmi=BMI), ["bmi", "weight", "height"])["computed column"].flags
+    numbers = np.random.default_rng(0).permutation(2 * ROWS)[:ROWS]
+    assert not notes_on(CLEAN.assign(school=UNITS, y=numbers), ["school", "y"])
+
+
+def test_counts_and_the_advice_that_expands_them():
+    people = (CLEAN > 0).astype(str)
+    table = people.groupby(list(people)).size().reset_index(name="Freq")
+    notes = notes_on(table)
+    assert list(notes) == ["counts"] and f"stand for {ROWS} cases" in notes["counts"]
+    assert len(eval(notes["counts"].split("In pandas: ")[1])) == ROWS
+    assert not notes_on(CLEAN.assign(count=(NOISE.e**2).round()))
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "is_weight"),
+    [
+        *((name, 40, True) for name in ("sampling_weight", "WTMEC2YR", "fnlwgt", "pweight", "ipw")),
+        *((name, 40, False) for name in ("weight", "birth_weight", "wt71", "bwt", "weight_kg")),
+        ("weight", 1, True),
+    ],
+)
+def test_sampling_weights(name, mean, is_weight):
+    values = 5 + NOISE.e
+    assert (
+        "weights" in notes_on(CLEAN.assign(**{name: mean * values / values.mean()}))
+    ) == is_weight
+
+
+def test_a_group_of_uneven_blocks_gets_the_flag_for_clusters():
+    chicks = np.repeat(np.arange(52), [12] * 49 + [2, 3, 7])
+    notes = notes_on(with_levels(chicks).assign(Chick=chicks))
+    assert list(notes) == ["group id"] and notes["group id"].flags == "--cluster Chick"
+
+
+@pytest.mark.parametrize("name", ["hour", "Stunde"])
+def test_an_hour_of_the_day_is_no_id(name):
+    assert not notes_on(CLEAN.assign(**{name: np.arange(ROWS) % 24}))
+
+
+def test_a_case_number_with_gaps_in_its_sequence():
+    rng = np.random.default_rng(0)
+    table = CLEAN.assign(nr=rng.permutation(5 * ROWS)[:ROWS], pay=rng.permutation(10**6)[:ROWS])
+    assert notes_on(table)["case number"].flags == "--drop nr"
+
+
+@pytest.mark.parametrize(
+    ("column", "flags"),
+    [
+        ({"id": UNITS}, "--cluster id"),
+        ({"year": range(1400, 1400 + ROWS)}, "--time year"),
+        ({"time": np.arange(ROWS) ** 2}, "--drop time"),
+        ({"arm_id": UNITS % 2}, "--categorical arm_id"),
+    ],
+)
+def test_the_refusal_of_an_id_gives_the_flag_that_fits(column, flags, tmp_path):
+    CLEAN.assign(**column).to_csv(tmp_path / "table.csv", index=False)
+    with pytest.raises(InputError, match=f"add: {flags}$"):
+        read_table(tmp_path / "table.csv")
+
+
+def test_a_risk_does_not_touch_a_link_that_is_far_stronger():
+    bend = np.exp(NOISE.a.clip(-2, 2))
+    table = NOISE[["a"]].assign(x=bend + 2 * NOISE.b, y=bend + 2 * NOISE.c)
+    note = notes_on(table.assign(z=table.x + NOISE.d))["curves"]
+    assert note.touches("x", "y") and not note.touches("x", "z")
+
+
+def test_a_misspelt_randomised_name_comes_first():
+    known = Knowledge([["a"], ["bb"]], randomized=["trtt"])
+    first, second, *_ = knowledge_notes(known, ["a", "b", "trt"])
+    assert first.rank == 0 and "'trtt' (nearest: 'trt')" in first
+    assert second.kind == "unknown name" and "trtt" not in second
+
+
+@pytest.mark.parametrize("names", [HOSTILE, ["x" * 200], ["{}", "{a}"], list("abcdefghij")])
+def test_a_short_form_fits_its_line_and_a_note_survives_a_copy(names):
+    short = one_line("Something is the matter with {}.", names, "--drop it")
+    assert len(short + "--drop it") <= SHORT_WIDTH and names[0][:10] in short
+    note = Note("curves", "long", short, names)
+    assert note.touches(names[0], names[-1])
+    assert vars(pickle.loads(pickle.dumps(note))) == vars(note)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_odd_tables_do_not_stop_a_detector():
+    rng, checked = np.random.default_rng(0), 0
+    for _ in range(60):
+        rows = int(rng.choice([12, 31, 80, 2500]))
+        makers = [
+            lambda n: rng.normal(size=n) * 10.0 ** rng.integers(-200, 200),
+            lambda n: np.sort(rng.integers(4, size=n)),
+            lambda n: np.arange(n) < 2,
+            lambda n: np.sort(rng.choice(list("abc"), n)),
+            lambda n: pd.array(rng.integers(9, size=n), "Int64"),
+            lambda n: np.where(np.arange(n) < n / 2, np.nan, rng.normal(size=n).cumsum()),
+            lambda n: pd.Categorical(rng.integers(5, size=n), ordered=True),
+        ]
+        table = pd.DataFrame(
+            {f"x{k}": makers[rng.integers(7)](rows) for k in range(rng.integers(2, 6))}
+        )
+        try:
+            prepare(table, FciOptions(test="mixed"))
+        except InputError:
+            continue
+        checked += all(note.short for note in notes_on(table, test="mixed").values())
+    assert checked > 30
