@@ -112,7 +112,7 @@ def _sort_keys(ranks: Ranks) -> tuple[list[int], np.ndarray]:
     keys: list[int] = []
     terms = []
     blocks = coarse = np.zeros(rows, int)
-    while blocks[-1] < rows / 2:
+    while blocks[-1] < 0.9 * rows:  # Enough rows are tied to show a further key.
         within = np.diff(blocks) == 0
         new = [
             k

@@ -6,8 +6,8 @@ docs/tests.md has the rates. Most risks have one form. Two columns depend only t
 the pairs with such a leak, unless they show no link, or one far stronger than the leak.
 """
 
-import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -30,9 +30,6 @@ _SEEN_Z = 1.6  # With a weaker link than this, a pair gets no edge that could be
 _TIMES_THE_LEAK, _NOISE_Z = 2, 3  # A link beyond so many leaks and standard errors is real.
 _MANY_LEVELS = "Few rows for the levels of {} can fake links: merge levels."
 
-Pair = tuple[str, str]
-Pairs = dict[Pair, bool]  # Those at risk, and whether each shows a link that the risk could make.
-
 
 class Risk(NamedTuple):
     """A note, which concerns an edge if both of its ends are among `columns`."""
@@ -41,11 +38,20 @@ class Risk(NamedTuple):
     columns: tuple[str, ...]
 
 
+class _Leaks(NamedTuple):
+    """The pairs that one middle puts at risk, as matrices over `ends`."""
+
+    middle: str
+    ends: np.ndarray  # Names. That of a category stands once for each of its terms.
+    at_risk: np.ndarray
+    in_doubt: np.ndarray  # Those of them that show a link which the middle could have made.
+
+
 def of_curves(terms: Terms) -> list[Risk]:
     """What a line leaves of one column follows the middle in the same way as for another."""
     from scipy.special import chdtri
 
-    pairs = {}
+    found = []
     for middle in np.flatnonzero((terms.distinct > 2) & terms.is_straight):
         related = terms.related(middle, _RELATED)
         if len(related) < 2:
@@ -53,11 +59,11 @@ def of_curves(terms: Terms) -> list[Risk]:
         bends = _bends(terms.values[:, middle], terms.values[:, related])
         rows = np.minimum(terms.rows[middle, related], len(terms.values))
         bends *= (bends**2).sum(axis=0) * rows > chdtri(len(bends), _FALSE_ALARM / len(related))
-        pairs[terms.names[middle]] = _leaking(terms, middle, related, bends.T @ bends)
+        found.append(_leaking(terms, middle, related, bends.T @ bends))
     return _through(
         "curves",
         terms.names,
-        pairs,
+        found,
         "Curved relations with {middles}: the test fits straight lines, so holding such a column "
         "fixed can leave false links, even stable ones, among {ends}. Transform it, as by a "
         "logarithm, or cut it into levels.",
@@ -66,7 +72,7 @@ def of_curves(terms: Terms) -> list[Risk]:
 
 
 def of_coarse_scales(terms: Terms) -> list[Risk]:
-    pairs = {}
+    found = []
     is_scale = (terms.distinct > 2) & (terms.distinct <= _MOST_STEPS)
     for middle in np.flatnonzero(is_scale):
         related = terms.related(middle, _RELATED)
@@ -74,11 +80,11 @@ def of_coarse_scales(terms: Terms) -> list[Risk]:
         slopes = correlations / np.sqrt(np.maximum(1 - correlations**2, 0.01))
         lost = 1 / _reliability(terms.values[:, middle]) - 1
         leaks = lost * np.outer(slopes, slopes)
-        pairs[terms.names[middle]] = _leaking(terms, middle, related, leaks)
+        found.append(_leaking(terms, middle, related, leaks))
     return _through(
         "coarse scales",
         terms.names,
-        pairs,
+        found,
         "Coarse scales: {middles}. If their steps cut something finer, holding one fixed does not "
         "separate its neighbours, under any test. That can leave false links, even stable ones, "
         "among {ends}. Use a finer measure if you have one.",
@@ -88,15 +94,15 @@ def of_coarse_scales(terms: Terms) -> list[Risk]:
 
 def of_gaps_in_a_condition(terms: Terms) -> list[Risk]:
     """A pair's n takes no account of the gaps in the columns that are held fixed."""
-    pairs: dict[str, Pairs] = {}
+    found = []
     for middle in np.flatnonzero(np.isnan(terms.values).mean(axis=0) >= _MANY_GAPS):
         related = terms.related(middle, _RELATED)
         noise = 1 / np.sqrt(np.maximum(terms.rows[np.ix_(related, related)], 1))
-        pairs.setdefault(terms.names[middle], {}).update(_leaking(terms, middle, related, noise))
+        found.append(_leaking(terms, middle, related, noise))
     return _through(
         "many gaps",
         terms.names,
-        pairs,
+        found,
         "A fifth or more of the cells are missing in {middles}. A test that holds such a column "
         "fixed is too ready to find dependence, so edges among {ends} can be false. See whether "
         "they stay with --drop-missing.",
@@ -112,7 +118,7 @@ def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Risk]:
     is_coarse = frame.nunique() <= _MOST_STEPS
     is_coarse |= np.array([dtype.kind not in "fiu" for dtype in frame.dtypes])
     groups = _Groups(frame, is_coarse)
-    pairs: dict[str, Pairs] = {}
+    found = []
     for name in gappy:
         p_values = groups.p_values(frame[name].isna().to_numpy(int)).drop(name)
         middle = str(p_values.idxmin())
@@ -123,14 +129,15 @@ def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Risk]:
         with_middle = groups.p_values(groups.codes[middle]).drop(middle)
         related = with_middle.index[with_middle < _FALSE_ALARM]
         if name in related:
-            pairs[middle] = dict.fromkeys(itertools.combinations(related, 2), True)
+            pairs = ~np.eye(len(related), dtype=bool)
+            found.append(_Leaks(middle, related.to_numpy(), pairs, pairs))
     reason = "The test assumes that gaps are unrelated to the values"
     if by_em:
         reason = "Filling them in assumes linear relations, which categories seldom have"
     return _through(
         "uneven gaps",
         frame.columns,
-        pairs,
+        found,
         "Which cells are missing depends on {middles}. "
         + reason
         + ". So edges among {ends} can be false and still stable, also with --drop-missing.",
@@ -192,8 +199,9 @@ def of_thin_cells(
 
 
 def _among(kind: str, names: Sequence[str], pairs: np.ndarray, long: str, short: str) -> list[Risk]:
-    groups = [(names[a], names[b]) for a, b in np.argwhere(np.triu(pairs, 1))]
-    ends = _ends(names, groups)
+    groups = _named(names, pairs)
+    at_risk = {name for pair in groups for name in pair}
+    ends = tuple(name for name in names if name in at_risk)
     if not ends:
         return []
     note = Note(kind, long.format(ends=quoted(ends)), one_line(short, ends), ends, groups)
@@ -201,29 +209,35 @@ def _among(kind: str, names: Sequence[str], pairs: np.ndarray, long: str, short:
 
 
 def _through(
-    kind: str, names: Iterable[str], pairs_of: Mapping[str, Pairs], long: str, short: str
+    kind: str, names: Iterable[str], found: list[_Leaks], long: str, short: str
 ) -> list[Risk]:
     """One note for all middles. It is a detail if no link is in doubt."""
-    middles = [middle for middle, pairs in pairs_of.items() if pairs]
-    ends = _ends(names, (pair for middle in middles for pair in pairs_of[middle]))
-    if not ends:
+    found = [leaks for leaks in found if leaks.at_risk.any()]
+    if not found:
         return []
-    long = long.format(middles=quoted(middles), ends=quoted(ends))
-    doubted = {m: [pair for pair in pairs_of[m] if pairs_of[m][pair]] for m in middles}
-    groups = dict.fromkeys(pair for pairs in doubted.values() for pair in pairs)
-    if not groups:
+    columns = pd.Index(list(dict.fromkeys(names)))
+    at_risk = {name for leaks in found for name in leaks.ends[leaks.at_risk.any(axis=0)]}
+    ends = tuple(name for name in columns if name in at_risk)
+    long = long.format(
+        middles=quoted(dict.fromkeys(leaks.middle for leaks in found)), ends=quoted(ends)
+    )
+    in_doubt, harm = np.zeros((len(columns), len(columns)), bool), Counter[str]()
+    for leaks in found:
+        places, (a, b) = columns.get_indexer(leaks.ends), np.nonzero(leaks.in_doubt)
+        in_doubt[places[a], places[b]] = True
+        harm[leaks.middle] += len(a)
+    if not in_doubt.any():
         return [Risk(Note("detail", long), ends)]
-    worst_first = sorted(filter(doubted.get, middles), key=lambda middle: -len(doubted[middle]))
-    return [Risk(Note(kind, long, one_line(short, worst_first), ends, groups), ends)]
+    short = one_line(short, (middle for middle, pairs in harm.most_common() if pairs))
+    return [Risk(Note(kind, long, short, ends, _named(list(columns), in_doubt)), ends)]
 
 
-def _ends(names: Iterable[str], pairs: Iterable[Pair]) -> tuple[str, ...]:
-    at_risk = {name for pair in pairs for name in pair}
-    return tuple(name for name in dict.fromkeys(names) if name in at_risk)
+def _named(names: Sequence[str], pairs: np.ndarray) -> list[tuple[str, str]]:
+    return [(names[a], names[b]) for a, b in np.argwhere(np.triu(pairs, 1)).tolist()]
 
 
-def _leaking(terms: Terms, middle: int, related: np.ndarray, leaks: np.ndarray) -> Pairs:
-    """The pairs of `related` whose leak moves the test."""
+def _leaking(terms: Terms, middle: int, related: np.ndarray, leaks: np.ndarray) -> _Leaks:
+    """A pair of `related` is at risk if its leak moves the test."""
     names, cells = terms.names[related], np.ix_(related, related)
     error = 1 / np.sqrt(np.maximum(terms.rows[cells], 1))
     with_middle = terms.correlation[middle, related]
@@ -235,11 +249,8 @@ def _leaking(terms: Terms, middle: int, related: np.ndarray, leaks: np.ndarray) 
     # Across gaps, the test's estimate of a link can differ from this one.
     if np.isnan(terms.values[:, middle]).mean() < _SOME_GAPS:
         in_doubt &= given_middle >= _SEEN_Z * error
-    matters = (np.abs(leaks) > _SHIFT_OF_Z * error) & (names[:, None] != names)
-    pairs: Pairs = {}
-    for a, b in np.argwhere(np.triu(matters)):  # A category has several terms.
-        pairs[names[a], names[b]] = pairs.get((names[a], names[b])) or bool(in_doubt[a, b])
-    return pairs
+    at_risk = (np.abs(leaks) > _SHIFT_OF_Z * error) & (names[:, None] != names)
+    return _Leaks(terms.names[middle], names, at_risk, at_risk & in_doubt)
 
 
 def _bends(middle: np.ndarray, others: np.ndarray) -> np.ndarray:

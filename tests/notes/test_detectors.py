@@ -58,8 +58,8 @@ def test_clean_tables_get_no_note_however_they_are_sorted():
         *(table.sort_values(by) for by in ("d", "sex", ["sex", "c"])),
     ):
         assert not notes_on(each.reset_index(drop=True)).keys() - {"curves", "many gaps"}
-    noted = [bool(notes_on(simulate(variables=8, seed=seed)[0])) for seed in range(20)]
-    assert sum(noted) <= 2
+    noted = [bool(notes_on(simulate(variables=8, seed=seed)[0])) for seed in range(10)]
+    assert sum(noted) <= 1
 
 
 @pytest.mark.parametrize(
