@@ -1,10 +1,11 @@
 """Draws a PAG: its shapes in points, and their SVG."""
 
 import html
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from .graphviz import dot_layout
 from .knowledge import NO_TIER
 from .labels import BOLD_WIDTH, one_line, short_labels, text_width, wrap
 from .pag import PAG, Edge, Mark
-from .routes import MARK_LENGTH, Route, clear_point, part_marks, points_along
+from .routes import MARK_LENGTH, Route, clear_place, lengths_along, part_marks, points_along
 from .springs import spring_layout
 
 FONT_SIZE = 13
@@ -20,6 +21,8 @@ CIRCLE_RADIUS = 3.8
 _LINE_HEIGHT = 15
 _LINE_WIDTH, _LABEL_WIDTH = 11, 27  # In ems.
 _MARGIN, _GUTTER = 14, 52
+_BADGE_FONT, _BADGE_HEIGHT, _BADGE_ROOM = 12, 16, 36  # Of a label on an edge.
+_SIGN_SIZE, _CHEVRON = 12, 10
 _FONT = "Helvetica, Arial, sans-serif"
 _GIVEN = "#8a3ab9"  # The colour of a mark that knowledge gave.
 SAMPLE_SIZE = (44, 16)  # Of an edge in a key.
@@ -36,6 +39,18 @@ class Line(NamedTuple):
     remark: str = ""
     given: tuple[bool, bool] = (False, False)  # Whether knowledge gave the mark at each end.
     sign: int = 0  # 1 draws a plus on it, and -1 a minus.
+    label: str = ""  # A word or two on it, for which the layout must be `spacious`.
+    runs: int = 0  # 1 draws a chevron that points to its second end, and -1 to its first.
+
+
+class Drawable(Protocol):
+    """A PAG, or the like. Two nodes may have several edges."""
+
+    @property
+    def nodes(self) -> Sequence[str]: ...
+
+    @property
+    def edges(self) -> Sequence[Edge]: ...
 
 
 class KeyEntry(NamedTuple):
@@ -55,6 +70,7 @@ class Box:
     centre: np.ndarray
     half: np.ndarray  # Half the width and half the height.
     tier: int
+    number: int  # By which a script knows it, as it knows an edge by its ends.
 
 
 @dataclass(frozen=True)
@@ -83,28 +99,37 @@ class Drawing:
     size: np.ndarray
 
 
-def lay_out(pag: PAG, tiers: Sequence[int] | np.ndarray | None = None) -> Drawing:
-    """By Graphviz if it is installed. `tiers` gives each node's, from 0, or `NO_TIER`."""
+def lay_out(
+    pag: Drawable, tiers: Sequence[int] | np.ndarray | None = None, *, spacious: bool = False
+) -> Drawing:
+    """By Graphviz if it is installed. `tiers` gives each node's, from 0, or `NO_TIER`.
+
+    A `spacious` layout has room for a label on each edge.
+    """
     if not pag.nodes:
         return Drawing([], [], [], np.zeros(2), np.full(2, 2 * _MARGIN))
     tier = np.full(len(pag.nodes), NO_TIER) if tiers is None else np.asarray(tiers)
     levels = np.where(tier == NO_TIER, tier.max() + 1, tier)
     labels = [wrap(label, _LINE_WIDTH) for label in short_labels(pag.nodes, _LABEL_WIDTH)]
-    degrees = (pag.amat != 0).sum(axis=0)
-    halves = np.array([_half_size(lines, degrees[k]) for k, lines in enumerate(labels)])
     index, edges = {name: i for i, name in enumerate(pag.nodes)}, pag.edges
     pairs = [(index[edge.source], index[edge.target]) for edge in edges]
-    layout = dot_layout(pag, pairs, halves, levels) or spring_layout(pag, pairs, halves)
+    marks = [(edge.source_mark, edge.target_mark) for edge in edges]
+    degrees = Counter(node for pair in pairs for node in pair)
+    halves = np.array([_half_size(lines, degrees[k]) for k, lines in enumerate(labels)])
+    extra = _BADGE_ROOM if spacious else 0
+    layout = dot_layout(pairs, marks, halves, levels, extra)
+    layout = layout or spring_layout(pairs, marks, halves, extra)
 
     centres = layout.centres
     boxes = [
-        Box(name, labels[k], centres[k], halves[k], int(tier[k]))
+        Box(name, labels[k], centres[k], halves[k], int(tier[k]), number=k)
         for k, name in enumerate(pag.nodes)
     ]
     routes = part_marks(layout, pairs, halves)
     strokes = [_stroke(edge, pairs[k], routes[k]) for k, edge in enumerate(edges)]
     points = np.vstack([centres - halves, centres + halves, *(s.curve for s in strokes)])
-    low, high = points.min(axis=0) - _MARGIN, points.max(axis=0) + _MARGIN
+    margin = np.array([_MARGIN + extra / 2, _MARGIN])
+    low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
     bands = []
     if layout.layered and len(set(levels)) > 1:
         bands = _bands(boxes, low[1], high[1])
@@ -143,8 +168,8 @@ def drawing_svg(
             f'style="background:white;height:auto;max-width:100%;min-width:{0.8 * width:.0f}px">',
             *(_band_svg(band, k, low[0], width) for k, band in enumerate(drawing.bands)),
             *map(_stroke_svg, drawing.strokes, lines),
-            *_signs_svg(drawing.strokes, lines),
-            *(_box_svg(box, k, box.name in hidden) for k, box in enumerate(drawing.boxes)),
+            *_badges_svg(drawing.strokes, lines),
+            *(_box_svg(box, box.name in hidden) for box in drawing.boxes),
             entries,
             "</svg>",
         ]
@@ -159,9 +184,9 @@ def sample_svg(entry: KeyEntry) -> str:
     start, end = tips[0] + (gaps[0], 0), tips[1] - (gaps[1], 0)
     route = Route(np.linspace(start, end, 4), tips)
     edge = Edge(source="A", target="B", source_mark=entry.marks[0], target_mark=entry.marks[1])
-    shapes = _shapes_svg(_stroke(edge, (0, 1), route), entry.line)
-    sign = _sign_svg(tips.mean(axis=0), entry.line) if entry.line.sign else ""
-    return f"<g {_ink(entry.line)}>{shapes}</g>{sign}"
+    stroke = _stroke(edge, (0, 1), route)
+    badges = "".join(_badges_svg([stroke], [entry.line]))
+    return f"<g {_ink(entry.line)}>{_shapes_svg(stroke, entry.line)}</g>{badges}"
 
 
 def svg_text(text: str) -> str:
@@ -259,30 +284,68 @@ def _crossbar(curve: np.ndarray) -> np.ndarray:
     return np.array([middle - across, middle + across])
 
 
-def _signs_svg(strokes: list[Stroke], lines: list[Line]) -> list[str]:
-    """They lie above all edges, since a line across a minus would make it a plus."""
-    if not any(line.sign for line in lines):
-        return []
-    points = [points_along(stroke.curve) for stroke in strokes]
-    return [
-        _sign_svg(clear_point(points[k], points[:k] + points[k + 1 :]), line)
-        for k, line in enumerate(lines)
-        if line.sign
+def _badges_svg(strokes: list[Stroke], lines: list[Line]) -> list[str]:
+    """Signs, labels and chevrons lie above all edges, since a line across a minus makes a plus."""
+    marked = [k for k, line in enumerate(lines) if line.sign or line.label or line.runs]
+    curves = [points_along(stroke.curve) for stroke in strokes] if marked else []
+    parts = []
+    taken: list[np.ndarray] = []  # The sides of the badges so far.
+    for k in marked:
+        line, points = lines[k], curves[k][:: lines[k].runs or 1]
+        reach = max(_badge_size(line)[0] / 2 + 2, _SIGN_SIZE + 2)
+        place = ahead = clear_place(points, [*curves[:k], *curves[k + 1 :], *taken], reach)
+        if line.runs and (line.sign or line.label):  # The two share the place.
+            lengths = lengths_along(points)
+            wanted = lengths[place] + np.array([[-_CHEVRON / 2], [_badge_size(line)[0] / 2 + 1]])
+            place, ahead = np.abs(lengths - wanted).argmin(axis=1)
+        if line.runs:
+            parts.append(_chevron_svg(points, ahead, line))
+        if line.sign or line.label:
+            parts.append(_badge_svg(points[place], line))
+            taken.append(points[place] + _badge_size(line) / 2 * np.array([[-1, 0], [1, 0]]))
+    return parts
+
+
+def _badge_size(line: Line) -> np.ndarray:
+    if not line.label:
+        return np.array([_SIGN_SIZE, _SIGN_SIZE])
+    width = 4 + _BADGE_FONT * text_width(line.label) + _SIGN_SIZE * abs(line.sign)
+    return np.array([width, _BADGE_HEIGHT])
+
+
+def _badge_svg(centre: np.ndarray, line: Line) -> str:
+    """A small box with a plus or a minus, a label, or both."""
+    size = _badge_size(line)
+    (left, top), y = centre - size / 2, centre[1]
+    parts = [
+        f'<rect x="{left:.1f}" y="{top:.1f}" width="{size[0]:.0f}" height="{size[1]}" rx="2" '
+        f'fill="white" stroke="{line.colour}" stroke-width="0.8"/>'
     ]
+    if line.sign:
+        upright = " m -3.5 -3.5 v 7" if line.sign > 0 else ""
+        path = f"M {left + 2.5:.1f} {y:.1f} h 7{upright}"
+        parts.append(f'<path d="{path}" stroke="#1c2430" stroke-width="1.6"/>')
+    if line.label:
+        x = centre[0] + _SIGN_SIZE * abs(line.sign) / 2
+        style = f'text-anchor="middle" font-size="{_BADGE_FONT}"'
+        parts.append(f'<text x="{x:.1f}" y="{y + 4:.1f}" {style}>{svg_text(line.label)}</text>')
+    meaning = {1: "raises", -1: "lowers", 0: "label"}[line.sign]
+    return f'<g class="{meaning}" pointer-events="none">{"".join(parts)}</g>'
 
 
-def _sign_svg(centre: np.ndarray, line: Line) -> str:
-    """A plus or a minus in a small square."""
-    x, y = centre
-    meaning, upright = ("raises", " m -3.5 -3.5 v 7") if line.sign > 0 else ("lowers", "")
+def _chevron_svg(points: np.ndarray, place: int, line: Line) -> str:
+    """It points the way of `points`, and is open, so that it is not taken for an arrowhead."""
+    along = points[min(place + 2, len(points) - 1)] - points[max(place - 2, 0)]
+    along *= _CHEVRON / 2 / max(float(np.linalg.norm(along)), 1e-9)
+    across = 1.1 * np.array([-along[1], along[0]])
+    tip, base = points[place] + 0.7 * along, points[place] - 0.5 * along
     return (
-        f'<g class="{meaning}" pointer-events="none"><rect x="{x - 6:.1f}" y="{y - 6:.1f}" '
-        f'width="12" height="12" rx="2" fill="white" stroke="{line.colour}" stroke-width="0.8"/>'
-        f'<path d="M {x - 3.5:.1f} {y:.1f} h 7{upright}" stroke="#1c2430" stroke-width="1.6"/></g>'
+        f'<polyline class="runs" points="{_points([base + across, tip, base - across])}" '
+        f'fill="none" stroke="{line.colour}" stroke-width="2.2" pointer-events="none"/>'
     )
 
 
-def _box_svg(box: Box, number: int, is_hidden: bool) -> str:
+def _box_svg(box: Box, is_hidden: bool) -> str:
     (left, top), (width, height) = box.centre - box.half, 2 * box.half
     x, known = box.centre[0], box.tier != NO_TIER
     fill = _TIER_FILLS[1 + box.tier % 4 if known else 0]
@@ -295,7 +358,7 @@ def _box_svg(box: Box, number: int, is_hidden: bool) -> str:
         for k, line in enumerate(box.lines)
     )
     return (
-        f'<g class="node" data-variable="{number}" text-anchor="middle">'
+        f'<g class="node" data-variable="{box.number}" text-anchor="middle">'
         f'<title>{svg_text(title)}</title><rect x="{left:.1f}" y="{top:.1f}" rx="5" '
         f'width="{width:.1f}" height="{height:.1f}" fill="{fill}" {border}/>'
         f"{''.join(lines)}</g>"

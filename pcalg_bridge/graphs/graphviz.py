@@ -11,10 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .pag import PAG, Mark
-from .routes import Layout, Route
+from .pag import Mark
+from .routes import Layout, Marks, Pairs, Route
 
-Pairs = list[tuple[int, int]]
 _SECONDS = 30
 _POINTS_PER_INCH = 72
 _PAGE = np.array([760, 500])
@@ -23,22 +22,31 @@ _CLEARANCE = 1.5  # Around a box, so that an edge never touches one that it only
 _SIDEWAYS = 48  # The least length of an edge within a row, which leaves room for its marks.
 
 
-def dot_layout(pag: PAG, pairs: Pairs, halves: np.ndarray, levels: np.ndarray) -> Layout | None:
-    """Each of the `levels` above the next. None if dot is missing, fails or takes too long."""
-    first = _run(pag, pairs, halves, levels, _SPACING, _tier_constraints(levels))
+def dot_layout(
+    pairs: Pairs, marks: Marks, halves: np.ndarray, levels: np.ndarray, extra: float
+) -> Layout | None:
+    """Each of the `levels` above the next. None if dot is missing, fails or takes too long.
+
+    Boxes and edges lie `extra` farther apart than they must.
+    """
+    first = _run(pairs, marks, halves, levels, _SPACING, _tier_constraints(levels))
     if first is None:
         return None
     room = 2 * halves + _SPACING
     page = _PAGE * max(1, 1.3 * math.sqrt(room.prod(axis=1).sum() / _PAGE.prod()))
-    rows = _rows(first.centres, pag.amat.any(axis=0), levels)
-    rows = _merged(_staggered(rows, room, page), room, page, pag.amat != 0, levels)
+    adjacent = np.zeros((len(halves), len(halves)), bool)
+    for i, j in pairs:
+        adjacent[i, j] = adjacent[j, i] = True
+    rows = _rows(first.centres, adjacent.any(axis=0), levels)
+    rows = _merged(_staggered(rows, room, page), room, page, adjacent, levels)
     heights = np.zeros(len(halves), int)
     for k, row in enumerate(rows):
         heights[row] = k
     across = min((0.8 * page[0] - room[row, 0].sum()) / len(row) for row in rows) / 2
     down = (0.8 * page[1] - _height(rows, room)) / len(rows)
-    gaps = _SPACING + np.clip([across, down], 0, 22)
-    second = _run(pag, pairs, halves, heights, gaps, _row_constraints(rows), in_rows=True)
+    gaps = _SPACING + np.clip([across, down], 0, 22) + extra
+    constraints = _row_constraints(rows)
+    second = _run(pairs, marks, halves, heights, gaps, constraints, _SIDEWAYS + 2 * extra)
     return first if second is None else second
 
 
@@ -100,15 +108,18 @@ def _row_constraints(rows: list[np.ndarray]) -> list[str]:
 
 
 def _run(
-    pag: PAG,
     pairs: Pairs,
+    marks: Marks,
     halves: np.ndarray,
     heights: np.ndarray,
     gaps: np.ndarray,
     constraints: list[str],
-    in_rows: bool = False,
+    sideways: float = 0,
 ) -> Layout | None:
-    """An edge that would lead up to lesser `heights` is turned round for dot, and back after."""
+    """An edge that would lead up to lesser `heights` is turned round for dot, and back after.
+
+    If the heights are rows, `sideways` is the least length of an edge within one.
+    """
     turned = [heights[i] > heights[j] for i, j in pairs]
     across, down = gaps / _POINTS_PER_INCH
     effort = "mclimit=4" if len(pairs) < 100 else "mclimit=0.5, nslimit=4"
@@ -121,9 +132,9 @@ def _run(
         lines.append(f"n{k} [width={width:.3f}, height={height:.3f}]")
     for k, pair in enumerate(pairs):
         i, j = pair[::-1] if turned[k] else pair
-        marks = pag.amat[j, i], pag.amat[i, j]
-        tail, head = ("none" if mark == Mark.TAIL else "normal" for mark in marks)
-        length = math.ceil(_SIDEWAYS / gaps[0]) if in_rows and heights[i] == heights[j] else 1
+        ends = marks[k][::-1] if turned[k] else marks[k]
+        tail, head = ("none" if mark == Mark.TAIL else "normal" for mark in ends)
+        length = math.ceil(sideways / gaps[0]) if sideways and heights[i] == heights[j] else 1
         lines.append(f"n{i} -> n{j} [id=e{k}, arrowtail={tail}, arrowhead={head}, minlen={length}]")
     lines.append("node [style=invis, width=0.01, height=0.01] edge [style=invis, weight=0]")
     try:

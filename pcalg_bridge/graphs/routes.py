@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .pag import Mark
+
+Pairs = list[tuple[int, int]]  # The two nodes of each edge,
+Marks = list[tuple[Mark, Mark]]  # and the marks at them.
 MARK_LENGTH = 10
 _MARK_ROOM = 10
 _T = np.linspace(0, 1, 30)
 # Times a cubic piece's four control points, this gives points along it.
-_ENOUGH_ROOM = 14
 _ALONG = np.column_stack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
 
@@ -25,7 +28,7 @@ class Layout(NamedTuple):
     layered: bool  # Whether each tier lies wholly above the next.
 
 
-def part_marks(layout: Layout, pairs: list[tuple[int, int]], halves: np.ndarray) -> list[Route]:
+def part_marks(layout: Layout, pairs: Pairs, halves: np.ndarray) -> list[Route]:
     """Slides the ends of edges along their boxes until no mark hides another."""
     routes = [Route(route.curve.copy(), route.tips.copy()) for route in layout.routes]
     ends: list[list[tuple[Route, int]]] = [[] for _ in halves]
@@ -49,16 +52,24 @@ def points_along(curve: np.ndarray) -> np.ndarray:
     return np.vstack([_ALONG @ curve[k : k + 4] for k in range(0, len(curve) - 1, 3)])
 
 
-def clear_point(points: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
-    """A point along a curve: near its middle, and if possible clear of the `others`."""
-    lengths = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
+def lengths_along(points: np.ndarray) -> np.ndarray:
+    """How far along their curve the `points` are."""
+    return np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
+
+
+def clear_place(points: np.ndarray, others: list[np.ndarray], reach: float) -> int:
+    """Which of a curve's `points` is to hold a sign that needs this `reach` around it.
+
+    It is near the middle, and if possible clear of the `others`.
+    """
+    lengths = lengths_along(points)
     from_middle = np.abs(lengths - lengths[-1] / 2)
-    inner = from_middle <= max(lengths[-1] / 2 - MARK_LENGTH, from_middle.min())
-    candidates = points[inner][np.argsort(from_middle[inner], kind="stable")]
+    inner = np.flatnonzero(from_middle <= max(lengths[-1] / 2 - reach, from_middle.min()))
+    places = inner[np.argsort(from_middle[inner], kind="stable")]
     if not others:
-        return candidates[0]
-    room = np.linalg.norm(candidates[:, None] - np.vstack(others), axis=2).min(axis=1)
-    return candidates[np.argmax(np.minimum(room, _ENOUGH_ROOM))]
+        return int(places[0])
+    room = np.linalg.norm(points[places, None] - np.vstack(others), axis=2).min(axis=1)
+    return int(places[np.argmax(np.minimum(room, reach))])
 
 
 def boxes_hit(

@@ -1,24 +1,41 @@
 """A layout that needs no Graphviz. In a crowded graph, some edges pass behind boxes."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
-from .pag import PAG, Mark
-from .routes import MARK_LENGTH, Layout, Route, boxes_hit
+from .pag import Mark
+from .routes import MARK_LENGTH, Layout, Marks, Pairs, Route, boxes_hit
+
+_BENDS = (0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5)  # As shares of the distance between two boxes.
+_BEND_BETWEEN = 0.45  # Several edges of one pair.
 
 
-def spring_layout(pag: PAG, pairs: list[tuple[int, int]], halves: np.ndarray) -> Layout:
-    centres = _push_apart(_positions(pag, spacing=85 + 1.6 * halves[:, 0].mean()), halves)
-    return Layout(centres, [_route(pag, i, j, centres, halves) for i, j in pairs], layered=False)
+def spring_layout(pairs: Pairs, marks: Marks, halves: np.ndarray, extra: float) -> Layout:
+    """Boxes lie `extra` farther apart than they must."""
+    spacing = 85 + 1.6 * halves[:, 0].mean() + extra
+    centres = _push_apart(_positions(len(halves), pairs, spacing), halves)
+    edges_of, routed = Counter(map(frozenset, pairs)), Counter[frozenset[int]]()
+    routes = []
+    for (i, j), ends in zip(pairs, marks, strict=True):
+        pair, bends = frozenset((i, j)), list(_BENDS)
+        if edges_of[pair] > 1:
+            from_middle = routed[pair] - (edges_of[pair] - 1) / 2
+            bends = [_BEND_BETWEEN * from_middle * (1 if i < j else -1)]
+        routed[pair] += 1
+        control = _control_point(i, j, centres, halves, bends)
+        routes.append(_route((i, j), ends, control, centres, halves))
+    return Layout(centres, routes, layered=False)
 
 
-def _positions(pag: PAG, spacing: float) -> np.ndarray:
+def _positions(count: int, pairs: Pairs, spacing: float) -> np.ndarray:
     """Each connected part by Kamada and Kawai's method, then the parts in rows, largest first."""
     import networkx as nx
 
-    graph = nx.Graph(pag.amat != 0)
-    centres = np.zeros((len(pag.nodes), 2))
+    graph = nx.empty_graph(count)
+    graph.add_edges_from(sorted(map(sorted, pairs)))
+    centres = np.zeros((count, 2))
     corner, row_height = np.zeros(2), 0.0
     row_width = spacing * max(4.0, 1.2 * math.sqrt(len(centres)))
     for part in sorted(map(sorted, nx.connected_components(graph)), key=len, reverse=True):
@@ -57,9 +74,15 @@ def _push_apart(centres: np.ndarray, halves: np.ndarray) -> np.ndarray:
     return centres
 
 
-def _route(pag: PAG, i: int, j: int, centres: np.ndarray, halves: np.ndarray) -> Route:
-    control, tips, ends = _control_point(i, j, centres, halves), [], []
-    for node, mark in ((i, pag.amat[j, i]), (j, pag.amat[i, j])):
+def _route(
+    pair: tuple[int, int],
+    marks: tuple[Mark, Mark],
+    control: np.ndarray,
+    centres: np.ndarray,
+    halves: np.ndarray,
+) -> Route:
+    tips, ends = [], []
+    for node, mark in zip(pair, marks, strict=True):
         outward = (control - centres[node]) / max(np.linalg.norm(control - centres[node]), 1e-9)
         tip = centres[node] + outward / max(*np.abs(outward) / halves[node], 1e-9)  # On the box.
         tips.append(tip)
@@ -72,9 +95,13 @@ def _cubic(start: np.ndarray, control: np.ndarray, end: np.ndarray) -> np.ndarra
     return np.array([start, (start + 2 * control) / 3, (end + 2 * control) / 3, end])
 
 
-def _control_point(i: int, j: int, centres: np.ndarray, halves: np.ndarray) -> np.ndarray:
+def _control_point(
+    i: int, j: int, centres: np.ndarray, halves: np.ndarray, bends: list[float]
+) -> np.ndarray:
     """The least bend that passes the fewest other boxes, so no edge seems to end at one."""
     start, end = centres[i], centres[j]
     across = np.array([start[1] - end[1], end[0] - start[0]])
-    bends = ((start + end) / 2 + bend * across for bend in (0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5))
-    return min(bends, key=lambda at: boxes_hit(_cubic(start, at, end), centres, halves + 5, (i, j)))
+    points = ((start + end) / 2 + bend * across for bend in bends)
+    return min(
+        points, key=lambda at: boxes_hit(_cubic(start, at, end), centres, halves + 5, (i, j))
+    )

@@ -2,14 +2,23 @@
 
 import itertools
 import shutil
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from helpers import HOSTILE, random_marks
 
-from pcalg_bridge import PAG
-from pcalg_bridge.graphs import NO_TIER, lay_out, short_labels, text_width, to_svg
+from pcalg_bridge import PAG, Edge, Mark
+from pcalg_bridge.graphs import (
+    NO_TIER,
+    Line,
+    drawing_svg,
+    lay_out,
+    short_labels,
+    text_width,
+    to_svg,
+)
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 
@@ -58,6 +67,20 @@ def test_no_edge_runs_behind_a_box_and_tiers_keep_their_order(tiers):
     assert [band.tier for band in drawing.bands] == ([] if tiers is None else [0, 1, 2])
     for band, box in itertools.product(drawing.bands, drawing.boxes):
         assert (band.top < box.centre[1] < band.bottom) == (band.tier == box.tier)
+
+
+@pytest.mark.parametrize("graphviz", [pytest.param(True, marks=needs_graphviz), False])
+def test_the_labels_of_several_edges_of_one_pair_stay_apart(graphviz, monkeypatch, tmp_path):
+    if not graphviz:
+        monkeypatch.setenv("PATH", str(tmp_path))
+    edges = [Edge(a, Mark.CIRCLE, Mark.ARROW, b) for a, b in ("ab", "ab", "ba", "bc")]
+    drawing = lay_out(SimpleNamespace(nodes="abc", edges=edges), spacious=True)
+    svg = ElementTree.fromstring(drawing_svg(drawing, lambda i, j: Line(label="lag 1", sign=1)))
+    boxes = svg.findall("*[@class='raises']/{*}rect") + svg.findall("*[@class='node']/{*}rect")
+    places = np.array([[box.get(side) for side in ("x", "y", "width", "height")] for box in boxes])
+    assert len(boxes) == 7
+    for one, other in itertools.combinations(places.astype(float), 2):
+        assert (one[:2] + one[2:] < other[:2]).any() or (other[:2] + other[2:] < one[:2]).any()
 
 
 def test_long_names_keep_what_tells_them_apart():
