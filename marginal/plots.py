@@ -86,13 +86,14 @@ def plot_consistency(result: Findings) -> Figure:
 
 
 def plot_roc(result: Findings) -> Figure:
-    """ROC curves of the main rankings and of the |correlation| baseline."""
+    """ROC curves of the probability, of the main rankings and of the |correlation| baseline."""
     if result.accuracy is None:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")
     accuracy, curves = result.accuracy.table, result.accuracy.curves
     figure = charts.new_figure(5.6, 5.2)
     axes = figure.subplots()
-    for name, colour in zip(HEADLINE, [*charts.COLOURS, "black"], strict=True):
+    colours = ["#D55E00", *charts.COLOURS, "black"]
+    for name, colour in zip(["probability", *HEADLINE], colours, strict=True):
         if name in accuracy.index:
             curve = curves[curves["ranking"] == name]
             label = f"{accuracy.at[name, 'auc']:.3f} {words.ranking_name(name)}"

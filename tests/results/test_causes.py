@@ -11,7 +11,8 @@ import pytest
 from handmade import analysis, fit, prose
 
 from marginal import analyze
-from marginal.claims import Answers, Effect
+from marginal.claims import EARLIER, NO_ADJUSTMENT, Answers, Effect, Estimates
+from marginal.claims.estimates import LeftOut, Way
 from marginal.results.report.page import report_files
 from pcalg_bridge import Knowledge
 from pcalg_bridge.notes import Note
@@ -58,6 +59,12 @@ def figure(result, name="causes"):
     return found and ElementTree.fromstring(found[1])
 
 
+def views(result):
+    """The page without the figures that it only saves, and the notebook."""
+    page = report_files(result)["report.html"].partition("<script")[0]
+    return [re.sub("<template.*?</template>", "", page), result._repr_html_()]
+
+
 def text_of(part):
     return prose(" ".join(part.itertext()))
 
@@ -70,10 +77,11 @@ def test_the_figure_draws_each_probability_and_size_to_scale(second):
     probabilities = {"ab": 0.9, "bc": 0.6, "ac": 0.3}
     svg = figure(answered(second, probabilities, sized("ab", 2), sized("bc", -3), sized("ac", 1)))
     likely, possible = rows_of(svg)
-    assert "Likely cause a raises b 90% raises by 2.00 (1.50 to 2.50) Possible cause" in text_of(
-        svg
+    assert (
+        "Likely cause a raises b 90%* raises by 2.00 (1.50 to 2.50) per unit Possible cause"
+        in text_of(svg)
     )
-    assert text_of(possible) == "b may lower c 60%* lowers by 3.00 (2.50 to 3.50)"
+    assert text_of(possible) == "b may lower c 60% lowers by 3.00 (2.50 to 3.50) per unit"
     ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
     zero, unit = (ticks["1"] + ticks["-1"]) / 2, (ticks["1"] - ticks["-1"]) / 2
     for row, probability, size in ((likely, 0.9, 2), (possible, 0.6, -3)):
@@ -90,8 +98,8 @@ def test_a_size_that_is_withheld_is_not_drawn(second):
     result = answered(second, {"ab": 0.9, "bc": 0.85}, unclear, none)
     svg = figure(result)
     said = [
-        "a causes b 90% makes no clear change: -0.50 to 0.50",
-        "b causes c 85%* no size: it has no unit",
+        "a causes b 90%* makes no clear change: -0.50 to 0.50",
+        "b causes c 85% no size: it has no unit",
     ]
     assert list(map(text_of, rows_of(svg))) == said
     assert svg.find(".//{*}circle") is None
@@ -107,16 +115,101 @@ def test_of_many_levels_the_clearest_is_drawn_and_the_rest_are_counted(second):
 
 
 def test_with_no_claim_the_open_pairs_are_shown_as_open(second):
-    assert "Open a on b 40%" in text_of(figure(answered(second, {"ab": 0.4})))
+    assert "Open, as the table cannot tell a on b 40%" in text_of(
+        figure(answered(second, {"ab": 0.4}))
+    )
     assert figure(answered(second, {})) is None
 
 
 def test_a_warning_that_voids_the_answer_comes_before_it(second):
     doubt = Note("doubtful randomisation", "Doubt it, since it is odd.", columns="a")
     result = answered(second, {"ab": 0.9}, notes=(doubt,))
-    for page in (report_files(result)["report.html"], result._repr_html_()):
+    for page in views(result):
         assert page.count("since it is odd") == 1
         assert page.index("since it is odd") < page.index("1 likely cause")
+
+
+def test_each_note_stands_with_what_it_touches_under_the_summarys_number(second):
+    notes = (
+        Note("curves", "Long on a and d.", "Short on a and d.", columns="ad"),
+        Note("hidden factors", "Long on the claim.", "Short on the claim.", columns="ab"),
+        Note("weights", "Long on the table.", "Short on the table.", flags="--drop w"),
+    )
+    result = answered(second, {"ab": 0.9, "bc": 0.85}, notes=notes)
+    assert "Note 1: Short on the claim" in str(result)
+    for view in views(result):
+        said = prose(re.sub("<[^>]*>", " ", view))
+        order = [
+            "2 likely causes",
+            "Note 2: Short on the table. Use --drop w Long on the table.",
+            "see note 1",
+            "Note 1: Short on the claim. Long on the claim.",
+            "no listed claim Long on a and d.",
+        ]
+        assert sorted(order, key=said.index) == order
+    assert ["see note 1" in text_of(row) for row in rows_of(figure(result))] == [True, False]
+    saved = text_of(figure(result, "causes-file"))
+    assert saved.endswith("Note 1: Short on the claim. Note 2: Short on the table.")
+
+
+def test_a_probability_shares_no_table_with_a_score(second):
+    for view in views(answered(second, {"ab": 0.9})):
+        tables = re.findall("<table>.*?</table>", view, re.DOTALL)
+        kinds = [(">Probability<" in table, ">Score<" in table) for table in tables]
+        assert sorted(kinds) == [(False, True), (True, False)]
+
+
+def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(second):
+    reported = sized("ab", -2, adjusted_for=("c", "d", "e"), rows=100)
+    estimates = Estimates(
+        exposure="a",
+        outcome="b",
+        ways=(Way(EARLIER, (reported,)), Way(NO_ADJUSTMENT, (sized("ab", 0.25, half=1),), "d")),
+        left_out=(LeftOut("d", 0.5), LeftOut("c", -2.5), LeftOut("e", -2.1)),
+        over_marginals=(-2.5, -2.5, -2.0, 0.5),
+    )
+    result = answered(second, {"ab": 0.06, "cd": 0.9}, reported, estimates=estimates)
+    for view in views(result):
+        assert view.index("a lowers b by 2.00 (95% interval 1.50 to 2.50)") < view.index("90%")
+    svg = figure(result, "estimates")
+    ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
+    rows = svg.findall("*[@class='row']")
+    assert list(map(text_of, rows)) == [
+        "Every earlier column (reported) c, d and e -2.00 (-2.50 to -1.50)",
+        "Nothing d makes the difference 0.25 (-0.75 to 1.25)",
+        "without d (moves it most) 0.50",
+        "without c -2.50",
+        "without e -2.10",
+        "4 subsets of the columns (the marginals), as a histogram from -2.50 to 0.50",
+    ]
+
+    def size_at(x):
+        return (float(x) - ticks["0"]) / (ticks["1"] - ticks["0"])
+
+    dots = [size_at(row.find("{*}circle").get("cx")) for row in rows[:-1]]
+    assert dots == pytest.approx([-2, 0.25, 0.5, -2.5, -2.1], abs=0.01)
+    bars = rows[-1].findall("*[@class='bar']")
+    assert [size_at(bar.get("x")) for bar in bars] == pytest.approx([-2.5, -2, 0.5], abs=0.1)
+    assert [bar.get("height") for bar in bars] == ["26", "13", "13"]
+    saved = text_of(figure(result, "estimates-file"))
+    for said in ("The effect of a on b", "Change in b per unit of a", "100 rows", "c, d and e, wh"):
+        assert said in saved
+
+
+@pytest.mark.parametrize("claim", ["bc", "cb"])
+def test_a_likely_cause_on_an_edge_with_two_circles_shows_its_direction(second, claim):
+    result = answered(second, {"ab": 0.9, claim: 0.9}, sized(claim, 2))
+    svg = ElementTree.fromstring(report_files(result)["graph.svg"])
+    (chevron,) = svg.findall("*[@class='runs']")  # The arrowhead of a --> b needs none.
+    one, tip, other = np.array([p.split(",") for p in chevron.get("points").split()], float)
+    cause, effect = (
+        np.array([float(label.get("x")), float(label.get("y"))])
+        for name in claim
+        for label in svg.findall("*[@class='node']/{*}text")
+        if label.text == name
+    )
+    assert (tip - (one + other) / 2) @ (effect - cause) > 0
+    assert "likely cause, which runs this way" in text_of(svg)
 
 
 def test_claims_beyond_the_figure_are_counted_and_can_be_unfolded():
@@ -137,6 +230,9 @@ def test_a_trial_shows_every_effect_also_one_that_is_absent(table, settings):
     size = re.search(r"high vs control lowers by ([\d.]+)", text_of(rows["pain"]))[1]
     assert float(size) == pytest.approx(2, abs=0.3)  # Three standard errors.
     assert [len(row.findall("{*}circle")) for row in rows.values()] == [2, 2, 2]
+    saved = text_of(figure(result, "trial-effects-file"))
+    assert "arm was randomised: high and low are each compared with control." in saved
+    assert "600 rows, adjusted for age." in saved
 
 
 def test_an_edge_shows_its_sign_and_its_verdict(second):

@@ -13,6 +13,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from handmade import analysis, fit, prose
 from helpers import HOSTILE, ROOT, random_marks, wait_until
@@ -60,8 +61,7 @@ def hostile(simulated, tmp_path_factory):
     notes = ("</script><img src=x>",)
     result = replace(result, source="<b>.csv", date="2026-01-02", data_notes=notes)
     folder = tmp_path_factory.mktemp("report")
-    with pytest.warns(UserWarning, match="graph.dagitty is not saved"):
-        result.save(folder)
+    result.save(folder)
     return result, folder
 
 
@@ -81,6 +81,21 @@ def wide(tmp_path_factory):
     fits += map(drawn, ["joint", "bootstrap", "marginal"] * 2)
     result = analysis(full, *fits, knowledge=Knowledge([NAMES[:5], NAMES[5:]]))
     folder = tmp_path_factory.mktemp("wide")
+    result.save(folder)
+    return result, folder
+
+
+@pytest.fixture(scope="module")
+def lagged(tmp_path_factory):
+    """Rain raises the river one step later, which is asked for. The river raises the lake."""
+    rng = np.random.default_rng(0)
+    rain, river, lake = rng.normal(size=(3, 400))
+    for t in range(1, 400):
+        river[t] += 0.4 * river[t - 1] + 0.7 * rain[t - 1]
+        lake[t] += 0.7 * river[t - 1]
+    table = pd.DataFrame({"rain": rain, "river": river, "lake": lake})
+    result = analyze(table, lags=1, exposure="rain", outcome="river", resamples=50, n_jobs=1)
+    folder = tmp_path_factory.mktemp("lagged")
     result.save(folder)
     return result, folder
 
@@ -118,25 +133,46 @@ class Page:
     def boxes(self, selector):
         return self.each(selector, "e.getBoundingClientRect().toJSON()")
 
-    def column(self, name):
-        return self.each(f"#ranking td[data-column={name}]")
+    def column(self, name, table="#claims"):
+        return self.each(f"{table} td[data-column={name}]", "e.firstChild?.textContent ?? ''")
 
-    def pairs(self):
-        return list(zip(self.column("cause"), self.column("effect"), strict=True))
+    def pairs(self, table="#claims"):
+        return list(zip(self.column("cause", table), self.column("effect", table), strict=True))
 
     def sort(self, name):
-        self.find(f"th[data-column={name}] button").send_keys("\n")
+        """Gives the heading."""
+        self.each(f"#claims th[data-column={name}] button", "e.click()")
+        return self.each("#claims h2")[0]
+
+    def press(self, *keys):
+        """Gives the pair that then has the focus, or else the id."""
+        from selenium.webdriver import ActionChains
+
+        ActionChains(self.browser).send_keys(*keys).perform()
+        return self.each(":focus", "e.closest('[data-pair]')?.dataset.pair ?? e.id")[0]
 
     def filter(self, text):
-        self.each("#filter", "(e.focus(), e.select())")
+        self.each("#claims input", "(e.focus(), e.select())")
         self.browser.execute_cdp_cmd("Input.insertText", {"text": text})
-        return self.find("#count").text
+        return self.find("#claims .count").text
 
     def unfold(self):
         self.each("section details", "e.open = true")
 
     def sentences(self):
         return [prose(text) for text in self.each("#explanation :is(h3, p, section > ul > li)")]
+
+
+def assert_fits(page, figure, width):
+    """All of it shows, and no text lies on another, or on a dot or a bar."""
+    (frame,), texts = page.boxes(f"{figure} > svg"), page.boxes(f"{figure} text")
+    assert 0 <= frame["left"] < frame["right"] <= width
+    assert all(frame["left"] <= box["left"] < box["right"] <= frame["right"] for box in texts)
+    marks = page.boxes(f"{figure} :is(circle, .probability, .bar)")
+    for one, other in [*itertools.combinations(texts, 2), *itertools.product(texts, marks)]:
+        across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+        down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+        assert across <= 0 or down < 3
 
 
 def test_the_first_screen(hostile, browser):
@@ -148,9 +184,11 @@ def test_the_first_screen(hostile, browser):
     assert page.find("h1").text == "Causal claims in <b>.csv"
     assert "2026-01-02" in page.find("header").text
     assert str(result).startswith(page.find("#finding h2").text)
-    assert "how often such claims were true" in page.find("#finding").text
-    assert sorted(page.each("#notes li, p.warning")) == sorted(result.notes)
-    assert max(box["bottom"] for box in page.boxes("#causes, #notes")) < 800
+    assert page.find("main").text.count("how often such claims were true") == 1
+    shown = "".join(page.each(".notes, #background"))
+    assert [shown.count(note) for note in result.notes] == [1] * len(result.notes)
+    assert page.boxes("#causes")[0]["bottom"] < 800
+    assert "claims survive" in page.find("#survival").text
     tops = [page.boxes(part)[0]["top"] for part in ("#causes", "#consistency", "#graph")]
     assert tops == sorted(tops)
     assert page.find("#canvas svg").accessible_name.startswith("A graph of 7 variables")
@@ -159,29 +197,38 @@ def test_the_first_screen(hostile, browser):
     assert len(page.each("#canvas polygon")) == (result.pag.amat == 2).sum()
 
 
-def test_the_table_is_the_claims_and_sorts_to_the_ranking(hostile, browser):
+def test_the_claims_and_the_ranking_have_a_table_each(hostile, browser):
     page, claims, ranking = Page(browser, hostile[1]), hostile[0].claims, hostile[0].ranking
-    page.find("#more").click()
+    page.each(".more", "e.click()")
     first = page.pairs()
     assert first == list(zip(claims.cause, claims.effect, strict=True))
     assert page.column("verdict") == claims["verdict"].tolist()
     shown = [float(cell.strip("<>%")) / 100 for cell in page.column("probability")]
     assert shown == pytest.approx(claims["probability"].tolist(), abs=0.01)
-    page.sort("score")
-    assert page.pairs() == list(zip(ranking.cause, ranking.effect, strict=True))
-    against = [int(cell.split()[0]) for cell in page.column("against")]
+    assert page.column("score") == page.column("probability", "#ranking") == []
+    assert page.pairs("#ranking") == list(zip(ranking.cause, ranking.effect, strict=True))
+    against = [int(cell.split()[0]) for cell in page.column("against", "#ranking")]
     assert against == ranking["marginal_non_ancestral"].tolist()
-    page.sort("cause")
+    assert page.sort("cause") == "All pairs, by cause, A to Z"
     assert page.pairs() != first
-    page.sort("probability")
+    assert page.sort("probability") == "All pairs, most probable first"
     assert page.pairs() == first
+
+    effects = hostile[0].answers.effects
+    sizes = {(row.cause, row.effect): abs(row.size) * row.in_deviations for row in effects}
+    largest_first = sorted(sizes.values(), reverse=True)
+    for heading, expected in (("largest", largest_first), ("smallest", largest_first[::-1])):
+        assert f"{heading} size first" in page.sort("size")
+        assert [sizes[pair] for pair in page.pairs()[: len(sizes)]] == expected
+    aucs = dict(page.each("#accuracy tbody tr", "[...e.cells].slice(0, 2).map(c => c.textContent)"))
+    assert aucs["probability"] == f"{hostile[0].auc.at['probability', 'auc']:.2f}"
 
 
 def test_without_probabilities_the_page_leads_with_scores(wide, browser):
     page, ranking = Page(browser, wide[1]), wide[0].ranking
     assert "stability, not probability" in page.find("#finding").text
     assert "Probability" not in page.find("main").text
-    shown = [re.findall(r"-?\d\.\d\d", cell) for cell in page.column("score")]
+    shown = [re.findall(r"-?\d\.\d\d", cell) for cell in page.each("td[data-column=score]")]
     expected = ranking[["score", "score_low", "score_high"]].head(15)
     assert np.abs(np.array(shown, float) - expected.to_numpy()).max() <= 0.00501
     drawn = [re.findall(r"\d\.\d\d", row) for row in page.each("#causes [data-pair]")]
@@ -209,7 +256,7 @@ def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browse
     result, folder = hostile
     page, nodes = Page(browser, folder), result.pag.nodes
     page.unfold()
-    picks = ["#heat-map [data-pair='2 5']", "#ranking tbody tr:nth-child(9)", "#causes [data-pair]"]
+    picks = ["#heat-map [data-pair='2 5']", "#claims tbody tr:nth-child(9)", "#causes [data-pair]"]
     for chosen in [*map(page.find, picks), *browser.find_elements("css selector", ".edge polygon")]:
         browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", chosen)
         chosen.click()
@@ -261,7 +308,8 @@ def test_the_focus_stays_in_view_under_an_open_panel(wide, browser):
     from selenium.webdriver import ActionChains, Keys
 
     page = Page(browser, wide[1], 1024)
-    page.find("#ranking tbody button").send_keys("\n")
+    page.find("#claims tbody button").click()
+    page.press(Keys.TAB)
     seen = """const box = document.activeElement.getBoundingClientRect();
         return [box.top + 2, box.bottom - 2].every(
             y => document.activeElement.contains(document.elementFromPoint(box.left + 2, y)))"""
@@ -274,47 +322,92 @@ def test_the_focus_stays_in_view_under_an_open_panel(wide, browser):
     assert page.find("#panel").is_displayed()
 
 
-def test_a_pick_brings_its_explanation_over_many_notes(browser, tmp_path):
-    notes = tuple(f"Warning {k}: {'Take care. ' * 20}" for k in range(9))
-    full = fit("full", "abc", "a --> b")
-    analysis(full, *[replace(full, kind="joint")] * 20, data_notes=notes).save(tmp_path)
-    page = Page(browser, tmp_path)
-    assert page.boxes("#panel")[0]["top"] > 800
-    page.find("#causes [data-pair]").click()
-    assert page.boxes("#panel")[0]["top"] < 400
-    page.find("#close").click()
-    assert page.boxes("#panel")[0]["top"] > 800
-
-
-def test_the_table_shows_every_pair_a_page_at_a_time(wide, browser):
-    page, seen = Page(browser, wide[1]), []
-    while page.find("#more").is_displayed():
-        page.each("#more", "e.click()")
+def test_the_table_shows_every_pair_a_page_at_a_time(browser, tmp_path):
+    names = [f"v{k}" for k in range(16)]
+    result = analysis(fit("full", names, "v3 --> v1"), fit("joint", names, "v3 --> v1"))
+    result.save(tmp_path)
+    page, seen = Page(browser, tmp_path), []
+    while page.each("#claims .more", "!e.hidden") == [True]:
+        page.each("#claims .more", "e.click()")
         assert len(page.pairs()) <= 100
         seen += page.pairs()
-    assert seen == list(zip(wide[0].claims.cause, wide[0].claims.effect, strict=True))
-    page.find("#earlier").click()
-    assert page.find("#count").text == "2,301 to 2,400 of 2,450 pairs"
+    assert seen == list(zip(result.claims.cause, result.claims.effect, strict=True))
+    page.find("#claims .earlier").click()
+    assert page.find("#claims .count").text == "101 to 200 of 240 pairs"
 
 
-def test_nothing_is_cut_off_in_silence(browser, tmp_path):
+def test_on_a_phone_the_answer_and_its_figures_fit(lagged, browser):
+    result, folder = lagged
+    page = Page(browser, folder, 390)
+    sentence = page.find("#result-sentence")
+    assert prose(str(result)).startswith(sentence.text)
+    assert sentence.text.startswith("rain raises river one step later by 0.")
+    assert page.boxes("#result-sentence")[0]["bottom"] < 400
+    for figure in ("#estimates-narrow", "#causes-narrow"):
+        assert_fits(page, figure, 390)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
+    allowed = {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}
+    browser.execute_cdp_cmd("Browser.grantPermissions", allowed)
+    page.find("[data-copy=result-sentence]").click()
+    assert browser.execute_script("return navigator.clipboard.readText()") == sentence.text
+
+
+def test_with_lags_every_part_speaks_of_columns(lagged, browser):
+    result, folder = lagged
+    page, claims = Page(browser, folder), result.claims
+    assert browser.get_log("browser") == []
+    assert_fits(page, "#estimates", 1280)
+    assert page.each("#canvas .node text") == ["rain", "river", "lake"]
+    assert page.each("#canvas .raises text") == ["lag 1", "lag 1"]
+    assert page.each("#causes [data-pair] text")[0] == "river raises lake one step later"
+    assert page.pairs() == list(zip(claims.cause, claims.effect, strict=True))
+    assert page.column("lag") == list(map(str, claims.lag))
+    cells = page.each("#heat-map [data-pair]", "e.dataset.pair")
+    assert sorted(cells) == sorted(page.each("#claims tbody tr", "e.dataset.pair"))
+
+    pick = "(e.dispatchEvent(new Event('click', {bubbles: true})), "
+    pick += "document.querySelector('#explanation h3').textContent)"
+    asked = page.each("#heat-map [data-pair]", pick)
+    assert len(set(asked)) == len(claims) == 12
+    assert "Is rain a cause of river one step later?" in asked
+    assert set(page.each("#canvas .edge", pick)) == {"Their edge in the full graph"}
+    page.each(".node[data-variable='{}']".format(result.pag.nodes.index("river")), pick)
+    causes, effects = page.each("#explanation section:not(:last-child) li:first-child button")
+    assert (causes, effects) == ("rain one step earlier", "lake one step later")
+    assert re.search(r"rain +river +1 +>?\d+% +likely cause", printed(browser))
+
+
+def test_a_column_lists_all_that_it_may_cause_and_what_is_ruled_out(browser, tmp_path):
     effects = [f"effect{k}" for k in range(12)]
     star = fit("full", ["hub", *effects], *(f"hub --> {name}" for name in effects))
-    notes = tuple(f"Warning {k}: {'Take care. ' * 20}" for k in range(9))
-    analysis(star, *[replace(star, kind="joint")] * 20, data_notes=notes).save(tmp_path)
+    known = Knowledge([["hub"], effects])
+    analysis(star, *[replace(star, kind="joint")] * 20, knowledge=known).save(tmp_path)
     page = Page(browser, tmp_path)
-    assert page.boxes("#notes li")[-1]["bottom"] < page.boxes("#notes")[0]["bottom"]
     page.find(".node[data-variable='0']").click()
     assert sorted(page.each("#explanation section:nth-child(2) button")) == sorted(effects)
+    assert page.each("#explanation section")[0].endswith("Your knowledge rules out every column.")
 
 
-def test_the_keyboard_reaches_the_graph(hostile, browser):
-    from selenium.webdriver import ActionChains, Keys
+def test_an_explanation_is_one_key_from_each_row_edge_and_cell_and_back(hostile, browser):
+    from selenium.webdriver import Keys
 
-    page = Page(browser, hostile[1])
-    browser.execute_script("arguments[0].focus()", page.find("[data-save=graph-file]"))
-    ActionChains(browser).send_keys(Keys.TAB, Keys.ARROW_LEFT, Keys.ENTER).perform()
-    assert page.sentences()[:2] == ["Their edge in the full graph", str(hostile[0].pag.edges[-1])]
+    result, folder = hostile
+    page, nodes = Page(browser, folder), result.pag.nodes
+    page.unfold()
+    ways = {  # The stop before a part, the keys that lead on from it, and where they arrive.
+        "nav a:last-child": ([Keys.TAB, Keys.DOWN], page.each("#causes g", "e.dataset.pair")[1]),
+        "[data-save=graph-file]": ([Keys.TAB, Keys.LEFT], page.each(".edge", "e.dataset.pair")[-1]),
+        "#claims th:last-child button": ([Keys.TAB], page.each("#claims tr", "e.dataset.pair")[1]),
+        "#map summary": ([Keys.TAB, Keys.RIGHT, Keys.DOWN, Keys.DOWN], "3 2"),
+    }
+    page.each("#finding :is(.notes, details)", "e.remove()")
+    for before, (keys, pair) in ways.items():
+        page.each(before, "e.focus()")
+        assert page.press(*keys) == pair
+        assert page.press(Keys.ENTER) == "explanation"
+        cause, effect = (prose(nodes[int(k)]) for k in pair.split())
+        assert f"Is {cause} a cause of {effect}?" in page.sentences()
+        assert page.press(Keys.ESCAPE) == pair
 
 
 def test_each_figure_is_saved_as_svg(hostile, browser, tmp_path):
@@ -347,12 +440,12 @@ def test_filter(wide, browser):
             == f"The first 15 of 98 pairs that match the filter “{typed.strip()}”"
         )
         assert all(name in pair for pair in page.pairs())
-    assert (page.filter("absent"), page.pairs()) == ("No variable matches “absent”.", [])
+    assert (page.filter("absent"), page.pairs()) == ("No column matches “absent”.", [])
     page.filter("X10")
     browser.get("about:blank")
     browser.back()
-    typed = page.find("#filter").get_property("value")
-    wait_until(lambda: ("X10" in page.find("#count").text) == (typed == "X10"), 5)
+    typed = page.find("#claims input").get_property("value")
+    wait_until(lambda: ("X10" in page.find("#claims .count").text) == (typed == "X10"), 5)
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -366,14 +459,14 @@ def test_fifty_long_names_stay_legible(wide, browser, width):
     )
     assert len(set(page.each("#heat-map [data-variable]"))) == 50
     size = "parseFloat(getComputedStyle(e).fontSize) * Math.hypot(e.getCTM().a, e.getCTM().b)"
-    assert min(page.each("svg text", size)) > 10
+    causes, hidden = ("#causes-narrow", ".wide") if width < 760 else ("#causes", ".narrow")
+    assert min(page.each(f"svg text:not({hidden} text)", size)) > 10
     spare = "e.parentNode.querySelector('rect').getBBox().width - e.getBBox().width"
     assert min(page.each(".node text", spare)) > 0
-    names, axis = page.boxes("#causes tspan"), page.boxes("#causes g path")
-    assert max(box["right"] for box in names) < min(box["left"] for box in axis)
+    assert_fits(page, causes, width)
     assert min(page.each("#heat-map [text-anchor=end]", "e.getBBox().x")) > 0
     assert max(box["right"] for box in page.boxes("td[data-column=score] span")) < width
-    page.find("#ranking tbody tr").click()
+    page.find("#claims tbody tr").click()
     (box,) = page.boxes("#panel")
     assert 0 <= box["top"] < 400 < box["bottom"] <= 800
     assert box["right"] <= width
@@ -426,7 +519,7 @@ def test_a_print_holds_every_claim_of_a_cause(each_browser, tmp_path):
     assert all("Marginals" in page for page in text.split("\f") if re.search(row, page, re.M))
     assert len(re.findall(r"% / \d+%", text)) == 13
     assert "prevent_cycles" in text
-    assert len(each_browser.find_elements("css selector", "#ranking tbody tr")) == 15
+    assert len(each_browser.find_elements("css selector", "#claims tbody tr")) == 15
 
 
 def test_a_large_graph_prints_in_legible_parts(wide, browser):

@@ -1,12 +1,12 @@
 // The pairs that pairs.py wrote, and helpers to show them. Names only ever become text nodes.
 const data = JSON.parse(document.getElementById("data").textContent);
-const { names, says, phrases } = data;
+const { names, present, says, phrases } = data;
 const rows = data.rows.map((row, rank) => ({ ...row, rank, key: `${row.cause} ${row.effect}` }));
 const rowOf = new Map(rows.map((row) => [row.key, row]));
 const cellText = (row, column) => phrases[row.cells[data.columns.indexOf(column)]] ?? "";
 
 const find = (selector) => document.querySelector(selector);
-const findAll = (selector) => [...document.querySelectorAll(selector)];
+const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function element(tag, attributes, ...children) {
   const made = document.createElement(tag);

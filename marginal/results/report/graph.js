@@ -63,24 +63,4 @@ document.addEventListener("click", ({ target }) => {
   if (!canvas.contains(target) && target.closest("[data-pair], [data-variable]")) revealPicked();
 });
 
-// The graph is one stop for Tab. Arrow keys move among its variables and edges.
-const parts = [...graph.querySelectorAll(".node"), ...graph.querySelectorAll(".edge")];
-const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
-graph.setAttribute("role", "group");
-graph.setAttribute("aria-description", "Arrow keys move, and Enter explains.");
-parts.forEach((part, k) => {
-  part.setAttribute("role", "button");
-  part.setAttribute("tabindex", k ? -1 : 0);
-  part.addEventListener("keydown", (event) => {
-    if (event.key in STEPS) {
-      const next = parts.at((k + STEPS[event.key]) % parts.length);
-      for (const other of parts) other.setAttribute("tabindex", other === next ? 0 : -1);
-      next.focus();
-    } else if (event.key === "Enter" || event.key === " ") {
-      part.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-    } else {
-      return;
-    }
-    event.preventDefault();
-  });
-});
+reachByKeys(graph, [...findAll(".node", graph), ...findAll(".edge", graph)]);

@@ -1,4 +1,4 @@
-// Saving figures, and the first view.
+// Saving figures, copying text, and the first view.
 for (const button of findAll("[data-save]")) {
   button.addEventListener("click", () => {
     const holder = document.getElementById(button.dataset.save);
@@ -9,9 +9,17 @@ for (const button of findAll("[data-save]")) {
   });
 }
 
+for (const button of findAll("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const holder = document.getElementById(button.dataset.copy);
+    getSelection().selectAllChildren(holder); // So Ctrl-C works where the clipboard is barred.
+    await navigator.clipboard.writeText(holder.textContent.trim().replace(/\s+/g, " "));
+    button.textContent = "Copied";
+  });
+}
+
 keepWordsWhole(find("main"));
-const leadingKey = find("#finding [data-pair]")?.dataset.pair ?? rows[0].key;
-explainPair(...leadingKey.split(" "));
-drawTable();
+explainPair(...(panel.dataset.first || rows[0].key).split(" "));
+for (const table of tables) table.draw();
 zoomTo(Math.max(fittingScale(), LEGIBLE));
 revealPicked();

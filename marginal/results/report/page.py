@@ -7,55 +7,58 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from pcalg_bridge.graphs import NO_TIER, SAMPLE_SIZE, lay_out, sample_svg
+from pcalg_bridge.graphs import NO_TIER, SAMPLE_SIZE, sample_svg
 
-from ...scores import HEADLINE
-from ..columns import shown_in
 from ..findings import Findings
-from ..prose import claims, sentences, sizes
+from ..prose import claims, question, sentences, sizes
 from ..prose import vocabulary as words
+from ..prose.claims import Pair
 from ..prose.methods_paragraph import methods_text
 from ..prose.terminal import claims_text, printable
 from . import figures
-from .causes import causes_svg, learned_pairs
+from .causes import causes_figure, learned_pairs, trial_design
+from .estimates import estimates_figure
 from .graph import Graph
-from .pairs import mapped_variables, pairs_data
+from .notes import Notes
+from .pairs import mapped_variables, pairs_data, table_columns
+from .shapes import Figure
 
 _MOST_LEADING, _MOST_DRAWN = 12, 300  # Claims in the first figure, and in the folded one.
+_MOST_RANKED = 5  # In a notebook.
 
 
 def report_files(result: Findings) -> dict[str, str]:
     """The page, and its graph by itself."""
-    drawing, mapped = lay_out(result.pag, result.main.tiers), mapped_variables(result)
-    graph = Graph(result, drawing)
+    graph, mapped, opening = Graph(result), mapped_variables(result), _opening(result)
     standalone = graph.svg(keyed=True)
     accuracy = None if result.accuracy is None else result.accuracy.table
-    learned = learned_pairs(result)
+    trials, learned, notes = opening["trials"], opening["learned"], opening["notes"]
+
+    def figure_of(pairs: list[Pair]) -> Figure | None:
+        return causes_figure(result, pairs, notes) if pairs else None
+
     page = _render(
         "report.html",
         result,
-        notes=sorted(
-            _later_notes(result), key=result.data_notes.__contains__
-        ),  # The graph's first.
-        trials=causes_svg(result, claims.trial_pairs(result)),
-        learned=len(learned),
-        most_leading=_MOST_LEADING,
-        leading=_captioned(result, learned[:_MOST_LEADING]),
-        every=_MOST_LEADING < len(learned) <= _MOST_DRAWN and _captioned(result, learned),
+        **opening,
+        trial_figure=figure_of(trials),
+        leading_figure=figure_of(opening["leading"]),
+        whole_figure=figure_of(learned) if _MOST_LEADING < len(learned) <= _MOST_DRAWN else None,
         graph=graph.svg(keyed=False),
         standalone=standalone,
         edge_key=graph.key,
-        edges=sentences.edges_by_stability(result),
-        tiers=[] if drawing.bands else _tiers(result),
+        edges=[edge for edge in sentences.edges_by_stability(result) if graph.has_edge(*edge[1])],
+        tiers={} if graph.drawing.bands or result.lags.any() else _tiers(result),
         counts=claims_text(result.relations, result.truth, result.truth_covers),
-        columns=shown_in(result, "page"),
-        data=pairs_data(result, mapped),
+        tables=table_columns(result, "page"),
+        data=pairs_data(result, mapped, notes),
         mapped=len(mapped),
         heat_map=figures.heat_map(result, mapped),
         consistency=result.main.consistency.to_dict("records"),
         bars=figures.consistency(result),
         roc=accuracy is not None and figures.roc(result),
-        accuracy=accuracy is not None and accuracy.reindex(HEADLINE).dropna().to_dict("index"),
+        accuracy=accuracy is not None
+        and accuracy.reindex(figures.RANKINGS).dropna().to_dict("index"),
         failures=Counter((fit.kind, fit.error) for fit in result.fits if fit.error).most_common(),
         methods=methods_text(result).split("\n\n"),
     )
@@ -63,29 +66,41 @@ def report_files(result: Findings) -> dict[str, str]:
 
 
 def notebook_html(result: Findings) -> str:
-    graph = Graph(result, lay_out(result.pag, result.main.tiers)).svg(keyed=True)
-    learned = learned_pairs(result)
+    causes, effects = result.ranked_pairs
+    is_learned = (result.is_claim & (result.main.settled == 0))[causes, effects]
     return _render(
         "notebook.html",
         result,
-        notes=_later_notes(result),
-        leading=claims.trial_pairs(result) + learned[:_MOST_LEADING],
-        more=len(learned[_MOST_LEADING:]),
-        columns=shown_in(result, "notebook"),
-        graph=graph,
+        **_opening(result),
+        tables=table_columns(result, "notebook"),
+        ranked=np.column_stack([causes, effects])[is_learned][:_MOST_RANKED].tolist(),
+        graph=Graph(result).svg(keyed=True),
     )
 
 
-def _captioned(result: Findings, pairs: list[claims.Pair]) -> tuple[str, str]:
-    """The figure of these claims, and its caption."""
-    uncertain = [pair for pair in pairs if not result.main.settled[pair]]
-    key = sizes.SIZE_MEANING if result.has_model else sentences.score_in_brief(result)
-    return causes_svg(result, pairs), f"{claims.expected_wrong(result, uncertain)} {key}"
-
-
-def _later_notes(result: Findings) -> list[str]:
-    """Those that follow the finding."""
-    return [note for note in result.notes if note not in result.first_warnings]
+def _opening(result: Findings) -> dict[str, Any]:
+    """What the page and the notebook both open with. The asked effect is not listed again."""
+    asked = result.question
+    asked_pair = None if asked is None else result.pair(asked.exposure, asked.outcome)
+    trials = [pair for pair in claims.trial_pairs(result) if pair != asked_pair]
+    learned = [pair for pair in learned_pairs(result) if pair != asked_pair]
+    leading, notes = learned[:_MOST_LEADING], Notes(result, trials, learned)
+    claimed = set(claims.listed_claims(result))
+    listed = [pair for pair in learned if pair in claimed]
+    return {
+        "asked": asked,
+        "asked_pair": asked_pair,
+        "estimates": None if asked is None else estimates_figure(result, asked, notes),
+        "trials": trials,
+        "trial_design": trial_design(result, trials),
+        "learned": learned,
+        "leading": leading,
+        "expected_wrong": claims.expected_wrong(
+            result, [pair for pair in leading if pair in claimed]
+        ),
+        "survival": sentences.survival_text(result, listed),
+        "notes": notes,
+    }
 
 
 def _tiers(result: Findings) -> dict[int, list[str]]:
@@ -97,11 +112,11 @@ def _render(template: str, result: Findings, **values: Any) -> str:
     page = _environment().get_template(template)
     return page.render(
         result=result,
-        names=result.pag.nodes,
         words=words,
         sentences=sentences,
         claims=claims,
         sizes=sizes,
+        question=question,
         **values,
     )
 

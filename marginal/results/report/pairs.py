@@ -19,24 +19,46 @@ from ..findings import Findings
 from ..prose import claims
 from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
+from .names import earlier_text, present_variable
+from .notes import Notes
 
+_OF_THE_RANKING = ("score", "against")
+_OF_EVERY_TABLE = ("cause", "effect", "lag", "true_ancestor")
 _MOST_VARIABLES = 50
 _MOST_OF_A_KIND = 1000
 
 
+def table_columns(result: Findings, view: str) -> dict[str, list[Column]]:
+    """Those of the table of ``"claims"``, and of the ``"ranking"`` if that stands apart.
+
+    A score is one learner's, and can be low where the probability is high. So the two never share a
+    table.
+    """
+    columns = shown_in(result, view)
+    if np.isnan(result.probability).all():
+        return {"claims": columns}
+    tables = {"claims": [column for column in columns if column.name not in _OF_THE_RANKING]}
+    if claims.has_learned_pairs(result):
+        wanted = (*_OF_EVERY_TABLE, *_OF_THE_RANKING)
+        tables["ranking"] = [column for column in columns if column.name in wanted]
+    return tables
+
+
 def mapped_variables(result: Findings) -> list[int]:
-    """Those that come first among the claims, by tier and then in the table's order."""
+    """Those that come first among the claims, by time, by tier and then in the table's order."""
     by_rank = dict.fromkeys(np.column_stack(result.claim_pairs).ravel().tolist())
     tiers = np.where(result.main.tiers == NO_TIER, np.inf, result.main.tiers)
-    return sorted(list(by_rank)[:_MOST_VARIABLES], key=lambda k: (tiers[k], k))
+    return sorted(list(by_rank)[:_MOST_VARIABLES], key=lambda k: (-result.lags[k], tiers[k], k))
 
 
-def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
+def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, Any]:
     causes, effects = result.claim_pairs
     counted = _counted_as_a_cause(result)
     held = np.zeros(counted.shape, bool)
     held[np.ix_(mapped, mapped)] = True
-    for wanted in (np.ones_like(held), counted, np.triu(result.pag.amat) != 0):
+    is_joined = result.pag.amat != 0
+    edges = np.triu(is_joined) | (is_joined & ~result.is_claim.T)  # Each once, as a claim.
+    for wanted in (np.ones_like(held), counted, edges):
         first = np.flatnonzero(wanted[causes, effects])[:_MOST_OF_A_KIND]
         held[causes[first], effects[first]] = True
     kept = (held | held.T)[causes, effects]
@@ -70,15 +92,21 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
             "cells": numbered(*(column.text(i, j) for column in columns)),
             "section": packed(explainer.claim(i, j)),
             **_score(result, i, j),
+            **({"note": mark} if (mark := notes.mark((i, j))) else {}),
             **{name: True for name, holds in flags.items() if holds},
         }
 
-    edges = {(edge.source, edge.target) for edge in result.pag.edges}
-    nodes = result.pag.nodes
+    is_open = result.is_claim & (result.main.settled >= 0)
+    variables = range(len(result.columns))
     return {
-        "names": nodes,
+        "names": result.columns,
+        "variables": result.pag.nodes,
+        "earlier": [earlier_text(result, k) for k in variables],
+        "present": [present_variable(result, k) for k in variables],
+        "canBeCause": is_open.any(axis=1).tolist(),
+        "canBeEffect": is_open.any(axis=0).tolist(),
+        "someRuledOut": bool((result.is_claim & ~is_open).any()),
         "says": list(words.SAYS.values()),
-        "firstOrder": "score" if np.isnan(result.probability).all() else "probability",
         "pairCount": len(causes),
         "countedCount": int(counted.sum()),
         "leftOut": [np.flatnonzero(~holds).tolist() for holds in result.main.marginals.holds],
@@ -88,7 +116,7 @@ def pairs_data(result: Findings, mapped: list[int]) -> dict[str, Any]:
         "edges": {
             f"{i} {j}": packed(explainer.edge(i, j))
             for i, j in pairs
-            if (nodes[i], nodes[j]) in edges or (i < j and not result.pag.amat[i, j])
+            if i < j or not result.is_claim[j, i]  # One section serves both ways.
         },
         "phrases": list(phrases),
     }
@@ -99,13 +127,12 @@ def _counted_as_a_cause(result: Findings) -> np.ndarray:
     counted = (result.verdicts < VERDICTS.index("open")) | (result.relations.matrix == ANCESTRAL)
     for pair in claims.trial_pairs(result):
         counted[pair] = True
-    np.fill_diagonal(counted, False)
-    return counted
+    return counted & result.is_claim
 
 
 def _may_be_a_cause(result: Findings) -> np.ndarray:
-    """What a variable's panel lists: an open one needs a probability, or a score above 0."""
-    backed = ~np.isnan(result.probability) | (result.score > 0)
+    """What a variable's panel lists: an open one needs a probability, a link or a score above 0."""
+    backed = ~np.isnan(result.probability) | result.linked | (result.score > 0)
     is_open = result.verdicts == VERDICTS.index("open")
     return (result.verdicts < VERDICTS.index("open")) | (is_open & backed)
 
@@ -121,14 +148,15 @@ def _score(result: Findings, i: int, j: int) -> dict[str, str]:
 
 
 def _places(result: Findings, column: Column, pairs: Pairs) -> list[int]:
-    """Each pair's place when the highest value comes first. Equal values share a place.
+    """Each pair's place when the highest value comes first, from 1; 0 if it has no value.
 
-    Probabilities come in the order of ``claims``, and scores in that of ``ranking``.
+    Equal values share a place. But probabilities come in the order of ``claims``, and scores in
+    that of ``ranking``.
     """
     orders = {"probability": result.claim_pairs, "score": result.ranked_pairs}
     if column.name in orders:
         places = np.zeros(result.score.shape, int)
-        places[orders[column.name]] = np.arange(len(orders[column.name][0]))
+        places[orders[column.name]] = 1 + np.arange(len(orders[column.name][0]))
         return places[pairs].tolist()
     values = pd.Series(column.values[pairs], dtype=column.values.dtype)
-    return values.rank(method="dense", ascending=False, na_option="bottom").astype(int).tolist()
+    return values.rank(method="dense", ascending=False).fillna(0).astype(int).tolist()

@@ -25,7 +25,7 @@ function edgeTable(table) {
 }
 
 function marginalList([verdict, marginals]) {
-  const leftOut = (k) => data.leftOut[k].map((variable) => names[variable]).join(", ");
+  const leftOut = (k) => data.leftOut[k].map((variable) => data.variables[variable]).join(", ");
   const items = marginals.map((k) => element("li", {}, `without ${leftOut(k)}`));
   const heading = element("summary", {}, `Every marginal that says ${verdict} (${items.length})`);
   return element("details", {}, heading, element("ul", {}, ...items));
@@ -56,19 +56,20 @@ function show(sections, highlighted) {
 const edgeSelector = (a, b) => `.edge:is([data-pair="${a} ${b}"], [data-pair="${b} ${a}"])`;
 
 function explainPair(a, b, edgeFirst = false) {
-  const [forward, backward] = [rowOf.get(`${a} ${b}`), rowOf.get(`${b} ${a}`)];
-  pickedKey = `${a} ${b}`;
+  // With lags, only one way of a pair may be a claim.
+  const found = [rowOf.get(`${a} ${b}`), rowOf.get(`${b} ${a}`)].filter(Boolean);
+  pickedKey = found[0]?.key ?? `${a} ${b}`;
   const marked = [`[data-pair="${pickedKey}"]`, edgeSelector(a, b)];
-  marked.push(`[data-variable="${a}"]`, `[data-variable="${b}"]`);
-  if (!forward) {
+  marked.push(...[a, b].map((k) => `[data-variable="${present[k]}"]`));
+  if (!found.length) {
     const advice = `This page lacks ${names[a]} and ${names[b]}. Use marginal explain.`;
     return show([element("p", {}, advice)], marked);
   }
-  for (const path of forward.section.paths ?? []) {
+  for (const path of found[0].section.paths ?? []) {
     marked.push(...path.slice(1).map((node, k) => edgeSelector(path[k], node)));
   }
-  const claims = [forward, backward].map((row) => sectionOf(row.section, row.firm));
-  const edge = sectionOf(data.edges[forward.key] ?? data.edges[backward.key]);
+  const claims = found.map((row) => sectionOf(row.section, row.firm));
+  const edge = sectionOf(data.edges[`${a} ${b}`] ?? data.edges[`${b} ${a}`]);
   show(edgeFirst ? [edge, ...claims] : [...claims, edge], marked);
 }
 
@@ -81,46 +82,58 @@ function explainVariable(variable) {
     const body = entries.length ? element("ul", { class: `links ${kind}` }, ...entries) : nothing;
     return element("section", {}, element("h3", {}, heading), body);
   };
-  const figure = (row) => (row.score ? cellText(row, "probability") || row.score : "");
-  const claims = (own, other) =>
+  const figure = (row) => {
+    if (!row.score) return ""; // Knowledge settles it.
+    return data.columns.includes("probability") ? cellText(row, "probability") : row.score;
+  };
+  const claims = (own, label) =>
     rows
-      .filter((row) => row[own] === variable && row.mayBe)
-      .map((row) => [row.key, names[row[other]], `${cellText(row, "verdict")} ${figure(row)}`]);
-  const touching = `:is([data-pair^="${variable} "], [data-pair$=" ${variable}"])`;
+      .filter((row) => present[row[own]] === variable && row.mayBe)
+      .map((row) => [row.key, label(row), `${cellText(row, "verdict")} ${figure(row)}`]);
+  const causes = claims("effect", ({ cause }) => names[cause] + data.earlier[cause]);
+  const effects = claims(
+    "cause",
+    ({ cause, effect }) => names[effect] + data.earlier[cause].replace("earlier", "later"),
+  );
+  const copies = [...present.keys()].filter((k) => present[k] === variable);
+  const ends = copies.flatMap((k) => [`[data-pair^="${k} "]`, `[data-pair$=" ${k}"]`]);
+  const touching = `:is(${ends.join()})`;
   const edges = findAll(`#graph .edges ${touching}`).map((edge) => [
     edge.dataset.pair,
     edge.textContent,
     edge.nextElementSibling.textContent,
   ]);
-  const none = "No sign of any, which does not rule one out.";
+  const none = (possible) => {
+    if (!copies.some((k) => possible[k])) return "Your knowledge rules out every column.";
+    const among = data.someRuledOut ? " that your knowledge allows" : "";
+    return `No sign of any${among}, though a table can miss one.`;
+  };
   pickedKey = null;
   show(
     [
-      list(`What may cause ${names[variable]}`, claims("effect", "cause"), none),
-      list(`What ${names[variable]} may cause`, claims("cause", "effect"), none),
-      list("Its edges: how often joined / with these marks", edges, "It has none.", "edges"),
+      list(`What may cause ${names[variable]}`, causes, none(data.canBeEffect)),
+      list(`What ${names[variable]} may cause`, effects, none(data.canBeCause)),
+      list("Its edges: how often joined / with these ends", edges, "It has none.", "edges"),
     ],
     [`[data-variable="${variable}"]`, `.edge${touching}`],
   );
 }
 
-document.addEventListener("click", ({ target }) => {
+// A key takes the focus to the explanation, and Escape brings it back. A pointer leaves it alone.
+document.addEventListener("click", ({ target, detail }) => {
   const chosen = target.closest("[data-pair], [data-variable]");
   if (!chosen) return;
   const { pair, variable } = chosen.dataset;
   const [inPanel, isEdge] = [panel.contains(chosen), chosen.closest(".edge, .edges") !== null];
   if (pair) explainPair(...pair.split(" "), isEdge);
   else explainVariable(Number(variable));
-  panel.classList.add("open"); // It can cover the notes or the page, so it waits to be asked for.
-  if (inPanel) {
-    find("#explanation").focus({ preventScroll: true });
-  } else {
-    opener = document.activeElement;
-    revealFocus();
-  }
+  panel.classList.add("open"); // On a small screen it covers the page, so it waits to be asked for.
+  if (!inPanel) opener = document.activeElement;
+  const byKey = detail === 0;
+  if (inPanel || byKey) find("#explanation").focus({ preventScroll: true });
 });
 
-// The style sheet's scroll padding keeps it clear of the panel and of the table's headings.
+// The style sheet's scroll padding keeps it clear of the panel and of a table's headings.
 function revealFocus() {
   const focused = document.activeElement;
   if (focused.matches(":focus-visible") && !panel.contains(focused)) {
@@ -129,8 +142,9 @@ function revealFocus() {
 }
 
 function closePanel() {
-  if (panel.contains(document.activeElement)) opener?.focus();
+  const wasWithin = panel.contains(document.activeElement);
   panel.classList.remove("open");
+  if (wasWithin) opener?.focus();
 }
 
 document.addEventListener("focusin", revealFocus);

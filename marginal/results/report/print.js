@@ -32,16 +32,16 @@ function graphInParts() {
 }
 
 addEventListener("beforeprint", () => {
-  openedToPrint.push(...findAll("main > section details:not([open])"));
+  openedToPrint.push(...findAll("main details:not([open])"));
   for (const list of openedToPrint) list.open = true;
   canvas.style.setProperty("--printed-height", `${Math.min(natural.height, PAPER.height)}px`);
   find("#graph-parts").replaceChildren(...graphInParts());
-  drawPrintedTable();
+  for (const table of tables) table.drawToPrint();
 });
 
 addEventListener("afterprint", () => {
   for (const list of openedToPrint) list.open = false;
   openedToPrint = [];
   find("#graph-parts").replaceChildren();
-  drawTable();
+  for (const table of tables) table.draw();
 });

@@ -1,18 +1,33 @@
-// The table of claims. It draws a page of rows at a time, so thousands of pairs stay quick.
-const FIRST_ROWS = 15;
+// The tables of pairs. Each draws a page of rows at a time, so thousands of pairs stay quick.
 const PAGE_ROWS = 100;
-const headings = findAll("#ranking th");
-const filter = find("#filter");
-const view = { column: data.firstOrder, reversed: false, start: 0, rows: FIRST_ROWS };
+// What a table's heading says of its order by a column, and of the reverse.
+const ORDER_NAMES = {
+  cause: ["by cause, A to Z", "by cause, Z to A"],
+  effect: ["by effect, A to Z", "by effect, Z to A"],
+  lag: ["longest lag first", "shortest lag first"],
+  probability: ["most probable first", "least probable first"],
+  verdict: ["firmest cause first", "firmest cause last"],
+  size: ["largest size first, in standard deviations", "smallest size first, in standard deviations"],
+  score: ["most stable first", "least stable first"],
+  against: ["most often denied first", "least often denied first"],
+  true_ancestor: ["true causes first", "true causes last"],
+};
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-// Each column's first order, and the way in which that runs. Ties keep the order of the claims.
-const orders = {};
-for (const [column, places] of Object.entries(data.places)) {
-  orders[column] = [(a, b) => places[a.rank] - places[b.rank], "descending"];
+const isName = (column) => column === "cause" || column === "effect";
+
+// Ties keep the order of the claims.
+function compare(column, a, b) {
+  if (isName(column)) return byName(names[a[column]], names[b[column]]);
+  return data.places[column][a.rank] - data.places[column][b.rank];
 }
-orders.cause = [(a, b) => byName(names[a.cause], names[b.cause]), "ascending"];
-orders.effect = [(a, b) => byName(names[a.effect], names[b.effect]), "ascending"];
+
+// A row with nothing to sort by comes last, whichever way the order runs.
+function isBlank(column, row, reversed) {
+  if (column === "score") return reversed && !row.score;
+  if (column === "probability") return reversed && !cellText(row, column);
+  return !data.places[column][row.rank] || !cellText(row, column);
+}
 
 function forestPlot({ score, low, high }) {
   if (!score) return "";
@@ -22,34 +37,22 @@ function forestPlot({ score, low, high }) {
   return element("span", { class: "forest" }, range, point);
 }
 
-// Beside a probability a score is only evidence, and leaves its range to the explanation.
-function scoreCell({ score, low, high }) {
-  if (!score) return [];
-  if (data.firstOrder !== "score") return [score];
-  return [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)];
-}
-
 // The columns that hold more than their text.
 const richCells = {
   cause: (row) => [element("button", { class: "name" }, names[row.cause])],
   effect: (row) => [element("span", { class: "name" }, names[row.effect])],
-  score: scoreCell,
+  verdict: (row) => [
+    cellText(row, "verdict"),
+    row.note && (row.mayBe || row.counted) ? element("span", { class: "note" }, row.note) : "",
+  ],
+  score: ({ score, low, high }) =>
+    score ? [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)] : [],
   plot: (row) => [forestPlot(row)],
 };
 
 function cell(row, column) {
   if (column in richCells) return richCells[column](row);
-  return [cellText(row, column)];
-}
-
-function tableRow(row) {
-  const made = headings.map(({ className, dataset: { column } }) =>
-    element("td", { class: className, "data-column": column }, ...cell(row, column)),
-  );
-  const line = element("tr", { "data-pair": row.key }, ...made);
-  line.classList.toggle("firm", Boolean(row.firm));
-  line.classList.toggle("picked", row.key === pickedKey);
-  return line;
+  return [cellText(row, column)].filter(Boolean);
 }
 
 // Without case, accents, or the difference between a space, a dot, a hyphen and an underscore.
@@ -57,7 +60,7 @@ const folded = (text) =>
   text.normalize("NFKD").replace(/\p{M}/gu, "").toUpperCase().replace(/[\s_.-]+/g, " ").trim();
 const foldedNames = names.map(folded);
 
-// A whole name means that variable alone, so that X1 is not also X10.
+// A whole name means that column alone, so that X1 is not also X10.
 function matchingVariables(typed) {
   const wanted = folded(typed);
   if (names.includes(typed)) return names.map((name) => name === typed);
@@ -67,86 +70,113 @@ function matchingVariables(typed) {
 
 const commas = (count) => count.toLocaleString("en");
 
-function filterText() {
-  const typed = filter.value.trim();
-  return typed ? ` that match the filter “${typed}”` : "";
+class PairTable {
+  constructor(section) {
+    this.part = (selector) => section.querySelector(selector);
+    this.headings = findAll("th", section);
+    this.hasVerdicts = section.id === "claims";
+    this.firstRows = Number(section.dataset.rows);
+    this.view = { column: section.dataset.order, reversed: false, start: 0, rows: this.firstRows };
+
+    for (const heading of this.headings.filter(({ dataset }) => dataset.column in data.places)) {
+      heading.addEventListener("click", () => this.sortBy(heading.dataset.column));
+    }
+    this.part(".more").addEventListener("click", () => {
+      if (this.view.rows === this.firstRows) this.turnTo(0, this.firstRows);
+      else this.turnTo(this.view.start + PAGE_ROWS, 0);
+    });
+    this.part(".earlier").addEventListener("click", () => this.turnTo(this.view.start - PAGE_ROWS, 0));
+    this.part("input").addEventListener("input", () => this.restart());
+    // Going back may fill the box in, just after this event and without one of its own.
+    addEventListener("pageshow", () => setTimeout(() => this.restart()));
+  }
+
+  get typed() {
+    return this.part("input").value.trim();
+  }
+
+  get filterText() {
+    return this.typed ? ` that match the filter “${this.typed}”` : "";
+  }
+
+  // The rows that match the filter, as sorted.
+  foundRows() {
+    const [typed, { column, reversed }] = [this.typed, this.view];
+    const matches = matchingVariables(typed);
+    const found = rows.filter((row) => !typed || matches[row.cause] || matches[row.effect]);
+    const blank = (row) => isBlank(column, row, reversed);
+    return found.sort((a, b) => blank(a) - blank(b) || compare(column, a, b) * (reversed ? -1 : 1));
+  }
+
+  tableRow(row) {
+    const made = this.headings.map(({ className, dataset: { column } }) =>
+      element("td", { class: className, "data-column": column }, ...cell(row, column)),
+    );
+    const line = element("tr", { "data-pair": row.key }, ...made);
+    line.classList.toggle("firm", this.hasVerdicts && Boolean(row.firm));
+    line.classList.toggle("picked", row.key === pickedKey);
+    return line;
+  }
+
+  drawRows(shown, caption) {
+    this.part("tbody").replaceChildren(...shown.map((row) => this.tableRow(row)));
+    keepWordsWhole(this.part("tbody"));
+    this.part(".count").textContent = caption;
+  }
+
+  countText(shown, found) {
+    const { start } = this.view;
+    if (!found) return `No column matches “${this.typed}”.`;
+    if (shown === found) return `All ${commas(found)} pairs${this.filterText}`;
+    const range = start ? `${commas(start + 1)} to ${commas(start + shown)}` : `The first ${shown}`;
+    return `${range} of ${commas(found)} pairs${this.filterText}`;
+  }
+
+  draw() {
+    const [found, { column, reversed, start, rows: count }] = [this.foundRows(), this.view];
+    const shown = found.slice(start, start + count);
+    this.drawRows(shown, this.countText(shown.length, found.length));
+    this.part(".more").hidden = start + shown.length === found.length;
+    this.part(".earlier").hidden = start === 0;
+    for (const heading of this.headings) heading.removeAttribute("aria-sort");
+    const way = isName(column) === reversed ? "descending" : "ascending";
+    this.part(`th[data-column=${column}]`).setAttribute("aria-sort", way);
+    const order = ORDER_NAMES[column]?.[Number(reversed)];
+    this.part(".order").textContent = order ? `, ${order}` : "";
+  }
+
+  // The rows on show, and in the table of claims every other that the page counts as a cause.
+  drawToPrint() {
+    if (!this.hasVerdicts) return;
+    const [found, { start, rows: count }] = [this.foundRows(), this.view];
+    const shown = found.filter((row, k) => row.counted || (k >= start && k < start + count));
+    const all = rows.filter((row) => row.counted).length === data.countedCount;
+    const total = this.typed ? found.length : data.pairCount;
+    this.drawRows(
+      shown,
+      `${commas(shown.length)} of ${commas(total)} pairs${this.filterText}, with ` +
+        `${all ? "every one" : "the first of those"} that a verdict or the full graph counts as a ` +
+        "cause. The CSV files have all pairs.",
+    );
+  }
+
+  sortBy(column) {
+    this.view.reversed = this.view.column === column && !this.view.reversed;
+    this.view.column = column;
+    this.restart();
+  }
+
+  restart() {
+    this.view.start = 0;
+    this.draw();
+  }
+
+  // The focus goes to the first new row, since its button may have moved far down, or be gone.
+  turnTo(start, firstNew) {
+    Object.assign(this.view, { start, rows: PAGE_ROWS });
+    this.draw();
+    findAll("button", this.part("tbody"))[firstNew].focus();
+  }
 }
 
-// The rows that match the filter, as sorted.
-function foundRows() {
-  const typed = filter.value.trim();
-  const matches = matchingVariables(typed);
-  const found = rows.filter((row) => !typed || matches[row.cause] || matches[row.effect]);
-  const [compare] = orders[view.column];
-  const unscored = (row) => view.reversed && view.column === "score" && !row.score;
-  return found.sort((a, b) => unscored(a) - unscored(b) || compare(a, b) * (view.reversed ? -1 : 1));
-}
-
-function drawRows(shown, caption) {
-  const body = find("#ranking tbody");
-  body.replaceChildren(...shown.map(tableRow));
-  keepWordsWhole(body);
-  find("#count").textContent = caption;
-}
-
-function countText(shown, found) {
-  if (!found) return `No variable matches “${filter.value.trim()}”.`;
-  if (shown === found) return `All ${commas(found)} pairs${filterText()}`;
-  const range = `${commas(view.start + 1)} to ${commas(view.start + shown)}`;
-  return `${view.start ? range : `The first ${shown}`} of ${commas(found)} pairs${filterText()}`;
-}
-
-function drawTable() {
-  const found = foundRows();
-  const shown = found.slice(view.start, view.start + view.rows);
-  drawRows(shown, countText(shown.length, found.length));
-  find("#more").hidden = view.start + shown.length === found.length;
-  find("#earlier").hidden = view.start === 0;
-  for (const heading of headings) heading.removeAttribute("aria-sort");
-  const descending = (orders[view.column][1] === "descending") !== view.reversed;
-  const sorted = headings.find((heading) => heading.dataset.column === view.column);
-  sorted.setAttribute("aria-sort", descending ? "descending" : "ascending");
-}
-
-// The rows on show, and every other that the page counts as a cause.
-function drawPrintedTable() {
-  const found = foundRows();
-  const shown = found.filter((row, k) => row.counted || (k >= view.start && k < view.start + view.rows));
-  const all = rows.filter((row) => row.counted).length === data.countedCount;
-  const total = filterText() ? found.length : data.pairCount;
-  drawRows(
-    shown,
-    `${commas(shown.length)} of ${commas(total)} pairs${filterText()}, with ` +
-      `${all ? "every one" : "the first of those"} that a verdict or the full graph counts as a ` +
-      "cause. The CSV files have all pairs.",
-  );
-}
-
-function restart() {
-  view.start = 0;
-  drawTable();
-}
-
-// The focus goes to the first new row, since its button may have moved far down, or be gone.
-function turnTo(start, firstNew) {
-  Object.assign(view, { start, rows: PAGE_ROWS });
-  drawTable();
-  findAll("#ranking tbody button")[firstNew].focus();
-}
-
-for (const heading of headings.filter(({ dataset }) => dataset.column in orders)) {
-  heading.addEventListener("click", () => {
-    view.reversed = view.column === heading.dataset.column && !view.reversed;
-    view.column = heading.dataset.column;
-    restart();
-  });
-}
-
-find("#more").addEventListener("click", () => {
-  if (view.rows === FIRST_ROWS) turnTo(0, FIRST_ROWS);
-  else turnTo(view.start + PAGE_ROWS, 0);
-});
-find("#earlier").addEventListener("click", () => turnTo(view.start - PAGE_ROWS, 0));
-filter.addEventListener("input", restart);
-// Going back may fill the box in, just after this event and without one of its own.
-addEventListener("pageshow", () => setTimeout(restart));
+const tables = findAll(".pairs").map((section) => new PairTable(section));
