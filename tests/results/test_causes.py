@@ -132,7 +132,7 @@ def test_a_warning_that_voids_the_answer_comes_before_it(second):
 def test_each_note_stands_with_what_it_touches_under_the_summarys_number(second):
     notes = (
         Note("curves", "Long on a and d.", "Short on a and d.", columns="ad"),
-        Note("hidden factors", "Long on the claim.", "Short on the claim.", columns="ab"),
+        Note("missing codes", "Long on the claim.", "Short on the claim.", columns="a"),
         Note("weights", "Long on the table.", "Short on the table.", flags="--drop w"),
     )
     result = answered(second, {"ab": 0.9, "bc": 0.85}, notes=notes)
