@@ -134,10 +134,7 @@ def method_name(result: Findings) -> str:
 def what_ran(result: Findings) -> str:
     source = f"{result.source}: " if result.source else ""
     method = result.main.learner.title_in_full(result.main.settings, result.versions)
-    return (
-        f"{source}{result.rows:,} rows and {len(result.pag.nodes)} variables ({method}), fitted "
-        f"again on {count(len(result.fits) - 1, 'resample')}."
-    )
+    return f"{source}{result.rows:,} rows and {len(result.pag.nodes)} variables ({method})."
 
 
 def resamples_text(result: Findings) -> str:

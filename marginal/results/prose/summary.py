@@ -186,12 +186,11 @@ class _Summary:
 
     def _closing(self) -> list[str]:
         result = self._result
-        source = f"{result.source}: " if result.source else ""
         unshown = len(result.notes) - len(self._notes[:_MOST_NOTES])
         rest = f", with {count(unshown, 'more note' if self._notes else 'note')}" if unshown else ""
         return _text(2, _caution(result)) + _text(
             3,
-            f"{source}{result.rows:,} rows, {count(len(set(result.columns)), 'column')}.",
+            sentences.what_ran(result),
             sentences.confirmation_text(result),
             f"The report has the rest{rest}.",
         )
