@@ -130,8 +130,9 @@ def rule(parser: Parser) -> None:
 
 def truth(parser: Parser) -> None:
     group = parser.add_argument_group("scoring against a known truth")
-    group.add_argument("--truth", metavar="GRAPH", help="a file with the true DAG")
-    text = "its format, if its content does not show"
+    text = "a file with the true DAG; to test one that you drew, use analyze --dag"
+    group.add_argument("--truth", metavar="GRAPH", help=text)
+    text = "its format, or that of --dag, if the content does not show"
     group.add_argument("--truth-format", choices=list(PARSERS), help=text)
 
 

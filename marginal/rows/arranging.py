@@ -366,7 +366,7 @@ def _fixed_notes(
         f"before the rest: {quoted(unplaced)}. If one came later, as a final outcome does, put it "
         "in a tier after a column that changes."
     )
-    return [Note("fixed columns", long, short, unplaced, flags="--tier")]
+    return [Note("fixed columns", long, short, unplaced)]
 
 
 def _few_clusters_notes(structure: RowStructure, cluster: str | None) -> list[str]:
