@@ -296,7 +296,7 @@ def _badges_svg(strokes: list[Stroke], lines: list[Line]) -> list[str]:
         place = ahead = clear_place(points, [*curves[:k], *curves[k + 1 :], *taken], reach)
         if line.runs and (line.sign or line.label):  # The two share the place.
             lengths = lengths_along(points)
-            wanted = lengths[place] + np.array([[-_CHEVRON / 2], [_badge_size(line)[0] / 2 + 1]])
+            wanted = lengths[place] + np.array([[-_CHEVRON / 2], [_badge_size(line)[0] / 2 + 4]])
             place, ahead = np.abs(lengths - wanted).argmin(axis=1)
         if line.runs:
             parts.append(_chevron_svg(points, ahead, line))

@@ -142,8 +142,8 @@ def test_each_note_stands_with_what_it_touches_under_the_summarys_number(second)
         order = [
             "2 likely causes",
             "Note 2: Short on the table. Use --drop w Long on the table.",
-            "see note 1",
             "Note 1: Short on the claim. Long on the claim.",
+            "see note 1",
             "no listed claim Long on a and d.",
         ]
         assert sorted(order, key=said.index) == order
@@ -180,7 +180,7 @@ def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(s
         "without d (moves it most) 0.50",
         "without c -2.50",
         "without e -2.10",
-        "4 subsets of the columns (the marginals), as a histogram from -2.50 to 0.50",
+        "4 subsets of the columns as a histogram from -2.50 to 0.50",
     ]
 
     def size_at(x):
@@ -194,6 +194,19 @@ def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(s
     saved = text_of(figure(result, "estimates-file"))
     for said in ("The effect of a on b", "Change in b per unit of a", "100 rows", "c, d and e, wh"):
         assert said in saved
+
+
+def test_the_figure_of_an_effect_names_each_comparison(second):
+    levels = {"reference_level": "none", "effect_level": "dead"}
+    rows = tuple(
+        sized("ab", size, half=0.05)._replace(cause_level=level, **levels)
+        for level, size in (("low", 0.02), ("high", -0.2))
+    )
+    estimates = Estimates("a", "b", (Way(EARLIER, rows),))
+    said = text_of(figure(answered(second, {}, *rows, estimates=estimates), "estimates"))
+    assert re.match(r"For a = high \(vs none\) Adjusted for .* -20 \(-25 to -15\) Other", said)
+    assert "a = low (vs none) 2 (-3 to 7)" in said
+    assert said.endswith("-20 -10 0 10 Change in the share with b = dead, in percentage points")
 
 
 @pytest.mark.parametrize("claim", ["bc", "cb"])

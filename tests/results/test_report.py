@@ -87,14 +87,16 @@ def wide(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def lagged(tmp_path_factory):
-    """Rain raises the river one step later, which is asked for. The river raises the lake."""
+    """Rain raises the river one step later, which is asked for, and which the DAG lacks."""
     rng = np.random.default_rng(0)
     rain, river, lake = rng.normal(size=(3, 400))
     for t in range(1, 400):
         river[t] += 0.4 * river[t - 1] + 0.7 * rain[t - 1]
         lake[t] += 0.7 * river[t - 1]
     table = pd.DataFrame({"rain": rain, "river": river, "lake": lake})
-    result = analyze(table, lags=1, exposure="rain", outcome="river", resamples=50, n_jobs=1)
+    dag = [("rain[t-1]", "rain"), ("river[t-1]", "river"), ("river[t-1]", "lake")]
+    asked = {"exposure": "rain", "outcome": "river", "dag": dag}
+    result = analyze(table, lags=1, **asked, resamples=50, n_jobs=1)
     folder = tmp_path_factory.mktemp("lagged")
     result.save(folder)
     return result, folder
@@ -352,6 +354,21 @@ def test_on_a_phone_the_answer_and_its_figures_fit(lagged, browser):
     assert browser.execute_script("return navigator.clipboard.readText()") == sentence.text
 
 
+def test_the_users_dag_is_shown_with_its_violations(lagged, browser):
+    result, folder = lagged
+    page, violated = Page(browser, folder), result.dag_check.query("violated")
+    assert page.find("#your-dag h2").text.startswith(f"Your DAG fails {len(violated)} of its")
+    assert page.each("#violations td:last-child") == violated["mend"].tolist()
+    assert violated["mend"].iloc[0] == "rain[t-1] -> river"
+    for view in (page.find("#your-dag").text, result._repr_html_()):
+        assert "could be tested" in view
+        assert "It has no path for these likely claims: rain[t-1] causes river" in view
+    assert "rain[t-1] --> river, lacking" in page.each("#dag .edge title")
+    before = page.sentences()
+    page.find("#dag .node").click()  # Its numbers are not those of the full graph.
+    assert (page.sentences(), page.each("#dag .picked")) == (before, [])
+
+
 def test_with_lags_every_part_speaks_of_columns(lagged, browser):
     result, folder = lagged
     page, claims = Page(browser, folder), result.claims
@@ -361,6 +378,7 @@ def test_with_lags_every_part_speaks_of_columns(lagged, browser):
     assert page.each("#canvas .raises text") == ["lag 1", "lag 1"]
     assert page.each("#causes [data-pair] text")[0] == "river raises lake one step later"
     assert page.pairs() == list(zip(claims.cause, claims.effect, strict=True))
+    assert page.find("#claims h2").text.endswith("(effects on river come first)")
     assert page.column("lag") == list(map(str, claims.lag))
     cells = page.each("#heat-map [data-pair]", "e.dataset.pair")
     assert sorted(cells) == sorted(page.each("#claims tbody tr", "e.dataset.pair"))
@@ -525,8 +543,9 @@ def test_a_print_holds_every_claim_of_a_cause(each_browser, tmp_path):
 def test_a_large_graph_prints_in_legible_parts(wide, browser):
     page = Page(browser, wide[1])
     page.filter("X10")
-    assert "pairs that match the filter “X10”" in prose(printed(browser))
-    pages = printed(browser, "-bbox").split("<page ")
+    boxes = printed(browser, "-bbox")
+    assert "pairs that match the filter “X10”" in prose(re.sub("<[^>]*>", " ", boxes))
+    pages = boxes.split("<page ")
     enlarged = "".join(text for text in pages if ">enlarged:<" in text)
     found = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">(.*?)<', enlarged)
     legible = {word for top, bottom, word in found if float(bottom) - float(top) >= 7}

@@ -26,6 +26,7 @@ _WAYS = {
     LEARNED: "What the learned graphs imply",
     USERS_DAG: "What your DAG implies",
 }
+_ADJUSTED = "Adjusted for"
 _MOST_LEFT_OUT = 10  # Rows. The last stands for all the others, if there are more.
 _MOVERS = 2  # So many are marked, as the sentence names them.
 _MOST_TICKS = 6
@@ -78,15 +79,20 @@ def _parts(result: Findings, question: Estimates) -> dict[str, list[_Row]]:
     """The rows under each heading."""
     lead = question.lead
     others = [
-        _estimate(row, _contrast(result, row)) for row in question.reported.effects if row != lead
+        _estimate(row, _contrast(result, question, row))
+        for row in question.reported.effects
+        if row != lead
     ]
     parts = {
-        "Adjusted for": [_way(question, way) for way in question.ways],
+        _ADJUSTED: [_way(question, way) for way in question.ways],
         "As reported, but with one column left out": _left_out(question),
-        "As reported, but with several columns left out": _over_marginals(question),
+        "As reported, but in the marginals": _over_marginals(question),
         "Other comparisons, adjusted as the reported one": others,
     }
-    return {heading: rows for heading, rows in parts.items() if rows}
+    opening: dict[str, list[_Row]] = (
+        {f"For {_contrast(result, question, lead)}": []} if others else {}
+    )
+    return opening | {heading: rows for heading, rows in parts.items() if rows}
 
 
 def _way(question: Estimates, way: Way) -> _Row:
@@ -126,8 +132,9 @@ def _left_out(question: Estimates) -> list[_Row]:
         _Row(f"without {label}", sizes.figure(lead, each.size), [each.size])
         for label, each in zip(labels, named, strict=True)
     ]
-    if len(every) > _MOVERS:
-        rows[:_MOVERS] = [row._replace(colour=RUST, is_marked=True) for row in rows[:_MOVERS]]
+    marked = min(_MOVERS, len(every) - 1)
+    if marked > 0:
+        rows[:marked] = [row._replace(colour=RUST, is_marked=True) for row in rows[:marked]]
         rows[0] = rows[0]._replace(label=f"{rows[0].label} (moves it most)")
     rest = [each.size for each in every[len(named) :]]
     if rest:
@@ -140,7 +147,7 @@ def _over_marginals(question: Estimates) -> list[_Row]:
     if len(set(found)) < 2 or len(question.left_out) < 2:  # One column has had its row.
         return []
     label = f"{len(found):,} subsets of the columns"
-    remark = "(the marginals), as a histogram"
+    remark = "as a histogram"
     return [_Row(label, _span(question.lead, found), found, remark=remark)]
 
 
@@ -148,17 +155,25 @@ def _span(lead: Effect, found: Sequence[float]) -> str:
     return f"from {sizes.figure(lead, min(found))} to {sizes.figure(lead, max(found))}"
 
 
-def _contrast(result: Findings, row: Effect) -> str:
+def _has_several_shares(question: Estimates) -> bool:
+    return len({row.effect_level for row in question.reported.effects}) > 1
+
+
+def _contrast(result: Findings, question: Estimates, row: Effect) -> str:
     cause = sizes.cause_text(row, result.columns[result.pair(row.cause, row.effect)[0]])
-    return cause if row.effect_level is None else f"{cause} on {row.effect} = {row.effect_level}"
+    return f"{cause} on {sizes.effect_text(row)}" if _has_several_shares(question) else cause
 
 
 def _axis_title(result: Findings, question: Estimates) -> str:
+    """It names the levels that all rows share."""
     lead, (x, _) = question.lead, result.pair(question.exposure, question.outcome)
-    cause = sizes.cause_text(lead, result.columns[x])
-    given = f"per unit of {cause}" if lead.cause_level is None else f"with {cause}"
-    unit = "" if lead.effect_level is None else ", in percentage points"
-    return f"Change in {sizes.effect_text(lead)}{sizes.later_text(result, x)} {given}{unit}"
+    what = "the share" if _has_several_shares(question) else sizes.effect_text(lead)
+    said = f"Change in {what}{sizes.later_text(result, x)}"
+    if lead.cause_level is None:
+        said += f" per unit of {result.columns[x]}"
+    elif len(question.reported.effects) == 1:
+        said += f" for {sizes.cause_text(lead, result.columns[x])}"
+    return said if lead.effect_level is None else f"{said}, in percentage points"
 
 
 def _round_ticks(low: float, high: float) -> list[float]:
@@ -182,9 +197,9 @@ class _Figure:
         for heading, rows in self._parts.items():
             band, height = shapes.band(top, layout.width, heading)
             parts += band
-            if not top:
-                key = "Size (95% interval)"
-                parts.append(text(layout.width - 4, 14, key, f"{FAINT} {shapes.FLUSH_RIGHT}"))
+            if heading == _ADJUSTED:
+                style = f"{FAINT} {shapes.FLUSH_RIGHT}"
+                parts.append(text(layout.width - 4, top + 14, "Size (95% interval)", style))
             top += height
             for row in rows:
                 drawn, height = self._row(row, top)

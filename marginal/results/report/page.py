@@ -9,8 +9,9 @@ import numpy as np
 
 from pcalg_bridge.graphs import NO_TIER, SAMPLE_SIZE, sample_svg
 
+from ...dag import dag_svg
 from ..findings import Findings
-from ..prose import claims, question, sentences, sizes
+from ..prose import claims, dag, question, sentences, sizes
 from ..prose import vocabulary as words
 from ..prose.claims import Pair
 from ..prose.methods_paragraph import methods_text
@@ -80,7 +81,7 @@ def notebook_html(result: Findings) -> str:
 
 def _opening(result: Findings) -> dict[str, Any]:
     """What the page and the notebook both open with. The asked effect is not listed again."""
-    asked = result.question
+    asked, check = result.question, result.checked_dag
     asked_pair = None if asked is None else result.pair(asked.exposure, asked.outcome)
     trials = [pair for pair in claims.trial_pairs(result) if pair != asked_pair]
     learned = [pair for pair in learned_pairs(result) if pair != asked_pair]
@@ -91,6 +92,9 @@ def _opening(result: Findings) -> dict[str, Any]:
         "asked": asked,
         "asked_pair": asked_pair,
         "estimates": None if asked is None else estimates_figure(result, asked, notes),
+        "check": check,
+        "on_the_dag": check and dag.in_full(check, claims.firm_claims_by_name(result)),
+        "dag_drawing": check and dag_svg(check),
         "trials": trials,
         "trial_design": trial_design(result, trials),
         "learned": learned,
@@ -117,6 +121,7 @@ def _render(template: str, result: Findings, **values: Any) -> str:
         claims=claims,
         sizes=sizes,
         question=question,
+        dag=dag,
         **values,
     )
 

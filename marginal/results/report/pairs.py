@@ -107,6 +107,7 @@ def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, A
         "canBeEffect": is_open.any(axis=0).tolist(),
         "someRuledOut": bool((result.is_claim & ~is_open).any()),
         "says": list(words.SAYS.values()),
+        "outcome": result.main.settings.outcome,
         "pairCount": len(causes),
         "countedCount": int(counted.sum()),
         "leftOut": [np.flatnonzero(~holds).tolist() for holds in result.main.marginals.holds],

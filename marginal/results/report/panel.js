@@ -1,5 +1,6 @@
 // The explanation of a pair or a variable. Its sentences are those of `marginal explain`.
 const panel = find("#panel");
+const explained = find(".beside-panel"); // The user's DAG stands outside, with numbers of its own.
 let pickedKey = null;
 let opener = null; // What was last picked outside the panel.
 
@@ -50,7 +51,7 @@ function show(sections, highlighted) {
   keepWordsWhole(panel);
   panel.scrollTop = 0;
   for (const old of findAll(".picked")) old.classList.remove("picked");
-  for (const part of findAll(highlighted.join())) part.classList.add("picked");
+  for (const part of findAll(highlighted.join(), explained)) part.classList.add("picked");
 }
 
 const edgeSelector = (a, b) => `.edge:is([data-pair="${a} ${b}"], [data-pair="${b} ${a}"])`;
@@ -120,7 +121,7 @@ function explainVariable(variable) {
 }
 
 // A key takes the focus to the explanation, and Escape brings it back. A pointer leaves it alone.
-document.addEventListener("click", ({ target, detail }) => {
+explained.addEventListener("click", ({ target, detail }) => {
   const chosen = target.closest("[data-pair], [data-variable]");
   if (!chosen) return;
   const { pair, variable } = chosen.dataset;

@@ -13,6 +13,13 @@ const ORDER_NAMES = {
   true_ancestor: ["true causes first", "true causes last"],
 };
 
+function orderText(column, reversed) {
+  const order = ORDER_NAMES[column]?.[Number(reversed)];
+  const outcomeApart = data.outcome !== null && (column === "probability" || column === "score");
+  const apart = outcomeApart ? ` (effects on ${data.outcome} come ${reversed ? "last" : "first"})` : "";
+  return order ? `, ${order}${apart}` : "";
+}
+
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const isName = (column) => column === "cause" || column === "effect";
 
@@ -141,8 +148,7 @@ class PairTable {
     for (const heading of this.headings) heading.removeAttribute("aria-sort");
     const way = isName(column) === reversed ? "descending" : "ascending";
     this.part(`th[data-column=${column}]`).setAttribute("aria-sort", way);
-    const order = ORDER_NAMES[column]?.[Number(reversed)];
-    this.part(".order").textContent = order ? `, ${order}` : "";
+    this.part(".order").textContent = orderText(column, reversed);
   }
 
   // The rows on show, and in the table of claims every other that the page counts as a cause.
