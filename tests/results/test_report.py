@@ -216,7 +216,7 @@ def test_the_claims_and_the_ranking_have_a_table_each(hostile, browser):
     assert page.sort("probability") == "All pairs, most probable first"
     assert page.pairs() == first
 
-    effects = hostile[0].answers.effects
+    effects = [row for row in hostile[0].answers.effects if not np.isnan(row.size)]
     sizes = {(row.cause, row.effect): abs(row.size) * row.in_deviations for row in effects}
     largest_first = sorted(sizes.values(), reverse=True)
     for heading, expected in (("largest", largest_first), ("smallest", largest_first[::-1])):
