@@ -28,6 +28,7 @@ from .resampling import (
     run_groups,
 )
 from .results import Analysis, Checkpoints, discard
+from .rows import advising
 from .tables import NOTES, SOURCE
 
 
@@ -177,7 +178,8 @@ def analyze(
             done, versions = run_groups(groups, workers, checks, store)
 
     try:
-        check_most_succeeded(groups["main"], fits_of(done["main"]))
+        with advising(frame, knowledge, named, cluster=cluster, time=time):
+            check_most_succeeded(groups["main"], fits_of(done["main"]))
     except (InputError, FitError):
         if checkpoints is not None:
             discard(checkpoints)  # The remedy makes another run, so this one cannot resume.

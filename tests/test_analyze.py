@@ -246,7 +246,7 @@ def test_refuses_bad_settings(settings, cause):
         (lambda t: t.assign(a=np.exp(2 * t.a)), "skewed or heavy-tailed: 'a'"),
         (lambda t: t.assign(a=t.a.round()), "like codes: 'a'"),
         (lambda t: t.cumsum(), "depend on the row before"),
-        (lambda t: noise(300, "abcdefgh", 1).add(t.a, axis=0), "share one strong factor"),
+        (lambda t: noise(300, "abcdefgh", 1).add(t.a, axis=0), "hidden factors could explain"),
         (lambda t: t.assign(a=t.a.mask(t.index < 3, -999)), "--missing a=-999"),
         (lambda t: t.head(30), "30 rows are few"),
     ],

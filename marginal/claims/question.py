@@ -33,8 +33,9 @@ from .estimates import (
     clearest,
     like,
 )
+from .lags import present_of
 from .learned import adjustment_sets
-from .overlap import overlap_notes
+from .overlap import few_changes_notes, overlap_notes
 from .regression import Regressions
 from .roles import Roles, roles_of
 from .runs import Runs
@@ -112,7 +113,11 @@ def estimates_for(
     estimates = _with_sensitivity(estimates, fits, runs.main)
     if trial is not None:
         return replace(estimates, strongest=None), []
-    notes = overlap_notes(regressions, fits.x, fits.given(estimates.lead.adjusted_for))
+    given = fits.given(estimates.lead.adjusted_for)
+    present = present_of(runs.main)
+    own_past = next((column for column in given if present[column] == present[exposure]), None)
+    notes = few_changes_notes(regressions, exposure, own_past)
+    notes = notes or overlap_notes(regressions, exposure, given)
     return estimates, notes + _tier_notes(estimates, fits)
 
 

@@ -194,7 +194,7 @@ def _answers(result: Findings) -> list[Column]:
             "size",
             _standard_sizes(result),
             saved_in=(),
-            headings=_headings("Size (95% interval)") if result.effects_by_pair else {},
+            headings=_headings("Size if true (95% interval)") if result.effects_by_pair else {},
             cell=size_text,
         ),
     ]

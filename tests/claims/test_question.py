@@ -124,6 +124,12 @@ def test_with_lags_the_exposure_is_one_step_earlier():
     assert covers(result, 0.5) and prose(result).startswith("x raises y one step later by")
 
 
+def test_an_exposure_that_seldom_changes_is_doubted():
+    table = noise(200, "yz").assign(x=np.arange(200) // 40 % 2 == 1)
+    said = prose(analyze(table, lags=1, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK))
+    assert "where x changes, which is 4 times" in said and "in the same step" in said
+
+
 def test_a_randomised_exposure_has_the_trials_estimate(cohort):
     table = cohort.assign(x=np.arange(1000) % 2)
     known = Knowledge([["age", "weak", "idle"], ["m", "y"]], randomized=["x"])

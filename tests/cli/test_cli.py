@@ -26,7 +26,7 @@ def test_analyze_writes_what_python_returns(cli, simulated, result, table_file, 
     pd.testing.assert_frame_equal(pd.read_csv(out / "consistency.csv"), result.consistency)
     stored = json.loads((out / "result.json").read_text())
     assert stored["auc"] == pytest.approx(result.auc["auc"].to_dict())
-    assert (stored["format_version"], stored["seed"], stored["engine"]) == (3, 0, "fast")
+    assert (stored["format_version"], stored["seed"], stored["engine"]) == (4, 0, "fast")
     assert stored["options"]["prevent_cycles"]
     assert {"R", "pcalg"} < set(stored["versions"])
 
@@ -92,7 +92,8 @@ def test_a_ring_of_circles_is_not_passed_off_as_ancestry(cli, tmp_path):
     _, edges, errors = cli("pag", file, *flags)
     assert all(e in edges for e in ["X2 o-o X4", "X4 o-o X5", "X5 o-o X6", "X2 o-o X6"])
     _, summary, _ = cli("analyze", file, *flags, *QUICK, "--out", tmp_path / "out")
-    for text in (errors, summary):
+    assert summary.startswith("No stable cause.")
+    for text in (errors, " ".join(load_result(tmp_path / "out").notes)):
         assert "No causal graph fits this PAG: 12 of its 12 claims" in " ".join(text.split())
 
 
@@ -189,7 +190,7 @@ def test_a_covariance_file_in_each_command(cli, simulated, tmp_path):
     assert cli("pag", file, "--out", graph)[0] == cli("crosscheck", file, graph)[0] == 0
     assert read_pag(graph) == fci(table)
     code, output, _ = cli("analyze", file, *QUICK, "--out", tmp_path / "out")
-    assert (code, "cannot be resampled" in " ".join(output.split())) == (0, True)
+    assert (code, "no rows to redraw" in " ".join(output.split())) == (0, True)
     assert cli("compare", file, *QUICK)[0] == 0
     assert "suits only" in cli("pag", file, "--test", "mixed")[2]
 

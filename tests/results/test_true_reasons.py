@@ -192,7 +192,7 @@ class Facts:
             rf"This says that {X} is a cause of {X}\.": self.directed,
             rf"This says that {X} is not a cause of {X}, .*": lambda y, x: self.mark(x, y) == ARROW,
             r"This says that neither .*": lambda: self.mark(a, b) == self.mark(b, a) == ARROW,
-            r"This says that they are linked.*": lambda: (
+            r"This says that the fit joins them.*": lambda: (
                 self.mark(a, b) == self.mark(b, a) == CIRCLE
             ),
             r"The ([^:]*): (.*)\.": marks,
@@ -257,10 +257,10 @@ class Facts:
             return self.result.effects.set_index(["cause", "effect"]).loc[a, b]
 
         def sized(verb, size, low, high):
-            said = [float(figure) * (-1 if verb == "lowers" else 1) for figure in (size, low, high)]
+            said = [float(figure) * (-1 if verb == "lower" else 1) for figure in (size, low, high)]
             row = effect()
             is_clear = row.size_low * row.size_high > 0
-            assert is_clear == (verb in ("raises", "lowers"))
+            assert is_clear == (verb in ("raise", "lower"))
             figures = [row.size_low, row["size"], row.size_high]
             return sorted(said) == pytest.approx(figures, abs=(figures[2] - figures[0]) / 20)
 
@@ -268,7 +268,7 @@ class Facts:
             return (int(rows), ", ".join(re.findall(X, names))) == (150, effect().adjusted_for)
 
         patterns = {
-            rf"{a} (raises|lowers|makes no clear change in) {b}(?: by|:) (\S+) "
+            rf"{a} (?:may )?(raise|lower|makes no clear change in)s? {b}(?: by|:) (\S+) "
             r"\((\S+) to (\S+)\) per unit.*": sized,
             rf"{a} on {b}: no size, since (.*)\.": lambda why: effect().note == why,
             r"That is the size if .* has (\d+) rows, and is (.*)\.": adjusted,

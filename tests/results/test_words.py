@@ -176,8 +176,8 @@ def test_the_papers_check_names_the_column_that_breaks_a_claim():
     ]
     fits = [fit("full", "abcdef", *edges), *marginals, *[fit("joint", "abcdef", *edges)] * 20]
     said = prose(analysis(*fits))
-    assert "Marginal consistency: 1 of 2 claims survives" in said
-    assert "Leaving out e breaks a on b." in said
+    assert "Marginal consistency: 1 of 2 claims survive when" in said
+    assert "Without e, it denies that a causes b." in said
 
 
 @pytest.mark.parametrize("exposure", [None, "treatment"])

@@ -63,6 +63,10 @@ def pair_text(result: Findings, i: int, j: int) -> str:
     return f"{result.columns[i]} on {result.columns[j]}{sizes.later_text(result, i)}"
 
 
+def that_text(result: Findings, i: int, j: int) -> str:
+    return f"that {result.columns[i]} causes {result.columns[j]}{sizes.later_text(result, i)}"
+
+
 def is_firm(result: Findings, i: int, j: int) -> bool:
     return verdict(result, i, j) in _FIRM
 
@@ -197,7 +201,9 @@ def truth_text(result: Findings) -> str:
     true, likely = likely_in_truth(result.accuracy, result.probability)
     is_open = result.accuracy.covered & (result.main.settled == 0) & result.is_claim
     causes = count(int(result.accuracy.truth[is_open].sum()), "cause")
-    return f"The truth bears out {true} of {likely}, and has {causes}." if likely else ""
+    if not likely:
+        return ""
+    return f"By the true DAG, which has {causes}, {true} of {likely} likely claims are right."
 
 
 def expected_wrong(result: Findings, pairs: list[Pair]) -> str:
@@ -345,7 +351,7 @@ def _learners_text(result: Findings, i: int, j: int) -> str:
 
 
 def _as_a_cause(result: Findings, i: int) -> str:
-    return result.columns[i] + sizes.later_text(result, i).replace("later", "earlier")
+    return sizes.variable_text(result, result.pag.nodes[i])
 
 
 def _on_outcome(result: Findings, pair: Pair) -> bool:

@@ -101,11 +101,12 @@ class Explainer:
         elif not result.main.settled[i, j]:
             return Section(heading, "No claim", [_NO_CLAIM])
         answer = claims.answer(result, i, j)
+        sized = sizes.pair_sentences(result, i, j, sure=claims.is_firm(result, i, j))
         checks = [self._unaided(i, j), self._truth(i, j)]
         if result.main.settled[i, j]:
-            lines = [self._known(i, j), *sizes.pair_sentences(result, i, j), *checks]
+            lines = [self._known(i, j), *sized, *checks]
             return Section(heading, answer, [line for line in lines if line])
-        lines = [*sizes.pair_sentences(result, i, j), *claims.evidence(result, i, j)]
+        lines = [*sized, *claims.evidence(result, i, j)]
         if result.verdicts[i, j] <= VERDICTS.index("open") or result.randomized[i]:
             lines += result.notes_on(i, j)
         score = result.main.score[i, j]
@@ -168,7 +169,8 @@ class Explainer:
             why = f"{pair[1]} is no later than the randomisation of {pair[0]}"
         else:
             why = "it follows from the causes that you required"
-        return f"Your knowledge settles this, so it counts as no finding: {why}."
+        source = sentences.what_is_known(result).capitalize()
+        return f"{source} settles this, so it counts as no finding: {why}."
 
     def _verdict(self, i: int, j: int) -> tuple[str, list[list[int]]]:
         pag, verdict = self._result.pag, self._result.relations.matrix[i, j]

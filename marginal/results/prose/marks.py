@@ -19,7 +19,7 @@ _MEANINGS = {
     "-->": "{a} is a cause of {b}",
     "o->": "{b} is not a cause of {a}, so {a} causes {b}, or they share a hidden cause, or both",
     "<->": "neither causes the other, and they share a hidden cause",
-    "o-o": "they are linked, and the data do not say how",
+    "o-o": "the fit joins them, and leaves both ends open",
 }
 # For the mark at j on the edge i - j. engine/orientation/rules.py says what u and v are.
 _RULES = {
@@ -96,7 +96,8 @@ class Reasons:
         if reason == "none":
             return self._undecided(i, j)
         if reason == "knowledge":
-            return "your knowledge says so"
+            is_later = self._result.lags[j] < self._result.lags[i]
+            return "it is at a later time" if is_later else "your knowledge says so"
         if reason == "unshown":
             return "you required this edge, though the data do not show it"
         if reason == "declined":

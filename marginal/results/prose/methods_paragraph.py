@@ -86,7 +86,7 @@ def _gaps(result: Findings) -> list[str]:
 
 def _knowledge(result: Findings) -> list[str]:
     knowledge, said = result.knowledge, []
-    if knowledge is None:
+    if knowledge is None or (result.lags.any() and not result.unaided):
         return []
     tiers = [[name for name in tier if name in result.pag.nodes] for tier in knowledge.tiers]
     if result.lags.any():  # Every time has the same order within it.

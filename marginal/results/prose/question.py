@@ -13,7 +13,7 @@ from ...claims import (
 )
 from ..findings import Findings
 from . import sizes
-from .vocabulary import chance, count, joined, percent
+from .vocabulary import chance, count, joined, percent, steps
 
 _WAYS = {
     NO_ADJUSTMENT: "unadjusted",
@@ -32,6 +32,9 @@ def result_sentence(result: Findings, question: Estimates) -> str:
         return f"{said}."
     size, _, interval = said.rpartition(" (")
     said = f"{size} (95% interval {interval}, in {count(lead.rows, 'row')}"
+    contrasts = sum(not math.isnan(row.size) for row in question.reported.effects)
+    if contrasts > 1:
+        said += f" (the clearest of {contrasts} contrasts)"
     x, y = result.pair(question.exposure, question.outcome)
     if result.randomized[x]:
         return f"{said}, by randomisation."
@@ -47,7 +50,8 @@ def other_levels(result: Findings, question: Estimates) -> list[str]:
 
 def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> str:
     """What the answer is adjusted for, and why. It names the `most` first columns of a list."""
-    lead, exposure, way = question.lead, question.exposure, question.reported.adjustment
+    lead, way = question.lead, question.reported.adjustment
+    exposure = "it" if result.lags.any() else question.exposure
     if math.isnan(lead.size):
         return ""
     found = [name for name in lead.adjusted_for if name in question.found_earlier]
@@ -63,7 +67,7 @@ def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> s
         why = f"which by the data alone {'does' if len(found) == 1 else 'do'} not follow {exposure}"
     else:
         why = f"which do not follow {exposure} ({len(found)} by the data alone)"
-    adjusted = f"adjusted for {joined(lead.adjusted_for, most)}"
+    adjusted = f"adjusted for {_adjusted_names(result, lead, most)}"
     said = f"That is {adjusted if lead.adjusted_for else 'not adjusted'}, {why}."
     later = [name for name in question.later if name not in lead.adjusted_for]
     if later and not result.lags.any():
@@ -109,16 +113,20 @@ def left_out_text(question: Estimates) -> str:
     lead, marginals = question.lead, question.over_marginals
     if not question.left_out:
         return ""
+    reported = _change(lead, lead.size)
     movers = [
         f"{_change(lead, each.size)} without {each.column}"
         for each in question.left_out[:_MOST_MOVERS]
+        if _change(lead, each.size) != reported
     ]
-    most = "which moves it most" if len(movers) == 1 else "which move it most"
-    said = f"The change of {_change(lead, lead.size)} becomes {joined(movers)}"
-    said += f", {most}." if len(question.left_out) > len(movers) else "."
-    if len(set(marginals)) < 2:
+    said = f"The change stays at {reported} whichever column is left out."
+    if movers:
+        most = ", which moves it most" if len(movers) == 1 else ", which move it most"
+        has_others = len(question.left_out) > len(movers)
+        said = f"The change of {reported} becomes {joined(movers)}{most if has_others else ''}."
+    low, high = (sizes.figure(lead, end(marginals or [0]), "+") for end in (min, max))
+    if low == high:
         return said
-    low, high = (sizes.figure(lead, end(marginals), "+") for end in (min, max))
     ways = count(len(marginals), "way")
     return f"{said} Over {ways} of leaving columns out, it ranges from {low} to {high}."
 
@@ -131,6 +139,17 @@ def reverse_text(result: Findings, question: Estimates) -> str:
     return (
         f"But the data point the other way: {question.outcome} is a cause of {question.exposure} "
         f"with probability {chance(result.probability[y, x])}."
+    )
+
+
+def _adjusted_names(result: Findings, row: Effect, most: int) -> str:
+    """With lags, the columns of one time are named together."""
+    by_lag: dict[int, list[str]] = {}
+    for place in map(result.pag.nodes.index, row.adjusted_for):
+        by_lag.setdefault(int(result.lags[place]), []).append(result.columns[place])
+    return ", and for ".join(
+        joined(by_lag[lag], most) + (f" {steps(lag)} earlier" if lag else "")
+        for lag in sorted(by_lag)
     )
 
 

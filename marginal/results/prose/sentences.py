@@ -8,7 +8,7 @@ from ...ancestry import ANCESTRAL
 from ...claims import survival_of
 from ...scores import ROWS, STABLE, Run
 from ..findings import Findings
-from . import claims
+from . import claims, sizes
 from .terminal import verification_text
 from .vocabulary import (
     FIRM_EDGE,
@@ -85,30 +85,32 @@ def survival_text(result: Findings, pairs: list[claims.Pair]) -> str:
             f"Marginal consistency: with columns left out, {percent(agreeing / made)} of "
             f"{learner}'s conclusions match those from all."
         )
-    verb = "survives" if 1 in (survival.surviving, survival.checked) else "survive"
+    held = f"{survival.surviving:,} of {survival.checked:,} claims survive"
+    if survival.checked == 1:
+        held = "the claim survives" if survival.surviving else "the claim does not survive"
     said = [
-        f"Marginal consistency: {survival.surviving:,} of {count(survival.checked, 'claim')} "
-        f"{verb} when {learner} runs again with columns left out ({marginals:,} ways)."
+        f"Marginal consistency: {held} when {learner} runs again with columns left out "
+        f"({marginals:,} ways)."
     ]
     if survival.culprit is not None:
-        broken = _some_pairs(result, survival.broken_by_culprit)
-        said.append(f"Leaving out {survival.culprit} breaks {broken}.")
+        broken = _some_claims(result, survival.broken_by_culprit)
+        said.append(f"Without {sizes.variable_text(result, survival.culprit)}, it denies {broken}.")
     if survival.denied_in_full:
-        denied = _some_pairs(result, survival.denied_in_full)
-        said.append(f"Even with all columns it denies {denied}.")
+        denied = _some_claims(result, survival.denied_in_full)
+        said.append(f"Even with all columns, it denies {denied}.")
     return " ".join(said)
 
 
-def _some_pairs(result: Findings, pairs: list[claims.Pair]) -> str:
-    more = f" and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
-    return f"{claims.pair_text(result, *pairs[0])}{more}"
+def _some_claims(result: Findings, pairs: list[claims.Pair]) -> str:
+    more = f", and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
+    return f"{claims.that_text(result, *pairs[0])}{more}"
 
 
 def score_name(result: Findings) -> str:
     """Beside a probability, a score must say whose it is."""
     if not result.has_model:
         return "Its score"
-    return "FCI's own score, which falls whenever a resample loses the link,"
+    return "FCI's score alone, which stays low where FCI cannot tell,"
 
 
 def score_in_brief(result: Findings) -> str:
@@ -134,7 +136,8 @@ def method_name(result: Findings) -> str:
 def what_ran(result: Findings) -> str:
     source = f"{result.source}: " if result.source else ""
     method = result.main.learner.title_in_full(result.main.settings, result.versions)
-    return f"{source}{result.rows:,} rows and {len(result.pag.nodes)} variables ({method})."
+    rows = f"{result.rows:,} rows{' with their earlier times,' if result.lags.any() else ''}"
+    return f"{source}{rows} and {len(result.pag.nodes)} variables ({method})."
 
 
 def resamples_text(result: Findings) -> str:
@@ -152,14 +155,19 @@ def resamples_text(result: Findings) -> str:
     return joined(parts) or "no resamples"
 
 
+def what_is_known(result: Findings) -> str:
+    """With lags there is knowledge even if the user gave none."""
+    return "the order in time" if result.lags.any() and not result.unaided else "your knowledge"
+
+
 def graph_notes(result: Findings) -> list[str]:
     """How far the full graph itself can be trusted."""
     run, said = result.main, []
     known = int((run.settled != 0).sum())
     if known:
         said.append(
-            f"Your knowledge settles {known:,} of the ordered pairs. They count neither as "
-            "consistent nor as stable."
+            f"{what_is_known(result).capitalize()} settles {known:,} of the ordered pairs. They "
+            "count neither as consistent nor as stable."
         )
     orders, changed = count(len(run.other_orders), "other order"), run.order_changes > 0
     if changed.any():
@@ -240,13 +248,14 @@ def accuracy_text(result: Findings) -> str:
         chance = "better than chance"
     else:
         chance = "not clearly better than chance"
+    ranking = "FCI's ranking" if result.has_model else "the ranking"
     ahead = lead.auc > lead.baseline + 0.01
     link = "and" if ahead == (chance == "better than chance") else "but"
     scope = ""
     if result.main.settled.any():
         scope = f" on the {lead.pairs:,} pairs that knowledge leaves open"
     return (
-        f"Against the truth, the ranking is {chance}, {link} {'' if ahead else 'no '}better than "
+        f"Against the truth, {ranking} is {chance}, {link} {'' if ahead else 'no '}better than "
         f"correlation alone (AUC {lead.auc:.2f} against {lead.baseline:.2f}{scope})."
     )
 

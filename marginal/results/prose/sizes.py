@@ -8,7 +8,7 @@ import math
 
 from ...claims import Effect
 from ..findings import Findings
-from .vocabulary import count, joined, percent, steps_later
+from .vocabulary import count, joined, percent, steps
 
 SIZE_MEANING = (
     "A size is the total effect if the claim is true. It is linear, in the columns' own units, and "
@@ -59,12 +59,23 @@ def effect_text(row: Effect) -> str:
 
 def later_text(result: Findings, cause: int) -> str:
     """What follows the effect's name."""
-    return f" {steps_later(result.lags[cause])}" if result.lags[cause] else ""
+    if result.lags[cause]:
+        return f" {steps(result.lags[cause])} later"
+    has_copies = result.columns.count(result.columns[cause]) > 1
+    return " in the same step" if has_copies else ""
 
 
-def pair_sentences(result: Findings, i: int, j: int) -> list[str]:
+def variable_text(result: Findings, name: str) -> str:
+    """A variable of the graph, such as "rain 1 step earlier" for ``rain[t-1]``."""
+    if name not in result.pag.nodes or not result.lags[result.pag.nodes.index(name)]:
+        return name
+    place = result.pag.nodes.index(name)
+    return f"{result.columns[place]} {steps(result.lags[place])} earlier"
+
+
+def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
     """Every size of a pair, what it was adjusted for, and what could explain it away."""
-    said = [_sentence(result, row) for row in result.effects_by_pair.get((i, j), ())]
+    said = [_sentence(result, row, sure) for row in result.effects_by_pair.get((i, j), ())]
     row = result.clearest_effect(i, j)
     if row is None or math.isnan(row.size):
         return said
@@ -120,9 +131,9 @@ def with_unit(row: Effect, shown: str) -> str:
     return f"{shown} point" if shown.lstrip("+-") == "1" else f"{shown} points"
 
 
-def _sentence(result: Findings, row: Effect) -> str:
+def _sentence(result: Findings, row: Effect, sure: bool) -> str:
     reason = f", since {row.note}" if row.note and not math.isnan(row.size) else ""
-    return f"{statement(result, row)}{reason}."
+    return f"{statement(result, row, sure=sure)}{reason}."
 
 
 def _reference(row: Effect) -> str | None:

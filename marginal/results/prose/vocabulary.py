@@ -66,8 +66,8 @@ def chance(probability: float) -> str:
     return percent(probability)
 
 
-def steps_later(lag: int) -> str:
-    return "one step later" if lag == 1 else f"{lag} steps later"
+def steps(lag: int) -> str:
+    return "one step" if lag == 1 else f"{lag} steps"
 
 
 def number(value: float, digits: int = 2) -> str:
