@@ -25,7 +25,7 @@ from pcalg_bridge.errors import with_remedies
 from pcalg_bridge.independence import CheckedTable, pick_test, prepare
 from pcalg_bridge.notes import KINDS, Reach, as_note
 
-SEED = 2  # The detectors were tuned on 0 and 1.
+SEED = 3  # The detectors were tuned on lower seeds.
 CLEAN_KINDS = ("paper", "signed", "hubs", "sparse", "small", "noise", "mixed", "categories")
 _NO_TABLES = ("truth", ".cov.")
 
@@ -92,8 +92,8 @@ def public_tables(folder: Path) -> Iterator[CheckedTable]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clean", type=int, default=400)
-    parser.add_argument("--faulty", type=int, default=60, help="tables for each recipe")
+    parser.add_argument("--clean", type=int, default=320)
+    parser.add_argument("--faulty", type=int, default=50, help="tables for each recipe")
     parser.add_argument("--fitted", type=int, default=30, help="tables for each kind's harm")
     parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--data", type=Path, help="a folder of public tables")

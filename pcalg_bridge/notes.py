@@ -29,13 +29,14 @@ class Reach(enum.Enum):
     NONE = "none"  # It is background, for the report's details.
 
 
-# Every kind, the most harmful first. docs/notes.md has the measurements behind the order.
+# Those that can void the answer, then the rest, each with the most harmful first.
+# docs/notes.md has the measurements behind the order.
 KINDS = {
     "unknown randomised name": Reach.ANSWER,
     "doubtful randomisation": Reach.ANSWER,
+    "group id": Reach.ANSWER,
     "counts": Reach.ANSWER,
     "dependent rows": Reach.ANSWER,
-    "group id": Reach.ANSWER,
     "repeated rows": Reach.ANSWER,
     "few clusters": Reach.ANSWER,
     "unmatched marker": Reach.ANSWER,
@@ -43,19 +44,20 @@ KINDS = {
     "needs tiers": Reach.ANSWER,
     "hidden factors": Reach.CAUSE,
     "missing codes": Reach.EITHER,
+    "missed link": Reach.PAIRED,
+    "few rows": Reach.EVERY,
     "computed column": Reach.EITHER,
-    "case number": Reach.EITHER,
     "weights": Reach.EVERY,
     "losses": Reach.BOTH,
-    "missed link": Reach.PAIRED,
     "drifting columns": Reach.BOTH,
-    "outliers": Reach.BOTH,
-    "curves": Reach.BOTH,
     "coarse scales": Reach.BOTH,
-    "uneven gaps": Reach.BOTH,
-    "many gaps": Reach.BOTH,
     "few rows a level": Reach.BOTH,
+    "curves": Reach.BOTH,
+    "outliers": Reach.BOTH,
+    "many gaps": Reach.BOTH,
     "rare levels": Reach.BOTH,
+    "case number": Reach.EITHER,
+    "uneven gaps": Reach.BOTH,
     "misread cells": Reach.EITHER,
     "unfamiliar table": Reach.EVERY,
     "taken out": Reach.EVERY,
@@ -67,7 +69,6 @@ KINDS = {
     "few shared rows": Reach.BOTH,
     "unshown edge": Reach.BOTH,
     "unknown name": Reach.EVERY,
-    "few rows": Reach.EVERY,
     "learner's assumption": Reach.EVERY,
     "untested pcalg": Reach.EVERY,
     "earlier risk": Reach.BOTH,  # These two come from results that stored only the text.

@@ -4,7 +4,7 @@ Each pair of columns that some others separate gives one test. Holm's method all
 number, so a true DAG fails with a chance of at most alpha, where the test holds its size.
 
 One lacking edge can break several independences. So the violations are gone through from the
-strongest down, and one gets an edge of its own only if the edges so far leave it implied.
+strongest down, and one gets an edge of its own only if no worse one's edge would end it.
 """
 
 import math

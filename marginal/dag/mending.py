@@ -17,28 +17,29 @@ _MOST_SHARED = 20  # Beyond so many edges, each violation is simply given its ow
 def mends(
     dag: UsersDag, violated: Sequence[Statement], barred: Collection[Pair]
 ) -> dict[Statement, Mend]:
-    """`violated` has the worst first. No edge makes a cycle, or is one of the `barred` causes."""
+    """`violated` has the worst first, and each edge serves all later ones that it would end.
+
+    An edge has a direction only if the other would make a cycle, or is among the `barred` causes.
+    """
     graph = dag.graph()
     found: dict[Statement, Mend] = {}
+    count = 0
     for statement in violated:
         if statement in found:
             continue
         a, b, _ = statement
         ways = [pair for pair in ((a, b), (b, a)) if _is_allowed(graph, *pair, barred)]
-        rest = [each for each in violated if each not in found]
-        if len(set(found.values())) >= _MOST_SHARED:
-            rest = [statement]
-        ended = {way: _ended_by(graph, [way], rest) for way in ways}
-        if not ways:
-            new = [(f"({a} <-> {b})", end) for end in (a, b)]
-            mend, settled = (a, HIDDEN_CAUSE, b), _ended_by(graph, new, rest)
+        if len(ways) == 1:
+            mend = (ways[0][0], DIRECTED, ways[0][1])
         else:
-            cause, effect = max(ways, key=lambda way: len(ended[way]))
-            is_open = len(ways) == 2 and ended[a, b] == ended[b, a]
-            mend = (cause, EITHER_WAY if is_open else DIRECTED, effect)
-            new, settled = [(cause, effect)], ended[cause, effect]
-        graph.add_edges_from(new)
-        found |= dict.fromkeys(settled, mend)
+            mend = (a, EITHER_WAY if ways else HIDDEN_CAUSE, b)
+        ended, count = [statement], count + 1
+        if count <= _MOST_SHARED:
+            ended = [each for each in violated if each not in found]
+            hidden_cause = [(f"({a} <-> {b})", end) for end in (a, b)]
+            for edges in [[way] for way in ways] or [hidden_cause]:
+                ended = _ended_by(graph, edges, ended)
+        found |= dict.fromkeys(ended, mend)
     return found
 
 

@@ -3,7 +3,7 @@
 docs/tests.md has the rates. Most risks have one form. Two columns depend only through a third, the
 *middle*, but holding that one fixed removes less than all of their dependence. What is left is the
 *leak*, a partial correlation. Times the root of the rows, it shifts the test's z. A note touches
-the pairs with such a leak, unless they show no link, or one far stronger than the leak.
+the pairs with such a leak, if they show a link of its sign, and not one far stronger.
 """
 
 from collections import Counter
@@ -243,12 +243,12 @@ def _leaking(terms: Terms, middle: int, related: np.ndarray, leaks: np.ndarray) 
     with_middle = terms.correlation[middle, related]
     left = np.sqrt(np.maximum(1 - with_middle**2, 1e-6))
     given_middle = terms.correlation[cells] - np.outer(with_middle, with_middle)
-    given_middle = np.abs(given_middle / np.outer(left, left))
-    link = np.minimum(given_middle, np.abs(terms.partial[cells]))
+    given_middle /= np.outer(left, left)
+    link = np.minimum(np.abs(given_middle), np.abs(terms.partial[cells]))
     in_doubt = link <= _TIMES_THE_LEAK * np.abs(leaks) + _NOISE_Z * error
     # Across gaps, the test's estimate of a link can differ from this one.
     if np.isnan(terms.values[:, middle]).mean() < _SOME_GAPS:
-        in_doubt &= given_middle >= _SEEN_Z * error
+        in_doubt &= np.sign(leaks) * given_middle >= _SEEN_Z * error
     at_risk = (np.abs(leaks) > _SHIFT_OF_Z * error) & (names[:, None] != names)
     return _Leaks(terms.names[middle], names, at_risk, at_risk & in_doubt)
 

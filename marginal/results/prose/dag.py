@@ -77,7 +77,7 @@ def _verdict(check: DagCheck) -> list[list[str]]:
         worst = large[0]
         linked = f"{worst.a} and {worst.b} are linked"
         more = len({row.mend for row in large}) - 1
-        rest = f", and {count(more, 'more edge')}" if more else ""
+        rest = f", and up to {count(more, 'more edge')}" if more else ""
         return [
             [f"Your DAG fails {len(large):,} of its {tests}."],
             [
@@ -124,7 +124,7 @@ def _on_edges(check: DagCheck) -> str:
             f"{_evidence(worst)}. Adding {mend_text(worst)} would mend that{also}."
         )
     if len(by_edge) > _MOST_EDGES:
-        said.append(f"The rest need {count(len(by_edge) - _MOST_EDGES, 'more edge')}.")
+        said.append(f"The rest need up to {count(len(by_edge) - _MOST_EDGES, 'more edge')}.")
     if said:
         said.append(
             "A hidden common cause, a reversed arrow nearby, or a curved or coarsely measured "
