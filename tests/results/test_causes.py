@@ -141,8 +141,8 @@ def test_each_note_stands_with_what_it_touches_under_the_summarys_number(second)
         said = prose(re.sub("<[^>]*>", " ", view))
         order = [
             "2 likely causes",
-            "Note 2: Short on the table. Use --drop w Long on the table.",
             "Note 1: Short on the claim. Long on the claim.",
+            "Note 2: Short on the table. Use --drop w Long on the table.",
             "see note 1",
             "no listed claim Long on a and d.",
         ]

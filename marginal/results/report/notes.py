@@ -17,7 +17,8 @@ class Notes:
     first
         Those that come before the answer.
     with_answer
-        Those on the whole table, and on the effect that was asked for.
+        Those on the whole table, and on the effect that was asked for. If the claims come right
+        after the answer, their notes join this list, so that the numbers run in order.
     with_trials, with_claims
         Those on an effect of a randomised column, and on another pair that the page lists.
     background
@@ -39,10 +40,11 @@ class Notes:
 
         self.first = list(result.first_warnings)
         later = [note for note in numbered if note not in self.first]
+        claims_follow = question is None and result.checked_dag is None and not trials
         self.with_answer = [
             note
             for note in later
-            if note.reach in (Reach.ANSWER, Reach.EVERY) or note in on_question
+            if claims_follow or note.reach in (Reach.ANSWER, Reach.EVERY) or note in on_question
         ]
         on_pairs = [note for note in later if note not in self.with_answer]
         self.with_trials = [note for note in on_pairs if note in on_trials]
