@@ -53,9 +53,12 @@ def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
     said += sizes.later_text(result, i)
     if not sized or row is None or math.isnan(row.size_low):
         return said
-    if row.has_levels:
-        return f"{said}, though {sizes.short_text(row)}"
-    return f"{said}, by an unclear amount: {sizes.amount(row)} per unit"
+    changes = "changes" if is_firm(result, i, j) else "may change"
+    target = sizes.effect_text(row) + sizes.later_text(result, i)
+    return (
+        f"{sizes.cause_text(row, result.columns[i])} {changes} {target} by an unclear amount: "
+        f"{sizes.amount(row)}{' per unit' if row.cause_level is None else ''}"
+    )
 
 
 def pair_text(result: Findings, i: int, j: int) -> str:

@@ -39,7 +39,8 @@ def result_sentence(result: Findings, question: Estimates) -> str:
     if result.randomized[x]:
         return f"{said}, by randomisation."
     first = "" if result.main.settled[y, x] < 0 else f"{result.columns[x]} comes first and "
-    return f"{said}, if {first}nothing hidden confounds the two."
+    other = "else" if question.unsettled else "hidden"  # A column that is left out may, too.
+    return f"{said}, if {first}nothing {other} confounds the two."
 
 
 def other_levels(result: Findings, question: Estimates) -> list[str]:
