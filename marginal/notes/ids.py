@@ -46,13 +46,27 @@ def groups_note(
         )
         short = one_line("{} looks like an ID, not a measurement.", names, flags)
         return [Note("case number", long, short, names, flags=flags)]
-    flags = as_flags({"cluster": names[0]} | ({"drop": names[1:]} if names[1:] else {}))
+    remedy = {"cluster": names[0], "time": _time_of(frame, names[0], keep), "drop": names[1:]}
+    flags = as_flags({flag: value for flag, value in remedy.items() if value})
     long = (
         f"{lead}, and the rows of a group are not independent, so edges can be false and still "
         f"stable. To allow for that, add: {flags}"
     )
     short = one_line("Rows are grouped by {}, so links can be false.", names[:1], flags)
     return [Note("group id", long, short, names, flags=flags)]
+
+
+def _time_of(frame: pd.DataFrame, group: str, keep: Collection[str]) -> str | None:
+    """A column of evenly spaced times, at each of which a group has one row at most."""
+    for name, column in frame.items():
+        if name in keep or is_category(column.dtype) or not is_time_name(str(name)):
+            continue
+        steps = np.diff(np.unique(column.dropna().to_numpy(float)))
+        is_shared = len(frame) >= _FEWEST_NAMED * (len(steps) + 1)  # By many groups, unlike ages.
+        is_even = len(steps) > 1 and np.allclose(steps, steps[0])
+        if is_shared and is_even and not frame.duplicated([group, name]).any():
+            return str(name)
+    return None
 
 
 def _count_groups(name: str, column: pd.Series) -> int:

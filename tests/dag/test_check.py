@@ -84,7 +84,7 @@ def test_the_strength_of_categories_is_near_their_canonical_correlation(test):
 def test_with_many_rows_a_trivial_violation_is_kept_apart():
     check = checked(cohort(50_000, confounding=0.04), LACKING)
     assert check.violations and check.passes
-    assert "only by trivial links" in in_short(check)
+    assert "only trivially" in in_short(check)
 
 
 def test_what_cannot_be_tested_is_said():

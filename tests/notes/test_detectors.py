@@ -200,6 +200,8 @@ def test_a_group_of_uneven_blocks_gets_the_flag_for_clusters():
     chicks = np.repeat(np.arange(52), [12] * 49 + [2, 3, 7])
     notes = notes_on(with_levels(chicks).assign(Chick=chicks))
     assert list(notes) == ["group id"] and notes["group id"].flags == "--cluster Chick"
+    panel = with_levels(UNITS).assign(firm=UNITS, year=2000 + np.arange(ROWS) % 12)
+    assert notes_on(panel)["group id"].flags == "--cluster firm --time year"
 
 
 @pytest.mark.parametrize("name", ["hour", "Stunde"])

@@ -75,13 +75,13 @@ def _verdict(check: DagCheck) -> list[list[str]]:
         return [["Your DAG cannot be checked: it implies no independence, so it fits any table."]]
     if large:
         worst = large[0]
-        linked = f"{worst.a} and {worst.b} are linked"
+        dependent = f"{worst.a} and {worst.b} are dependent"
         more = len({row.mend for row in large}) - 1
         rest = f", and up to {count(more, 'more edge')}" if more else ""
         return [
             [f"Your DAG fails {len(large):,} of its {tests}."],
             [
-                f"{linked}{_given(worst)}{_evidence(worst)}: it lacks {mend_text(worst)}{rest}.",
+                f"{dependent}{_given(worst)}{_evidence(worst)}: it lacks {mend_text(worst)}{rest}.",
                 f"It lacks {mend_text(worst)}{_evidence(worst)}{rest}.",
                 f"It lacks {mend_text(worst)}.",
                 "The report names the edges that it lacks.",
@@ -89,7 +89,7 @@ def _verdict(check: DagCheck) -> list[list[str]]:
         ]
     if violations:
         lead = (
-            f"Your DAG fails {len(violations):,} of its {tests}, but only by trivial links "
+            f"Your DAG fails {len(violations):,} of its {tests}, but only trivially "
             f"(strength under {TRIVIAL:g})."
         )
         return [[lead], [f"The largest asks for {mend_text(violations[0])}.", ""]]
@@ -117,10 +117,10 @@ def _on_edges(check: DagCheck) -> str:
         by_edge.setdefault(row.mend, []).append(row)
     said = []
     for worst, *others in list(by_edge.values())[:_MOST_EDGES]:
-        link = "are linked" if worst.large else "have a trivial link"
+        found = "are dependent" if worst.large else "are dependent, though trivially"
         also = f", and {count(len(others), 'other violation')}" if others else ""
         said.append(
-            f"It has {worst.a} and {worst.b} as independent{_given(worst)}, but they {link}"
+            f"It has {worst.a} and {worst.b} as independent{_given(worst)}, but they {found}"
             f"{_evidence(worst)}. Adding {mend_text(worst)} would mend that{also}."
         )
     if len(by_edge) > _MOST_EDGES:
@@ -144,7 +144,7 @@ def _on_reach(check: DagCheck) -> str:
     if check.untested:
         said.append(f"The table has too few rows for {check.untested:,} more.")
     if tested + check.untested < check.pairs:
-        said.append("It allows any link in the others.")
+        said.append("It implies no independence for the others.")
     if check.detectable is not None:
         said.append(f"A lacking edge of a strength under {check.detectable:.2f} is often missed.")
     said.append(
