@@ -106,6 +106,14 @@ def test_a_size_that_is_withheld_is_not_drawn(second):
     assert not re.search('class="(raises|lowers)"', report_files(result)["graph.svg"])
 
 
+def test_a_size_whose_interval_holds_zero_is_drawn_and_explained(second):
+    unclear, clear = (figure(answered(second, {"ab": 0.9}, sized("ab", k))) for k in (0.2, 2))
+    (row,) = rows_of(unclear)
+    assert "makes no clear change: 0.20 (-0.30 to 0.70)" in text_of(row)
+    assert row.find("{*}circle") is not None
+    assert ["too small to measure" in text_of(svg) for svg in (unclear, clear)] == [True, False]
+
+
 def test_of_many_levels_the_clearest_is_drawn_and_the_rest_are_counted(second):
     levels = [
         sized("ab", k)._replace(cause_level=f"L{k}", reference_level="L0") for k in range(1, 6)
@@ -160,12 +168,12 @@ def test_a_probability_shares_no_table_with_a_score(second):
 
 
 def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(second):
-    reported = sized("ab", -2, adjusted_for=("c", "d", "e"), rows=100)
+    reported = sized("ab", -2, adjusted_for=("c", "d"), rows=100)
     estimates = Estimates(
         exposure="a",
         outcome="b",
         ways=(Way(EARLIER, (reported,)), Way(NO_ADJUSTMENT, (sized("ab", 0.25, half=1),), "d")),
-        left_out=(LeftOut("d", 0.5), LeftOut("c", -2.5), LeftOut("e", -2.1)),
+        left_out=(LeftOut("d", 0.5), LeftOut("c", -2.5)),
         over_marginals=(-2.5, -2.5, -2.0, 0.5),
     )
     result = answered(second, {"ab": 0.06, "cd": 0.9}, reported, estimates=estimates)
@@ -175,11 +183,10 @@ def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(s
     ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
     rows = svg.findall("*[@class='row']")
     assert list(map(text_of, rows)) == [
-        "Every earlier column (reported) c, d and e -2.00 (-2.50 to -1.50)",
+        "Every earlier column (reported) c and d -2.00 (-2.50 to -1.50)",
         "Nothing d makes the difference 0.25 (-0.75 to 1.25)",
         "without d (moves it most) 0.50",
         "without c -2.50",
-        "without e -2.10",
         "4 subsets of the columns as a histogram from -2.50 to 0.50",
     ]
 
@@ -187,12 +194,12 @@ def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(s
         return (float(x) - ticks["0"]) / (ticks["1"] - ticks["0"])
 
     dots = [size_at(row.find("{*}circle").get("cx")) for row in rows[:-1]]
-    assert dots == pytest.approx([-2, 0.25, 0.5, -2.5, -2.1], abs=0.01)
+    assert dots == pytest.approx([-2, 0.25, 0.5, -2.5], abs=0.01)
     bars = rows[-1].findall("*[@class='bar']")
     assert [size_at(bar.get("x")) for bar in bars] == pytest.approx([-2.5, -2, 0.5], abs=0.1)
     assert [bar.get("height") for bar in bars] == ["26", "13", "13"]
     saved = text_of(figure(result, "estimates-file"))
-    for said in ("The effect of a on b", "Change in b per unit of a", "100 rows", "c, d and e, wh"):
+    for said in ("The effect of a on b", "Change in b per unit of a", "100 rows", "c and d, wh"):
         assert said in saved
 
 

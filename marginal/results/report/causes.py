@@ -29,6 +29,10 @@ _NAME_EMS, _LABEL_EMS, _LEAST_WORDS_EMS = 27, 21, 18.5
 _MOST_SIZES = 4  # Of one pair. Beyond that, only the clearest is drawn.
 _MOST_OPEN = 5
 _TOP = 34
+_UNCLEAR = (
+    "A claim with no clear change says only that some path leads there. Its effect may be too "
+    "small to measure."
+)
 _BETWEEN_SIZES = 0.4  # In lines.
 
 
@@ -154,7 +158,8 @@ class _Figure:
                 parts.append(row)
                 top += height
         parts += self._axes(top)
-        key = shapes.prose_lines(self._key(), self._width - 8)
+        said = (self._on_confounders(), self._on_unclear_sizes())
+        key = [part for each in said for part in shapes.prose_lines(each, self._width - 8)]
         parts += shapes.stacked(4, top + 34, key, FAINT)
         return shapes.Body(parts, self._width, top + 24 + LINE * len(key))
 
@@ -201,7 +206,14 @@ class _Figure:
     def _is_backed(self, pair: Pair) -> bool:
         return self._is_learned(pair) and not self._result.assumes_no_confounder[pair]
 
-    def _key(self) -> str:
+    def _on_unclear_sizes(self) -> str:
+        for pair, rows in self._sizes.items():
+            sized = [row for row in rows if not math.isnan(row.size)]
+            if pair in self._firm and sized and not any(row.sign for row in sized):
+                return _UNCLEAR
+        return ""
+
+    def _on_confounders(self) -> str:
         backed = [self._is_backed(pair) for pair in self._labels if self._is_learned(pair)]
         if not any(backed):
             subject = "All assume" if len(backed) > 1 else "It assumes"
