@@ -63,7 +63,7 @@ def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> s
     elif not lead.adjusted_for:
         why = f"as no column is known to come before {exposure}"
     elif not found:
-        why = f"which by your knowledge {exposure} cannot cause"
+        why = f"which {exposure} is known not to cause"
     elif len(found) == len(lead.adjusted_for):
         why = f"which by the data alone {'does' if len(found) == 1 else 'do'} not follow {exposure}"
     else:

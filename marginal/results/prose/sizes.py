@@ -24,6 +24,8 @@ def short_text(row: Effect | None) -> str:
     if math.isnan(row.size_low):
         return "no size" if row.cause_level is None else f"{row.cause_level}: no size"
     contrast = "" if row.cause_level is None else f"{row.cause_level} vs {_reference(row)} "
+    if row.other_arms:  # Each has the level 1.
+        contrast = f"{row.cause} = {contrast}"
     target = "" if row.effect_level is None else f" {effect_text(row)}"
     if not row.sign:
         return f"{contrast}makes no clear change{f' in{target}' if target else ''}: {amount(row)}"

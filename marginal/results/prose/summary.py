@@ -138,6 +138,8 @@ class _Summary:
         unshown = len(self._learned) - len(shown)
         key = [f"claims.csv has {unshown:,} more."] if unshown else []
         key.append(claims.expected_wrong(result, shown))
+        if any(self._is_unclear(pair) for pair in shown):
+            key.append("A cause by way of other columns can be too weak to size.")
         if not result.has_model:
             key.append("1 means that every resample calls it a cause, and 0 that as many deny it.")
         elif not any(map(self._is_backed, shown)):
@@ -145,7 +147,7 @@ class _Summary:
         else:
             others = "." if all(map(self._is_backed, shown)) else "; the others assume none."
             key.append(_BACKED + others)
-        return lines + _text(2, *key, indent="  ")
+        return lines + _text(3, *key, indent="  ")
 
     def _row(self, pair: Pair, said: str, has_figure: bool = True) -> list[str]:
         result = self._result
@@ -160,6 +162,10 @@ class _Summary:
         lead = f"  {figure:>4}{'*' if self._is_backed(pair) else ' '} "
         first, *others = lines_of(said, indent=" " * len(lead), hanging="  ", most=2)
         return [line.replace(_GLUE, " ") for line in (lead + first[len(lead) :], *others)]
+
+    def _is_unclear(self, pair: Pair) -> bool:
+        row = self._result.clearest_effect(*pair)
+        return row is not None and row.size_low <= 0 <= row.size_high
 
     def _is_backed(self, pair: Pair) -> bool:
         result = self._result
