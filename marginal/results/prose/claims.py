@@ -7,12 +7,21 @@ import math
 
 import numpy as np
 
-from pcalg_bridge.notes import Note, Reach
-
 from ...ancestry import ANCESTRAL
-from ...claims import OPEN, POSSIBLE, VERDICTS, backed_by_fci, likely_in_truth, weakest_link
+from ...claims import OPEN, POSSIBLE, backed_by_fci, likely_in_truth, weakest_link
 from ...scores import STABLE
 from ..findings import Findings
+from ..listed import (
+    MOST_LINKS,
+    Pair,
+    effects_allowed_for,
+    firm_claims,
+    has_learned_pairs,
+    is_firm,
+    is_on_outcome,
+    open_links,
+    verdict,
+)
 from . import sizes
 from .vocabulary import RESAMPLES, chance, count, joined, number, percent
 
@@ -24,20 +33,13 @@ SCORE_CAUTION = (
     "A score is stability, not probability: if the data break the method's assumptions, a wrong "
     "claim can be stable."
 )
-MOST_LINKS = 6  # That a view names.
 _MOST_NAMED = 4
-_FIRM = ("known cause", "likely cause", "stable cause")
-Pair = tuple[int, int]
-
-
-def verdict(result: Findings, i: int, j: int) -> str:
-    return VERDICTS[result.verdicts[i, j]]
 
 
 def verb(result: Findings, i: int, j: int) -> str:
     """What stands between the two bare names. It asserts no more than the verdict does."""
     action = {1: "raise", -1: "lower"}.get(result.signs[i, j], "cause")
-    if verdict(result, i, j) in _FIRM:
+    if is_firm(result, i, j):
         return f"{action}s"
     if verdict(result, i, j) in ("possible cause", "leans to a cause"):
         return f"may {action}"
@@ -70,60 +72,10 @@ def that_text(result: Findings, i: int, j: int) -> str:
     return f"that {result.columns[i]} causes {result.columns[j]}{sizes.later_text(result, i)}"
 
 
-def is_firm(result: Findings, i: int, j: int) -> bool:
-    return verdict(result, i, j) in _FIRM
-
-
-def with_verdict(result: Findings, *verdicts: str) -> list[Pair]:
-    """The pairs that have one of these verdicts, in the order of ``claims``."""
-    causes, effects = result.claim_pairs
-    kept = np.isin(result.verdicts[causes, effects], [VERDICTS.index(each) for each in verdicts])
-    return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
-
-
-def firm_claims(result: Findings) -> list[Pair]:
-    """Those that the headline counts."""
-    return with_verdict(result, "likely cause", "stable cause")
-
-
-def firm_claims_by_name(result: Findings) -> list[tuple[str, str]]:
-    """The `firm_claims`, by the names of their variables."""
-    return [(result.pag.nodes[i], result.pag.nodes[j]) for i, j in firm_claims(result)]
-
-
 def firm_name(result: Findings) -> str:
     """What a key calls the firm claims. Without a model, a trial's can still be likely."""
     verdicts = {verdict(result, *pair) for pair in firm_claims(result)}
     return " or ".join(sorted(verdicts)) or ("likely cause" if result.has_model else "stable cause")
-
-
-def listed_claims(result: Findings) -> list[Pair]:
-    """The firm claims, and those that are more likely true than not."""
-    return with_verdict(
-        result, "likely cause", "stable cause", "possible cause", "leans to a cause"
-    )
-
-
-def has_learned_pairs(result: Findings) -> bool:
-    """Whether any claim is left to the learners, by knowledge and by randomisation."""
-    return bool((result.is_claim & (result.main.settled == 0))[~result.randomized].any())
-
-
-def trial_pairs(result: Findings) -> list[Pair]:
-    """Each randomised column with each column that it could cause, whatever the verdict."""
-    causes, effects = result.claim_pairs
-    kept = result.randomized[causes] & (result.main.settled[causes, effects] >= 0)
-    return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
-
-
-def leading_notes(result: Findings) -> list[Note]:
-    """Those that are shown with the answer: on the whole table, or on a pair that is listed."""
-    shown = [*listed_claims(result), *trial_pairs(result), *open_links(result)[:MOST_LINKS]]
-    if result.question is not None:
-        shown.append(result.pair(result.question.exposure, result.question.outcome))
-    touching = {note for pair in shown for note in result.notes_on(*pair)}
-    on_the_table = (Reach.ANSWER, Reach.EVERY)
-    return [note for note in result.notes if note.reach in on_the_table or note in touching]
 
 
 def caution(result: Findings) -> str:
@@ -218,27 +170,11 @@ def expected_wrong(result: Findings, pairs: list[Pair]) -> str:
     return f"Expect {amount} of these {len(pairs):,} to be wrong."
 
 
-def open_links(result: Findings) -> list[Pair]:
-    """The linked pairs that could be a cause and have no listed claim, the firmest links first.
-
-    Those of the outcome lead. A pair's first variable is its likelier cause.
-    """
-    claimed = result.verdicts < VERDICTS.index("open")
-    could_be = result.is_claim & (result.main.settled == 0) & ~result.randomized[:, None]
-    is_open = result.linked & could_be & ~claimed & ~claimed.T
-    causes, effects = (side[is_open[result.claim_pairs]] for side in result.claim_pairs)
-    pairs: dict[frozenset[int], Pair] = {}
-    for pair in zip(causes.tolist(), effects.tolist(), strict=True):
-        pairs.setdefault(frozenset(pair), pair)
-    firmness = np.where(result.missed_links, np.inf, np.nan_to_num(result.main.edge_stability))
-    return sorted(pairs.values(), key=lambda pair: (not _on_outcome(result, pair), -firmness[pair]))
-
-
 def open_links_text(result: Findings, most: int = MOST_LINKS) -> str:
     """Without those of `outcome_text`."""
     links = []
     for i, j in open_links(result):
-        if not _on_outcome(result, (i, j)):
+        if not is_on_outcome(result, (i, j)):
             first, second = (i, j) if result.lags[i] else sorted((i, j))
             link = f"{result.columns[first]} and {result.columns[second]}"
             curved = " (not by a straight line)" if result.missed_links[i, j] else ""
@@ -254,7 +190,7 @@ def outcome_text(result: Findings, most: int = 20) -> str:
     for i, j in sorted(
         open_links(result), key=lambda pair: -np.nan_to_num(result.probability[pair])
     ):
-        if _on_outcome(result, (i, j)):
+        if is_on_outcome(result, (i, j)):
             remark = "" if np.isnan(result.probability[i, j]) else chance(result.probability[i, j])
             remark = "not by a straight line" if result.missed_links[i, j] else remark
             named.append(_as_a_cause(result, i) + (f" ({remark})" if remark else ""))
@@ -307,13 +243,6 @@ def evidence(result: Findings, i: int, j: int) -> list[str]:
     return said
 
 
-def effects_allowed_for(result: Findings) -> int:
-    """For how many of a trial's effects its probabilities were lowered; 0 if they were not."""
-    outcome = result.main.settings.outcome
-    unnamed = sum(result.pag.nodes[j] != outcome for _, j in trial_pairs(result))
-    return unnamed if unnamed > 1 and result.answers is not None and result.answers.robust else 0
-
-
 def trial_probability_text(result: Findings) -> str:
     """Where the probabilities of a randomised column come from."""
     outcome, unnamed = result.main.settings.outcome, effects_allowed_for(result)
@@ -355,7 +284,3 @@ def _learners_text(result: Findings, i: int, j: int) -> str:
 
 def _as_a_cause(result: Findings, i: int) -> str:
     return sizes.variable_text(result, result.pag.nodes[i])
-
-
-def _on_outcome(result: Findings, pair: Pair) -> bool:
-    return result.pag.nodes[pair[1]] == result.main.settings.outcome

@@ -23,6 +23,7 @@ from ...ancestry import (
 )
 from ...claims import VERDICTS
 from ...scores import EDGE_KINDS
+from .. import listed
 from ..findings import Findings
 from . import claims, sentences, sizes, terminal
 from . import vocabulary as words
@@ -101,7 +102,7 @@ class Explainer:
         elif not result.main.settled[i, j]:
             return Section(heading, "No claim", [_NO_CLAIM])
         answer = claims.answer(result, i, j)
-        sized = sizes.pair_sentences(result, i, j, sure=claims.is_firm(result, i, j))
+        sized = sizes.pair_sentences(result, i, j, sure=listed.is_firm(result, i, j))
         checks = [self._unaided(i, j), self._truth(i, j)]
         if result.main.settled[i, j]:
             lines = [self._known(i, j), *sized, *checks]

@@ -7,6 +7,7 @@ from pcalg_bridge import Knowledge
 from ...ancestry import ANCESTRAL
 from ...claims import survival_of
 from ...scores import ROWS, STABLE, Run
+from .. import listed
 from ..findings import Findings
 from . import claims, sizes
 from .terminal import verification_text
@@ -68,7 +69,7 @@ def consistency_text(result: Findings) -> str:
     )
 
 
-def survival_text(result: Findings, pairs: list[claims.Pair]) -> str:
+def survival_text(result: Findings, pairs: list[listed.Pair]) -> str:
     """The paper's check on the listed `pairs`, or else on all pairs; empty without marginals."""
     marginals = len(result.main.marginals.numbers)
     if not marginals:
@@ -101,7 +102,7 @@ def survival_text(result: Findings, pairs: list[claims.Pair]) -> str:
     return " ".join(said)
 
 
-def _some_claims(result: Findings, pairs: list[claims.Pair]) -> str:
+def _some_claims(result: Findings, pairs: list[listed.Pair]) -> str:
     more = f", and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
     return f"{claims.that_text(result, *pairs[0])}{more}"
 

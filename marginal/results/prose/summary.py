@@ -10,9 +10,10 @@ from typing import NamedTuple
 from pcalg_bridge.notes import Note
 
 from ...claims import Effect
+from .. import listed
 from ..findings import Findings
+from ..listed import Pair
 from . import claims, dag, question, sentences, sizes
-from .claims import Pair
 from .terminal import lines_of
 from .vocabulary import chance, count, number
 
@@ -49,12 +50,12 @@ class _Summary:
     def __init__(self, result: Findings) -> None:
         self._result, asked = result, result.question
         self._asked = None if asked is None else result.pair(asked.exposure, asked.outcome)
-        listed = claims.listed_claims(result) if asked is None else claims.firm_claims(result)
+        pairs = listed.listed_claims(result) if asked is None else listed.firm_claims(result)
         self._learned = [
-            pair for pair in listed if not result.randomized[pair[0]] and pair != self._asked
+            pair for pair in pairs if not result.randomized[pair[0]] and pair != self._asked
         ]
-        self._trials = [pair for pair in claims.trial_pairs(result) if pair != self._asked]
-        self._notes = claims.leading_notes(result)
+        self._trials = [pair for pair in listed.trial_pairs(result) if pair != self._asked]
+        self._notes = listed.leading_notes(result)
         self._first = len(result.first_warnings[:_MOST_NOTES])  # Their kinds rank highest.
         self._survival = sentences.survival_text(result, self._learned)
 
@@ -90,7 +91,7 @@ class _Summary:
         check = self._result.checked_dag
         if check is None:
             return []
-        return _text(3, dag.in_short(check, claims.firm_claims_by_name(self._result)))
+        return _text(3, dag.in_short(check, listed.firm_claims_by_name(self._result)))
 
     def _note_lines(self, start: int, stop: int) -> list[str]:
         lines = []
@@ -118,13 +119,13 @@ class _Summary:
                 lines += self._row(pair, self._trial_text(pair, row), has_figure=place == 0)
         unshown = every_row - sum(map(len, by_pair.values()))
         key = [f"effects.csv has {unshown:,} more."] if unshown else []
-        tested = claims.effects_allowed_for(result)
+        tested = listed.effects_allowed_for(result)
         if tested:
             key.append(f"The probabilities allow for testing {tested} effects; intervals do not.")
         return lines + _text(2, *key, indent="  ")
 
     def _trial_text(self, pair: Pair, row: Effect) -> str:
-        return sizes.statement(self._result, row, sure=claims.is_firm(self._result, *pair))
+        return sizes.statement(self._result, row, sure=listed.is_firm(self._result, *pair))
 
     def _claim_lines(self, room: _Room) -> list[str]:
         result, shown = self._result, self._learned[: room.rows]
@@ -178,7 +179,7 @@ class _Summary:
         lines = []
         for text in (claims.outcome_text, claims.open_links_text):
             choices = (
-                lines_of(text(self._result, most)) for most in range(claims.MOST_LINKS, 0, -1)
+                lines_of(text(self._result, most)) for most in range(listed.MOST_LINKS, 0, -1)
             )
             lines += next((choice for choice in choices if len(choice) <= 2), [])
         return lines
@@ -217,7 +218,7 @@ def _caution(result: Findings) -> str:
             "Probabilities are learned from simulations, sizes are linear, and no unlisted cause "
             "is ruled out."
         )
-    if result.randomized.any() and not claims.has_learned_pairs(result):
+    if result.randomized.any() and not listed.has_learned_pairs(result):
         return "Probabilities come from the trial's test, and no unclear effect is ruled out."
     learned = " of a learned claim" if result.randomized.any() else ""
     return (

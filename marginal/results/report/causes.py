@@ -14,10 +14,11 @@ from pcalg_bridge.graphs import BOLD_WIDTH, svg_text, text_width, wrap
 
 from ...claims import LIKELY, OPEN, Effect
 from ...scores import STABLE
+from .. import listed
 from ..findings import Findings
+from ..listed import Pair
 from ..prose import claims, sentences, sizes
 from ..prose import vocabulary as words
-from ..prose.claims import Pair
 from . import shapes
 from .names import short_names
 from .notes import Notes
@@ -54,11 +55,11 @@ def learned_pairs(result: Findings) -> list[Pair]:
 
     Beside the answer to a question, only firm claims are listed.
     """
-    pairs = claims.listed_claims(result) if result.question is None else claims.firm_claims(result)
+    pairs = listed.listed_claims(result) if result.question is None else listed.firm_claims(result)
     if not pairs and result.has_model and result.question is None:
-        still_open = claims.with_verdict(result, "open")
+        still_open = listed.with_verdict(result, "open")
         pairs = [pair for pair in still_open if result.probability[pair] >= OPEN][:_MOST_OPEN]
-    known = claims.with_verdict(result, "known cause")
+    known = listed.with_verdict(result, "known cause")
     pairs += [pair for pair in known if pair in result.effects_by_pair]
     return [(i, j) for i, j in pairs if not result.randomized[i]]
 
@@ -119,7 +120,7 @@ class _Figure:
         self, result: Findings, pairs: Sequence[Pair], notes: Notes, is_narrow: bool
     ) -> None:
         self._result, self._notes, self._is_narrow = result, notes, is_narrow
-        self._firm = set(claims.firm_claims(result))
+        self._firm = set(listed.firm_claims(result))
         self._by_probability = not all(np.isnan(result.probability[pair]) for pair in pairs)
         self._groups: dict[str, list[Pair]] = {}
         for pair in pairs:
@@ -288,7 +289,7 @@ class _Figure:
 
 
 def _heading(result: Findings, i: int, j: int) -> str:
-    verdict, outcome = claims.verdict(result, i, j).capitalize(), result.main.settings.outcome
+    verdict, outcome = listed.verdict(result, i, j).capitalize(), result.main.settings.outcome
     if verdict == "Open":
         verdict = "Open, as the table cannot tell"
     if outcome is None:

@@ -11,6 +11,7 @@ from pcalg_bridge.graphs import text_width
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...scores import BASELINE, HEADLINE, ROWS
+from .. import listed
 from ..findings import Findings
 from ..prose import claims
 from ..prose import vocabulary as words
@@ -49,7 +50,7 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
     side = int(np.clip(620 // len(shown), 13, 30))
     left, top = (round(28 + 11 * max(map(text_width, each.values()))) for each in (rows, columns))
     right, bottom = left + side * len(columns), top + side * len(rows)
-    firm = set(claims.firm_claims(result))
+    firm = set(listed.firm_claims(result))
     values = result.probability if result.has_model else result.score
     parts = [
         text((left + right) / 2, 12, "Effect", f"{CENTRED} {BOLD}"),
@@ -142,7 +143,7 @@ def _heat_key(result: Findings, left: float, top: float) -> list[str]:
         parts.append(text(left + 154 * k, top + 24, label, f'text-anchor="{anchor}"'))
     firm = claims.firm_name(result)
     parts += [*swatch(left, top + 36, BLUE, firm), dot(left + 6, top + 42)]
-    if claims.with_verdict(result, "not assessed"):
+    if listed.with_verdict(result, "not assessed"):
         parts += swatch(left + 30 + 12 * text_width(firm), top + 36, _NOT_ASSESSED, "not assessed")
     if result.main.settled[result.is_claim].any():
         parts += swatch(left, top + 54, _KNOWN, "known or ruled out beforehand")

@@ -15,10 +15,11 @@ import numpy as np
 from pcalg_bridge import Edge, Mark
 from pcalg_bridge.graphs import Drawing, Key, KeyEntry, Line, drawing_svg, lay_out
 
+from .. import listed
 from ..findings import Findings
+from ..listed import Pair
 from ..prose import claims, sizes
 from ..prose import vocabulary as words
-from ..prose.claims import Pair
 from .shapes import ORANGE, QUIET
 
 _MEANINGS = {
@@ -64,7 +65,7 @@ class Graph:
 
     def __init__(self, result: Findings) -> None:
         self._result = result
-        self._firm = set(claims.firm_claims(result))
+        self._firm = set(listed.firm_claims(result))
         self._given = _given_marks(result)
         self.drawing = self._lay_out()
         self._lines = {stroke.ends: self._line(*stroke.ends) for stroke in self.drawing.strokes}
@@ -168,7 +169,7 @@ class Graph:
 
     def _verdict(self, i: int, j: int) -> str:
         result = self._result
-        text = f"{claims.pair_text(result, i, j)}: {claims.verdict(result, i, j)}"
+        text = f"{claims.pair_text(result, i, j)}: {listed.verdict(result, i, j)}"
         size = sizes.short_text(result.clearest_effect(i, j))
         return f"{text}, {size}" if size else text
 

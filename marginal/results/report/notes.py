@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from pcalg_bridge.notes import Note, Reach
 
+from .. import listed
 from ..findings import Findings
-from ..prose import claims
-from ..prose.claims import Pair
+from ..listed import Pair
 
 
 class Notes:
@@ -32,7 +32,7 @@ class Notes:
             [note for pair in pairs for note in result.notes_on(*pair)]
             for pairs in (trials, learned)
         )
-        numbered = dict.fromkeys([*claims.leading_notes(result), *on_trials, *on_learned])
+        numbered = dict.fromkeys([*listed.leading_notes(result), *on_trials, *on_learned])
         self._numbers = {note: place for place, note in enumerate(numbered, 1)}
         on_question = []
         if question is not None:

@@ -10,10 +10,11 @@ import numpy as np
 from pcalg_bridge.graphs import NO_TIER, SAMPLE_SIZE, sample_svg
 
 from ...dag import dag_svg
+from .. import listed
 from ..findings import Findings
+from ..listed import Pair
 from ..prose import claims, dag, question, sentences, sizes
 from ..prose import vocabulary as words
-from ..prose.claims import Pair
 from ..prose.methods_paragraph import methods_text
 from ..prose.terminal import claims_text, printable
 from . import figures
@@ -83,17 +84,17 @@ def _opening(result: Findings) -> dict[str, Any]:
     """What the page and the notebook both open with. The asked effect is not listed again."""
     asked, check = result.question, result.checked_dag
     asked_pair = None if asked is None else result.pair(asked.exposure, asked.outcome)
-    trials = [pair for pair in claims.trial_pairs(result) if pair != asked_pair]
+    trials = [pair for pair in listed.trial_pairs(result) if pair != asked_pair]
     learned = [pair for pair in learned_pairs(result) if pair != asked_pair]
     leading, notes = learned[:_MOST_LEADING], Notes(result, trials, learned)
-    claimed = set(claims.listed_claims(result))
-    listed = [pair for pair in learned if pair in claimed]
+    claimed = set(listed.listed_claims(result))
+    checked = [pair for pair in learned if pair in claimed]
     return {
         "asked": asked,
         "asked_pair": asked_pair,
         "estimates": None if asked is None else estimates_figure(result, asked, notes),
         "check": check,
-        "on_the_dag": check and dag.in_full(check, claims.firm_claims_by_name(result)),
+        "on_the_dag": check and dag.in_full(check, listed.firm_claims_by_name(result)),
         "dag_drawing": check and dag_svg(check),
         "trials": trials,
         "trial_design": trial_design(result, trials),
@@ -102,7 +103,7 @@ def _opening(result: Findings) -> dict[str, Any]:
         "expected_wrong": claims.expected_wrong(
             result, [pair for pair in leading if pair in claimed]
         ),
-        "survival": sentences.survival_text(result, listed),
+        "survival": sentences.survival_text(result, checked),
         "notes": notes,
     }
 
@@ -119,6 +120,7 @@ def _render(template: str, result: Findings, **values: Any) -> str:
         words=words,
         sentences=sentences,
         claims=claims,
+        listed=listed,
         sizes=sizes,
         question=question,
         dag=dag,

@@ -14,9 +14,9 @@ from pcalg_bridge.graphs import NO_TIER
 
 from ...ancestry import ANCESTRAL
 from ...claims import VERDICTS
+from .. import listed
 from ..columns import Column, Pairs, shown_in
 from ..findings import Findings
-from ..prose import claims
 from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
 from .names import earlier_text, present_variable
@@ -38,7 +38,7 @@ def table_columns(result: Findings, view: str) -> dict[str, list[Column]]:
     if np.isnan(result.probability).all():
         return {"claims": columns}
     tables = {"claims": [column for column in columns if column.name not in _OF_THE_RANKING]}
-    if claims.has_learned_pairs(result):
+    if listed.has_learned_pairs(result):
         wanted = (*_OF_EVERY_TABLE, *_OF_THE_RANKING)
         tables["ranking"] = [column for column in columns if column.name in wanted]
     return tables
@@ -80,7 +80,7 @@ def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, A
         }
         return {name: part for name, part in parts.items() if part}
 
-    columns, firm = shown_in(result, "page"), set(claims.firm_claims(result))
+    columns, firm = shown_in(result, "page"), set(listed.firm_claims(result))
     may_be = _may_be_a_cause(result)
 
     def row(i: int, j: int) -> dict[str, Any]:
@@ -126,7 +126,7 @@ def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, A
 def _counted_as_a_cause(result: Findings) -> np.ndarray:
     """The pairs that a verdict or the full graph calls a cause, and a trial's. A print has them."""
     counted = (result.verdicts < VERDICTS.index("open")) | (result.relations.matrix == ANCESTRAL)
-    for pair in claims.trial_pairs(result):
+    for pair in listed.trial_pairs(result):
         counted[pair] = True
     return counted & result.is_claim
 
