@@ -11,7 +11,6 @@ from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaps import Gaps
 from .gaussian import Correlations, GivenCorrelations, check_rows
 from .mixed import Indicators
-from .risks import Risk
 from .structure import INDEPENDENT, LEAST_CLUSTERS_TO_REDRAW, RowStructure
 from .summaries import summary_rows
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column

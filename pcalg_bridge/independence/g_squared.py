@@ -22,10 +22,10 @@ import pandas as pd
 
 from ..errors import Problem, quoted
 from ..graphs import Constraints
+from ..notes import Note
 from ..options import FciOptions
 from . import risks
 from .columns import MAX_LEVELS
-from .risks import Risk
 from .table import CheckedTable, Sample, check_varying, shared_rows
 from .terms import some_rows, terms_of
 
@@ -124,7 +124,7 @@ class GSquared(CheckedTable):
             found[i, j] = found[j, i] = _canonical_correlation(self._cells(i, j))
         return found
 
-    def _risks(self) -> list[Risk]:
+    def risks(self) -> list[Note]:
         rows = shared_rows(self.missing)
         return [
             *risks.of_coarse_scales(terms_of(self.frame)),

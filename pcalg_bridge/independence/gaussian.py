@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, Problem, listing, refusal
+from ..notes import Note
 from ..options import FciOptions
 from . import dependence, fitness, precision, risks
 from .association import canonical_correlations, given_their_past
@@ -19,7 +20,6 @@ from .correlation import correlation_of, normalized, rescaled
 from .design_effects import DesignEffects
 from .gaps import Gaps
 from .levels import Term, as_tested
-from .risks import Risk
 from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems
 from .terms import some_rows, terms_of
 
@@ -168,7 +168,7 @@ class FisherZ(OnCorrelations):
         numbers = self._measurements()
         return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers)
 
-    def _risks(self) -> list[Risk]:
+    def risks(self) -> list[Note]:
         is_binary = some_rows(self.frame).nunique().to_numpy() == 2
         binary, kurtosis = rescaled(self.numbers[:, is_binary]), np.zeros(len(self.nodes))
         kurtosis[is_binary] = list(map(precision.excess_kurtosis, binary.T))
@@ -267,7 +267,7 @@ class GivenCorrelations(CheckedTable):
 
 def correlation_risks(
     frame: pd.DataFrame, full: Correlations, kurtosis: np.ndarray, *, ranks: bool = False
-) -> list[Risk]:
+) -> list[Note]:
     """Those of every test on correlations. `kurtosis` is the excess of each column of levels."""
     terms, widths = terms_of(frame, ranks=ranks, pair_rows=full.pair_rows()), np.diff(full.starts)
     return [

@@ -28,7 +28,6 @@ from .correlation import correlation_of, rescaled
 from .gaps import Gaps
 from .gaussian import Correlations, OnCorrelations, correlation_risks, eigenvalue_floor, part_of
 from .levels import Term
-from .risks import Risk
 from .table import MIN_ROWS, Sample, check_varying
 from .terms import some_rows
 
@@ -90,7 +89,7 @@ class Mixed(OnCorrelations):
         numbers = self._measurements()
         return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers, ranks=False)
 
-    def _risks(self) -> list[Risk]:
+    def risks(self) -> list[Note]:
         has_levels = some_rows(self.frame).nunique().to_numpy() == 2
         has_levels |= [is_category(dtype) for dtype in self.frame.dtypes]
         return correlation_risks(self.frame, self.full, self._kurtosis * has_levels)

@@ -31,13 +31,6 @@ _TIMES_THE_LEAK, _NOISE_Z = 2, 3  # A link beyond so many leaks and standard err
 _MANY_LEVELS = "Few rows for the levels of {} can fake links: merge levels."
 
 
-class Risk(NamedTuple):
-    """A note, which concerns an edge if both of its ends are among `columns`."""
-
-    note: Note
-    columns: tuple[str, ...]
-
-
 class _Leaks(NamedTuple):
     """The pairs that one middle puts at risk, as matrices over `ends`."""
 
@@ -47,7 +40,7 @@ class _Leaks(NamedTuple):
     in_doubt: np.ndarray  # Those of them that show a link which the middle could have made.
 
 
-def of_curves(terms: Terms) -> list[Risk]:
+def of_curves(terms: Terms) -> list[Note]:
     """What a line leaves of one column follows the middle in the same way as for another."""
     from scipy.special import chdtri
 
@@ -71,7 +64,7 @@ def of_curves(terms: Terms) -> list[Risk]:
     )
 
 
-def of_coarse_scales(terms: Terms) -> list[Risk]:
+def of_coarse_scales(terms: Terms) -> list[Note]:
     found = []
     is_scale = (terms.distinct > 2) & (terms.distinct <= _MOST_STEPS)
     for middle in np.flatnonzero(is_scale):
@@ -92,7 +85,7 @@ def of_coarse_scales(terms: Terms) -> list[Risk]:
     )
 
 
-def of_gaps_in_a_condition(terms: Terms) -> list[Risk]:
+def of_gaps_in_a_condition(terms: Terms) -> list[Note]:
     """A pair's n takes no account of the gaps in the columns that are held fixed."""
     found = []
     for middle in np.flatnonzero(np.isnan(terms.values).mean(axis=0) >= _MANY_GAPS):
@@ -110,7 +103,7 @@ def of_gaps_in_a_condition(terms: Terms) -> list[Risk]:
     )
 
 
-def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Risk]:
+def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Note]:
     """A column's gaps follow a middle. EM allows for that only between measurements."""
     gappy = frame.columns[frame.isna().mean() >= _SOME_GAPS]
     if gappy.empty:
@@ -147,7 +140,7 @@ def of_gaps_by_value(frame: pd.DataFrame, by_em: bool) -> list[Risk]:
 
 def of_rare_levels(
     names: Sequence[str], kurtosis: np.ndarray, widths: np.ndarray, rows: np.ndarray
-) -> list[Risk]:
+) -> list[Note]:
     """`kurtosis` is 0 for a measurement, and `rows` has each pair's n."""
     return _among(
         "rare levels",
@@ -159,7 +152,7 @@ def of_rare_levels(
     )
 
 
-def of_many_levels(names: Sequence[str], widths: np.ndarray, rows: np.ndarray) -> list[Risk]:
+def of_many_levels(names: Sequence[str], widths: np.ndarray, rows: np.ndarray) -> list[Note]:
     """The mean of Bartlett's statistic is off by the next term of Box's series."""
     a, b = widths[:, None], widths
     excess = a * b * (a**2 + b**2 - 5) / (12 * np.maximum(rows, 1) ** 2)
@@ -175,7 +168,7 @@ def of_many_levels(names: Sequence[str], widths: np.ndarray, rows: np.ndarray) -
 
 def of_thin_cells(
     names: Sequence[str], levels: np.ndarray, rows: np.ndarray, rows_per_freedom: int
-) -> list[Risk]:
+) -> list[Note]:
     """The mean of G-squared is off by Williams's term, given up to two other columns."""
     a, b = levels[:, None], levels
     thin = np.zeros(rows.shape, bool)
@@ -198,19 +191,18 @@ def of_thin_cells(
     )
 
 
-def _among(kind: str, names: Sequence[str], pairs: np.ndarray, long: str, short: str) -> list[Risk]:
+def _among(kind: str, names: Sequence[str], pairs: np.ndarray, long: str, short: str) -> list[Note]:
     groups = _named(names, pairs)
     at_risk = {name for pair in groups for name in pair}
     ends = tuple(name for name in names if name in at_risk)
     if not ends:
         return []
-    note = Note(kind, long.format(ends=quoted(ends)), one_line(short, ends), ends, groups)
-    return [Risk(note, ends)]
+    return [Note(kind, long.format(ends=quoted(ends)), one_line(short, ends), ends, groups)]
 
 
 def _through(
     kind: str, names: Iterable[str], found: list[_Leaks], long: str, short: str
-) -> list[Risk]:
+) -> list[Note]:
     """One note for all middles. It is a detail if no link is in doubt."""
     found = [leaks for leaks in found if leaks.at_risk.any()]
     if not found:
@@ -227,9 +219,9 @@ def _through(
         in_doubt[places[a], places[b]] = True
         harm[leaks.middle] += len(a)
     if not in_doubt.any():
-        return [Risk(Note("detail", long), ends)]
+        return [Note("detail", long, columns=ends)]
     short = one_line(short, (middle for middle, pairs in harm.most_common() if pairs))
-    return [Risk(Note(kind, long, short, ends, _named(list(columns), in_doubt)), ends)]
+    return [Note(kind, long, short, ends, _named(list(columns), in_doubt))]
 
 
 def _named(names: Sequence[str], pairs: np.ndarray) -> list[tuple[str, str]]:

@@ -14,7 +14,6 @@ from ..notes import Note
 from ..options import FciOptions
 from . import fitness
 from .columns import as_numbers, is_category, is_number, nested_problems
-from .risks import Risk
 from .structure import INDEPENDENT, RowStructure
 from .summaries import summary_rows
 
@@ -168,18 +167,11 @@ class CheckedTable:
         return notes
 
     def warnings(self) -> list[str]:
-        """Signs that the data do not suit the test, which include the notes of its `risks`."""
-        return self._signs() + list(dict.fromkeys(risk.note for risk in self.risks()))
+        """Signs that the data do not suit the test, which include its `risks`."""
+        return [*self._signs(), *self.risks()]
 
-    def risks(self) -> list[Risk]:
+    def risks(self) -> list[Note]:
         """Where the test may join independent columns more often than alpha allows."""
-        return list(self._found_risks)
-
-    @functools.cached_property
-    def _found_risks(self) -> list[Risk]:
-        return self._risks()
-
-    def _risks(self) -> list[Risk]:
         return []
 
     def _measurements(self) -> pd.DataFrame:
