@@ -24,6 +24,7 @@ from pcalg_bridge.files import write_atomically
 VERSION_1 = ROOT / "tests" / "stored" / "1"
 VERSION_2 = VERSION_1.with_name("2")
 VERSION_3 = VERSION_1.with_name("3")
+VERSION_4 = VERSION_1.with_name("4")
 
 
 def described(fit):
@@ -121,6 +122,18 @@ def test_version_3_result(tmp_path):
     assert loaded.second.dags.shape == (50, 5, 5)
 
 
+def test_version_4_result(tmp_path):
+    loaded = load_result(VERSION_4)
+    loaded.save(tmp_path)
+    for name in ("claims.csv", "effects.csv", "estimates.csv", "dag_check.csv"):
+        stored = pd.read_csv(VERSION_4 / name)
+        assert_frame_equal(pd.read_csv(tmp_path / name)[stored.columns], stored)
+    assert str(loaded).startswith("dose lowers pain one step later")
+    assert loaded.answers.model in loaded.methods and "40 clusters" in loaded.methods
+    kinds = {note.kind: note for note in loaded.notes}
+    assert kinds["losses"].touches("arm", "größe") and not kinds["losses"].touches("arm", "pain")
+
+
 def test_version_1_checkpoints(tmp_path):
     shutil.copytree(VERSION_1 / "checkpoints", tmp_path / "checkpoints")
     study = Study(variables=6, densities=(0.4,), graphs=2, resamples=5, variants=("mfci",))
@@ -150,7 +163,8 @@ def test_an_unreadable_result_is_named(content, cause, tmp_path):
 @pytest.fixture(scope="module")
 def documents(every_field, tmp_path_factory):
     every_field.save(folder := tmp_path_factory.mktemp("stored"))
-    return [(place / "result.json").read_text() for place in (VERSION_1, folder, VERSION_3)]
+    places = (VERSION_1, folder, VERSION_3, VERSION_4)
+    return [(place / "result.json").read_text() for place in places]
 
 
 @pytest.mark.parametrize(("version", "key"), [(1, "amat"), (2, "cells")])
@@ -171,7 +185,7 @@ def test_a_packed_field_is_not_expanded_past_its_size(documents, version, key, t
 def test_a_mutated_result_is_refused_or_wholly_usable(documents, trials, tmp_path):
     rng, refused = random.Random(trials), 0
     for trial in range(trials):
-        stored = mutate(json.loads(documents[trial % 3]), rng)
+        stored = mutate(json.loads(documents[trial % len(documents)]), rng)
         (tmp_path / "result.json").write_text(json.dumps(stored))
         try:
             loaded = load_result(tmp_path)

@@ -2,12 +2,13 @@
 
 import html
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
 import pytest
 from handmade import analysis, fit, prose
-from helpers import FAULTS, noise
+from helpers import FAULTS, SHARED_DATA, noise
 
 from marginal import analyze, load_result, read_table
 from marginal.cli.demo import garden
@@ -194,3 +195,26 @@ def test_a_trial_of_many_arms_and_long_names_fits_one_screen(exposure, cli, tmp_
     *lines, _path = output.splitlines()
     assert code == 0 and len(lines) < 30 and max(map(len, lines)) <= 100
     assert "effects.csv has" in output
+
+
+def public_runs():
+    """Each public table by itself, and with the knowledge file whose name starts as its own."""
+    for path in sorted([*SHARED_DATA.glob("*.txt"), *SHARED_DATA.glob("*.csv")]):
+        if "truth" not in path.name:
+            yield pytest.param(path, [], id=path.name)
+            for known in SHARED_DATA.glob(f"knowledge/{path.name[:4]}*"):
+                yield pytest.param(path, ["--knowledge", known], id=f"{path.name} with knowledge")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("path", "flags"), list(public_runs()))
+def test_every_public_table_fits_one_screen(path, flags, cli, tmp_path):
+    command = ["analyze", path, "--out", tmp_path / "out", *flags]
+    code, output, errors = cli(*command)
+    while "To go on, add:" in errors:
+        command += shlex.split(errors.split("To go on, add:")[1])
+        code, output, errors = cli(*command)
+    print(output)
+    *lines, _path = output.splitlines()
+    assert code == 0 and len(lines) < 30 and max(map(len, lines)) <= 100
+    assert "[...]" not in output
