@@ -19,6 +19,7 @@ from ..tables import CODE_ORDER
 from .bayes_factors import trial_probabilities
 from .effects import Effect, without_size
 from .estimates import Estimates
+from .evidence import MOSTLY
 from .lags import is_claim
 from .learned import learned_effects
 from .levels import without_code_order
@@ -160,10 +161,10 @@ def _to_be_sized(main: Run, boss: Run, probability: np.ndarray) -> np.ndarray:
         is_open[main.constraints.randomized] = False
     may_be_true = probability >= OPEN
     if np.isnan(probability).all():
-        may_be_true = is_open & ((main.score >= LEANING) | (boss.ancestor_share >= 0.5))
-        support = np.where(may_be_true, np.nan_to_num(main.score) + boss.ancestor_share, -np.inf)
-        best = np.sort(support, axis=None)[-_MOST_SIZED_WITHOUT_A_MODEL:]
-        may_be_true &= support >= best[0]
+        may_be_true = is_open & ((main.score >= LEANING) | (boss.ancestor_share >= MOSTLY))
+        support = np.nan_to_num(main.score) + boss.ancestor_share
+        best_supported = np.sort(support[may_be_true])[-_MOST_SIZED_WITHOUT_A_MODEL:]
+        may_be_true &= support >= best_supported.min(initial=np.inf)
     return is_open & (may_be_true | (main.settled == ANCESTRAL))
 
 

@@ -16,6 +16,7 @@ from .regression import Estimate, Regressions
 
 MOST_LEVELS = 10
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
+_TOO_MANY_LEVELS = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
 _BISECTIONS = 36
 _QUANTILES = (0.025, 0.5, 0.975)
 Given = tuple[int, ...]  # An adjustment set, as places of columns.
@@ -65,9 +66,8 @@ def pooled_effects(
 ) -> list[Effect]:
     """A row for each level of the cause and of the effect. `counts` weighs the sets."""
     x, y = regressions.variables[cause], regressions.variables[effect]
-    if max(len(x.terms), len(y.terms)) >= MOST_LEVELS:
-        why = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
-        return [without_size(regressions, cause, effect, why)]
+    if _has_too_many_levels(regressions, cause, effect):
+        return [without_size(regressions, cause, effect, _TOO_MANY_LEVELS)]
     commonest = min(counts, key=lambda given: (-counts[given], regressions.terms.names(given)))
     estimate = regressions.fit(cause, effect, commonest)
     if estimate is None:
@@ -87,6 +87,8 @@ def effects_of(
     counts: Mapping[Given, int] | None = None,
 ) -> list[Effect]:
     """The rows of the `estimate` that adjusts for `given`, pooled with any other sets' slopes."""
+    if _has_too_many_levels(regressions, cause, effect):
+        return [without_size(regressions, cause, effect, _TOO_MANY_LEVELS)]
     counts = counts or {given: 1}
     shares = np.array(list(counts.values())) / sum(counts.values())
     slopes = {each: regressions.slopes(cause, effect, each) for each in counts}
@@ -147,6 +149,10 @@ def robustness_value(cohens_f: np.ndarray) -> np.ndarray:
 def rounded(value: float) -> float:
     """To eight digits, beyond which the order of a sum would show."""
     return float(f"{value:.8g}")
+
+
+def _has_too_many_levels(regressions: Regressions, *columns: int) -> bool:
+    return any(len(regressions.variables[column].terms) >= MOST_LEVELS for column in columns)
 
 
 def _own_quantiles(centres: np.ndarray, scales: np.ndarray, degrees: np.ndarray) -> np.ndarray:

@@ -41,6 +41,7 @@ from .roles import Roles, roles_of
 from .runs import Runs
 from .trials import Trial
 
+_ROWS_PER_TERM = 2  # A wide interval is better than a confounded one, so this is low.
 _NO_VALID_SET = "your DAG has no set of measured columns that closes every confounding path"
 
 
@@ -98,7 +99,7 @@ def estimates_for(
         own, _ = trial.regressions(exposure, outcome, baseline)
         fits = _Fits(own, nodes[exposure], nodes[outcome], named(trial.other_arms(exposure)))
         ways = _randomised_ways(fits, trial, exposure, outcome, named(baseline), dag)
-        roles = Roles(baseline, (), roles.known_later, (), ())
+        roles = roles._replace(found_earlier=(), found_later=(), unsettled=())  # By design.
 
     estimates = Estimates(
         exposure=nodes[exposure],
@@ -168,7 +169,7 @@ def _observational_ways(
         ways[USERS_DAG] = _by_the_dag(fits, dag, [nodes[column] for column in may_come_before])
 
     preferred = [EARLIER, LEARNED]
-    if not fits.regressions.has_rows_for(fits.x, fits.y, fits.given(earlier)):
+    if fits.regressions.rows_per_term(fits.x, fits.y, fits.given(earlier)) < _ROWS_PER_TERM:
         preferred.reverse()
     is_open = roles.unsettled or roles.found_earlier or roles.found_later or preferred[0] != EARLIER
     if dag is not None and dag.is_borne_out and is_open:

@@ -23,7 +23,6 @@ from .sandwich import Sandwich
 from .terms import Terms
 
 FEW_DRAWS, MANY_DRAWS = 50, 200  # Bootstrap samples: for all of a table's sizes, and for one asked.
-ROWS_PER_TERM = 5  # With fewer, adjusting costs more than it gains.
 _COLLINEAR = 1e-9
 
 
@@ -114,9 +113,8 @@ class Regressions:
         """Which rows have no gap in these columns."""
         return ~self.terms.missing[:, list(columns)].any(axis=1)
 
-    def has_rows_for(self, cause: int, effect: int, given: Sequence[int]) -> bool:
-        terms = 1 + len(self.terms.of([cause, *given]))
-        return self.holding(cause, effect).sum() >= ROWS_PER_TERM * terms
+    def rows_per_term(self, cause: int, effect: int, given: Sequence[int]) -> float:
+        return self.holding(cause, effect).sum() / (1 + len(self.terms.of([cause, *given])))
 
     def _units(self, cause: int, effect: int) -> np.ndarray:
         deviations, x, y = self.terms.deviations, self.variables[cause], self.variables[effect]

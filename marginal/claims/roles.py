@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..ancestry import NON_ANCESTRAL
+from ..ancestry import ANCESTRAL, NON_ANCESTRAL
 from ..scores import ratio
 from .effects import Given
 from .lags import lags_of, present_of
@@ -34,13 +34,24 @@ class Roles(NamedTuple):
 
 def roles_of(runs: Runs, exposure: int, outcome: int) -> Roles:
     settled = runs.main.settled
-    known_earlier = settled[exposure] == NON_ANCESTRAL
-    known_later = (settled[:, exposure] == NON_ANCESTRAL) | (settled[exposure] > 0)
+    unplaced = set(range(len(settled))) - {exposure, outcome}
+
+    def take(chosen: np.ndarray) -> Given:
+        """The chosen columns that have no role yet."""
+        taken = tuple(column for column in sorted(unplaced) if chosen[column])
+        unplaced.difference_update(taken)
+        return taken
+
     found_earlier, found_later = _by_the_data(runs, exposure, outcome)
-    cases = [known_earlier, known_later, found_earlier, found_later]
-    role = np.select(cases, [0, 2, 1, 3], default=4)  # Places in `Roles`.
-    role[[exposure, outcome]] = -1
-    return Roles._make(tuple(np.flatnonzero(role == k).tolist()) for k in range(len(Roles._fields)))
+    return Roles(
+        known_earlier=take(settled[exposure] == NON_ANCESTRAL),
+        known_later=take(
+            (settled[:, exposure] == NON_ANCESTRAL) | (settled[exposure] == ANCESTRAL)
+        ),
+        found_earlier=take(found_earlier),
+        found_later=take(found_later),
+        unsettled=tuple(sorted(unplaced)),
+    )
 
 
 def _by_the_data(runs: Runs, exposure: int, outcome: int) -> tuple[np.ndarray, np.ndarray]:

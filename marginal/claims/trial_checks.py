@@ -110,6 +110,8 @@ def _losses(arm: str, lost: pd.DataFrame, rows: pd.Series, grave: list[str]) -> 
     worst, shares = lost.columns[0], lost.iloc[:, 0] / rows
     ends = dict.fromkeys([shares.idxmax(), shares.idxmin()])
     extremes = " and ".join(f"{shares[level]:.0%} of {arm} = {level}" for level in ends)
+    if len(rows) == 1:  # A dose has no arms.
+        extremes = f"{shares.max():.0%} of the rows"
     return Note(
         "losses" if grave else "gaps",
         f"Losses by arm of {arm!r}: {'; '.join(by_outcome)}. The effects hold if the arm and the "

@@ -17,10 +17,11 @@ from pcalg_bridge.graphs import NO_TIER, Constraints
 from pcalg_bridge.independence import RowStructure
 
 from .bayes_factors import log_bayes_factor
-from .effects import MOST_LEVELS, Effect, Given, effects_of, pooled_effects
+from .effects import Effect, Given, effects_of, pooled_effects
 from .regression import MANY_DRAWS, Regressions, rows_of, structure_for
 from .terms import Terms
 
+_ROWS_PER_TERM = 5  # With fewer, adjusting costs more than it gains.
 _MOST_HELPERS = 10
 _ROWS_PER_HELPER = 20  # For each of its terms.
 _LEAST_IN_AN_ARM = 2
@@ -44,27 +45,24 @@ class Trial:
         self._fitted: dict[tuple[bytes, Given, Given, bool], Regressions] = {}
 
     def compare(self, cause: int, effect: int) -> Comparison:
-        for given in (self.adjusted_for(cause), self.other_arms(cause)):
-            regressions, (x, y, *z) = self.regressions(cause, effect, given)
-            if len(regressions.variables[x].terms) == 0:
-                break
-            estimate = regressions.fit(x, y, z)
-            if estimate is not None and regressions.has_rows_for(x, y, z):
-                break
-        if len(regressions.variables[x].terms) == 0:
+        if self.frame.iloc[self._rows(cause, effect), cause].nunique() < 2:
             return Comparison(self._for_empty_arms(cause, effect, []), math.nan)
-        widest = max(len(regressions.variables[k].terms) for k in (x, y))
-        if estimate is None or widest >= MOST_LEVELS:
-            rows = pooled_effects(regressions, x, y, {tuple(z): 1})
-        else:
-            other_arms = self.terms.names(self.other_arms(cause))
-            rows = [
-                row._replace(robustness=math.nan, other_arms=other_arms)  # Nothing confounds it.
-                for row in effects_of(regressions, x, y, estimate, tuple(z))
-            ]
-            rows += self._for_empty_arms(cause, effect, rows)
+        regressions, (x, y, *given) = self.regressions(cause, effect, self.adjusted_for(cause))
+        has_rows = regressions.rows_per_term(x, y, given) >= _ROWS_PER_TERM
+        estimate = regressions.fit(x, y, given) if has_rows else None
+        if estimate is None:  # The baseline has too many terms, or it gives the arm away.
+            regressions, (x, y, *given) = self.regressions(cause, effect, self.other_arms(cause))
+            estimate = regressions.fit(x, y, given)
         if estimate is None:
-            return Comparison(rows, math.nan)
+            return Comparison(pooled_effects(regressions, x, y, {tuple(given): 1}), math.nan)
+
+        other_arms = self.terms.names(self.other_arms(cause))
+        rows = [
+            row._replace(robustness=math.nan, other_arms=other_arms)  # Nothing confounds it.
+            for row in effects_of(regressions, x, y, estimate, tuple(given))
+        ]
+        if any(row.rows for row in rows):
+            rows += self._for_empty_arms(cause, effect, rows)
         return Comparison(rows, log_bayes_factor(regressions, x, y, estimate))
 
     def baseline(self, cause: int) -> Given:

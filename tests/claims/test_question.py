@@ -149,6 +149,16 @@ def test_the_estimate_does_not_depend_on_the_learner(cohort, asked, settings):
     assert result.estimates.loc[0, LIMITS].tolist() == asked.estimates.loc[0, LIMITS].tolist()
 
 
+@pytest.mark.parametrize(
+    ("rows", "reported"), [(60, "every earlier column"), (30, "learned graphs")]
+)
+def test_only_very_few_rows_make_the_learned_set_the_one_to_report(rows, reported):
+    table = noise(rows, [*(f"c{k}" for k in range(16)), "x", "y"])
+    known, options = Knowledge([["c*"], ["x"], ["y"]]), FciOptions.paper(max_set_size=1)
+    result = analyze(table, options, knowledge=known, **QUICK | {"resamples": 3})
+    assert result.estimates["adjustment"][0] == reported
+
+
 def test_two_columns_suffice(cohort):
     result = analyze(cohort[["m", "x"]], **QUICK | {"outcome": "m"})
     assert covers(result, 0.8)

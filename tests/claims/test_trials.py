@@ -136,6 +136,12 @@ def test_an_arm_without_outcomes_costs_no_other_contrast(empty, reference):
     assert (unsized.cause_level, unsized.note) == (empty, "too few rows of that level hold y")
 
 
+def test_one_arm_with_outcomes_is_no_comparison():
+    table = noise(100, "y").assign(arm=np.arange(100) % 2)[["arm", "y"]]
+    (row,), log_factor = compared(table.assign(y=table.y.mask(table.arm == 1)))
+    assert row.note == "fewer than two arms have rows that hold y" and np.isnan(log_factor)
+
+
 def compared(table, effect=1):
     known = constrain(Knowledge(randomized=["arm"]), list(table))
     return Trial(table, INDEPENDENT, known).compare(0, effect)

@@ -60,6 +60,8 @@ def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> s
         why = "as your DAG implies"
     elif way == LEARNED:
         why = "as the learned graphs imply: the rows are too few for every earlier column"
+    elif not lead.adjusted_for and result.randomized[result.pag.nodes.index(question.exposure)]:
+        why = "which randomisation allows"
     elif not lead.adjusted_for:
         why = f"as no column is known to come before {exposure}"
     elif not found:
@@ -101,7 +103,8 @@ def ways_text(question: Estimates) -> str:
     for way in question.ways[1:]:
         row = question.lead_of(way)
         if math.isnan(row.size):
-            reasons += [f"{row.note[0].upper()}{row.note[1:]}."] * (way.adjustment == USERS_DAG)
+            if way.adjustment == USERS_DAG:
+                reasons.append(f"{row.note[0].upper()}{row.note[1:]}.")
         elif row.adjusted_for != lead.adjusted_for or way.adjustment == USERS_DAG:
             why = "" if way.differs_by is None else f" ({way.differs_by} makes the difference)"
             others.append(f"{_change(lead, row.size)} {_WAYS[way.adjustment]}{why}")

@@ -85,7 +85,8 @@ class _Summary:
         lines += _text(2, question.reverse_text(result, asked))
         lines += _text(2, question.adjustment_text(result, asked, most=3))
         lines += _text(2, question.confounder_text(asked))
-        return lines + _text(2, question.ways_text(asked)) + truth * room.has_extras
+        lines += _text(2, question.ways_text(asked))
+        return lines + truth if room.has_extras else lines
 
     def _dag_lines(self) -> list[str]:
         check = self._result.checked_dag
@@ -187,8 +188,9 @@ class _Summary:
     def _checks(self, room: _Room) -> list[str]:
         asked = self._result.question
         if asked is not None and asked.left_out:
-            return _text(3, f"Marginal consistency: t{question.left_out_text(asked)[1:]}")
-        warning = sentences.time_order_warning(self._result) * room.has_extras
+            moves = question.left_out_text(asked)
+            return _text(3, f"Marginal consistency: {moves[0].lower()}{moves[1:]}")
+        warning = sentences.time_order_warning(self._result) if room.has_extras else ""
         return _text(3, self._survival) + _text(2, warning)
 
     def _closing(self) -> list[str]:
