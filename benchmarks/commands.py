@@ -1,7 +1,9 @@
 """The time and memory of a whole command. Memory is read from /proc."""
 
 import contextlib
+import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -19,14 +21,19 @@ class Cost(NamedTuple):
     megabytes: int  # The peak resident sizes of all its processes, added up.
     output: str
     refused: bool  # Whether the input was.
+    cpu_seconds: float
 
 
-def cost_of(*arguments: object) -> Cost:
+def cost_of(*arguments: object, checkout: Path | None = None) -> Cost:
+    """With a `checkout`, the code in that folder runs in place of the installed one."""
+    environment = os.environ | ({} if checkout is None else {"PYTHONPATH": str(checkout)})
     with tempfile.TemporaryDirectory() as folder, Path(folder, "output").open("w+") as output:
         command = [sys.executable, "-m", "marginal", *map(str, arguments), "--out", f"{folder}/out"]
         peaks: dict[int, int] = {}
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=output, cwd=folder)
+        started, cpu_before = time.perf_counter(), _cpu_seconds_of_children()
+        process = subprocess.Popen(
+            command, stdout=output, stderr=output, cwd=folder, env=environment
+        )
         while process.poll() is None:
             peaks |= _peak_megabytes(process.pid)
             time.sleep(0.05)
@@ -35,14 +42,25 @@ def cost_of(*arguments: object) -> Cost:
         if process.returncode not in (0, _REFUSED):
             raise RuntimeError(output.read())
         print(*arguments, f"{seconds:.1f} s, {sum(peaks.values())} MB", file=sys.stderr)
-        return Cost(seconds, sum(peaks.values()), output.read(), process.returncode != 0)
+        return Cost(
+            seconds=seconds,
+            megabytes=sum(peaks.values()),
+            output=output.read(),
+            refused=process.returncode != 0,
+            cpu_seconds=_cpu_seconds_of_children() - cpu_before,
+        )
 
 
-def cost_of_analyze(table: pd.DataFrame, *flags: object) -> Cost:
+def _cpu_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cost_of_analyze(table: pd.DataFrame, *flags: object, checkout: Path | None = None) -> Cost:
     """With start-up, reading the CSV file and writing the report."""
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(Path(folder, "table.csv"), index=False, float_format="%.8g")
-        cost = cost_of("analyze", Path(folder, "table.csv"), *flags)
+        cost = cost_of("analyze", Path(folder, "table.csv"), *flags, checkout=checkout)
     if cost.refused:
         raise RuntimeError(cost.output)
     return cost

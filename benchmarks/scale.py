@@ -1,12 +1,14 @@
 """How time and memory grow with variables, rows and workers."""
 
+import functools
 import statistics
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from commands import cost_of_analyze
+from commands import Cost, cost_of, cost_of_analyze
 from markdown_table import print_table
 
 from marginal import learn_pag
@@ -42,7 +44,7 @@ def _with_categories(table: pd.DataFrame, names: Iterable[str], levels: int) -> 
 
 
 def sizes() -> None:
-    hundred, widest = (simulate(count, 2 / (count - 1))[0] for count in (100, 500))
+    hundred, wide, widest = (simulate(count, 2 / (count - 1))[0] for count in (100, 200, 500))
     eight = simulate(8, 0.4, 5000)[0]
     mixed = _with_categories(simulate(62, 2 / 61)[0], ["X10", "X40"], 4)
     gaps = np.random.default_rng(0).random(mixed.shape) < 0.1
@@ -52,6 +54,7 @@ def sizes() -> None:
         "8 categories of 50 levels, 5,000 rows": (_with_categories(eight, eight, 50), ()),
         "60 numbers and 2 categories, 10% gaps": (mixed.mask(gaps), ()),
         "100 variables": (hundred, ()),
+        "200 variables": (wide, ()),
         "500 variables": (widest, ("--max-set-size", 2)),
     }
     rows = []
@@ -59,10 +62,29 @@ def sizes() -> None:
         cost = cost_of_analyze(table, *flags, "--jobs", 2)
         failed = "fits failed" in " ".join(cost.output.split())
         rows.append(
-            [name, " ".join(map(str, flags)), f"{cost.seconds:.1f}", cost.megabytes, failed]
+            {"Table": name, "Flags": " ".join(map(str, flags)), "Seconds": f"{cost.seconds:.1f}"}
+            | {"CPU seconds": f"{cost.cpu_seconds:.1f}", "MB": cost.megabytes, "Failed": failed}
         )
-    print_table(pd.DataFrame(rows, columns=["Table", "Flags", "Seconds", "MB", "A fit failed"]))
+    print_table(pd.DataFrame(rows))
     print(f"The slowest fit at 100 variables took {slowest_fit(hundred):.2f} s.\n")
+
+
+def beside_release(data: Path, checkout: Path) -> None:
+    """CPU time, which other work on the machine hardly changes, against that of other code."""
+    flags = ("--jobs", 1)
+    jobs: dict[str, Callable[..., Cost]] = {
+        name: functools.partial(cost_of, "analyze", next(data.absolute().glob(f"{name}*")), *flags)
+        for name in ("pima", "abalone", "nhefs", "hitters", "student", "bfi")
+    }
+    for count in (20, 60, 100):
+        table = simulate(count, 2 / (count - 1))[0]
+        jobs[f"{count} variables"] = functools.partial(cost_of_analyze, table, *flags)
+    cost_of("demo", checkout=checkout)  # It may have to compile.
+    rows = []
+    for name, job in jobs.items():
+        then, now = job(checkout=checkout).cpu_seconds, job().cpu_seconds
+        rows.append([name, f"{then:.1f}", f"{now:.1f}", f"{now / then:.2f}"])
+    print_table(pd.DataFrame(rows, columns=["Table", "There (s)", "Here (s)", "Ratio"]))
 
 
 def _seconds_of_fits(table: pd.DataFrame, resamples: int, jobs: int) -> float:
