@@ -21,17 +21,18 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from marginal.claims.features import DIRECTIONS, features
 from marginal.claims.model import MODEL_FILE, Model, Tree, value_of
 
-ROUNDS = 5
+ROUNDS = 14
 FINGERPRINT_FILE = Path(__file__).parent.parent / "tests" / "reference" / "inputs.json"
 # Chosen by cross-validation over the fitting tables.
 _BOOSTING = {
     "max_iter": 300,
     "learning_rate": 0.06,
-    "max_leaf_nodes": 16,
+    "max_leaf_nodes": 24,
     "min_samples_leaf": 200,
     "l2_regularization": 10,
     "max_bins": 64,
 }
+_BLUR = 0.1  # In shares of all pairs.
 _FULL_WEIGHT_UP_TO = 200  # Pairs. A table with more counts no more than one with so many.
 _BLANK_PAIRS_KEPT, _OTHER_PAIRS_KEPT = 30, 400
 # One table of each way of testing.
@@ -42,6 +43,9 @@ def fitted(cases: Sequence[Case]) -> Model:
     rng = np.random.default_rng(0)
     pairs = pd.concat([sampled_pairs(case, rng) for case in cases], ignore_index=True)
     true, weight = pairs.pop("true"), pairs.pop("weight")
+    for name in pairs:
+        if name.startswith("table") or name == "rows":
+            pairs[name] = blurred(pairs[name], rng)
     boosting = HistGradientBoostingClassifier(
         monotonic_cst=[DIRECTIONS.get(name, 0) for name in pairs],
         early_stopping=False,
@@ -74,6 +78,12 @@ def sampled_pairs(case: Case, rng: np.random.Generator) -> pd.DataFrame:
     )
     pairs["weight"] = min(1, _FULL_WEIGHT_UP_TO / max(len(pairs), 1)) / chance
     return pairs[rng.random(len(pairs)) < chance]
+
+
+def blurred(values: pd.Series, rng: np.random.Generator) -> np.ndarray:
+    """Each value moves to one of nearby rank, so that no tree can tell a single table by it."""
+    ranks = values.rank(pct=True).to_numpy() + rng.normal(0, _BLUR, len(values))
+    return np.sort(values)[(ranks.clip(0, 1) * (len(values) - 1)).astype(int)]
 
 
 def _as_data(nodes: np.ndarray, place: int, names: list[str]) -> Tree:

@@ -44,7 +44,10 @@ def traits(seen: Observed, table: CheckedTable) -> dict[str, Trait]:
     measurements = numbers.loc[:, numbers.nunique() > _FEW_VALUES]
     if table.options.test == "spearman":
         measurements = measurements.rank()
-    association = seen.associations.marginal
+    association = seen.associations.marginal.copy()
+    for name, copies in table.structure.earlier.items():  # A column may well follow its own past.
+        own = np.isin(table.nodes, [name, *copies])
+        association[np.ix_(own, own)] = 0
     closest = np.unravel_index(association.argmax(), association.shape)
     return {
         "links_per_column": Trait(float(seen.boss_joined.sum(axis=0).mean())),

@@ -40,6 +40,7 @@ DIRECTIONS = {
 }
 _CLEAR = 3  # Standard errors from which an association is clear.
 _FEW_VALUES = 10
+_POINTS_OF_A_SCALE = (4, 5, 6, 7)
 _MOST_FACTORS, _FACTOR_STEPS = 3, 25
 _DECIMALS = 5  # So that rounding error, which follows the order of the columns, decides nothing.
 
@@ -62,15 +63,16 @@ class Observed:
 
 
 def features(seen: Observed) -> dict[str, np.ndarray]:
-    """The name of an input that reads a learner starts with that learner's."""
+    """Those whose names start with "table" are about the same for all pairs."""
+    left_by_factors = _left_by_factors(seen.associations.marginal)
     found = (
         _evidence(seen)
         | _strength(seen)
         | _columns(seen)
         | _neighbours(seen)
         | _twins(seen)
-        | _other_edges(seen)
-        | _whole_table(seen)
+        | _other_edges(seen, left_by_factors)
+        | _whole_table(seen, left_by_factors)
     )
     shape = seen.ruled_out.shape
     return {
@@ -170,17 +172,20 @@ def _twins(seen: Observed) -> dict[str, np.ndarray]:
     misfit = seen.associations.rows * smaller_eigenvalue.clip(0) / max(count - 3, 1)
     twinness = marginal / (1 + misfit / 2)
     closest = twinness.max(axis=1)
+    cosine = cross / (np.sqrt((own * own.T).clip(0)) + 0.01)
+    with_strongest_partner = cosine[np.arange(count), marginal.argmax(axis=1)]
     return {
         "profile_misfit": misfit,
-        "profile_cosine": cross / (np.sqrt((own * own.T).clip(0)) + 0.01),
+        "profile_cosine": cosine,
+        "table_typical_profile_cosine": np.median(with_strongest_partner),
         "x_twin": closest[:, None],
         "y_twin": closest[None, :],
-        "typical_twin": np.quantile(closest, 0.25),
+        "table_typical_twin": np.quantile(closest, 0.25),
         "boss_twin_of_x_joined_to_y": _largest_product(twinness, seen.boss_joined),
     }
 
 
-def _other_edges(seen: Observed) -> dict[str, np.ndarray]:
+def _other_edges(seen: Observed, left_by_factors: np.ndarray) -> dict[str, np.ndarray]:
     """What the learners' graphs are like, in all pairs but this one."""
     shares, joined, marginal = seen.shares, seen.boss_joined, seen.associations.marginal
     edges = _sum_of_other_pairs(joined)
@@ -188,33 +193,33 @@ def _other_edges(seen: Observed) -> dict[str, np.ndarray]:
     def mean_over_edges(values: np.ndarray) -> np.ndarray:
         return _sum_of_other_pairs(joined * values) / (1 + edges)
 
+    strength, beyond_factors = mean_over_edges(marginal), mean_over_edges(left_by_factors)
     fci_edges = _sum_of_other_pairs(shares.fci_joined)
     return {
-        "boss_mean_degree": edges / len(joined),
-        "boss_edges_firm": mean_over_edges(joined),
-        "boss_edges_oriented": mean_over_edges(shares.boss_cause),
-        "boss_edges_association": mean_over_edges(marginal),
-        "boss_edges_beyond_factors": mean_over_edges(_left_by_factors(marginal))
-        / (mean_over_edges(marginal) + 0.01),
-        "boss_edges_shared_by_fci": mean_over_edges(shares.fci_joined),
-        "fci_edges_confounded": _sum_of_other_pairs(shares.fci_confounded) / (1 + fci_edges),
+        "table_boss_mean_degree": edges / len(joined),
+        "table_boss_edges_firm": mean_over_edges(joined),
+        "table_boss_edges_oriented": mean_over_edges(shares.boss_cause),
+        "table_boss_edges_association": strength,
+        "table_boss_edges_beyond_factors": beyond_factors / (strength + 0.01),
+        "table_boss_edges_shared_by_fci": mean_over_edges(shares.fci_joined),
+        "table_fci_edges_confounded": _sum_of_other_pairs(shares.fci_confounded) / (1 + fci_edges),
     }
 
 
-def _whole_table(seen: Observed) -> dict[str, np.ndarray]:
+def _whole_table(seen: Observed, left_by_factors: np.ndarray) -> dict[str, np.ndarray]:
     marginal, count = seen.associations.marginal, len(seen.ruled_out)
     clear = (marginal * np.sqrt(seen.associations.rows) > _CLEAR).astype(float)
     strongest = marginal.max(axis=1)
     return {
-        "columns": np.array(count),
+        "table_columns": np.array(count),
+        "table_share_of_rating_scales": np.isin(seen.distinct_values, _POINTS_OF_A_SCALE).mean(),
         "has_clusters": np.array(seen.has_clusters),
         "has_lags": np.array(seen.has_lags),
-        "first_factor": np.linalg.eigvalsh(marginal)[-1] / count,
-        "share_beyond_factors": (_left_by_factors(marginal) ** 2).sum()
-        / ((marginal**2).sum() + 0.01),
-        "share_clear": clear.sum() / (count * (count - 1)),
-        "mean_strongest_association": strongest.mean(),
-        "spread_of_strongest_association": strongest.std(),
+        "table_first_factor": np.linalg.eigvalsh(marginal)[-1] / count,
+        "table_share_beyond_factors": (left_by_factors**2).sum() / ((marginal**2).sum() + 0.01),
+        "table_share_clear": clear.sum() / (count * (count - 1)),
+        "table_mean_strongest_association": strongest.mean(),
+        "table_spread_of_strongest_association": strongest.std(),
     }
 
 

@@ -21,7 +21,8 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 # A leaf's log odds, or [input, threshold, the tree up to the threshold, the tree above it].
 Tree = float | list[Any]
 _MOSTLY = 0.5
-_MOST_IF_DENIED = 0.7  # Where FCI mostly rules the cause out, and boss's DAGs mostly lack it.
+_BY_CHANCE = 2  # Standard errors.
+_MOST_WITHOUT_SUPPORT = 0.7
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,19 @@ class Model:
     def each_alone(self, inputs: Mapping[str, np.ndarray]) -> np.ndarray:
         """The probability of each claim, before it meets that of its reverse."""
         log_odds = sum(value_of(tree, inputs) for tree in self.trees)
-        both_deny = (inputs["fci_not_cause"] > _MOSTLY) & (inputs["boss_ancestor"] < _MOSTLY)
-        return np.minimum(1 / (1 + np.exp(-log_odds)), np.where(both_deny, _MOST_IF_DENIED, 1))
+        highest = np.where(_lacks_support(inputs), _MOST_WITHOUT_SUPPORT, 1)
+        return np.minimum(1 / (1 + np.exp(-log_odds)), highest)
+
+
+def _lacks_support(inputs: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Where neither learner finds the cause, and FCI denies it or the two show no association.
+
+    In a dense table the context alone can speak for such a claim. That must not make it likely.
+    """
+    not_found = (inputs["boss_ancestor"] < _MOSTLY) & (inputs["fci_cause"] < _MOSTLY)
+    denied = inputs["fci_not_cause"] > _MOSTLY
+    unrelated = np.maximum(inputs["association_z"], inputs["adjusted_z"]) < _BY_CHANCE
+    return not_found & (denied | unrelated)
 
 
 def reconciled(probability: np.ndarray, ruled_out: np.ndarray) -> np.ndarray:

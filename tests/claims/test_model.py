@@ -91,6 +91,20 @@ def test_more_resamples_for_a_claim_never_lower_its_final_probability(tables, sh
 def test_a_pair_that_both_learners_deny_is_never_likely_whatever_the_trees_say(tables):
     seen = replace(tables[0], ruled_out=np.tri(len(tables[0].ruled_out), dtype=bool))
     certain = Model("certain", limits={}, trees=[20.0])
-    denied = with_share(seen, "fci_not_cause", (0, 1), 0.51)
+    denied = with_share(with_share(seen, "fci_cause", (0, 1), 0), "fci_not_cause", (0, 1), 0.51)
     assert certain.probabilities(with_share(denied, "boss_ancestor", (0, 1), 0.49))[0, 1] < LIKELY
     assert certain.probabilities(with_share(denied, "boss_ancestor", (0, 1), 0.51))[0, 1] > LIKELY
+
+
+def test_nor_is_a_pair_that_no_learner_finds_and_that_shows_no_association(tables):
+    seen = replace(tables[0], ruled_out=np.tri(len(tables[0].ruled_out), dtype=bool))
+    for name in FOR_A_CLAIM + AGAINST_A_CLAIM:
+        seen = with_share(seen, name, (0, 1), 0.2)
+
+    def probability(z):
+        association = z / np.sqrt(seen.associations.rows)
+        changed = replace(seen.associations, marginal=association, adjusted=association)
+        certain = Model("certain", limits={}, trees=[20.0])
+        return certain.probabilities(replace(seen, associations=changed))[0, 1]
+
+    assert probability(1.9) < LIKELY < probability(2.1)
