@@ -20,6 +20,7 @@ from .question import DagAdvice, checked_exposure
 from .runs import Runs
 from .scope import OutOfScope, check_model_applies, second_design
 from .survival import survival_of
+from .trial_checks import bears_on_a_trial
 from .truth import fails_the_truth, likely_in_truth
 from .verdicts import (
     LIKELY,

@@ -1,6 +1,7 @@
 """The paper's check, for the claims that are listed: which survive leaving columns out.
 
-With perfect tests, no marginal calls a true cause "not a cause". It may leave it undecided.
+With perfect tests, no marginal calls a true cause "not a cause". It may leave it undecided. A claim
+that the full graph already denies is a disagreement between the learners, and is counted apart.
 """
 
 from collections.abc import Sequence
@@ -19,18 +20,18 @@ Pair = tuple[int, int]
 
 
 class Survival(NamedTuple):
-    checked: int  # The claims that some marginal holds.
+    denied_in_full: int  # The claims that even the graph of all columns denies.
+    checked: int  # The others that some marginal holds.
     surviving: int
-    denied_in_full: list[Pair]  # Of the others, those that the graph of all columns denies too.
     culprit: str | None  # The column whose absence breaks most of the rest,
     broken_by_culprit: list[Pair]  # and those that it breaks.
 
 
 def survival_of(run: Run, claims: Sequence[Pair]) -> Survival:
+    allowed = [pair for pair in claims if run.relations.matrix[pair] != NON_ANCESTRAL]
     marginals, checked, surviving = run.marginals, 0, 0
-    denied_in_full: list[Pair] = []
     broken: dict[str, list[Pair]] = {}
-    for cause, effect in claims:
+    for cause, effect in allowed:
         holds_both = marginals.holds[:, cause] & marginals.holds[:, effect]
         if not holds_both.any():
             continue
@@ -38,17 +39,15 @@ def survival_of(run: Run, claims: Sequence[Pair]) -> Survival:
         denies = marginals.verdicts[holds_both, cause, effect] == NON_ANCESTRAL
         if denies.mean() < _FEW:
             surviving += 1
-        elif run.relations.matrix[cause, effect] == NON_ANCESTRAL:
-            denied_in_full.append((cause, effect))
-        else:
-            rise = _rise_without(marginals.holds[holds_both], denies)
-            for column in np.flatnonzero(rise >= _CLEAR_RISE):
-                broken.setdefault(run.nodes[column], []).append((cause, effect))
+            continue
+        rise = _rise_without(marginals.holds[holds_both], denies)
+        for column in np.flatnonzero(rise >= _CLEAR_RISE):
+            broken.setdefault(run.nodes[column], []).append((cause, effect))
     culprit = min(broken, key=lambda name: (-len(broken[name]), name), default=None)
     return Survival(
+        denied_in_full=len(claims) - len(allowed),
         checked=checked,
         surviving=surviving,
-        denied_in_full=denied_in_full,
         culprit=culprit,
         broken_by_culprit=[] if culprit is None else broken[culprit],
     )

@@ -20,6 +20,7 @@ from ..claims import (
     Effect,
     Estimates,
     assumes_no_confounder,
+    bears_on_a_trial,
     clearest,
     columns_of,
     fails_the_truth,
@@ -303,11 +304,15 @@ class Findings:
         """Those that concern this pair in particular, and not the whole table."""
         as_variables = (self.pag.nodes[i], self.pag.nodes[j])
         as_columns = (self.columns[i], self.columns[j])
-        return [
+        notes = [
             note
             for note in self._notes_on_some_pairs
             if note.touches(*as_variables) or note.touches(*as_columns)
         ]
+        if notes and self.randomized[i]:
+            has_arms = any(row.cause_level for row in self.effects_by_pair.get((i, j), ()))
+            return [note for note in notes if bears_on_a_trial(note, has_arms)]
+        return notes
 
     @cached_property
     def _notes_on_some_pairs(self) -> list[Note]:

@@ -75,7 +75,9 @@ def test_unequal_arms():
 
 
 def test_unequal_spreads_make_no_effect():
-    (row,) = faulty("unequal-spread.csv", "trt", "age", "y").effects.query("cause == 'trt'").iloc
+    result = faulty("unequal-spread.csv", "trt", "age", "y")
+    (row,) = result.effects.query("cause == 'trt'").iloc
+    assert "Note" not in str(result)  # No doubt about the graph's tests touches a trial's arms.
     assert row.size_low < 0 < row.size_high and row.probability < 0.6
 
 

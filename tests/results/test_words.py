@@ -179,6 +179,9 @@ def test_the_papers_check_names_the_column_that_breaks_a_claim():
     said = prose(analysis(*fits))
     assert "Marginal consistency: 1 of 2 claims survive when" in said
     assert "Without e, it denies that a causes b." in said
+    denying = analysis(fit("full", "abcdef", "a <-> b", "c --> d"), *fits[1:])
+    assert "1 claim survives when" in prose(denying)
+    assert "It denies 1 more of the claims even with all columns." in prose(denying)
 
 
 @pytest.mark.parametrize("exposure", [None, "treatment"])

@@ -53,8 +53,10 @@ def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
         return sizes.statement(result, row, sure=is_firm(result, i, j), sized=sized)
     said = f"{result.columns[i]} {verb(result, i, j)} {result.columns[j]}"
     said += sizes.later_text(result, i)
-    if not sized or row is None or math.isnan(row.size_low):
+    if not sized or row is None:
         return said
+    if math.isnan(row.size_low):
+        return f"{said} (no size)"
     changes = "changes" if is_firm(result, i, j) else "may change"
     target = sizes.effect_text(row) + sizes.later_text(result, i)
     return (
@@ -138,7 +140,8 @@ def qualifications(result: Findings) -> list[str]:
     if both:
         said.append(f"In {count(both, 'pair')}, both directions are stable, so trust neither.")
     low, high = run.interval
-    close = int(((run.score >= STABLE) & ~stable & (high - low > 0.4)).sum())
+    is_close = (run.score >= STABLE) & ~stable & (high - low > 0.4)
+    close = int(is_close[~result.randomized].sum())
     if not run.ranked.fits:
         said.append(f"None of the {RESAMPLES[run.settings.ranked_by]} gave a graph.")
     elif close:

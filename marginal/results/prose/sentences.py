@@ -76,30 +76,31 @@ def survival_text(result: Findings, pairs: list[listed.Pair]) -> str:
         return ""
     learner = "FCI" if result.main.settings.options else "the learner"
     survival = survival_of(result.main, pairs)
-    if not survival.checked:
-        table = result.main.consistency
-        made = table[[cell for cells in ROWS for cell in cells]].to_numpy().sum()
-        agreeing = table[[cells[0] for cells in ROWS]].to_numpy().sum()
-        if not made:
-            return f"Marginal consistency: with columns left out, {learner} has nothing to check."
-        return (
-            f"Marginal consistency: with columns left out, {percent(agreeing / made)} of "
-            f"{learner}'s conclusions match those from all."
-        )
-    held = f"{survival.surviving:,} of {survival.checked:,} claims survive"
-    if survival.checked == 1:
-        held = "the claim survives" if survival.surviving else "the claim does not survive"
-    said = [
-        f"Marginal consistency: {held} when {learner} runs again with columns left out "
-        f"({marginals:,} ways)."
-    ]
+    if survival.checked:
+        held = f"{survival.surviving:,} of {survival.checked:,} claims survive"
+        if survival.checked == 1:
+            held = f"1 claim {'survives' if survival.surviving else 'is lost'}"
+        said = [f"{held} when {learner} runs again with columns left out ({marginals:,} ways)."]
+    else:
+        said = [_overall_consistency(result, learner)]
     if survival.culprit is not None:
         broken = _some_claims(result, survival.broken_by_culprit)
         said.append(f"Without {sizes.variable_text(result, survival.culprit)}, it denies {broken}.")
     if survival.denied_in_full:
-        denied = _some_claims(result, survival.denied_in_full)
-        said.append(f"Even with all columns, it denies {denied}.")
-    return " ".join(said)
+        denied = f"{survival.denied_in_full:,} {'more ' if survival.checked else ''}of the claims"
+        allowance = ", which the probabilities allow for" if result.has_model else ""
+        said.append(f"It denies {denied} even with all columns{allowance}.")
+    return f"Marginal consistency: {' '.join(said)}"
+
+
+def _overall_consistency(result: Findings, learner: str) -> str:
+    table = result.main.consistency
+    made = table[[cell for cells in ROWS for cell in cells]].to_numpy().sum()
+    agreeing = table[[cells[0] for cells in ROWS]].to_numpy().sum()
+    if not made:
+        return f"with columns left out, {learner} has nothing to check."
+    share = percent(agreeing / made)
+    return f"with columns left out, {share} of {learner}'s conclusions match those from all."
 
 
 def _some_claims(result: Findings, pairs: list[listed.Pair]) -> str:

@@ -141,7 +141,7 @@ class _Summary:
         key = [f"claims.csv has {unshown:,} more."] if unshown else []
         key.append(claims.expected_wrong(result, shown))
         if any(self._is_unclear(pair) for pair in shown):
-            key.append("A cause by way of other columns can be too weak to size.")
+            key.append("An unclear amount is small, or depends on what is adjusted for.")
         if not result.has_model:
             key.append("1 means that every resample calls it a cause, and 0 that as many deny it.")
         elif not any(map(self._is_backed, shown)):
@@ -156,7 +156,9 @@ class _Summary:
         probability, figure = result.probability[pair], number(result.score[pair])
         if result.randomized[pair[0]] or not math.isnan(probability):
             figure = chance(probability) if has_figure else ""
-        marks = [f"note{_GLUE}{self._notes.index(note) + 1}" for note in result.notes_on(*pair)]
+        numbers = [str(self._notes.index(note) + 1) for note in result.notes_on(*pair)]
+        noun = "notes" if len(numbers) > 1 else "note"
+        marks = [f"{noun} {', '.join(numbers)}".replace(" ", _GLUE)] if numbers else []
         if result.accuracy is not None and result.accuracy.covered[pair]:
             marks.insert(0, "true" if result.accuracy.truth[pair] else "false")
         if marks and has_figure:

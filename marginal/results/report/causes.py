@@ -31,8 +31,8 @@ _MOST_SIZES = 4  # Of one pair. Beyond that, only the clearest is drawn.
 _MOST_OPEN = 5
 _TOP = 34
 _UNCLEAR = (
-    "A claim with no clear change says only that some path leads there. Its effect may be too "
-    "small to measure."
+    "A claim with no clear change says only that some path leads there. Its effect is small, or "
+    "depends on what is adjusted for."
 )
 _BETWEEN_SIZES = 0.4  # In lines.
 
