@@ -3,6 +3,7 @@
 benchmarks/simulated.py draws its tables within these limits. Widen them only together with it.
 """
 
+import math
 from dataclasses import replace
 
 from pcalg_bridge import FciOptions, InputError
@@ -16,7 +17,8 @@ LEAST_ROWS, MOST_ROWS = 20, 100_000
 LEAST_RESAMPLES = 50
 LEAST_ALPHA, MOST_ALPHA = 0.01, 0.05
 LEAST_CAP = 2
-BOSS_RESAMPLES = 100
+# The most resamples of boss, by the most columns. A fit's time grows about as their square.
+_BOSS_RESAMPLES = {60: 100, MOST_COLUMNS: LEAST_RESAMPLES, math.inf: 20}
 _FIXED_OPTIONS = (
     *("variant", "prevent_cycles", "ties", "pdsep_colliders"),
     *("max_pdsep_size", "untestable"),
@@ -41,7 +43,9 @@ def second_design(design: Design, question: Question) -> Design:
     if not design.sizes:
         raise OutOfScope("it needs three columns or more")
     options = design.learner.options
-    resamples = min(design.resamples or BOSS_RESAMPLES, BOSS_RESAMPLES)
+    columns = len(design.table.nodes)
+    affordable = next(count for most, count in _BOSS_RESAMPLES.items() if columns <= most)
+    resamples = min(design.resamples or affordable, affordable)
     if isinstance(design.table.full, Correlations):
         # On the same table, both learners share each bootstrap sample.
         boss = Boss(options, design.learner.rule, design.learner.constraints)

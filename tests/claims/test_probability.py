@@ -12,6 +12,7 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze, learn_pag, load_result
+from marginal._plan import plan_for
 from marginal.claims import probability
 from marginal.cli.demo import garden
 from pcalg_bridge import FciOptions, Knowledge, simulate
@@ -245,3 +246,10 @@ def test_a_weak_effect_in_a_cohort_is_likely():
 def test_short_and_wide_tables_have_probabilities(rows, columns):
     found = probabilities(noise(rows, [f"x{k}" for k in range(columns)]))
     assert found.notna().all() and found.max() < 0.8
+
+
+@pytest.mark.parametrize(("columns", "resamples"), [(60, 100), (200, 50), (201, 20)])
+def test_boss_runs_on_any_table_and_less_often_on_a_wide_one(columns, resamples):
+    plan = plan_for(noise(300, [f"x{k}" for k in range(columns)]))
+    assert len(plan.requests()["second"]) == 1 + resamples
+    assert bool(plan.withheld) == (columns > 200)
