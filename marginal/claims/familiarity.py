@@ -44,7 +44,8 @@ def traits(seen: Observed, table: CheckedTable) -> dict[str, Trait]:
     measurements = numbers.loc[:, numbers.nunique() > _FEW_VALUES]
     if table.options.test == "spearman":
         measurements = measurements.rank()
-    association = seen.associations.marginal.copy()
+    # Between many levels, several canonical correlations add up to 1 although none is near it.
+    association = np.minimum(seen.associations.marginal, table.association())
     for name, copies in table.structure.earlier.items():  # A column may well follow its own past.
         own = np.isin(table.nodes, [name, *copies])
         association[np.ix_(own, own)] = 0

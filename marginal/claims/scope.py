@@ -17,8 +17,10 @@ LEAST_ROWS, MOST_ROWS = 20, 100_000
 LEAST_RESAMPLES = 50
 LEAST_ALPHA, MOST_ALPHA = 0.01, 0.05
 LEAST_CAP = 2
-# The most resamples of boss, by the most columns. A fit's time grows about as their square.
-_BOSS_RESAMPLES = {60: 100, MOST_COLUMNS: LEAST_RESAMPLES, math.inf: 20}
+# A fit of boss takes time about as the square of the columns, and of a column's parents.
+_WIDE = 60  # Columns.
+_BOSS_RESAMPLES = {_WIDE: 100, MOST_COLUMNS: LEAST_RESAMPLES, math.inf: 20}  # By the most columns.
+_MOST_PARENTS_IF_WIDE = 10
 _FIXED_OPTIONS = (
     *("variant", "prevent_cycles", "ties", "pdsep_colliders"),
     *("max_pdsep_size", "untestable"),
@@ -32,7 +34,8 @@ class OutOfScope(Exception):
 def second_design(design: Design, question: Question) -> Design:
     """How boss runs beside the `design` of FCI. It raises OutOfScope if it cannot.
 
-    Sizes need its DAGs, so it runs also where the model does not apply.
+    Sizes need its DAGs, so it runs also where the model does not apply. On a wide table it gets
+    fewer resamples, and a cap on parents, of which nearly dependent columns would have dozens.
     """
     if not isinstance(design.learner, Fci):
         raise OutOfScope("it needs both default learners, and you named one")
@@ -46,6 +49,9 @@ def second_design(design: Design, question: Question) -> Design:
     columns = len(design.table.nodes)
     affordable = next(count for most, count in _BOSS_RESAMPLES.items() if columns <= most)
     resamples = min(design.resamples or affordable, affordable)
+    cap = options.max_set_size
+    if columns > _WIDE and (cap is None or cap > _MOST_PARENTS_IF_WIDE):
+        options = replace(options, max_set_size=_MOST_PARENTS_IF_WIDE)
     if isinstance(design.table.full, Correlations):
         # On the same table, both learners share each bootstrap sample.
         boss = Boss(options, design.learner.rule, design.learner.constraints)

@@ -141,6 +141,13 @@ def test_a_table_unlike_the_models_gets_a_note_that_names_the_column(grown, chan
     assert said in note.short and all(repr(name) in said for name in note.columns)
 
 
+def test_categories_that_often_agree_are_not_called_copies():
+    rng = np.random.default_rng(0)
+    first, other = rng.choice(list("uvwxyz"), (2, 1000))
+    table = noise(1000, "c").assign(a=first, b=np.where(rng.random(1000) < 0.7, first, other))
+    assert not unfamiliar(analyze(table, **QUICK))
+
+
 def test_explain_leads_with_the_probability_and_says_what_each_learner_found(grown):
     ranking = grown.ranking.set_index(["cause", "effect"])
     resting = []
@@ -248,8 +255,12 @@ def test_short_and_wide_tables_have_probabilities(rows, columns):
     assert found.notna().all() and found.max() < 0.8
 
 
-@pytest.mark.parametrize(("columns", "resamples"), [(60, 100), (200, 50), (201, 20)])
-def test_boss_runs_on_any_table_and_less_often_on_a_wide_one(columns, resamples):
+@pytest.mark.parametrize(
+    ("columns", "resamples", "parents"), [(60, 100, None), (200, 50, 10), (201, 20, 10)]
+)
+def test_boss_runs_on_any_table_and_less_often_on_a_wide_one(columns, resamples, parents):
     plan = plan_for(noise(300, [f"x{k}" for k in range(columns)]))
     assert len(plan.requests()["second"]) == 1 + resamples
+    assert plan.second.learner.options.max_set_size == parents
+    assert plan.design.learner.options.max_set_size is None
     assert bool(plan.withheld) == (columns > 200)
