@@ -111,7 +111,7 @@ def test_a_size_whose_interval_holds_zero_is_drawn_and_explained(second):
     (row,) = rows_of(unclear)
     assert "makes no clear change: 0.20 (-0.30 to 0.70)" in text_of(row)
     assert row.find("{*}circle") is not None
-    assert ["too small to measure" in text_of(svg) for svg in (unclear, clear)] == [True, False]
+    assert ["Its effect is small" in text_of(svg) for svg in (unclear, clear)] == [True, False]
 
 
 def test_of_many_levels_the_clearest_is_drawn_and_the_rest_are_counted(second):
