@@ -22,7 +22,7 @@ from marginal.claims.familiarity import unfamiliar_notes
 from marginal.claims.model import shipped_model
 from marginal.output import charts
 
-REPORTED_ROUNDS, UNRELATED_TABLES = 5, 40
+REPORTED_ROUNDS, UNRELATED_TABLES, NOISE_TABLES = 5, 40, 100
 PLOT = Path(__file__).parent.parent / "docs" / "figures" / "calibration.png"
 
 
@@ -102,10 +102,9 @@ def main() -> None:
     print_measures(
         {f"{kind}, linked": claims[linked & (claims["kind"] == kind)] for kind in WITH_STRUCTURE}
     )
-    mix = dict.fromkeys(UNRELATED, UNRELATED_TABLES)
+    mix = dict.fromkeys(UNRELATED, UNRELATED_TABLES) | {"noise": NOISE_TABLES}
     unrelated = simulated_cases(mix, 1, REPORTING_SEED, given.jobs, given.cache)
     print_false_alarms(claims_of(unrelated, model))
-    print_false_alarms(claims[claims["kind"] == "noise"])
     warned = sum(bool(unfamiliar_notes(case.traits, model.limits)) for case in cases)
     print(f"{warned} of {len(cases)} tables are called unfamiliar.\n")
     fitting = simulated_cases(MIX, ROUNDS, FITTING_SEED, given.jobs, given.cache)
