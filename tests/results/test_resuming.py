@@ -75,10 +75,11 @@ def test_stored_checkpoints_of_version_1(fitted, tmp_path, plain_bootstrap, kept
     assert_resumes(tmp_path, fitted, kept, plain_bootstrap=plain_bootstrap)
 
 
-def test_stored_checkpoints_of_version_2(fitted, tmp_path):
-    (part,) = (ROOT / "tests" / "stored" / "3" / "resume").iterdir()
+@pytest.mark.parametrize(("folder", "kept"), [("3", 8), ("4", 7)])
+def test_stored_checkpoints_of_versions_2_and_3(fitted, tmp_path, folder, kept):
+    (part,) = (ROOT / "tests" / "stored" / folder / "resume").iterdir()
     (tmp_path / part.name).write_bytes(part.read_bytes())
-    assert_resumes(tmp_path, fitted, kept=8)
+    assert_resumes(tmp_path, fitted, kept)
 
 
 @pytest.mark.parametrize(
