@@ -63,6 +63,7 @@ def measure(arguments: list[object]) -> dict[str, str]:
         "Test": f"`{test}`",
         "Refusal (s)": ", ".join(refusals),
         "Analysis (s)": f"{cost.seconds:.1f}",
+        "CPU (s)": f"{cost.cpu_seconds:.1f}",
     }
 
 
