@@ -37,8 +37,11 @@ def of_independent_rows(number: int, gaps: bool) -> tuple[Analysis, pd.DataFrame
     return result, truth, effects
 
 
-def of_dependent_rows(number: int, kind: str) -> tuple[Analysis, pd.DataFrame, pd.DataFrame]:
-    case = simulated_rows.KINDS[kind](np.random.default_rng([SEED, number]), linked=True)
+def of_dependent_rows(
+    number: int, kind: str, hidden: bool
+) -> tuple[Analysis, pd.DataFrame, pd.DataFrame]:
+    rng = np.random.default_rng([SEED, number])
+    case = simulated_rows.KINDS[kind](rng, linked=True, hidden=hidden)
     return analyze(case.table, **case.arguments, **_QUICK), case.truth, case.total_effects
 
 
@@ -57,11 +60,11 @@ def likely_effects(
             }
 
 
-def measured(name: str, analysed: Any, setting: Any) -> dict[str, Any]:
+def measured(name: str, analysed: Any, *settings: Any) -> dict[str, Any]:
     rows: list[dict[str, Any]] = []
     for number in range(_TABLES):
         try:
-            rows += likely_effects(*analysed(number, setting))
+            rows += likely_effects(*analysed(number, *settings))
         except (InputError, FitError):
             continue
     found = pd.DataFrame(rows)
@@ -80,6 +83,8 @@ if __name__ == "__main__":
     groups = [
         measured("Independent rows", of_independent_rows, False),
         measured("The same with gaps", of_independent_rows, True),
-        *(measured(kind.capitalize(), of_dependent_rows, kind) for kind in simulated_rows.KINDS),
     ]
+    for kind in simulated_rows.KINDS:
+        groups.append(measured(kind.capitalize(), of_dependent_rows, kind, True))
+        groups.append(measured("The same, nothing hidden", of_dependent_rows, kind, False))
     print_table(pd.DataFrame(groups))

@@ -31,12 +31,14 @@ class SimulatedRows(NamedTuple):
     findings: pd.DataFrame  # Whether the effect is of now, and of another column than the cause.
 
 
-def clusters(rng: np.random.Generator, *, linked: bool | None = None) -> SimulatedRows:
+def clusters(
+    rng: np.random.Generator, *, linked: bool | None = None, hidden: bool = True
+) -> SimulatedRows:
     """People in clinics: each column has a part that its cluster shares, and some have no other."""
     linked = rng.random() > _UNLINKED if linked is None else linked
     groups = cluster_codes(rng)
     columns = int(rng.integers(4, 13))
-    count = columns + (int(rng.integers(columns // 3 + 1)) if linked else 0)
+    count = columns + (int(rng.integers(columns // 3 + 1)) if linked and hidden else 0)
     weights = np.triu(_weights(rng, count, rng.uniform(1, 3.5) / (count - 1) * linked), 1)
     shown = _shown(rng, weights, columns)
     of_cluster = rng.random(count) < rng.choice([0, 0.15, 0.3])
@@ -65,21 +67,29 @@ def clusters(rng: np.random.Generator, *, linked: bool | None = None) -> Simulat
 
 
 def series(
-    rng: np.random.Generator, *, linked: bool | None = None, features: set[str] | None = None
+    rng: np.random.Generator,
+    *,
+    linked: bool | None = None,
+    features: set[str] | None = None,
+    hidden: bool = True,
 ) -> SimulatedRows:
     """One unit over 60 to 2,000 times. `features` are keys of `SERIES_FEATURES`."""
     features = _drawn(rng, SERIES_FEATURES) if features is None else features
-    return _over_time(rng, 1, _log_uniform(rng, 60, 2000), linked, features)
+    return _over_time(rng, 1, _log_uniform(rng, 60, 2000), linked, features, hidden)
 
 
 def panel(
-    rng: np.random.Generator, *, linked: bool | None = None, features: set[str] | None = None
+    rng: np.random.Generator,
+    *,
+    linked: bool | None = None,
+    features: set[str] | None = None,
+    hidden: bool = True,
 ) -> SimulatedRows:
     """12 to 500 units over 3 to 40 times. `features` are keys of `PANEL_FEATURES`."""
     features = _drawn(rng, PANEL_FEATURES) if features is None else features
     times = _log_uniform(rng, 3, 40)
     units = _log_uniform(rng, max(12, 150 / times), min(500, MOST_ROWS / times))
-    return _over_time(rng, units, times, linked, features)
+    return _over_time(rng, units, times, linked, features, hidden)
 
 
 KINDS = {"clusters": clusters, "series": series, "panel": panel}
@@ -99,12 +109,17 @@ def clustered_noise(rng: np.random.Generator, groups: np.ndarray, intraclass: fl
 
 
 def _over_time(
-    rng: np.random.Generator, units: int, times: int, linked: bool | None, features: set[str]
+    rng: np.random.Generator,
+    units: int,
+    times: int,
+    linked: bool | None,
+    features: set[str],
+    hidden: bool,
 ) -> SimulatedRows:
     linked = rng.random() > _UNLINKED if linked is None else linked
     lags = 2 if times >= 8 and rng.random() < 0.2 else 1
     columns = int(rng.integers(3, 6 if lags == 2 else 8))
-    count = columns + (int(rng.choice(3, p=[0.3, 0.55, 0.15])) if linked else 0)
+    count = columns + (int(rng.choice(3, p=[0.3, 0.55, 0.15])) if linked and hidden else 0)
     walks = (rng.random(count) < rng.uniform(0.3, 1)) & ("walks" in features)
     weights = _dynamics(rng, count, lags, walks, linked)
     shown = _shown(rng, np.abs(weights).sum(axis=0) * ~np.eye(count, dtype=bool), columns)

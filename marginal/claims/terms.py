@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.independence import RowStructure, is_category
+from pcalg_bridge.independence import RowStructure, is_category, without_short_panel_bias
 
 from .levels import levels_of, reference_level
 
@@ -57,10 +57,29 @@ class Terms:
 
         largest = np.fmax(np.fmax.reduce(np.abs(self.recorded)), np.finfo(float).tiny)
         values = structure.take_out(self.recorded / largest)  # Scaled, so no square overflows.
+        if structure.own_levels:
+            values = self._unbiased(values * largest, structure) / largest
         deviations = np.nanstd(values, axis=0, ddof=1)
         deviations[~(deviations > 1e-14)] = 1  # A constant term is then 0 throughout.
         self.standard = (values - np.nanmean(values, axis=0)) / deviations
         self.deviations = deviations * largest
+
+    def _unbiased(self, within: np.ndarray, structure: RowStructure) -> np.ndarray:
+        """Slopes within the units of a short panel are biased, so undo that as the tests do."""
+        varies = np.nanstd(within, axis=0) > 1e-9 * np.nanstd(self.recorded, axis=0)
+        named = {
+            term: (variable.name, self.levels[term])
+            for variable in self.variables
+            for term in variable.terms
+            if varies[term]
+        }
+        free, moved = list(named), np.zeros(within.shape)
+        unbiased = without_short_panel_bias(within[:, free], list(named.values()), structure)
+        moved[:, free] = unbiased.values - within[:, free]
+        for variable in self.variables:  # A reference level loses what the others gain.
+            for reference in set(variable.outcomes) - set(variable.terms):
+                moved[:, reference] = -moved[:, variable.terms].sum(axis=1)
+        return within + moved
 
     def of(self, columns: Iterable[int]) -> list[int]:
         """The terms of these columns, as causes."""

@@ -8,6 +8,7 @@ not, so it is estimated with the help of the later columns that say most about i
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ class Trial:
     def __init__(
         self, frame: pd.DataFrame, structure: RowStructure, known: Constraints, seed: int = 0
     ) -> None:
+        structure = replace(structure, earlier={})  # Chance has no past, so no bias to undo.
         self.frame, self.structure, self.known, self._seed = frame, structure, known, seed
         self.terms = Terms(frame, structure)
         self._fitted: dict[tuple[bytes, Given, Given, bool], Regressions] = {}

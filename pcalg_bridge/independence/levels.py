@@ -42,7 +42,7 @@ def as_tested(values: np.ndarray, terms: Sequence[Term], structure: RowStructure
     within = structure.take_out(values)
     if not structure.own_levels or not np.nanstd(within, axis=0).all():
         return Tested(within, {})
-    tested, fixed = _unbiased(within, terms, structure), structure.constant(values)
+    tested, fixed = without_short_panel_bias(within, terms, structure), structure.constant(values)
     if fixed.all() or not fixed.any():
         return tested
     levels = structure.take_out(values, levels_kept=1) - within
@@ -52,7 +52,10 @@ def as_tested(values: np.ndarray, terms: Sequence[Term], structure: RowStructure
     return tested._replace(values=tested.values + share * levels)
 
 
-def _unbiased(within: np.ndarray, terms: Sequence[Term], structure: RowStructure) -> Tested:
+def without_short_panel_bias(
+    within: np.ndarray, terms: Sequence[Term], structure: RowStructure
+) -> Tested:
+    """`within` has the units' levels taken out, and no constant column."""
     deviations = np.nanstd(within, axis=0)
     shift = _shift(terms, structure) * deviations[:, None] / deviations
     is_now = np.array([name in structure.earlier for name, _ in terms]) & shift.any(axis=1)

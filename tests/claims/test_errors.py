@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from helpers import from_r, noise
 
+from marginal import analyze
 from marginal.claims.effects import pooled_effects
 from marginal.claims.regression import MANY_DRAWS, Regressions
 from pcalg_bridge.independence import RowStructure
@@ -90,3 +91,22 @@ def test_a_level_of_one_row_has_no_size():
     table = pd.DataFrame({"g": ["a"] * 20 + ["b"] * 19 + ["c"], "y": noise(40, "y").y})
     b, c = pooled_effects(Regressions(table), 0, 1, {(): 1})
     assert b.size_low < b.size_high and np.isnan(c.size) and "too few rows" in c.note
+
+
+def test_a_short_panel_with_feedback_has_no_bias_from_its_units_levels():
+    """Least squares with a term for each unit lies outside the interval here."""
+    rng, units, times = np.random.default_rng(0), 1500, 5
+    slopes, levels = np.array([[0.5, 0.4], [-0.3, 0.5]]), rng.normal(size=(units, 3))
+    values = np.zeros((30, units, 3))
+    for now in range(1, 30):
+        values[now] = levels + rng.normal(size=(units, 3))
+        values[now, :, :2] += values[now - 1, :, :2] @ slopes
+    index = pd.MultiIndex.from_product([range(times), range(units)], names=["year", "unit"])
+    table = pd.DataFrame(values[-times:].reshape(-1, 3), index, list("xyz")).reset_index()
+    asked = {"exposure": "x", "outcome": "y", "cluster": "unit", "time": "year"}
+    first = analyze(table, resamples=5, n_jobs=1, **asked).estimates.iloc[0]
+    assert first.size_low < 0.4 < first.size_high
+
+    past = table.groupby("unit")[["x", "y"]].shift().dropna().assign(now=table.y)
+    within = past - past.groupby(table.unit).transform("mean")
+    assert np.linalg.lstsq(within[["x", "y"]], within.now, rcond=None)[0][0] > first.size_high
