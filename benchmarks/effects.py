@@ -1,4 +1,4 @@
-"""The sizes of likely claims against a known truth. Prints the first table of docs/effects.md.
+"""The sizes of likely claims against a known truth. A table of docs/internals/effects.md.
 
 Usage: ./run python benchmarks/effects.py
 """

@@ -1,4 +1,4 @@
-"""mFCI and the score search on simulated tables. Prints tables of docs/rankings.md.
+"""mFCI and the score search on simulated tables. Prints tables of docs/internals/rankings.md.
 
 Usage: ./run python benchmarks/learners.py [choice] [accuracy] [gaps] [peer]
 

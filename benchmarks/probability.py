@@ -1,4 +1,4 @@
-"""How often the probabilities are true in simulated tables, for docs/probability.md.
+"""How often the probabilities are true in simulated tables, for docs/internals/probability.md.
 
 Usage: ./run python benchmarks/probability.py --cache FOLDER [--jobs N]
 

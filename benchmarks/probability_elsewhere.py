@@ -1,4 +1,4 @@
-"""The probabilities on real tables. Prints a table and some figures of docs/probability.md.
+"""The probabilities on real tables. Prints figures of docs/internals/probability.md.
 
 Usage: ./run python benchmarks/probability_elsewhere.py FOLDER
 

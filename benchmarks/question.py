@@ -1,4 +1,4 @@
-"""The effect of one exposure against a known truth. Prints the table of docs/effects.md.
+"""The effect of one exposure against a known truth. Prints the table of docs/internals/effects.md.
 
 Usage: ./run python benchmarks/question.py
 """

@@ -1,4 +1,4 @@
-"""Which score and resample find true ancestry best for mFCI. Prints tables of docs/rankings.md.
+"""Which score and resample find true ancestry best for mFCI, for docs/internals/rankings.md.
 
 Usage: ./run python benchmarks/rankings.py [SACHS_TABLE SACHS_GRAPH]
 

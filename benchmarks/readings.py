@@ -1,4 +1,4 @@
-"""How the replication moves under each open reading of the paper, for docs/replication.md.
+"""How the replication moves under each reading of the paper, for docs/internals/replication.md.
 
 Usage: ./run python benchmarks/readings.py FOLDER
 

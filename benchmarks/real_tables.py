@@ -1,4 +1,4 @@
-"""Whether a ranking finds the time order of real tables. Prints a table of docs/rankings.md.
+"""Whether a ranking finds the time order of real tables, for docs/internals/rankings.md.
 
 Usage: ./run python benchmarks/real_tables.py FOLDER
 

@@ -1,4 +1,4 @@
-"""What the benchmarks of docs/rankings.md share: their DAGs, a ranking's scores, and intervals."""
+"""What the benchmarks of docs/internals/rankings.md share: DAGs, scores and intervals."""
 
 from collections.abc import Sequence
 from dataclasses import replace

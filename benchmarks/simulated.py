@@ -1,4 +1,4 @@
-"""Simulated tables of many kinds, each with its true causes. docs/probability.md lists the kinds.
+"""Simulated tables of many kinds, with their true causes. See docs/internals/probability.md.
 
 The model of probability is fitted on tables of one seed, and checked on those of another. A table
 depends only on its kind, its seed and its number.

@@ -1,4 +1,4 @@
-"""The speed benchmark of docs/performance.md. Prints Markdown."""
+"""The speed benchmark of docs/internals/performance.md. Prints Markdown."""
 
 import argparse
 from pathlib import Path

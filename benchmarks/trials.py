@@ -1,4 +1,4 @@
-"""Trials against a known truth. Prints the tables of docs/trials.md.
+"""Trials against a known truth. Prints the tables of docs/guide/trials.md.
 
 Usage: ./run python benchmarks/trials.py
 

@@ -30,7 +30,7 @@ class Reach(enum.Enum):
 
 
 # Those that can void the answer, then the rest, each with the most harmful first.
-# docs/notes.md has the measurements behind the order.
+# docs/reference/notes.md has the measurements behind the order.
 KINDS = {
     "unknown randomised name": Reach.ANSWER,
     "doubtful randomisation": Reach.ANSWER,

@@ -15,7 +15,7 @@ import pcalg_bridge
 from marginal.cli import main
 from marginal.cli.parser import build_parser
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 MARGINAL_COMMAND = (
     r"^(?:marginal|\./run(?! test| python)|docker run (?!.*--entrypoint).* pcalg-bridge) (.*)"
@@ -76,6 +76,6 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_public_name_is_documented():
-    text = (ROOT / "docs" / "api.md").read_text()
+    text = (ROOT / "docs" / "reference" / "api.md").read_text()
     names = [*pcalg_bridge.__all__, *marginal.__all__]
     assert [name for name in names if not re.search(rf"[`.]{name}[`(]", text)] == []

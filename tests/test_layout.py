@@ -1,4 +1,4 @@
-"""The structure that docs/architecture.md describes."""
+"""The structure that docs/internals/architecture.md describes."""
 
 import ast
 import importlib

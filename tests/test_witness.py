@@ -1,4 +1,4 @@
-"""The witness of docs/proof.md, as a test of `relations` where enumeration cannot go.
+"""The witness of docs/internals/proof.md, as a test of `relations` where enumeration cannot go.
 
 A graph with all the separations of the true DAG, in which Y has only the claimed ancestors, shows
 that no further claim was possible.

@@ -12,7 +12,8 @@ where U - X - V is such a triple: it is no collider, so one of the two steps is 
   ancestor of Y.
 
 Both rules claim only pairs that a p.d. path joins, so no pair gets both verdicts. On a valid PAG
-the extended rule is complete (docs/proof.md). engine/orientation/verdicts.py does the work.
+the extended rule is complete (docs/internals/proof.md).
+engine/orientation/verdicts.py does the work.
 """
 
 from dataclasses import dataclass

@@ -23,7 +23,7 @@ Given = tuple[int, ...]  # An adjustment set, as places of columns.
 
 
 class Effect(NamedTuple):
-    """One row of ``Analysis.effects``. docs/formats.md describes the fields."""
+    """One row of ``Analysis.effects``. docs/reference/formats.md describes the fields."""
 
     cause: str
     cause_level: str | None

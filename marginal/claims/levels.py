@@ -25,7 +25,7 @@ def levels_of(column: pd.Series) -> list[object]:
 
 
 def reference_level(column: pd.Series) -> object:
-    """docs/effects.md gives the rule."""
+    """docs/internals/effects.md gives the rule."""
     levels = levels_of(column)
     is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
     if is_ordered or levels != sorted(levels, key=str):

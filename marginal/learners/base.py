@@ -74,7 +74,7 @@ class Learner(ABC):
     name: ClassVar[str]
     help: ClassVar[str] = ""  # For ``--learner``.
     takes: ClassVar[tuple[str, ...]] = ("time_limit",)  # Those of `FciOptions` that apply.
-    ranked_by: ClassVar[str] = "joint"  # The resamples that order its claims (docs/rankings.md).
+    ranked_by: ClassVar[str] = "joint"  # The resamples that order its claims.
     needs_correlations: ClassVar[bool] = False  # Then categories become indicator columns.
     caveats: ClassVar[tuple[str, ...]] = ()  # For the reader of any of its results.
     comparison_caveats: ClassVar[tuple[str, ...]] = ()  # For one who compares its marginals.

@@ -35,7 +35,7 @@ FILES = (
 
 
 class Analysis(Findings):
-    """What `analyze` and `load_result` return. docs/results.md says how to read it.
+    """What `analyze` and `load_result` return. docs/guide/results.md says how to read it.
 
     Each table is a new DataFrame and no array can be written to, so a result never changes.
     ``print(result)`` gives a summary, and a notebook shows the graph.

@@ -13,7 +13,7 @@ from .run import Run
 from .tallies import read_only
 
 HEADLINE = (
-    "joint_signed",  # docs/rankings.md says why.
+    "joint_signed",  # docs/internals/rankings.md says why.
     "marginal_signed",
     "bootstrap_signed",
     "marginal_frequency",

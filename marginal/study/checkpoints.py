@@ -1,4 +1,4 @@
-"""A study's settings and finished trials on disk. docs/replication.md gives the format.
+"""A study's settings and finished trials on disk. docs/internals/replication.md gives the format.
 
 Folders of earlier releases resume. A setting that a release lacked counts as the value that it
 used. A checkpoint of format version 1 lacks the true PAG, so its DAG is drawn again from the seed,

@@ -24,7 +24,7 @@ _MOST_LATENTS, _MOST_VERIFIED = 1000, 1_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """What `replicate` runs. The defaults are the paper's; docs/replication.md gives the reasons.
+    """What `replicate` runs. The defaults are the paper's (docs/internals/replication.md).
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""Reads tables as people save them. docs/tables.md lists what is accepted and what is refused."""
+"""Reads tables as people save them. docs/guide/tables.md lists what is accepted."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence

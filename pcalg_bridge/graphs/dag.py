@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def read_dag(path: PathLike, *, format: str | None = None) -> "nx.DiGraph":
-    """Read a directed acyclic graph (DAG) from a file in any format of docs/graphs.md.
+    """Read a directed acyclic graph (DAG) from a file in any format of docs/reference/graphs.md.
 
     Parameters
     ----------

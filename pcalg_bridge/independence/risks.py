@@ -1,6 +1,8 @@
 """Signs that a test may join independent columns more often than alpha allows.
 
-docs/tests.md has the rates. Most risks have one form. Two columns depend only through a third, the
+docs/internals/tests.md has the rates.
+
+Most risks have one form. Two columns depend only through a third, the
 *middle*, but holding that one fixed removes less than all of their dependence. What is left is the
 *leak*, a partial correlation. Times the root of the rows, it shifts the test's z. A note touches
 the pairs with such a leak, if they show a link of its sign, and not one far stronger.

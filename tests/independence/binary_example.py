@@ -1,4 +1,4 @@
-"""Adds a test by the steps in docs/architecture.md, then runs each command line that it is given.
+"""Adds a test by the steps in docs/internals/architecture.md, then runs the given commands.
 
 The test is pcalg's own for binary data, so the first step, the R function, is already done.
 """

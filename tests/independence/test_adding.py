@@ -1,4 +1,4 @@
-"""A test that is added as docs/architecture.md says runs in every command."""
+"""A test that is added as docs/internals/architecture.md says runs in every command."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""A learner that is added as docs/architecture.md says runs everywhere."""
+"""A learner that is added as docs/internals/architecture.md says runs everywhere."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The bound that prunes the search for separating sets. docs/engine.md proves it.
+"""The bound that prunes the search for separating sets. docs/internals/engine.md proves it.
 
 Every set between S and S with R leaves x and y a covariance M with B <= M <= A, where A is their
 covariance given S, and B that given S and R. If every such M has a partial correlation above the

@@ -1,7 +1,7 @@
 """The sets whose verdict on x and y changes when a third variable b joins them.
 
 A set is a gain if it separates only with b, and a loss if only without. Each variable here is one
-column, and a matrix starts with the rows of x, y and b. docs/engine.md proves the bound.
+column, and a matrix starts with the rows of x, y and b. docs/internals/engine.md proves the bound.
 """
 
 import math

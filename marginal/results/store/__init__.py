@@ -1,1 +1,1 @@
-"""What is kept on disk: ``result.json`` and checkpoints. docs/formats.md gives the formats."""
+"""What is kept on disk: ``result.json`` and checkpoints. See docs/reference/formats.md."""

@@ -1,7 +1,7 @@
 """The finished fits of an analysis on disk, so that a stopped run resumes.
 
 Each file holds the fits that ended within a few seconds, and the description of their run.
-docs/formats.md gives the format.
+docs/reference/formats.md gives the format.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Fits as JSON values. docs/formats.md gives both formats."""
+"""Fits as JSON values. docs/reference/formats.md gives both formats."""
 
 import itertools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""An analysis as ``result.json``, which alone restores it. docs/formats.md gives the format."""
+"""An analysis as ``result.json``, which alone restores it. See docs/reference/formats.md."""
 
 import json
 from pathlib import Path

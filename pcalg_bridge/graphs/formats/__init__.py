@@ -1,4 +1,4 @@
-"""Graph files. docs/graphs.md describes each format.
+"""Graph files. docs/reference/graphs.md describes each format.
 
 A reader understands all of a file or refuses it, naming the line. What it must assume, it notes.
 """
@@ -54,7 +54,7 @@ _NOT_READ = {
 
 
 def read_pag(path: PathLike, *, format: str | None = None) -> PAG:
-    """Read a PAG from a file in any format of docs/graphs.md.
+    """Read a PAG from a file in any format of docs/reference/graphs.md.
 
     Parameters
     ----------
