@@ -63,7 +63,9 @@ class Regressions:
         self.variables = self.terms.variables
         self._structure, self._draws, self._seed = structure, draws, seed
         self._has_gaps = self.terms.missing.any(axis=0)
-        self._values = np.asfortranarray(np.nan_to_num(self.terms.standard))
+        self._values = self.terms.standard
+        if np.isnan(self._values).any():
+            self._values = np.nan_to_num(self._values)
         self._slopes_on = functools.lru_cache(maxsize=512)(self._slopes_of_every_term)
         self._sandwich = functools.lru_cache(maxsize=8)(self._new_sandwich)
 

@@ -53,7 +53,8 @@ class Terms:
             self.levels += by_level
             terms += [_filled(term) if name in filled else term for term in by_level.values()]
         self.missing = frame.isna().to_numpy() & ~frame.columns.isin(filled)
-        self.recorded = np.column_stack(terms)
+        self.recorded = np.array(terms).T  # Each term lies in one piece.
+        del terms  # A long table cannot spare the copy.
 
         largest = np.fmax(np.fmax.reduce(np.abs(self.recorded)), np.finfo(float).tiny)
         values = structure.take_out(self.recorded / largest)  # Scaled, so no square overflows.
