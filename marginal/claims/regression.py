@@ -138,7 +138,7 @@ class Regressions:
         values, structure = self._values[:, self.terms.of([cause, *given])], self._structure
         if with_gaps:
             held = self.holding(*with_gaps)
-            values, structure = values[held], rows_of(structure, held)
+            values, structure = values[held], structure.of_rows(held)
         design = np.column_stack([values, np.ones(len(values))])
         return Sandwich(design, len(self.variables[cause].terms), structure)
 
@@ -183,17 +183,6 @@ class Regressions:
         ]
         values = np.ascontiguousarray(terms.standard[:, free])
         return Gaps(values), values, to_every_term[:, free]
-
-
-def rows_of(structure: RowStructure, kept: np.ndarray) -> RowStructure:
-    """The structure of the `kept` rows."""
-    clusters, steps, time_terms = structure.clusters, structure.steps, structure.time_terms
-    return replace(
-        structure,
-        clusters=None if clusters is None else np.unique(clusters[kept], return_inverse=True)[1],
-        steps=None if steps is None else steps[kept],
-        time_terms=None if time_terms is None else time_terms[np.flatnonzero(kept)],
-    )
 
 
 def structure_for(cause: pd.Series, structure: RowStructure) -> RowStructure:

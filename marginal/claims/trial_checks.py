@@ -6,7 +6,7 @@ import pandas as pd
 from pcalg_bridge.errors import listing, quoted
 from pcalg_bridge.notes import Note
 
-from .regression import Regressions, rows_of, structure_for
+from .regression import Regressions, structure_for
 from .trials import Trial
 
 _IMBALANCE = 0.05
@@ -73,7 +73,7 @@ def _p_value(trial: Trial, cause: int, other: int) -> float:
     if held.sum() < 3:
         return 1
     structure = structure_for(trial.frame.iloc[:, cause], trial.structure)
-    regressions = Regressions(trial.frame.iloc[held, columns], rows_of(structure, held))
+    regressions = Regressions(trial.frame.iloc[held, columns], structure.of_rows(held))
     if not all(variable.terms for variable in regressions.variables[:2]):
         return 1
     estimate = regressions.fit(0, 1, range(2, len(columns)))

@@ -19,7 +19,7 @@ from pcalg_bridge.independence import RowStructure
 
 from .bayes_factors import log_bayes_factor
 from .effects import Effect, Given, effects_of, pooled_effects
-from .regression import MANY_DRAWS, Regressions, rows_of, structure_for
+from .regression import MANY_DRAWS, Regressions, structure_for
 from .terms import Terms
 
 _ROWS_PER_TERM = 5  # With fewer, adjusting costs more than it gains.
@@ -103,7 +103,7 @@ class Trial:
         if key not in self._fitted:
             self._fitted[key] = Regressions(
                 self.frame.iloc[rows, columns],
-                rows_of(structure, rows),
+                structure.of_rows(rows),
                 filled=self.frame.columns[list(filled)],
                 draws=MANY_DRAWS,
                 seed=self._seed,

@@ -1,7 +1,7 @@
 """Which rows of a table belong together, and in what order."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -46,6 +46,18 @@ class RowStructure:
     @property
     def cluster_count(self) -> int:
         return 0 if self.clusters is None else int(self.clusters[-1]) + 1
+
+    def of_rows(self, kept: np.ndarray) -> "RowStructure":
+        """The structure of the rows for which `kept` is true."""
+        clusters, steps, terms = self.clusters, self.steps, self.time_terms
+        if clusters is not None:
+            clusters = np.unique(clusters[kept], return_inverse=True)[1]
+        return replace(
+            self,
+            clusters=clusters,
+            steps=None if steps is None else steps[kept],
+            time_terms=None if terms is None else terms[np.flatnonzero(kept)],
+        )
 
     def redraw(self, rows: int, rng: np.random.Generator) -> np.ndarray:
         """A bootstrap sample of so many `rows`: single rows, whole clusters, or blocks of time."""
