@@ -24,6 +24,7 @@ _FINER = 16  # How much finer than Fourier's frequencies a wave is looked for.
 _MOST_STEPS_PER_ROW = 20  # Sparser times are not searched for waves.
 _ROWS_PER_TERM = 3
 _COMMON_LEVELS = 5  # Of a category: those that are examined.
+_MOST_STEPS_APART = 20  # For the autocorrelations of what a column's past leaves.
 _EXACT = 1e-9
 LEAST_ROWS_FOR_A_LEVEL = 3  # In the average unit. With fewer, a level is most of the data.
 
@@ -48,6 +49,7 @@ class _Series(NamedTuple):
     rows: np.ndarray
     now: np.ndarray
     past: np.ndarray  # With a column of ones.
+    apart: list[tuple[np.ndarray, np.ndarray]]  # The places in `rows` that are 1, 2... steps apart.
 
 
 def find_background(frame: pd.DataFrame, structure: RowStructure, time: str) -> Background:
@@ -75,10 +77,12 @@ def find_background(frame: pd.DataFrame, structure: RowStructure, time: str) -> 
 
 def _series(frame: pd.DataFrame, structure: RowStructure, name: str) -> Iterator[_Series]:
     copies = frame[[name, *structure.earlier[name]]]
-    rows = np.flatnonzero(copies.notna().all(axis=1))
-    copies = copies.iloc[rows]
+    complete = copies.notna().all(axis=1).to_numpy()
+    rows, copies = np.flatnonzero(complete), copies[complete]
     if len(rows) < _ROWS_PER_TERM * (copies.shape[1] + 1):
         return
+    most_apart = min(_MOST_STEPS_APART, round(2 * len(rows) ** (1 / 3)))
+    apart = list(structure.of_rows(complete).rows_apart(most_apart))
     if is_category(copies[name].dtype):
         counts = copies[name].value_counts()
         common = sorted(counts.index[counts > 0], key=lambda level: (-counts[level], str(level)))
@@ -91,21 +95,36 @@ def _series(frame: pd.DataFrame, structure: RowStructure, name: str) -> Iterator
             values = rescaled(values)
             values = (values - values.mean(axis=0)) / values.std(axis=0)
             past = np.column_stack([np.ones(len(rows)), values[:, 1:]])
-            yield _Series(name, rows, values[:, 0], past)
+            yield _Series(name, rows, values[:, 0], past, apart)
 
 
 def _residual(values: np.ndarray, terms: np.ndarray) -> np.ndarray:
     return values - terms @ np.linalg.lstsq(terms, values, rcond=None)[0]
 
 
-def _p_value(before: np.ndarray, after: np.ndarray, added: int, used: int) -> float:
+def _p_value(
+    before: np.ndarray, after: np.ndarray, added: int, used: int, inflation: float = 1
+) -> float:
     """The F test of two residuals: `added` terms made the difference, of `used` in all."""
     from scipy.special import fdtrc
 
     if added < 1 or len(after) < _ROWS_PER_TERM * added or before @ before < _EXACT * len(before):
         return 1.0
     freedom, left = len(after) - used, max(after @ after, _EXACT)
-    return float(fdtrc(added, freedom, max(before @ before - left, 0) / added / (left / freedom)))
+    explained = max(before @ before - left, 0) / inflation
+    return float(fdtrc(added, freedom, explained / added / (left / freedom)))
+
+
+def _inflation(series: _Series, before: np.ndarray, after: np.ndarray) -> float:
+    """How many times more than usual the terms would explain by chance (Bartlett's formula).
+
+    A column that other series drive keeps slow swings that its own past does not explain.
+    """
+    fitted, products = before - after, 0.0
+    for lag, (earlier, later) in enumerate(series.apart):
+        taper = 1 - (lag / len(series.apart)) ** 2
+        products += taper * (after[earlier] @ after[later]) * (fitted[earlier] @ fitted[later])
+    return max(1, 1 + 2 * products / max((after @ after) * (fitted @ fitted), _EXACT))
 
 
 def _less_group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -120,13 +139,14 @@ def _p_of_groups(series: _Series, groups: np.ndarray) -> float:
     within = _less_group_means(np.column_stack([series.now, series.past]), groups)
     added = np.count_nonzero(np.bincount(groups)) - 1
     before, after = _residual(series.now, series.past), _residual(within[:, 0], within[:, 1:])
-    return _p_value(before, after, added, added + series.past.shape[1])
+    used = added + series.past.shape[1]
+    return _p_value(before, after, added, used, _inflation(series, before, after))
 
 
 def _p_of_terms(series: _Series, terms: np.ndarray) -> float:
     both = np.column_stack([series.past, terms[series.rows]])
     before, after = _residual(series.now, series.past), _residual(series.now, both)
-    return _p_value(before, after, terms.shape[1], both.shape[1])
+    return _p_value(before, after, terms.shape[1], both.shape[1], _inflation(series, before, after))
 
 
 def _showing(

@@ -97,6 +97,15 @@ def test_what_series_share_over_time_is_taken_out_and_named(shared, phrase):
     assert np.corrcoef(rows.frame.x, table.x[1:])[0, 1] > 0.97
 
 
+def test_the_slow_swings_that_a_cause_gives_its_effect_are_no_season_or_trend():
+    values = np.random.default_rng(0).normal(size=(1500, 20, 3))
+    for now in range(1, len(values)):
+        values[now] += 0.7 * values[now - 1]
+        values[now, :, 1:] += 0.6 * values[now - 1, :, :2]
+    tables = [pd.DataFrame(each, columns=list("xyz")) for each in values.swapaxes(0, 1)]
+    assert sum(arrange(table, lags=1).structure.takes_out for table in tables) <= 1
+
+
 def test_taking_out_equals_regression_on_units_and_times():
     rng = np.random.default_rng(0)
     table = with_levels(rng, dynamic(rng, 30, 8)).sample(frac=0.9, random_state=0)
