@@ -4,11 +4,9 @@ They are worked out once, while the rows are at hand, and are then stored. So a 
 them, whatever becomes of the model.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from pcalg_bridge.independence import CheckedTable
 from pcalg_bridge.notes import Note
@@ -17,15 +15,16 @@ from ..ancestry import ANCESTRAL
 from ..scores import Run, read_only
 from ..tables import CODE_ORDER
 from .bayes_factors import trial_probabilities
+from .by_cause import RegressionsByCause
 from .effects import Effect, without_size
 from .estimates import Estimates
 from .evidence import MOSTLY
-from .lags import is_claim
-from .learned import learned_effects
+from .lags import is_claim, lags_of
+from .learned import adjustment_sets, learned_effects
 from .levels import without_code_order
 from .probability import Learned, learned_probability
 from .question import DagAdvice, estimates_for
-from .regression import FEW_DRAWS, MANY_DRAWS, Regressions, structure_for
+from .regression import FEW_DRAWS, MANY_DRAWS
 from .runs import Runs
 from .trial_checks import imbalance_notes, loss_notes
 from .trials import Trial
@@ -79,18 +78,17 @@ def answers_for(
 
     if len(table.missing):  # A covariance matrix has no rows.
         frame = without_code_order(table.frame, table.frame.attrs.get(CODE_ORDER, {}))
-        regressions_for = _regressions(
-            table, frame, main, FEW_DRAWS if exposure is None else MANY_DRAWS
-        )
-        effects += _learned_effects(table, regressions_for, runs, probability)
+        draws, seed = FEW_DRAWS if exposure is None else MANY_DRAWS, main.settings.seed
+        by_cause = RegressionsByCause(frame, table.structure, lags_of(main), draws, seed)
+        effects += _learned_effects(table, by_cause, runs, probability)
         trial = None
         if main.constraints is not None and main.constraints.randomized.any():
-            trial = Trial(frame, table.structure, main.constraints, main.settings.seed)
+            trial = Trial(frame, table.structure, main.constraints, seed)
             pairs = _trial_pairs(main)
             effects += _trial_effects(trial, pairs, main, probability)
             notes += imbalance_notes(trial) + loss_notes(trial, pairs)
         if exposure is not None:
-            estimates, more_notes = _estimates(regressions_for, trial, runs, exposure, dag)
+            estimates, more_notes = _estimates(by_cause, trial, runs, exposure, dag)
             asked = (estimates.exposure, estimates.outcome)  # One pair has one size.
             effects = [row for row in effects if (row.cause, row.effect) != asked]
             effects += estimates.reported.effects
@@ -119,25 +117,9 @@ def _with_knowledge(probability: np.ndarray, main: Run) -> np.ndarray:
     return probability
 
 
-def _regressions(
-    table: CheckedTable, frame: pd.DataFrame, main: Run, draws: int
-) -> Callable[[int], Regressions]:
-    """Those that suit a cause, made when they are first needed."""
-    made: dict[bool, Regressions] = {}
-
-    def regressions_for(cause: int) -> Regressions:
-        structure = structure_for(frame.iloc[:, cause], table.structure)
-        if structure.own_levels not in made:
-            seed = main.settings.seed
-            made[structure.own_levels] = Regressions(frame, structure, draws=draws, seed=seed)
-        return made[structure.own_levels]
-
-    return regressions_for
-
-
 def _learned_effects(
     table: CheckedTable,
-    regressions_for: Callable[[int], Regressions],
+    by_cause: RegressionsByCause,
     runs: Runs,
     probability: np.ndarray,
 ) -> list[Effect]:
@@ -145,12 +127,14 @@ def _learned_effects(
         return []
     rows, wanted = [], _to_be_sized(runs.main, runs.with_dags, probability)
     for cause in np.flatnonzero(wanted.any(axis=1)).tolist():
-        regressions, effects = regressions_for(cause), np.flatnonzero(wanted[cause]).tolist()
+        sets = adjustment_sets(runs.with_dags, cause)
+        regressions, history = by_cause.suiting(cause, sets)
+        sets, effects = [given + history for given in sets], np.flatnonzero(wanted[cause]).tolist()
         if table.options.test == "spearman":
             ordered = [k for k in effects if len(regressions.variables[k].terms) > 1]
             rows += [without_size(regressions, cause, effect, _NO_UNIT) for effect in ordered]
             effects = [effect for effect in effects if effect not in ordered]
-        rows += learned_effects(regressions, runs.with_dags, cause, effects)
+        rows += learned_effects(regressions, runs.with_dags, cause, effects, sets)
     return rows
 
 
@@ -187,7 +171,7 @@ def _trial_effects(
 
 
 def _estimates(
-    regressions_for: Callable[[int], Regressions],
+    by_cause: RegressionsByCause,
     trial: Trial | None,
     runs: Runs,
     exposure: str,
@@ -196,4 +180,4 @@ def _estimates(
     nodes = runs.main.nodes
     x, y = nodes.index(exposure), nodes.index(str(runs.main.settings.outcome))
     own_trial = trial if trial is not None and trial.known.randomized[x] else None
-    return estimates_for(regressions_for(x), own_trial, runs, x, y, dag)
+    return estimates_for(by_cause, own_trial, runs, x, y, dag)

@@ -4,9 +4,9 @@ In a DAG without hidden confounders, regressing y on x and the parents of x give
 of x (the idea of IDA; Maathuis, Kalisch and Bühlmann, 2009). Each of boss's DAGs in which x is an
 ancestor of y names such a set of parents.
 
-The parents of an earlier copy of a column lie before the times that the table holds. So its set is
-the history that is held: every earlier time, and of its own time all that it does not cause. What
-it causes at its own time is read from the present, whose own history is in the table.
+The parents of an earlier copy of a column lie before the times that the DAGs hold. So its set is
+every earlier time, and of its own time all that it does not cause. What it causes at its own time
+is read from the present, whose own history is in the DAGs.
 """
 
 from collections import Counter
@@ -22,10 +22,10 @@ _LEAST_DAGS = 5
 
 
 def learned_effects(
-    regressions: Regressions, boss: Run, cause: int, effects: list[int]
+    regressions: Regressions, boss: Run, cause: int, effects: list[int], sets: list[Given]
 ) -> list[Effect]:
-    """The rows of one cause and each of `effects`."""
-    sets, rows = adjustment_sets(boss, cause), []
+    """The rows of one cause and each of `effects`. `sets` has one for each of boss's DAGs."""
+    rows = []
     for effect in effects:
         counts = Counter(sets[k] for k in np.flatnonzero(boss.dag_ancestors[:, cause, effect]))
         if counts.total() >= min(_LEAST_DAGS, max(1, len(sets))):

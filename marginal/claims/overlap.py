@@ -48,10 +48,10 @@ def overlap_notes(regressions: Regressions, exposure: int, given: Given) -> list
     ]
 
 
-def few_changes_notes(regressions: Regressions, exposure: int, before: int | None) -> list[Note]:
+def few_changes_notes(regressions: Regressions, exposure: int, before: int) -> list[Note]:
     """An exposure that is adjusted for its own copy `before` is judged only where it changes."""
     terms, x = regressions.terms, regressions.variables[exposure]
-    if before is None or x.reference is None or len(terms.of([before])) != len(x.terms):
+    if x.reference is None or len(terms.of([before])) != len(x.terms):
         return []
     differences = terms.recorded[:, x.terms] - terms.recorded[:, terms.of([before])]
     changes = int((np.abs(differences) > 0).any(axis=1).sum())

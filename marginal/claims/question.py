@@ -19,7 +19,9 @@ from pcalg_bridge.errors import listing, quoted, with_nearest
 from pcalg_bridge.notes import Note
 
 from ..resampling import Design
+from ..rows import lagged_name
 from ..scores import Run
+from .by_cause import RegressionsByCause
 from .effects import Effect, Given, pooled_effects, rounded, without_size
 from .estimates import (
     EARLIER,
@@ -33,7 +35,7 @@ from .estimates import (
     clearest,
     like,
 )
-from .lags import present_of
+from .lags import columns_of, lags_of
 from .learned import adjustment_sets
 from .overlap import few_changes_notes, overlap_notes
 from .regression import Regressions
@@ -78,7 +80,7 @@ class _Fits:
 
 
 def estimates_for(
-    regressions: Regressions,
+    by_cause: RegressionsByCause,
     trial: Trial | None,
     runs: Runs,
     exposure: int,
@@ -92,8 +94,10 @@ def estimates_for(
         return tuple(nodes[column] for column in columns)
 
     if trial is None:
+        regressions, places = by_cause.suiting(exposure, [roles.earlier])
         fits = _Fits(regressions, nodes[exposure], nodes[outcome])
-        ways = _observational_ways(fits, runs, roles, exposure, dag)
+        history = set(regressions.terms.names(places))
+        ways = _observational_ways(fits, runs, roles, history, dag)
     else:
         baseline = trial.adjusted_for(exposure)
         own, _ = trial.regressions(exposure, outcome, baseline)
@@ -114,12 +118,7 @@ def estimates_for(
     estimates = _with_sensitivity(estimates, fits, runs.main)
     if trial is not None:
         return replace(estimates, strongest=None), []
-    given = fits.given(estimates.lead.adjusted_for)
-    present = present_of(runs.main)
-    own_past = next((column for column in given if present[column] == present[exposure]), None)
-    notes = few_changes_notes(regressions, exposure, own_past)
-    notes = notes or overlap_notes(regressions, exposure, given)
-    return estimates, notes + _tier_notes(estimates, fits)
+    return estimates, _overlap_notes(estimates, fits, runs.main) + _tier_notes(estimates, fits)
 
 
 def checked_exposure(exposure: object, outcome: str | None, design: Design) -> str:
@@ -155,15 +154,16 @@ def checked_exposure(exposure: object, outcome: str | None, design: Design) -> s
 
 
 def _observational_ways(
-    fits: _Fits, runs: Runs, roles: Roles, exposure: int, dag: DagAdvice | None
+    fits: _Fits, runs: Runs, roles: Roles, history: set[str], dag: DagAdvice | None
 ) -> dict[str, tuple[Effect, ...]]:
-    """The rows of each way, the one to report first."""
+    """The rows of each way, the one to report first. `history` precedes all the run's variables."""
     nodes = runs.main.nodes
-    earlier = {nodes[column] for column in roles.earlier}
+    earlier = {nodes[column] for column in roles.earlier} | history
     ways = {NO_ADJUSTMENT: fits.effects(()), EARLIER: fits.effects(earlier)}
-    sets = [] if runs.with_dags is None else adjustment_sets(runs.with_dags, exposure)
+    sets = [] if runs.with_dags is None else adjustment_sets(runs.with_dags, fits.x)
     if sets:
-        ways[LEARNED] = fits.effects(*(earlier & {nodes[k] for k in each} for each in sets))
+        named_sets = [{nodes[column] for column in each} | history for each in sets]
+        ways[LEARNED] = fits.effects(*(earlier & each for each in named_sets))
     if dag is not None:
         may_come_before = [*roles.earlier, *roles.unsettled, *roles.found_later]
         ways[USERS_DAG] = _by_the_dag(fits, dag, [nodes[column] for column in may_come_before])
@@ -214,7 +214,8 @@ def _with_sensitivity(estimates: Estimates, fits: _Fits, main: Run) -> Estimates
     optional = sorted(adjusted - set(lead.other_arms))
     left_out = [LeftOut(name, fits.size(lead, adjusted - {name})) for name in optional]
     pair = {estimates.exposure, estimates.outcome}
-    marginals = [set(fit.variables) for fit in main.of_kind("marginal")]
+    history = adjusted - set(main.nodes)  # No marginal leaves it out.
+    marginals = [set(fit.variables) | history for fit in main.of_kind("marginal")]
     confounders = [_confounder(fits, name, adjusted - {name}) for name in optional]
     return replace(
         estimates,
@@ -250,6 +251,15 @@ def _confounder(fits: _Fits, name: str, others: set[str]) -> Confounder:
 def _squared_bias(confounder: Confounder) -> float:
     """In units of the estimate's own spread (Cinelli and Hazlett, 2020)."""
     return confounder.of_outcome * confounder.of_exposure / max(1 - confounder.of_exposure, 1e-9)
+
+
+def _overlap_notes(estimates: Estimates, fits: _Fits, main: Run) -> list[Note]:
+    adjusted = estimates.lead.adjusted_for
+    own_past = lagged_name(columns_of(main)[fits.x], lags_of(main)[fits.x] + 1)
+    notes = []
+    if own_past in adjusted:
+        notes = few_changes_notes(fits.regressions, fits.x, *fits.given([own_past]))
+    return notes or overlap_notes(fits.regressions, fits.x, fits.given(adjusted))
 
 
 def _tier_notes(estimates: Estimates, fits: _Fits) -> list[Note]:

@@ -10,6 +10,7 @@ samples of that estimate, scaled as the sandwich is for few rows or clusters.
 """
 
 import functools
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -94,6 +95,8 @@ class Regressions:
         if self.variables[effect].reference is not None:
             least = sandwich.least_errors_of_shares(self.terms.recorded[:, outcomes][held])
             errors = np.maximum(errors, least / self.terms.deviations[outcomes])
+        echoes = [self.terms.echoes.get(self.variables[k].name, 0) for k in (cause, effect)]
+        errors = errors / (1 - math.prod(echoes))  # As the tests allow for them.
         unknown = np.where(sandwich.estimable, 0, np.nan)[:, None]
         return Estimate(
             sizes=self.slopes(cause, effect, given).sizes + unknown,

@@ -1,12 +1,12 @@
 """A table as the terms of regressions: one for a number, and one for each level of a category."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.independence import RowStructure, is_category, without_short_panel_bias
+from pcalg_bridge.independence import RowStructure, Tested, is_category, without_short_panel_bias
 
 from .levels import levels_of, reference_level
 
@@ -34,6 +34,8 @@ class Terms:
         takes out; and those standard deviations.
     missing
         Which cells of the table are gaps. Those of the `filled` columns take the column's mean.
+    echoes
+        By name, the share of a slope's error that returns where a short panel's bias is undone.
     """
 
     def __init__(
@@ -58,14 +60,16 @@ class Terms:
 
         largest = np.fmax(np.fmax.reduce(np.abs(self.recorded)), np.finfo(float).tiny)
         values = structure.take_out(self.recorded / largest)  # Scaled, so no square overflows.
+        self.echoes: Mapping[str, float] = {}
         if structure.own_levels:
-            values = self._unbiased(values * largest, structure) / largest
+            values, self.echoes = self._unbiased(values * largest, structure)
+            values /= largest
         deviations = np.nanstd(values, axis=0, ddof=1)
         deviations[~(deviations > 1e-14)] = 1  # A constant term is then 0 throughout.
         self.standard = (values - np.nanmean(values, axis=0)) / deviations
         self.deviations = deviations * largest
 
-    def _unbiased(self, within: np.ndarray, structure: RowStructure) -> np.ndarray:
+    def _unbiased(self, within: np.ndarray, structure: RowStructure) -> Tested:
         """Slopes within the units of a short panel are biased, so undo that as the tests do."""
         varies = np.nanstd(within, axis=0) > 1e-9 * np.nanstd(self.recorded, axis=0)
         named = {
@@ -80,7 +84,7 @@ class Terms:
         for variable in self.variables:  # A reference level loses what the others gain.
             for reference in set(variable.outcomes) - set(variable.terms):
                 moved[:, reference] = -moved[:, variable.terms].sum(axis=1)
-        return within + moved
+        return Tested(within + moved, unbiased.echoes)
 
     def of(self, columns: Iterable[int]) -> list[int]:
         """The terms of these columns, as causes."""

@@ -1,5 +1,6 @@
 """What an analysis holds: the value that storage, the prose, the report and the plots read."""
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,6 +35,7 @@ from ..dag import DagCheck
 from ..engine import Evidence
 from ..learners import Settings
 from ..resampling import Fit
+from ..rows import lagged_name
 from ..scores import (
     BASELINE,
     KINDS,
@@ -202,6 +204,15 @@ class Findings:
     def lags(self) -> np.ndarray:
         """How many steps earlier each variable is."""
         return read_only(lags_of(self.main))
+
+    def column_and_lag(self, name: str) -> tuple[str, int]:
+        """Of a variable, or of a still earlier copy that a size is adjusted for."""
+        if name in self.pag.nodes:
+            place = self.pag.nodes.index(name)
+            return self.columns[place], int(self.lags[place])
+        further_back = range(self.lags.max() + 1, 2 * self.lags.max() + 1)
+        copies = itertools.product(self.columns, further_back)
+        return next((copy for copy in copies if lagged_name(*copy) == name), (name, 0))
 
     @cached_property
     def is_claim(self) -> np.ndarray:

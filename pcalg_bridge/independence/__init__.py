@@ -10,7 +10,7 @@ from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaps import Gaps
 from .gaussian import Correlations, GivenCorrelations, check_rows
-from .levels import without_short_panel_bias
+from .levels import Tested, without_short_panel_bias
 from .mixed import Indicators
 from .structure import INDEPENDENT, LEAST_CLUSTERS_TO_REDRAW, RowStructure
 from .summaries import summary_rows

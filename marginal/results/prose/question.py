@@ -79,7 +79,7 @@ def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> s
     return said
 
 
-def confounder_text(question: Estimates) -> str:
+def confounder_text(result: Findings, question: Estimates) -> str:
     """How strong a hidden confounder would have to be, beside the strongest measured one."""
     lead, strongest = question.lead, question.strongest
     if math.isnan(lead.robustness):
@@ -91,13 +91,13 @@ def confounder_text(question: Estimates) -> str:
     if strongest is None:
         return said
     return (
-        f"{said} The strongest measured one, {strongest.column}, explains "
-        f"{percent(strongest.of_exposure)} of {question.exposure} and "
+        f"{said} The strongest measured one, {_at_its_time(result, strongest.column)}, explains "
+        f"{percent(strongest.of_exposure)} of {_at_its_time(result, question.exposure)} and "
         f"{percent(strongest.of_outcome)} of {question.outcome}."
     )
 
 
-def ways_text(question: Estimates) -> str:
+def ways_text(result: Findings, question: Estimates) -> str:
     """The other ways of adjusting, and the column that sets each apart."""
     lead, others, reasons = question.lead, [], []
     for way in question.ways[1:]:
@@ -106,20 +106,22 @@ def ways_text(question: Estimates) -> str:
             if way.adjustment == USERS_DAG:
                 reasons.append(f"{row.note[0].upper()}{row.note[1:]}.")
         elif row.adjusted_for != lead.adjusted_for or way.adjustment == USERS_DAG:
-            why = "" if way.differs_by is None else f" ({way.differs_by} makes the difference)"
+            why = ""
+            if way.differs_by is not None:
+                why = f" ({_at_its_time(result, way.differs_by)} makes the difference)"
             others.append(f"{_change(lead, row.size)} {_WAYS[way.adjustment]}{why}")
     said = [f"The change is {joined(others)}."] if others and not math.isnan(lead.size) else []
     return " ".join(said + reasons)
 
 
-def left_out_text(question: Estimates) -> str:
+def left_out_text(result: Findings, question: Estimates) -> str:
     """The paper's idea, for the size: how far it moves when columns are left out."""
     lead, marginals = question.lead, question.over_marginals
     if not question.left_out:
         return ""
     reported = _change(lead, lead.size)
     movers = [
-        f"{_change(lead, each.size)} without {each.column}"
+        f"{_change(lead, each.size)} without {_at_its_time(result, each.column)}"
         for each in question.left_out[:_MOST_MOVERS]
         if _change(lead, each.size) != reported
     ]
@@ -149,12 +151,17 @@ def reverse_text(result: Findings, question: Estimates) -> str:
 def _adjusted_names(result: Findings, row: Effect, most: int) -> str:
     """With lags, the columns of one time are named together."""
     by_lag: dict[int, list[str]] = {}
-    for place in map(result.pag.nodes.index, row.adjusted_for):
-        by_lag.setdefault(int(result.lags[place]), []).append(result.columns[place])
+    for column, lag in map(result.column_and_lag, row.adjusted_for):
+        by_lag.setdefault(lag, []).append(column)
     return ", and for ".join(
         joined(by_lag[lag], most) + (f" {steps(lag)} earlier" if lag else "")
         for lag in sorted(by_lag)
     )
+
+
+def _at_its_time(result: Findings, name: str) -> str:
+    column, lag = result.column_and_lag(name)
+    return f"{column} {steps(lag)} earlier" if lag else column
 
 
 def _change(lead: Effect, size: float) -> str:

@@ -84,8 +84,8 @@ class _Summary:
             lines.append("  estimates.csv has every level.")
         lines += _text(2, question.reverse_text(result, asked))
         lines += _text(2, question.adjustment_text(result, asked, most=3))
-        lines += _text(2, question.confounder_text(asked))
-        lines += _text(2, question.ways_text(asked))
+        lines += _text(2, question.confounder_text(result, asked))
+        lines += _text(2, question.ways_text(result, asked))
         return lines + truth if room.has_extras else lines
 
     def _dag_lines(self) -> list[str]:
@@ -190,7 +190,7 @@ class _Summary:
     def _checks(self, room: _Room) -> list[str]:
         asked = self._result.question
         if asked is not None and asked.left_out:
-            moves = question.left_out_text(asked)
+            moves = question.left_out_text(self._result, asked)
             return _text(3, f"Marginal consistency: {moves[0].lower()}{moves[1:]}")
         warning = sentences.time_order_warning(self._result) if room.has_extras else ""
         return _text(3, self._survival) + _text(2, warning)

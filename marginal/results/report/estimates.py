@@ -68,7 +68,7 @@ def estimates_figure(result: Findings, question: Estimates, notes: Notes) -> sha
     wide, narrow = (_Figure(question.lead, parts, layout).body(axis) for layout in (_WIDE, _NARROW))
     caption = [
         f"{prose.result_sentence(result, question)} {prose.adjustment_text(result, question)}",
-        prose.confounder_text(question),
+        prose.confounder_text(result, question),
         "Lines are 95% intervals, and the band is that of the reported estimate. Sizes are linear.",
         *notes.footnotes([(x, y)]),
     ]
