@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,15 +27,15 @@ class Tally:
         for counts in (self.held, self.ancestral, self.non_ancestral):
             read_only(counts)
 
-    @property
+    @cached_property
     def frequency(self) -> np.ndarray:
         """The share of fits with both variables that claim ancestry; NaN if there are none."""
-        return ratio(self.ancestral, self.held)
+        return read_only(ratio(self.ancestral, self.held))
 
-    @property
+    @cached_property
     def signed(self) -> np.ndarray:
         """`frequency` minus the share that rule ancestry out."""
-        return ratio(self.ancestral - self.non_ancestral, self.held)
+        return read_only(ratio(self.ancestral - self.non_ancestral, self.held))
 
     @property
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
