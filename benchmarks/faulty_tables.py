@@ -185,6 +185,14 @@ def coarse(world: World) -> pd.DataFrame:
     return table.assign(a=pd.qcut(table.a, world.rng.integers(3, 6), labels=False))
 
 
+def numbered_levels(world: World) -> pd.DataFrame:
+    """A cause whose levels are numbered from 1 in an order that means nothing."""
+    levels = world.rng.integers(3, 7)
+    codes = world.rng.integers(levels, size=world.rows)
+    table = world.table().assign(x=codes + 1)
+    return world.with_children(table, "x", world.rng.normal(size=levels)[codes])
+
+
 def many_gaps(world: World) -> pd.DataFrame:
     table = world.table()
     table = world.with_children(table, "a", table.a)
@@ -234,4 +242,5 @@ FAULTS: dict[str, dict[str, Callable[[World], pd.DataFrame]]] = {
     "few rows a level": {"45 levels": many_levels},
     "rare levels": {"5 rows each": rare_levels},
     "few rows": {"5 a column": lambda world: world.table().head(5 * len(world.weights))},
+    "coded levels": {"3 to 6 levels": numbered_levels},
 }

@@ -48,6 +48,8 @@ KINDS = {
     "few rows": Reach.EVERY,
     "computed column": Reach.EITHER,
     "weights": Reach.EVERY,
+    "coded levels": Reach.CAUSE,
+    "few changes": Reach.CAUSE,
     "losses": Reach.BOTH,
     "drifting columns": Reach.BOTH,
     "coarse scales": Reach.BOTH,

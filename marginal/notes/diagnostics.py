@@ -8,6 +8,7 @@ from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelati
 from pcalg_bridge.notes import Note, as_note
 
 from ..tables import codes_note
+from .coded_levels import coded_levels_note
 from .computed import computed_note
 from .factors import factors_note, factors_note_of_matrix
 from .frequencies import counts_note, weights_note
@@ -59,6 +60,7 @@ def _of_rows(table: CheckedTable, keep: Collection[str]) -> list[Note]:
     if len(kept) < 2:
         return notes
     sample = some_rows(table.frame).iloc[:, kept]
+    notes += coded_levels_note(sample.drop(columns=lagged, errors="ignore"), keep)
     ranks = ranks_of(sample, _worth_of_a_row(table)[np.ix_(kept, kept)])
     now = ranks.without(lagged)
     notes += factors_note(now, keep) + computed_note(now, keep)

@@ -276,3 +276,19 @@ def test_odd_tables_do_not_stop_a_detector():
             continue
         checked += all(note.short for note in notes_on(table, test="mixed").values())
     assert checked > 30
+
+
+def test_values_from_one_may_be_codes_unless_they_are_a_scale():
+    codes = answers(NOISE[list("efg")])
+    note = notes_on(CLEAN.assign(race=codes.e + 1, children=codes.f))["coded levels"]
+    assert (note.columns, note.flags) == (("race",), "--categorical race")
+    assert note.touches("race", "a") and not note.touches("a", "race")
+    assert "coded levels" not in notes_on(CLEAN.join(codes + 1))
+    assert "coded levels" not in notes_on(CLEAN.assign(race=(codes.e + 1).astype("category")))
+
+
+def test_numbered_arms_are_doubted_beside_their_size():
+    table = CLEAN.assign(arm=np.arange(ROWS) % 3)
+    table["d"] += 2 * (table.arm == 1)  # A line through the three arms is flat.
+    result = analyze(table, knowledge=Knowledge(randomized=["arm"]), resamples=2, n_jobs=1)
+    assert "If arm holds codes, a size per unit is wrong. Use --categorical arm" in str(result)
