@@ -17,6 +17,7 @@ from .regression import Estimate, Regressions
 MOST_LEVELS = 10
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
 _TOO_MANY_LEVELS = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
+_ROUNDING = 1e-12  # In standard deviations.
 _BISECTIONS = 36
 _QUANTILES = (0.025, 0.5, 0.975)
 Given = tuple[int, ...]  # An adjustment set, as places of columns.
@@ -58,7 +59,9 @@ class Effect(NamedTuple):
         if math.isnan(self.size_low):
             return -1
         width = self.size_high - self.size_low
-        return abs(self.size_low + self.size_high) / width if width > 0 else math.inf
+        if width == 0:
+            return math.inf if self.sign else 0
+        return abs(self.size_low + self.size_high) / width
 
 
 def pooled_effects(
@@ -115,6 +118,9 @@ def effects_of(
             if np.isnan(estimate.errors[a, b]):
                 rows.append(row._replace(note=f"too few rows of that level hold {y.name}"))
                 continue
+            in_deviations = step / terms.deviations[outcome]
+            if max(-low[a, b], high[a, b]) * in_deviations < _ROUNDING:  # As in a balanced design.
+                low[a, b] = middle[a, b] = high[a, b] = 0
             is_torn = disagree[a, b] and low[a, b] <= 0 <= high[a, b]
             rows.append(
                 row._replace(
@@ -124,7 +130,7 @@ def effects_of(
                     adjusted_for=terms.names(given),
                     robustness=rounded(robustness[a, b]),
                     rows=estimate.rows,
-                    in_deviations=rounded(step / terms.deviations[outcome]),
+                    in_deviations=rounded(in_deviations),
                     note=DISAGREEMENT if is_torn else "",
                 )
             )

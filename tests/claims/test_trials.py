@@ -227,3 +227,10 @@ def test_a_trials_probability_is_true_about_as_often_as_it_says():
     for band in (said < 0.5, said >= 0.8):
         assert true[band].mean() == pytest.approx(said[band].mean(), abs=0.07)
     assert (said[true == 0] >= 0.8).mean() < 0.03
+
+
+def test_a_column_that_the_design_balances_has_a_size_of_zero_and_not_of_rounding_error():
+    rows = np.arange(236)
+    table = noise(236, "y").assign(person=rows // 4, visit=0.1 * (rows % 4), arm=rows < 112)
+    result = analyze(table, cluster="person", knowledge=Knowledge(randomized=["arm"]), **QUICK)
+    assert interval(result, "True", "visit") == [0, 0, 0]
