@@ -185,13 +185,13 @@ def _checked_steps(
 
 def _lost_row_notes(frame: pd.DataFrame, steps: Steps, keys: list[str]) -> list[str]:
     reasons = {
-        "come no whole number of steps after the time before": ("left-out rows", steps.uneven),
-        "follow a missing time": ("detail", (steps.leaps > 1) & ~steps.uneven),
+        "coming no whole number of steps after the time before": ("left-out rows", steps.uneven),
+        "following a missing time": ("detail", (steps.leaps > 1) & ~steps.uneven),
     }
     notes: list[str] = []
     for reason, (kind, is_lost) in reasons.items():
         if is_lost.any():
-            short = f"{is_lost.sum():,} row(s) {reason}, so they have no time to be compared with"
+            short = f"Left out {is_lost.sum():,} of the rows, for {reason}"
             rows = _rows_text(frame, steps.order[is_lost], keys)
             notes.append(Note(kind, f"{short}: {rows}.", f"{short}."))
     return notes

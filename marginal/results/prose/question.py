@@ -90,10 +90,11 @@ def confounder_text(result: Findings, question: Estimates) -> str:
     )
     if strongest is None:
         return said
+    column = sizes.variable_text(result, strongest.column)
+    exposure = sizes.variable_text(result, question.exposure)
     return (
-        f"{said} The strongest measured one, {_at_its_time(result, strongest.column)}, explains "
-        f"{percent(strongest.of_exposure)} of {_at_its_time(result, question.exposure)} and "
-        f"{percent(strongest.of_outcome)} of {question.outcome}."
+        f"{said} The strongest measured one, {column}, explains {percent(strongest.of_exposure)} "
+        f"of {exposure} and {percent(strongest.of_outcome)} of {question.outcome}."
     )
 
 
@@ -108,7 +109,7 @@ def ways_text(result: Findings, question: Estimates) -> str:
         elif row.adjusted_for != lead.adjusted_for or way.adjustment == USERS_DAG:
             why = ""
             if way.differs_by is not None:
-                why = f" ({_at_its_time(result, way.differs_by)} makes the difference)"
+                why = f" ({sizes.variable_text(result, way.differs_by)} makes the difference)"
             others.append(f"{_change(lead, row.size)} {_WAYS[way.adjustment]}{why}")
     said = [f"The change is {joined(others)}."] if others and not math.isnan(lead.size) else []
     return " ".join(said + reasons)
@@ -121,7 +122,7 @@ def left_out_text(result: Findings, question: Estimates) -> str:
         return ""
     reported = _change(lead, lead.size)
     movers = [
-        f"{_change(lead, each.size)} without {_at_its_time(result, each.column)}"
+        f"{_change(lead, each.size)} without {sizes.variable_text(result, each.column)}"
         for each in question.left_out[:_MOST_MOVERS]
         if _change(lead, each.size) != reported
     ]
@@ -157,11 +158,6 @@ def _adjusted_names(result: Findings, row: Effect, most: int) -> str:
         joined(by_lag[lag], most) + (f" {steps(lag)} earlier" if lag else "")
         for lag in sorted(by_lag)
     )
-
-
-def _at_its_time(result: Findings, name: str) -> str:
-    column, lag = result.column_and_lag(name)
-    return f"{column} {steps(lag)} earlier" if lag else column
 
 
 def _change(lead: Effect, size: float) -> str:

@@ -85,7 +85,10 @@ def survival_text(result: Findings, pairs: list[listed.Pair]) -> str:
         said = [_overall_consistency(result, learner)]
     if survival.culprit is not None:
         broken = _some_claims(result, survival.broken_by_culprit)
-        said.append(f"Without {sizes.variable_text(result, survival.culprit)}, it denies {broken}.")
+        culprit = sizes.variable_text(result, survival.culprit)
+        if result.columns.count(culprit) > 1:
+            culprit += " at the latest step"
+        said.append(f"Without {culprit}, it denies {broken}.")
     if survival.denied_in_full:
         denied = f"{survival.denied_in_full:,} {'more ' if survival.checked else ''}of the claims"
         allowance = ", which the probabilities allow for" if result.has_model else ""

@@ -68,11 +68,9 @@ def later_text(result: Findings, cause: int) -> str:
 
 
 def variable_text(result: Findings, name: str) -> str:
-    """A variable of the graph, such as "rain 1 step earlier" for ``rain[t-1]``."""
-    if name not in result.pag.nodes or not result.lags[result.pag.nodes.index(name)]:
-        return name
-    place = result.pag.nodes.index(name)
-    return f"{result.columns[place]} {steps(result.lags[place])} earlier"
+    """A variable of the graph, such as "rain one step earlier" for ``rain[t-1]``."""
+    column, lag = result.column_and_lag(name)
+    return f"{column} {steps(lag)} earlier" if lag else name
 
 
 def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
@@ -82,7 +80,8 @@ def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
     if row is None or math.isnan(row.size):
         return said
     rows = count(row.rows, "row")
-    adjusted = f"adjusted for {joined(row.adjusted_for)}" if row.adjusted_for else "not adjusted"
+    names = [variable_text(result, name) for name in row.adjusted_for]
+    adjusted = f"adjusted for {joined(names)}" if names else "not adjusted"
     if result.randomized[i]:
         said.append(f"That is the trial's estimate from {rows}, {adjusted}.")
         if row.other_arms:
@@ -100,8 +99,8 @@ def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
     if row.sign:
         said.append(
             f"To explain it away, a hidden confounder would have to account for "
-            f"{percent(row.robustness)} of the remaining variation in both {row.cause} and "
-            f"{row.effect}."
+            f"{percent(row.robustness)} of the remaining variation in both "
+            f"{variable_text(result, row.cause)} and {row.effect}."
         )
     return said
 
