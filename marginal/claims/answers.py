@@ -81,6 +81,7 @@ def answers_for(
         draws, seed = FEW_DRAWS if exposure is None else MANY_DRAWS, main.settings.seed
         by_cause = RegressionsByCause(frame, table.structure, lags_of(main), draws, seed)
         effects += _learned_effects(table, by_cause, runs, probability)
+        notes += by_cause.notes()
         trial = None
         if main.constraints is not None and main.constraints.randomized.any():
             trial = Trial(frame, table.structure, main.constraints, seed)
@@ -128,8 +129,9 @@ def _learned_effects(
     rows, wanted = [], _to_be_sized(runs.main, runs.with_dags, probability)
     for cause in np.flatnonzero(wanted.any(axis=1)).tolist():
         sets = adjustment_sets(runs.with_dags, cause)
-        regressions, history = by_cause.suiting(cause, sets)
-        sets, effects = [given + history for given in sets], np.flatnonzero(wanted[cause]).tolist()
+        suited = by_cause.suiting(cause, sets)
+        regressions, sets = suited.regressions, list(map(suited.completed, sets))
+        effects = np.flatnonzero(wanted[cause]).tolist()
         if table.options.test == "spearman":
             ordered = [k for k in effects if len(regressions.variables[k].terms) > 1]
             rows += [without_size(regressions, cause, effect, _NO_UNIT) for effect in ordered]

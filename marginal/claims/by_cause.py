@@ -3,20 +3,37 @@
 The causes of an earlier copy lie before the times that the analysis holds. With one lag, the other
 columns of its own time stand in for them, if all are adjusted for. Otherwise the regression needs
 the cause's own history, as a local projection does, and leaves out the rows that lack it.
+
+A column that seldom changes, such as a law, differs from its own copies in too few rows to be
+adjusted for them. Its size is then that of a lasting change, as in an interrupted time series.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pcalg_bridge.independence import RowStructure
+from pcalg_bridge.notes import Note, one_line
 
 from ..rows import with_history
 from .effects import Given
 from .regression import Regressions, structure_for
 
 _OFTEN = 0.2  # A share of the adjustment sets.
+_FEW_CHANGES = 10
+
+
+class Suited(NamedTuple):
+    """The regressions of one cause, and the columns that each adjustment set gains and loses."""
+
+    regressions: Regressions
+    history: Given
+    own_copies: Given
+
+    def completed(self, given: Sequence[int]) -> Given:
+        return tuple(k for k in (*given, *self.history) if k not in self.own_copies)
 
 
 class RegressionsByCause:
@@ -27,19 +44,32 @@ class RegressionsByCause:
     ) -> None:
         self._frame, self._structure, self._lags = frame, structure, lags
         self._draws, self._seed = draws, seed
-        self._made: dict[tuple[bool, int], Regressions] = {}
+        self._made: dict[tuple[bool, int], tuple[Regressions, RowStructure]] = {}
+        changes = {
+            name: _changes(frame[name], frame[copies[0]])
+            for name, copies in structure.earlier.items()
+        }
+        self._few_changes = {name: n for name, n in changes.items() if 0 < n < _FEW_CHANGES}
 
-    def suiting(self, cause: int, sets: Sequence[Given]) -> tuple[Regressions, Given]:
-        """Those for `cause` under these adjustment sets, and the history that each set gains."""
+    def suiting(self, cause: int, sets: Sequence[Given]) -> Suited:
+        """For `cause` under these adjustment sets."""
         structure = structure_for(self._frame.iloc[:, cause], self._structure)
         steps = int(self._lags[cause]) if self._needs_history(cause, sets) else 0
         key = (structure.own_levels, steps)
         if key not in self._made:
             longer = with_history(self._frame, structure, steps) if steps else None
             frame, structure = longer or (self._frame, structure)
-            self._made[key] = Regressions(frame, structure, draws=self._draws, seed=self._seed)
-        regressions = self._made[key]
-        return regressions, tuple(range(len(self._lags), len(regressions.variables)))
+            regressions = Regressions(frame, structure, draws=self._draws, seed=self._seed)
+            self._made[key] = regressions, structure
+        regressions, structure = self._made[key]
+        names = [variable.name for variable in regressions.variables]
+        families = ([name, *structure.earlier[name]] for name in self._few_changes)
+        own_copies = next((family for family in families if names[cause] in family), [])
+        history = range(len(self._lags), len(names))
+        return Suited(regressions, tuple(history), tuple(map(names.index, own_copies)))
+
+    def notes(self) -> list[Note]:
+        return [_few_changes_note(name, n) for name, n in self._few_changes.items()]
 
     def _needs_history(self, cause: int, sets: Sequence[Given]) -> bool:
         lags = self._lags
@@ -48,3 +78,18 @@ class RegressionsByCause:
         same_time = set(np.flatnonzero(lags == lags[cause]).tolist()) - {cause}
         incomplete = sum(not same_time <= set(given) for given in sets)
         return lags.max() > 1 or incomplete >= _OFTEN * len(sets)
+
+
+def _changes(now: pd.Series, before: pd.Series) -> int:
+    held = now.notna() & before.notna()
+    return int((now[held].to_numpy() != before[held].to_numpy()).sum())
+
+
+def _few_changes_note(name: str, changes: int) -> Note:
+    times = "once" if changes == 1 else f"{changes} times"
+    long = (
+        f"{name!r} changes only {times}, so the table cannot tell at which step it acts. Each of "
+        "its sizes is that of a lasting change, and includes whatever else changed at that time."
+    )
+    short = f"{{}} changes only {times}: its sizes are of a lasting change, at no certain step."
+    return Note("few changes", long, one_line(short, [name]), [name])

@@ -16,7 +16,6 @@ from .regression import Regressions
 _LONG_ODDS = 20  # A row's odds of exposure are this many times the table's, or as many less.
 _MANY_ROWS = 0.2
 _MOSTLY_DECIDED = 0.9  # Of the variance of an exposure that is a number.
-_FEW_CHANGES = 10
 _ROWS_EXAMINED = 20_000
 
 
@@ -44,28 +43,6 @@ def overlap_notes(regressions: Regressions, exposure: int, given: Given) -> list
             f"Keep the range of {column!r} in which the exposure varies.",
             f"Poor overlap: {column} nearly decides {x.name}, so the estimate is an extrapolation.",
             columns=[x.name, column],
-        )
-    ]
-
-
-def few_changes_notes(regressions: Regressions, exposure: int, before: int) -> list[Note]:
-    """An exposure that is adjusted for its own copy `before` is judged only where it changes."""
-    terms, x = regressions.terms, regressions.variables[exposure]
-    if x.reference is None or len(terms.of([before])) != len(x.terms):
-        return []
-    differences = terms.recorded[:, x.terms] - terms.recorded[:, terms.of([before])]
-    changes = int((np.abs(differences) > 0).any(axis=1).sum())
-    if changes >= _FEW_CHANGES:
-        return []
-    times = "once" if changes == 1 else f"{changes} times"
-    return [
-        Note(
-            "poor overlap",
-            f"{x.name!r} changes only {times}. The estimate is its effect at the step of a change, "
-            "so it rests on those few rows, and its interval can be too narrow. For a lasting "
-            "effect, fit an interrupted time series, as with R's nlme::gls.",
-            f"Doubt the estimate: it rests on the steps where {x.name} changes, which is {times}.",
-            columns=[x.name],
         )
     ]
 

@@ -19,9 +19,8 @@ from pcalg_bridge.errors import listing, quoted, with_nearest
 from pcalg_bridge.notes import Note
 
 from ..resampling import Design
-from ..rows import lagged_name
 from ..scores import Run
-from .by_cause import RegressionsByCause
+from .by_cause import RegressionsByCause, Suited
 from .effects import Effect, Given, pooled_effects, rounded, without_size
 from .estimates import (
     EARLIER,
@@ -35,9 +34,8 @@ from .estimates import (
     clearest,
     like,
 )
-from .lags import columns_of, lags_of
 from .learned import adjustment_sets
-from .overlap import few_changes_notes, overlap_notes
+from .overlap import overlap_notes
 from .regression import Regressions
 from .roles import Roles, roles_of
 from .runs import Runs
@@ -94,10 +92,9 @@ def estimates_for(
         return tuple(nodes[column] for column in columns)
 
     if trial is None:
-        regressions, places = by_cause.suiting(exposure, [roles.earlier])
-        fits = _Fits(regressions, nodes[exposure], nodes[outcome])
-        history = set(regressions.terms.names(places))
-        ways = _observational_ways(fits, runs, roles, history, dag)
+        suited = by_cause.suiting(exposure, [roles.earlier])
+        fits = _Fits(suited.regressions, nodes[exposure], nodes[outcome])
+        ways = _observational_ways(fits, runs, roles, suited, dag)
     else:
         baseline = trial.adjusted_for(exposure)
         own, _ = trial.regressions(exposure, outcome, baseline)
@@ -118,7 +115,8 @@ def estimates_for(
     estimates = _with_sensitivity(estimates, fits, runs.main)
     if trial is not None:
         return replace(estimates, strongest=None), []
-    return estimates, _overlap_notes(estimates, fits, runs.main) + _tier_notes(estimates, fits)
+    notes = overlap_notes(fits.regressions, fits.x, fits.given(estimates.lead.adjusted_for))
+    return estimates, notes + _tier_notes(estimates, fits)
 
 
 def checked_exposure(exposure: object, outcome: str | None, design: Design) -> str:
@@ -154,15 +152,15 @@ def checked_exposure(exposure: object, outcome: str | None, design: Design) -> s
 
 
 def _observational_ways(
-    fits: _Fits, runs: Runs, roles: Roles, history: set[str], dag: DagAdvice | None
+    fits: _Fits, runs: Runs, roles: Roles, suited: Suited, dag: DagAdvice | None
 ) -> dict[str, tuple[Effect, ...]]:
-    """The rows of each way, the one to report first. `history` precedes all the run's variables."""
-    nodes = runs.main.nodes
-    earlier = {nodes[column] for column in roles.earlier} | history
+    """The rows of each way, the one to report first."""
+    nodes, names = runs.main.nodes, suited.regressions.terms.names
+    earlier = set(names(suited.completed(roles.earlier)))
     ways = {NO_ADJUSTMENT: fits.effects(()), EARLIER: fits.effects(earlier)}
     sets = [] if runs.with_dags is None else adjustment_sets(runs.with_dags, fits.x)
     if sets:
-        named_sets = [{nodes[column] for column in each} | history for each in sets]
+        named_sets = [set(names(suited.completed(each))) for each in sets]
         ways[LEARNED] = fits.effects(*(earlier & each for each in named_sets))
     if dag is not None:
         may_come_before = [*roles.earlier, *roles.unsettled, *roles.found_later]
@@ -251,15 +249,6 @@ def _confounder(fits: _Fits, name: str, others: set[str]) -> Confounder:
 def _squared_bias(confounder: Confounder) -> float:
     """In units of the estimate's own spread (Cinelli and Hazlett, 2020)."""
     return confounder.of_outcome * confounder.of_exposure / max(1 - confounder.of_exposure, 1e-9)
-
-
-def _overlap_notes(estimates: Estimates, fits: _Fits, main: Run) -> list[Note]:
-    adjusted = estimates.lead.adjusted_for
-    own_past = lagged_name(columns_of(main)[fits.x], lags_of(main)[fits.x] + 1)
-    notes = []
-    if own_past in adjusted:
-        notes = few_changes_notes(fits.regressions, fits.x, *fits.given([own_past]))
-    return notes or overlap_notes(fits.regressions, fits.x, fits.given(adjusted))
 
 
 def _tier_notes(estimates: Estimates, fits: _Fits) -> list[Note]:

@@ -124,10 +124,20 @@ def test_with_lags_the_exposure_is_one_step_earlier():
     assert covers(result, 0.5) and prose(result).startswith("x raises y one step later by")
 
 
-def test_an_exposure_that_seldom_changes_is_doubted():
-    table = noise(200, "yz").assign(x=np.arange(200) // 40 % 2 == 1)
-    said = prose(analyze(table, lags=1, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK))
-    assert "where x changes, which is 4 times" in said and "in the same step" in said
+def test_an_exposure_that_seldom_changes_has_the_size_of_a_lasting_change():
+    table = noise(400, "yz").assign(x=np.arange(400) >= 250)
+    table["y"] += 0.5 * table.x + 0.5 * table.x.shift(1, fill_value=False)
+    result = analyze(table, lags=1, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK)
+    first = result.estimates.iloc[0]
+    assert 0 < first.size_low < 1 < first.size_high < 2 and "x[t-1]" not in first.adjusted_for
+    assert "x changes only once: its sizes are of a lasting change" in prose(result)
+
+
+def test_an_exposure_that_often_changes_is_adjusted_for_its_own_past():
+    table = noise(200, "yz").assign(x=noise(200, "x", seed=1).x > 0)
+    result = analyze(table, lags=1, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK)
+    assert "x[t-1]" in result.estimates.loc[0, "adjusted_for"]
+    assert "lasting change" not in prose(result)
 
 
 def test_a_randomised_exposure_has_the_trials_estimate(cohort):
