@@ -1,8 +1,8 @@
 """The probability that a randomised column has an effect, from the trial's robust test.
 
-An effect, if there is one, is small, moderate or large, and lies in any one of the contrasts. A
-contrast's z statistic is then normal with a larger variance, and the Bayes factor is the ratio of
-that density to the standard normal's.
+An effect, if there is one, is small, moderate or large, and lies between any two of the arms,
+whichever is the reference. That contrast's z statistic is then normal with a larger variance, and
+the Bayes factor is the ratio of that density to the standard normal's.
 
 For one outcome the odds are even beforehand. Of many outcomes, some look affected by chance. So the
 share that are affected is taken to be unknown (Scott and Berger, 2010), and each outcome's prior is

@@ -10,6 +10,7 @@ samples of that estimate, scaled as the sandwich is for few rows or clusters.
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -74,21 +75,29 @@ class Regressions:
         """Of `effect` on `cause`, adjusted for `given`."""
         outcomes = self.variables[effect].outcomes
         sizes, spreads = (part[:, outcomes] for part in self._slopes_on(cause, tuple(given)))
-        units = self._units(cause, effect)
+        deviations = self.terms.deviations
+        units = deviations[outcomes] / deviations[self.variables[cause].terms][:, None]
         return Slopes(sizes * units, spreads * units, sizes / spreads)
 
-    def fit(self, cause: int, effect: int, given: Sequence[int]) -> Estimate | None:
-        """As `slopes`, with errors. None if the rows can tell no slope."""
+    def fit(
+        self, cause: int, effect: int, given: Sequence[int], *, every_pair: bool = False
+    ) -> Estimate | None:
+        """As `slopes`, with errors. None if the rows can tell no slope.
+
+        With `every_pair`, further rows compare each two levels of which neither is the reference.
+        """
         with_gaps = tuple(column for column in (cause, effect) if self._has_gaps[column])
         held = self.holding(*with_gaps)
         if held.sum() < 3:
             return None
-        sandwich = self._sandwich(cause, tuple(given), with_gaps)
+        sandwich = self._sandwich(cause, tuple(given), with_gaps, every_pair)
         if not sandwich.estimable.any():
             return None
         outcomes, degrees = self.variables[effect].outcomes, sandwich.degrees
+        contrasts, steps = self._contrasts(cause, every_pair)
         if self._has_gaps[[cause, effect, *given]].any():
-            errors = self._bootstrap_errors(cause, effect, given) * sandwich.small_sample[:, None]
+            errors = self._bootstrap_errors(cause, effect, given, contrasts)
+            errors = errors * sandwich.small_sample[:, None]
             degrees = 1 / (1 / degrees + 1 / (self._draws - 1))
         else:
             errors = sandwich.errors(self._values[:, outcomes])
@@ -98,9 +107,11 @@ class Regressions:
         echoes = [self.terms.echoes.get(self.variables[k].name, 0) for k in (cause, effect)]
         errors = errors / (1 - math.prod(echoes))  # As the tests allow for them.
         unknown = np.where(sandwich.estimable, 0, np.nan)[:, None]
+        sizes = contrasts @ self._slopes_on(cause, tuple(given))[0][:, outcomes]
+        units = self.terms.deviations[outcomes] / steps[:, None]
         return Estimate(
-            sizes=self.slopes(cause, effect, given).sizes + unknown,
-            errors=errors * self._units(cause, effect) + unknown,
+            sizes=sizes * units + unknown,
+            errors=errors * units + unknown,
             degrees=degrees[:, None],
             rows=int(held.sum()),
         )
@@ -121,9 +132,13 @@ class Regressions:
     def rows_per_term(self, cause: int, effect: int, given: Sequence[int]) -> float:
         return self.holding(cause, effect).sum() / (1 + len(self.terms.of([cause, *given])))
 
-    def _units(self, cause: int, effect: int) -> np.ndarray:
-        deviations, x, y = self.terms.deviations, self.variables[cause], self.variables[effect]
-        return deviations[y.outcomes] / deviations[x.terms][:, None]
+    def _contrasts(self, cause: int, every_pair: bool) -> tuple[np.ndarray, np.ndarray]:
+        """How each weighs the cause's slopes in standard units, and the step that it is for."""
+        steps = self.terms.deviations[self.variables[cause].terms]
+        own = np.eye(len(steps))
+        pairs = list(itertools.combinations(range(len(steps)), 2)) if every_pair else []
+        differences = [own[a] / steps[a] - own[b] / steps[b] for a, b in pairs]
+        return np.vstack([own, *differences]), np.append(steps, np.ones(len(pairs)))
 
     def _slopes_of_every_term(self, cause: int, given: tuple[int, ...]) -> tuple[np.ndarray, ...]:
         """The sizes and spreads of `Slopes` in standard units, with a column for every term."""
@@ -136,23 +151,25 @@ class Regressions:
         return slopes[:own], spreads
 
     def _new_sandwich(
-        self, cause: int, given: tuple[int, ...], with_gaps: tuple[int, ...]
+        self, cause: int, given: tuple[int, ...], with_gaps: tuple[int, ...], every_pair: bool
     ) -> Sandwich:
         values, structure = self._values[:, self.terms.of([cause, *given])], self._structure
         if with_gaps:
             held = self.holding(*with_gaps)
             values, structure = values[held], structure.of_rows(held)
         design = np.column_stack([values, np.ones(len(values))])
-        return Sandwich(design, len(self.variables[cause].terms), structure)
+        return Sandwich(design, self._contrasts(cause, every_pair)[0], structure)
 
-    def _bootstrap_errors(self, cause: int, effect: int, given: Sequence[int]) -> np.ndarray:
+    def _bootstrap_errors(
+        self, cause: int, effect: int, given: Sequence[int], contrasts: np.ndarray
+    ) -> np.ndarray:
         terms, outcomes = self.terms.of([cause, *given]), self.variables[effect].outcomes
         own, by_term = len(self.variables[cause].terms), self._redrawn_covariances[:, terms]
         among_terms = by_term[:, :, terms]
         ridge = _COLLINEAR * np.eye(len(terms))  # A sample may lack a rare level.
-        slopes = np.linalg.solve(among_terms + ridge, by_term[:, :, outcomes])[:, :own]
-        lacks_the_level = among_terms[:, range(own), range(own)] == 0
-        slopes = np.ma.array(slopes, mask=np.broadcast_to(lacks_the_level[..., None], slopes.shape))
+        slopes = contrasts @ np.linalg.solve(among_terms + ridge, by_term[:, :, outcomes])[:, :own]
+        lacks_a_level = (among_terms[:, range(own), range(own)] == 0) @ (contrasts != 0).T
+        slopes = np.ma.array(slopes, mask=np.broadcast_to(lacks_a_level[..., None], slopes.shape))
         return slopes.std(axis=0, ddof=1).filled(np.nan)
 
     @functools.cached_property

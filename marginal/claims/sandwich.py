@@ -23,7 +23,7 @@ _FEW_EVENTS = 10
 
 
 class Sandwich:
-    """One design matrix, with the slopes of its first `count` columns.
+    """One design matrix. Each slope is a row of `contrasts`, which weighs its first columns' own.
 
     Attributes
     ----------
@@ -37,18 +37,20 @@ class Sandwich:
         For each slope, how many times larger its error is than without the correction.
     """
 
-    def __init__(self, design: np.ndarray, count: int, structure: RowStructure) -> None:
+    def __init__(self, design: np.ndarray, contrasts: np.ndarray, structure: RowStructure) -> None:
+        count = contrasts.shape[1]
         variances, directions = np.linalg.eigh(design.T @ design)
         kept = variances > _COLLINEAR * variances[-1]
         to_basis = directions[:, kept] / np.sqrt(variances[kept])
         self._basis = design @ to_basis  # Orthonormal.
-        self.weights = self._basis @ to_basis[:count].T
+        self.weights = self._basis @ (contrasts @ to_basis[:count]).T
         self._clusters, self._window = _dependence(structure, len(design))
         self._scaled = self._scaled_weights()
 
         variance = (self.weights**2).sum(axis=0) + np.finfo(float).tiny
         expected, self.degrees = np.transpose([self._moments(each) for each in self._scaled.T])
-        is_identified = (directions[:count, kept] ** 2).sum(axis=1) > 1 - 1e-6
+        spanned = ((contrasts @ directions[:count, kept]) ** 2).sum(axis=1)
+        is_identified = spanned > (1 - 1e-6) * (contrasts**2).sum(axis=1)
         # A level of one row leaves no residual, so the estimate would miss its part.
         self.estimable = is_identified & (expected > 0.9 * variance)
         if structure.time_terms is not None:  # They were taken out before, at a cost in rows.

@@ -18,7 +18,7 @@ from pcalg_bridge.graphs import NO_TIER, Constraints
 from pcalg_bridge.independence import RowStructure
 
 from .bayes_factors import log_bayes_factor
-from .effects import Effect, Given, effects_of, pooled_effects
+from .effects import MOST_LEVELS, Effect, Given, effects_of, pooled_effects
 from .regression import MANY_DRAWS, Regressions, structure_for
 from .terms import Terms
 
@@ -65,6 +65,8 @@ class Trial:
         ]
         if any(row.rows for row in rows):
             rows += self._for_empty_arms(cause, effect, rows)
+        if 1 < len(regressions.variables[x].terms) < MOST_LEVELS:
+            estimate = regressions.fit(x, y, given, every_pair=True) or estimate
         return Comparison(rows, log_bayes_factor(regressions, x, y, estimate))
 
     def baseline(self, cause: int) -> Given:

@@ -234,3 +234,21 @@ def test_a_column_that_the_design_balances_has_a_size_of_zero_and_not_of_roundin
     table = noise(236, "y").assign(person=rows // 4, visit=0.1 * (rows % 4), arm=rows < 112)
     result = analyze(table, cluster="person", knowledge=Knowledge(randomized=["arm"]), **QUICK)
     assert interval(result, "True", "visit") == [0, 0, 0]
+
+
+@pytest.mark.parametrize("outcome", ["number", "yes or no", "with gaps"])
+def test_the_probability_is_the_same_whichever_arm_is_the_reference(outcome):
+    table = noise(150, "wy").assign(arm=np.repeat(list("abc"), [40, 50, 60]))
+    table["y"] += table.w + table.arm.map({"a": -0.4, "b": 0, "c": 0.4})
+    if outcome == "yes or no":
+        table["y"] = table.y > 0
+    if outcome == "with gaps":
+        table["y"] = table.y.mask(table.w > 1)
+    known = constrain(Knowledge(randomized=["arm"]), list(table))
+    factors = []
+    for order in ("abc", "bca", "cab"):
+        ordered = table.assign(arm=pd.Categorical(table.arm, list(order), ordered=True))
+        comparison = Trial(ordered, INDEPENDENT, known).compare(2, 1)
+        assert comparison.effects[0].reference_level == order[0]
+        factors.append(comparison.log_bayes_factor)
+    assert factors == pytest.approx([factors[0]] * 3, abs=0.01)  # EM stops short of its limit.
