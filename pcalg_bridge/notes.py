@@ -49,7 +49,7 @@ KINDS = {
     "computed column": Reach.EITHER,
     "weights": Reach.EVERY,
     "coded levels": Reach.CAUSE,
-    "few changes": Reach.CAUSE,
+    "few changes": Reach.EITHER,
     "losses": Reach.BOTH,
     "drifting columns": Reach.BOTH,
     "coarse scales": Reach.BOTH,

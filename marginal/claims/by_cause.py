@@ -26,14 +26,17 @@ _FEW_CHANGES = 10
 
 
 class Suited(NamedTuple):
-    """The regressions of one cause, and the columns that each adjustment set gains and loses."""
+    """The regressions of one cause."""
 
     regressions: Regressions
-    history: Given
-    own_copies: Given
+    history: Given  # The earlier copies that the table gains for it.
+    own_copies: Given  # The cause's column, at every step.
+    seldom_changes: bool
 
     def completed(self, given: Sequence[int]) -> Given:
-        return tuple(k for k in (*given, *self.history) if k not in self.own_copies)
+        """What to adjust for in place of `given`."""
+        left_out = self.own_copies if self.seldom_changes else ()
+        return tuple(k for k in (*given, *self.history) if k not in left_out)
 
 
 class RegressionsByCause:
@@ -63,10 +66,14 @@ class RegressionsByCause:
             self._made[key] = regressions, structure
         regressions, structure = self._made[key]
         names = [variable.name for variable in regressions.variables]
-        families = ([name, *structure.earlier[name]] for name in self._few_changes)
-        own_copies = next((family for family in families if names[cause] in family), [])
-        history = range(len(self._lags), len(names))
-        return Suited(regressions, tuple(history), tuple(map(names.index, own_copies)))
+        families = ([name, *copies] for name, copies in structure.earlier.items())
+        own_copies = next((family for family in families if names[cause] in family), [names[cause]])
+        return Suited(
+            regressions,
+            history=tuple(range(len(self._lags), len(names))),
+            own_copies=tuple(map(names.index, own_copies)),
+            seldom_changes=own_copies[0] in self._few_changes,
+        )
 
     def notes(self) -> list[Note]:
         return [_few_changes_note(name, n) for name, n in self._few_changes.items()]
@@ -88,8 +95,9 @@ def _changes(now: pd.Series, before: pd.Series) -> int:
 def _few_changes_note(name: str, changes: int) -> Note:
     times = "once" if changes == 1 else f"{changes} times"
     long = (
-        f"{name!r} changes only {times}, so the table cannot tell at which step it acts. Each of "
-        "its sizes is that of a lasting change, and includes whatever else changed at that time."
+        f"{name!r} changes only {times}, so its causes and effects rest on that, at no certain "
+        "step. A size of its effect is that of a lasting change, and includes whatever else "
+        "changed at the time."
     )
-    short = f"{{}} changes only {times}: its sizes are of a lasting change, at no certain step."
+    short = f"{{}} changes only {times}. Doubt its claims; a size is of a lasting change."
     return Note("few changes", long, one_line(short, [name]), [name])

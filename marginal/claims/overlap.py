@@ -19,12 +19,16 @@ _MOSTLY_DECIDED = 0.9  # Of the variance of an exposure that is a number.
 _ROWS_EXAMINED = 20_000
 
 
-def overlap_notes(regressions: Regressions, exposure: int, given: Given) -> list[Note]:
+def overlap_notes(
+    regressions: Regressions, exposure: int, adjusted: Given, own_past: Given = ()
+) -> list[Note]:
+    """A series is compared where it changes, so what its `own_past` decides does not count."""
+    given = tuple(column for column in adjusted if column not in own_past)
     if not given:
         return []
     x = regressions.variables[exposure]
     if x.reference is None:
-        share = regressions.explained(exposure, given, ())
+        share = regressions.explained(exposure, given, own_past)
         is_poor = share >= _MOSTLY_DECIDED
         found = f"The adjusted columns explain {share:.0%} of the variance of {x.name!r}"
     else:
@@ -33,7 +37,7 @@ def overlap_notes(regressions: Regressions, exposure: int, given: Given) -> list
         found = f"In {share:.0%} of the rows, the adjusted columns nearly decide {x.name!r}"
     if not is_poor:
         return []
-    strongest = max(given, key=lambda column: regressions.explained(exposure, [column], ()))
+    strongest = max(given, key=lambda column: regressions.explained(exposure, [column], own_past))
     column = regressions.variables[strongest].name
     return [
         Note(

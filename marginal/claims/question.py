@@ -115,7 +115,9 @@ def estimates_for(
     estimates = _with_sensitivity(estimates, fits, runs.main)
     if trial is not None:
         return replace(estimates, strongest=None), []
-    notes = overlap_notes(fits.regressions, fits.x, fits.given(estimates.lead.adjusted_for))
+    given = fits.given(estimates.lead.adjusted_for)
+    own_past = tuple(column for column in given if column in suited.own_copies)
+    notes = overlap_notes(fits.regressions, fits.x, given, own_past)
     return estimates, notes + _tier_notes(estimates, fits)
 
 

@@ -130,7 +130,7 @@ def test_an_exposure_that_seldom_changes_has_the_size_of_a_lasting_change():
     result = analyze(table, lags=1, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK)
     first = result.estimates.iloc[0]
     assert 0 < first.size_low < 1 < first.size_high < 2 and "x[t-1]" not in first.adjusted_for
-    assert "x changes only once: its sizes are of a lasting change" in prose(result)
+    assert "x changes only once. Doubt its claims; a size is of a lasting change" in prose(result)
 
 
 def test_an_exposure_that_often_changes_is_adjusted_for_its_own_past():

@@ -83,3 +83,10 @@ def test_two_waves_have_no_history_and_still_get_a_size():
     assert with_history(rows.frame, rows.structure, 1) is None
     result = analyze(table, cluster="unit", time="year", exposure="x", outcome="y", **QUICK)
     assert result.estimates.loc[0, "rows"] == 100
+
+
+def test_a_wandering_exposure_is_adjusted_for_several_steps_and_still_overlaps():
+    table = noise(400, "xy").cumsum()
+    result = analyze(table, lags=2, exposure="x[t-2]", outcome="y", **QUICK)
+    assert "x and y 3 to 4 steps earlier" in " ".join(str(result).split())
+    assert "poor overlap" not in [note.kind for note in result.notes]

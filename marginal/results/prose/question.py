@@ -1,5 +1,6 @@
 """The effect of the exposure on the outcome, in sentences that every view shares."""
 
+import itertools
 import math
 
 from ...claims import (
@@ -150,14 +151,16 @@ def reverse_text(result: Findings, question: Estimates) -> str:
 
 
 def _adjusted_names(result: Findings, row: Effect, most: int) -> str:
-    """With lags, the columns of one time are named together."""
+    """With lags, the columns of one time are named together, and so are times that are alike."""
     by_lag: dict[int, list[str]] = {}
     for column, lag in map(result.column_and_lag, row.adjusted_for):
         by_lag.setdefault(lag, []).append(column)
-    return ", and for ".join(
-        joined(by_lag[lag], most) + (f" {steps(lag)} earlier" if lag else "")
-        for lag in sorted(by_lag)
-    )
+    parts = [joined(by_lag.pop(0), most)] if 0 in by_lag else []
+    for columns, group in itertools.groupby(sorted(by_lag), key=by_lag.__getitem__):
+        first, *others = group
+        when = f"{first} to {steps(others[-1])}" if others else steps(first)
+        parts.append(f"{joined(columns, most)} {when} earlier")
+    return ", and for ".join(parts)
 
 
 def _change(lead: Effect, size: float) -> str:
