@@ -94,7 +94,7 @@ def test_a_result_keeps_the_warning_of_another_pcalg(tmp_path):
         ({"settings": {"learner": "boss", "options": None}}, "assumes that no hidden variable"),
         (
             {"knowledge": Knowledge([["b", "c"], ["a", "d"]]), "unaided": (FULL, *AGREEING)},
-            "Run without your knowledge, 50% of causes point against it",
+            "Without your knowledge, 50% of the directions that it settles came out backward",
         ),
     ],
 )
@@ -111,7 +111,7 @@ def test_a_time_order_is_judged_only_on_enough_claims(fits, said):
     assert f"1 of 2 claims of the full graph, and in 50% of {2 * fits} claims" in time_order_text(
         result
     )
-    assert ("point against it" in prose(result)) == (fits == 20)
+    assert ("came out backward" in prose(result)) == (fits == 20)
 
 
 def test_claims_that_change_with_the_order_of_the_columns_are_counted():

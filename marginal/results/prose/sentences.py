@@ -229,8 +229,8 @@ def time_order_warning(result: Findings) -> str:
     if wrong < _LIKE_GUESSING:
         return ""
     return (
-        f"Run without your knowledge, {percent(wrong)} of causes point against it, so doubt "
-        "directions that it leaves open."
+        f"Without your knowledge, {percent(wrong)} of the directions that it settles came out "
+        "backward: doubt the rest."
     )
 
 
