@@ -54,4 +54,5 @@ class Asked:
         if check is None or self.exposure is None or self.outcome is None:
             return None
         implied = functools.partial(adjustment_set, check.dag, self.exposure, self.outcome)
-        return DagAdvice(adjustment_set=implied, is_borne_out=check.passes)
+        stands = functools.partial(check.leaves_valid, self.exposure, self.outcome)
+        return DagAdvice(adjustment_set=implied, stands=stands)

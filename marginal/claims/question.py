@@ -49,7 +49,7 @@ class DagAdvice(NamedTuple):
     """What the user's DAG says of the question."""
 
     adjustment_set: Callable[[Collection[str]], Collection[str] | None]  # Among these columns.
-    is_borne_out: bool
+    stands: Callable[[Collection[str]], bool]  # Whether no violation of the DAG can undo a set.
 
 
 class _Fits:
@@ -172,7 +172,7 @@ def _observational_ways(
     if fits.regressions.rows_per_term(fits.x, fits.y, fits.given(earlier)) < _ROWS_PER_TERM:
         preferred.reverse()
     is_open = roles.unsettled or roles.found_earlier or roles.found_later or preferred[0] != EARLIER
-    if dag is not None and dag.is_borne_out and is_open:
+    if dag is not None and is_open and dag.stands(clearest(ways[USERS_DAG]).adjusted_for):
         preferred.insert(0, USERS_DAG)
     with_a_size = [way for way in preferred if way in ways and clearest(ways[way]).clarity >= 0]
     reported = with_a_size[0] if with_a_size else EARLIER

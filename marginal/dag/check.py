@@ -8,7 +8,7 @@ strongest down, and one gets an edge of its own only if no worse one's edge woul
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import NamedTuple
@@ -21,8 +21,8 @@ from pcalg_bridge.session import p_values
 
 from ..resampling import Draw, sample_for
 from .graph import Pair, UsersDag
-from .mending import Mend, mends
-from .separation import Statement, implied_independences
+from .mending import Mend, mended_graphs, mends
+from .separation import Statement, implied_independences, is_valid_set
 from .strength import has_enough_rows, strength
 
 TRIVIAL = 0.1  # A violation of less strength is trivial.
@@ -92,6 +92,12 @@ class DagCheck:
     def passes(self) -> bool:
         """Whether no violation is large. A DAG that implies nothing passes anything."""
         return not any(row.large for row in self.independences)
+
+    def leaves_valid(self, exposure: str, outcome: str, adjusted: Collection[str]) -> bool:
+        """Whether this adjustment set is valid, whichever way the large violations are mended."""
+        pairs = {(row.mend[0], row.mend[2]) for row in self.independences if row.large and row.mend}
+        graphs = mended_graphs(self.dag, pairs)
+        return all(is_valid_set(graph, exposure, outcome, adjusted) for graph in graphs)
 
     def against(self, claims: Iterable[Pair]) -> tuple[list[Pair], list[Pair]]:
         """The claims of a cause that the DAG has in reverse, and those that it has no path for."""

@@ -1,6 +1,6 @@
 """The edges that would mend a DAG's violated independences."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from .graph import Pair, UsersDag
@@ -36,11 +36,27 @@ def mends(
         ended, count = [statement], count + 1
         if count <= _MOST_SHARED:
             ended = [each for each in violated if each not in found]
-            hidden_cause = [(f"({a} <-> {b})", end) for end in (a, b)]
-            for edges in [[way] for way in ways] or [hidden_cause]:
+            for edges in [[way] for way in ways] or [_hidden_cause(a, b)]:
                 ended = _ended_by(graph, edges, ended)
         found |= dict.fromkeys(ended, mend)
     return found
+
+
+def mended_graphs(dag: UsersDag, pairs: Collection[Pair]) -> Iterator["nx.DiGraph"]:
+    """The DAG with a hidden cause of each of the `pairs`; then that with each edge of one pair."""
+    graph = dag.graph()
+    graph.add_edges_from(edge for pair in pairs for edge in _hidden_cause(*pair))
+    yield graph
+    for a, b in pairs:
+        for edge in ((a, b), (b, a)):
+            if _is_allowed(graph, *edge, barred=()):
+                mended = graph.copy()
+                mended.add_edge(*edge)
+                yield mended
+
+
+def _hidden_cause(a: str, b: str) -> list[Pair]:
+    return [(f"({a} <-> {b})", end) for end in (a, b)]
 
 
 def _is_allowed(graph: "nx.DiGraph", cause: str, effect: str, barred: Collection[Pair]) -> bool:

@@ -61,6 +61,19 @@ def adjustment_set(
     return None if exposure in found else tuple(name for name in dag.observed if name in found)
 
 
+def is_valid_set(
+    graph: "nx.DiGraph", exposure: str, outcome: str, adjusted: Collection[str]
+) -> bool:
+    """By the back-door criterion."""
+    import networkx as nx
+
+    if not nx.descendants(graph, exposure).isdisjoint(adjusted):
+        return False
+    graph = graph.copy()
+    graph.remove_edges_from(list(graph.out_edges(exposure)))
+    return is_separated(graph, (exposure, outcome, tuple(adjusted)))
+
+
 def is_separated(graph: "nx.DiGraph", statement: Statement) -> bool:
     import networkx as nx
 

@@ -238,6 +238,17 @@ def test_a_dag_that_lacks_an_edge_is_told_so_and_is_never_knowledge(tmp_path):
     assert len(pd.read_csv(tmp_path / "dag_check.csv")) == len(result.dag_check)
 
 
+@pytest.mark.parametrize(("lacking", "first"), [("a", "your DAG"), ("x", "every earlier column")])
+def test_a_violation_overrules_the_dags_set_only_if_it_can_undo_it(lacking, first):
+    table = noise(1000, "abxy")
+    table["x"] += table.a
+    table["b"] += table[lacking]  # After x, it would be a mediator, which the DAG adjusts for.
+    table["y"] += table.x + table.a + table.b
+    result = analyze(table, dag=[("a", "x"), ("a", "y"), ("b", "y"), ("x", "y")], **QUICK)
+    assert result.dag_check["violated"].any()
+    assert result.estimates.loc[0, "adjustment"] == first
+
+
 def test_a_dag_without_a_valid_set_says_so(cohort):
     edges = [("hidden", "x"), ("hidden", "y"), ("x", "m"), ("m", "y"), ("x", "y")]
     result = analyze(cohort[["x", "m", "y"]], dag=edges, **QUICK)
