@@ -145,6 +145,14 @@ def listing(items: Iterable[str], most: int = 10) -> str:
     return ", ".join(items[:most]) + rest
 
 
+def joined(items: Sequence[str], most: int = 10) -> str:
+    """Such as "a, b and c"."""
+    if len(items) > most or len(items) < 2:
+        return listing(items, most)
+    last_link = ", and " if any(" and " in item for item in items) else " and "
+    return ", ".join(items[:-1]) + last_link + items[-1]
+
+
 def quoted(names: Iterable[object]) -> str:
     return listing(repr(str(name)) for name in names)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations
+from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations, some_rows
 from pcalg_bridge.notes import Note, as_note
 
 from ..tables import codes_note
@@ -14,11 +14,12 @@ from .factors import factors_note, factors_note_of_matrix
 from .frequencies import counts_note, weights_note
 from .ids import case_numbers_note, groups_note
 from .links import missed_links_note
-from .ranks import ranks_of, some_rows
+from .ranks import ranks_of
 from .repeats import repeats_note
 from .serial import dependent_rows_note
 
 _ROWS_PER_COLUMN = 10
+_ROWS_EXAMINED = 2000  # Enough to show any strong pattern.
 
 
 def diagnose(table: CheckedTable, keep: Collection[str] = ()) -> list[str]:
@@ -59,7 +60,7 @@ def _of_rows(table: CheckedTable, keep: Collection[str]) -> list[Note]:
     kept = [k for k, name in enumerate(table.nodes) if name not in no_variables]
     if len(kept) < 2:
         return notes
-    sample = some_rows(table.frame).iloc[:, kept]
+    sample = some_rows(table.frame, _ROWS_EXAMINED).iloc[:, kept]
     notes += coded_levels_note(sample.drop(columns=lagged, errors="ignore"), keep)
     ranks = ranks_of(sample, _worth_of_a_row(table)[np.ix_(kept, kept)])
     now = ranks.without(lagged)

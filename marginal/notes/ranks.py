@@ -8,7 +8,6 @@ import pandas as pd
 
 from pcalg_bridge.independence import is_category, rescaled
 
-_MOST_ROWS = 2000
 _MOST_LEVELS = 11
 
 
@@ -52,13 +51,6 @@ class Ranks(NamedTuple):
             numbers=self.numbers[:, kept],
             worth=self.worth[np.ix_(kept, kept)],
         )
-
-
-def some_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    """Enough of them to show any strong pattern."""
-    if len(frame) <= _MOST_ROWS:
-        return frame
-    return frame.iloc[np.random.default_rng(0).choice(len(frame), _MOST_ROWS, replace=False)]
 
 
 def ranks_of(frame: pd.DataFrame, worth: np.ndarray | None = None) -> Ranks:

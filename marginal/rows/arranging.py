@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.errors import Problem, listing, quoted, refusal, with_nearest
+from pcalg_bridge.errors import Problem, joined, listing, quoted, refusal, with_nearest
 from pcalg_bridge.graphs import as_dag, for_columns
 from pcalg_bridge.independence import (
     DROPPED_ROWS,
@@ -24,7 +24,6 @@ from pcalg_bridge.options import check_count
 
 from .background import LEAST_ROWS_FOR_A_LEVEL, Background, find_background
 from .knowledge import Window, lagged_name, over_lags
-from .methods import joined
 from .times import Steps, steps_of
 
 FEW_CLUSTERS = 12  # With fewer, the tests' levels and the intervals were not checked.

@@ -1,12 +1,9 @@
 """What a paper's methods must say of clusters, lags and what was taken out."""
 
-from collections.abc import Sequence
-
+from pcalg_bridge.errors import joined
 from pcalg_bridge.independence import LEAST_CLUSTERS_TO_REDRAW
 
 from ..learners import Settings
-
-_MOST_NAMED = 6
 
 
 def methods_on_rows(settings: Settings) -> list[str]:
@@ -41,10 +38,3 @@ def _on_lags(settings: Settings) -> str:
         f"{time} was analysed together with {before} before it{within}, and no variable could "
         "cause one at an earlier time."
     )
-
-
-def joined(items: Sequence[str]) -> str:
-    if len(items) > _MOST_NAMED:
-        items = [*items[:_MOST_NAMED], f"{len(items) - _MOST_NAMED} more"]
-    last_link = ", and " if any(" and " in item for item in items) else " and "
-    return last_link.join(filter(None, [", ".join(items[:-1]), items[-1]]))

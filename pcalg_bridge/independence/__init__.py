@@ -15,4 +15,4 @@ from .mixed import Indicators
 from .structure import INDEPENDENT, LEAST_CLUSTERS_TO_REDRAW, RowStructure
 from .summaries import summary_rows
 from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column
-from .terms import ORDER_UNKNOWN
+from .terms import ORDER_UNKNOWN, some_rows

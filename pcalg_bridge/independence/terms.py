@@ -34,9 +34,9 @@ class Terms(NamedTuple):
         return np.flatnonzero(is_strong & (self.names != self.names[term]))
 
 
-def some_rows(frame: pd.DataFrame) -> pd.DataFrame:
+def some_rows(frame: pd.DataFrame, most: int = _MOST_ROWS) -> pd.DataFrame:
     """Enough of them to judge by."""
-    most = min(_MOST_ROWS, _MOST_CELLS // frame.shape[1])
+    most = min(most, _MOST_CELLS // frame.shape[1])
     if len(frame) <= most:
         return frame
     return frame.iloc[np.random.default_rng(0).choice(len(frame), most, replace=False)]

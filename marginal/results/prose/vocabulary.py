@@ -6,9 +6,8 @@ A *graph* calls one variable *a cause* of another (an ancestor), *not a cause*, 
 """
 
 import math
-from collections.abc import Sequence
 
-from pcalg_bridge.errors import listing
+from pcalg_bridge.errors import joined as joined
 
 from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 from ...claims import LIKELY, OPEN, POSSIBLE
@@ -75,12 +74,3 @@ def number(value: float, digits: int = 2) -> str:
     if math.isnan(value):
         return ""
     return f"{value:z.{digits}f}"
-
-
-def joined(items: Sequence[str], most: int = 10) -> str:
-    """Such as "a, b and c"."""
-    if len(items) > most:
-        return listing(items, most)
-    if len(items) < 2:
-        return "".join(items)
-    return f"{', '.join(items[:-1])} and {items[-1]}"
