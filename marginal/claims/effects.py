@@ -75,6 +75,8 @@ def pooled_effects(
     estimate = regressions.fit(cause, effect, commonest)
     if estimate is None:
         why = f"too few rows hold both {x.name} and {y.name}"
+        if regressions.is_clustered and regressions.holding(cause, effect).sum() > 2:
+            why = f"too few clusters differ in {x.name} to tell its effect from their own"
         if commonest and regressions.fit(cause, effect, ()) is not None:
             why = f"the columns to adjust for leave {x.name} no variation of its own"
         return [without_size(regressions, cause, effect, why)]
@@ -116,7 +118,8 @@ def effects_of(
                 reference_level=x.reference,
             )
             if np.isnan(estimate.errors[a, b]):
-                rows.append(row._replace(note=f"too few rows of that level hold {y.name}"))
+                units = "clusters" if regressions.is_clustered else "rows"
+                rows.append(row._replace(note=f"too few {units} of that level hold {y.name}"))
                 continue
             in_deviations = step / terms.deviations[outcome]
             if max(-low[a, b], high[a, b]) * in_deviations < _ROUNDING:  # As in a balanced design.

@@ -21,7 +21,7 @@ import pandas as pd
 
 from pcalg_bridge.independence import INDEPENDENT, Gaps, RowStructure
 
-from .sandwich import Sandwich
+from .sandwich import Sandwich, counts_clusters
 from .terms import Terms
 
 FEW_DRAWS, MANY_DRAWS = 50, 200  # Bootstrap samples: for all of a table's sizes, and for one asked.
@@ -124,6 +124,11 @@ class Regressions:
             for columns in (given, [*given, *by])
         )
         return float(((before - after) / np.maximum(before, _COLLINEAR)).max().clip(0, 1))
+
+    @property
+    def is_clustered(self) -> bool:
+        """Whether its errors count clusters, and not rows."""
+        return counts_clusters(self._structure)
 
     def holding(self, *columns: int) -> np.ndarray:
         """Which rows have no gap in these columns."""

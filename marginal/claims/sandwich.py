@@ -124,9 +124,15 @@ class Sandwich:
         return np.column_stack([np.bincount(self._clusters, column) for column in values.T])
 
 
+def counts_clusters(structure: RowStructure) -> bool:
+    if structure.steps is None:
+        return structure.clusters is not None
+    return structure.cluster_count >= LEAST_CLUSTERS_TO_REDRAW
+
+
 def _dependence(structure: RowStructure, rows: int) -> tuple[np.ndarray | None, int]:
     """Each row's cluster from 0, or else how many rows apart two residuals may be related."""
-    if structure.steps is None or structure.cluster_count >= LEAST_CLUSTERS_TO_REDRAW:
+    if structure.steps is None or counts_clusters(structure):
         return structure.clusters, 0
     return None, math.ceil(rows ** (1 / 3))
 

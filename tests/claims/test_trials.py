@@ -252,3 +252,10 @@ def test_the_probability_is_the_same_whichever_arm_is_the_reference(outcome):
         assert comparison.effects[0].reference_level == order[0]
         factors.append(comparison.log_bayes_factor)
     assert factors == pytest.approx([factors[0]] * 3, abs=0.01)  # EM stops short of its limit.
+
+
+def test_one_treated_cluster_gives_no_size_and_says_why():
+    table = noise(200, "y").assign(site=np.arange(200) // 10, arm=np.arange(200) < 10)
+    result = analyze(table, cluster="site", knowledge=Knowledge(randomized=["arm"]), **QUICK)
+    assert result.effects["size"].isna().all()
+    assert "no size, since too few clusters differ in arm" in prose(result)
