@@ -346,12 +346,14 @@ class Findings:
         groups["fits without the knowledge"] = list(self.unaided)
         if self.second is not None:
             groups["fits of the score search"] = list(self.second.fits)
-        notes = []
+        notes: list[Note] = []
         for name, fits in groups.items():
             causes = Counter(fit.error for fit in fits if fit.error)
             if causes:
                 cause, times = causes.most_common(1)[0]
                 failed = f"{causes.total()} of {len(fits)} {name} failed and count in no score."
-                kind = "failed fits" if causes.total() > _FEW_FAILURES * len(fits) else "detail"
+                is_said = any(note.kind == "failed fits" for note in notes)
+                is_few = causes.total() <= _FEW_FAILURES * len(fits)
+                kind = "detail" if is_said or is_few else "failed fits"
                 notes.append(Note(kind, f"{failed} The commonest cause ({times}): {cause}", failed))
         return notes

@@ -142,8 +142,8 @@ def _with_keys(frame: pd.DataFrame, keys: list[str]) -> tuple[pd.DataFrame, list
     if lacking.all():
         raise InputError(f"every row lacks its {names}")
     rows = listing((str(row + 1) for row in frame.index[lacking]), _ROWS_NAMED)
-    text = f"Left out {lacking.sum():,} row(s) with no {names}: data row(s) {rows}."
-    return frame[~lacking], [Note("left-out rows", text)]
+    short = f"Left out {lacking.sum():,} of the rows, for having no {names}"
+    return frame[~lacking], [Note("left-out rows", f"{short}: data row(s) {rows}.", f"{short}.")]
 
 
 def _codes(labels: pd.Series) -> np.ndarray:

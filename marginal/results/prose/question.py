@@ -92,7 +92,7 @@ def confounder_text(result: Findings, question: Estimates) -> str:
     if strongest is None:
         return said
     column = sizes.variable_text(result, strongest.column)
-    exposure = sizes.variable_text(result, question.exposure)
+    exposure, _ = result.column_and_lag(question.exposure)
     return (
         f"{said} The strongest measured one, {column}, explains {percent(strongest.of_exposure)} "
         f"of {exposure} and {percent(strongest.of_outcome)} of {question.outcome}."
