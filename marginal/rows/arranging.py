@@ -14,10 +14,12 @@ from pcalg_bridge.graphs import as_dag, for_columns
 from pcalg_bridge.independence import (
     DROPPED_ROWS,
     INDEPENDENT,
+    MIN_ROWS,
     RowStructure,
     check_size,
     is_category,
     rescaled,
+    summary_problems,
 )
 from pcalg_bridge.notes import Note
 from pcalg_bridge.options import check_count
@@ -102,6 +104,9 @@ def arrange(
 
     if frame.empty:
         raise InputError("the table has no rows")
+    placed = frame.dropna(subset=keys).drop(columns=keys)
+    if len(placed) >= MIN_ROWS and (problems := summary_problems(placed)):
+        raise refusal(problems)
 
     frame, notes = _with_keys(frame.reset_index(drop=True), keys)
     clusters = np.zeros(len(frame), int) if cluster is None else _codes(frame[cluster])

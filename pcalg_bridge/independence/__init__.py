@@ -13,6 +13,15 @@ from .gaussian import Correlations, GivenCorrelations, check_rows
 from .levels import Tested, without_short_panel_bias
 from .mixed import Indicators
 from .structure import INDEPENDENT, LEAST_CLUSTERS_TO_REDRAW, RowStructure
-from .summaries import summary_rows
-from .table import DROPPED_ROWS, CheckedTable, Rows, Sample, as_frame, check_size, counts_by_column
+from .summaries import summary_problems, summary_rows
+from .table import (
+    DROPPED_ROWS,
+    MIN_ROWS,
+    CheckedTable,
+    Rows,
+    Sample,
+    as_frame,
+    check_size,
+    counts_by_column,
+)
 from .terms import ORDER_UNKNOWN, some_rows

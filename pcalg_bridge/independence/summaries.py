@@ -9,6 +9,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from ..errors import Problem, listing
 from .columns import as_numbers, is_number
 
 _LABEL = re.compile(
@@ -22,6 +23,12 @@ _LABELLED_ROWS = 100  # How far up from the foot labels are looked for,
 _UNLABELLED_ROWS = 8  # and summaries without one.
 _COLUMNS_EXAMINED = 6
 _CHANCE = 1e-5  # That a row of data agrees so well with the means of those above.
+
+
+def summary_problems(frame: pd.DataFrame, numbers: np.ndarray | None = None) -> list[Problem]:
+    rows = listing(map(str, frame.index[summary_rows(frame, numbers)]))
+    cause = f"index {rows} holds the totals or other summaries of the other rows"
+    return [Problem(cause)] if rows else []
 
 
 def summary_rows(frame: pd.DataFrame, numbers: np.ndarray | None = None) -> list[int]:

@@ -15,7 +15,7 @@ from ..options import FciOptions
 from . import fitness
 from .columns import as_numbers, is_category, is_number, nested_problems
 from .structure import INDEPENDENT, RowStructure
-from .summaries import summary_rows
+from .summaries import summary_problems
 
 MAX_COLUMNS = 500
 MAX_CELLS = 500_000_000
@@ -200,11 +200,8 @@ class CheckedTable:
             ]
         if self.rows < MIN_ROWS:
             return [self._too_few_rows(f"at least {MIN_ROWS} are needed")]
-        labels = self.frame.index[summary_rows(self.frame, self.numbers)]
-        if len(labels):
-            rows = listing(map(str, labels))
-            return [Problem(f"index {rows} holds the totals or other summaries of the other rows")]
-        return []
+        # Other rows are checked before they are arranged: less its own level, a row can be a mean.
+        return summary_problems(self.frame, self.numbers) if self.structure.independent else []
 
     def _column_problems(self) -> list[Problem]:
         """Faults of single columns, which are then set aside to look for others."""

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from marginal.rows import arrange
-from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge import FciOptions, InputError, Knowledge
 from pcalg_bridge.graphs import constrain
-from pcalg_bridge.independence import DROPPED_ROWS
+from pcalg_bridge.independence import DROPPED_ROWS, prepare
 
 
 def long_table(units=4, times=6):
@@ -162,3 +162,16 @@ def test_a_column_randomised_at_each_time_has_no_cause():
 def test_a_tier_can_put_a_fixed_column_last():
     allowed = may_cause(Knowledge([["x", "y", "z"], ["sex"]]))
     assert ("x", "sex") in allowed and not [pair for pair in allowed if pair[0] == "sex"]
+
+
+def test_a_last_unit_of_two_visits_is_no_row_of_means_but_a_total_is_refused():
+    table = long_table(units=40).drop(columns="sex").query("unit != 9 or year < 2")
+    table[["x", "y"]] += 3 * np.random.default_rng(1).normal(size=(40, 2))[table.unit]
+    rows = by_unit(table)
+    assert rows.structure.own_levels and rows.frame.iloc[-1].tolist() == pytest.approx(
+        rows.frame.mean().tolist()
+    )
+    assert prepare(rows.frame, FciOptions(), None, rows.structure).rows == len(rows.frame)
+    table.loc["sum"] = [table.x.abs().sum(), table.y.abs().sum(), 99, 0]
+    with pytest.raises(InputError, match="index sum holds the totals"):
+        by_unit(table.abs())
