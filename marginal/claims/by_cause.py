@@ -51,6 +51,7 @@ class RegressionsByCause:
         changes = {
             name: _changes(frame[name], frame[copies[0]])
             for name, copies in structure.earlier.items()
+            if copies
         }
         self._few_changes = {name: n for name, n in changes.items() if 0 < n < _FEW_CHANGES}
 

@@ -34,6 +34,7 @@ from .estimates import (
     clearest,
     like,
 )
+from .lags import columns_of
 from .learned import adjustment_sets
 from .overlap import overlap_notes
 from .regression import Regressions
@@ -118,7 +119,7 @@ def estimates_for(
     given = fits.given(estimates.lead.adjusted_for)
     own_past = tuple(column for column in given if column in suited.own_copies)
     notes = overlap_notes(fits.regressions, fits.x, given, own_past)
-    return estimates, notes + _tier_notes(estimates, fits)
+    return estimates, notes + _tier_notes(estimates, fits, runs.main)
 
 
 def checked_exposure(exposure: object, outcome: str | None, design: Design) -> str:
@@ -253,16 +254,18 @@ def _squared_bias(confounder: Confounder) -> float:
     return confounder.of_outcome * confounder.of_exposure / max(1 - confounder.of_exposure, 1e-9)
 
 
-def _tier_notes(estimates: Estimates, fits: _Fits) -> list[Note]:
+def _tier_notes(estimates: Estimates, fits: _Fits, main: Run) -> list[Note]:
     """The unsettled columns, those that would move the size most first."""
     if not estimates.unsettled or estimates.reported.adjustment == USERS_DAG:
         return []
-    lead, exposure = estimates.lead, estimates.exposure
+    column_of = dict(zip(main.nodes, columns_of(main), strict=True))  # Tiers name columns.
+    lead, exposure = estimates.lead, column_of[estimates.exposure]
     moves = {
         name: abs(fits.size(lead, [*lead.adjusted_for, name]) - lead.size)
         for name in estimates.unsettled
     }
-    names = sorted(moves, key=lambda name: -moves[name])
+    names = [column_of[name] for name in sorted(moves, key=lambda name: -moves[name])]
+    names = list(dict.fromkeys(names))
     return [
         Note(
             "needs tiers",

@@ -238,9 +238,10 @@ def _lagged(
 
     # A fixed column may be written in only one of its unit's rows.
     known_at = {name: _first_held(table[name], units)[now] for name in window.fixed}
-    nodes = [(name, 0) for name in table] + [
-        (name, lag) for lag in range(1, lags + 1) for name in window.changing
-    ]
+    window = replace(window, omitted=_constant_copies(table, now, window))
+    earlier = [(name, lag) for lag in range(1, lags + 1) for name in window.changing]
+    nodes = [(name, 0) for name in table]
+    nodes += [copy for copy in earlier if lagged_name(*copy) not in window.omitted]
     frame = pd.DataFrame(
         {
             lagged_name(name, lag): table[name].array.take(known_at.get(name, now - lag))
@@ -269,6 +270,17 @@ def _lagged(
             *_fixed_notes(window.fixed, knowledge, cluster),
         ),
     )
+
+
+def _constant_copies(table: pd.DataFrame, now: np.ndarray, window: Window) -> set[str]:
+    """Of each column, the earliest copies that have one value in the rows `now`."""
+    found = set()
+    for name in window.changing:
+        for lag in range(window.lags, 0, -1):
+            if table[name].iloc[now - lag].nunique() > 1:
+                break
+            found.add(lagged_name(name, lag))
+    return found
 
 
 def _check_window(window: Window, rows: int, cluster: str | None) -> None:

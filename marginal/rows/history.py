@@ -32,8 +32,11 @@ def with_history(
     if structure.own_levels and kept.sum() < LEAST_ROWS_FOR_A_LEVEL * structure.cluster_count:
         return None
 
-    added, earlier = {}, {}
+    added, earlier = {}, dict(structure.earlier)
+    lags = max(map(len, earlier.values()))
     for name, copies in structure.earlier.items():
+        if not copies or len(copies) < lags:  # Its earliest copy was constant.
+            continue
         names = [lagged_name(name, len(copies) + step) for step in range(1, steps + 1)]
         for new_name, rows in zip(names, row_before[:, kept], strict=True):
             added[new_name] = frame[copies[-1]].array.take(rows)

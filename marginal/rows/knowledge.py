@@ -6,7 +6,7 @@ forbidden pairs.
 """
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,14 +29,16 @@ class Window:
     fixed: Sequence[str]  # The columns that never change within a unit.
     changing: Sequence[str]
     lags: int
+    omitted: Collection[str] = ()  # Earlier copies with one value, as of a treatment at baseline.
 
     def at(self, lag: int, columns: Sequence[str]) -> list[str]:
-        return [lagged_name(column, lag) for column in columns]
+        names = (lagged_name(column, lag) for column in columns)
+        return [name for name in names if name not in self.omitted]
 
     def copies(self, name: str) -> list[str]:
         """A column at every time. Any other name stands for itself."""
         lags = range(self.lags + 1) if name in self.changing else [0]
-        return [lagged_name(name, lag) for lag in lags]
+        return [copy for lag in lags for copy in self.at(lag, [name])]
 
     @property
     def earliest_first(self) -> range:
@@ -44,7 +46,7 @@ class Window:
 
     def time_order(self) -> Knowledge:
         times = [self.at(lag, self.changing) for lag in self.earliest_first]
-        return Knowledge([self.fixed, *times] if self.fixed else times)
+        return Knowledge([tier for tier in (self.fixed, *times) if tier])
 
 
 def over_lags(knowledge: Knowledge, window: Window) -> Knowledge:
@@ -77,9 +79,9 @@ def over_lags(knowledge: Knowledge, window: Window) -> Knowledge:
     ]
     nodes = [node for column in columns for node in window.copies(column)]
     return Knowledge(
-        [*first, *times],
+        [tier for tier in (*first, *times) if tier],
         forbidden=[
-            *forbidden,
+            *(pair for pair in forbidden if set(pair) <= set(nodes)),
             *_between_copies([*against_late, *knowledge.forbidden], window, nodes),
         ],
         required=[pair for pair in knowledge.required if set(pair) <= set(nodes)],

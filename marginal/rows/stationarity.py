@@ -18,7 +18,9 @@ def alike_at_all_times(
     """``dag[i, j]`` says that i is a parent of j."""
     place = {name: k for k, name in enumerate(nodes)}
     # A row for each column and a column for each lag; -1 for a copy that this sample lacks.
-    copies = np.array([[place.get(n, -1) for n in (name, *earlier[name])] for name in earlier])
+    copies = np.full((len(earlier), 1 + max(map(len, earlier.values()))), -1)
+    for row, name in zip(copies, earlier, strict=True):
+        row[: 1 + len(earlier[name])] = [place.get(each, -1) for each in (name, *earlier[name])]
     padded = np.pad(dag, (0, 1))
     alike = padded.copy()
     for lag in range(1, copies.shape[1]):

@@ -71,7 +71,7 @@ class DesignEffects:
     def among(self, nodes: Sequence[str]) -> np.ndarray:
         """For a sample of these variables, in this order."""
         earlier, present = self._structure.earlier, set(nodes)
-        alone = [name in earlier and earlier[name][0] not in present for name in nodes]
+        alone = [bool(earlier.get(name)) and earlier[name][0] not in present for name in nodes]
         places = np.array([self._place[name] for name in nodes]) + len(self._place) * np.array(
             alone
         )

@@ -85,6 +85,20 @@ def test_two_waves_have_no_history_and_still_get_a_size():
     assert result.estimates.loc[0, "rows"] == 100
 
 
+def test_a_treatment_that_nobody_has_at_baseline_has_no_earlier_copy():
+    draws = noise(500, "abc")
+    before = pd.DataFrame({"wave": 0, "treated": 0, "y": draws.a})
+    treated = 1 * (draws.a + draws.b > 0)  # Those who start higher get it more often.
+    after = pd.DataFrame({"wave": 1, "treated": treated, "y": draws.a + treated + draws.c})
+    table = pd.concat([before, after]).rename_axis("person").reset_index()
+    asked = {"exposure": "treated", "outcome": "y", "knowledge": Knowledge([["treated"], ["y"]])}
+    result = analyze(table, cluster="person", time="wave", **asked, **QUICK)
+    first = result.estimates.iloc[0]
+    ancova = float(from_r(after.assign(a=draws.a), "cat(coef(lm(y ~ treated + a, d))[2])"))
+    assert (first.adjusted_for, first["size"]) == ("y[t-1]", pytest.approx(ancova))
+    assert result.pag.nodes == ("treated", "y", "y[t-1]")
+
+
 def test_a_wandering_exposure_is_adjusted_for_several_steps_and_still_overlaps():
     table = noise(400, "xy").cumsum()
     result = analyze(table, lags=2, exposure="x[t-2]", outcome="y", **QUICK)
