@@ -21,7 +21,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from marginal.claims.features import DIRECTIONS, features
 from marginal.claims.model import MODEL_FILE, Model, Tree, value_of
 
-ROUNDS = 14
+ROUNDS = 28
 FINGERPRINT_FILE = Path(__file__).parent.parent / "tests" / "reference" / "inputs.json"
 # Chosen by cross-validation over the fitting tables.
 _BOOSTING = {

@@ -16,7 +16,7 @@ _MEAN_DEGREES = {
 class Network(NamedTuple):
     weights: np.ndarray  # A row per cause and a column per effect. Causes come first.
     hidden: np.ndarray  # The nodes that the table lacks.
-    items: int = 0  # How many of the last nodes are questions on hidden traits.
+    items: slice = slice(0)  # The nodes that are questions on hidden traits.
 
 
 def network(kind: str, columns: int, rng: np.random.Generator) -> Network:
@@ -73,16 +73,21 @@ def _questionnaire(items: int, rng: np.random.Generator) -> Network:
     weights[rng.integers(factors, size=items), factors + np.arange(items)] = loadings
     real = _random_edges(items, rng.uniform(0, 0.4) / items, rng)
     weights[factors:, factors:] = real * rng.uniform(0.15, 0.5, real.shape)
-    return Network(weights, np.arange(factors), items)
+    return Network(weights, np.arange(factors))
 
 
 def _survey(columns: int, rng: np.random.Generator) -> Network:
-    """Traits of three to five items, with cross-loadings. Up to three columns cause the traits."""
-    traits, background = max(1, columns // 4), int(rng.integers(4))
+    """Traits of three to five items, with cross-loadings.
+
+    Up to three columns cause the traits, and up to three follow from them. Without those, a model
+    would learn that whatever is no item is a cause.
+    """
+    traits, (background, outcomes) = max(1, columns // 4), rng.integers(4, size=2)
     trait_of = np.repeat(np.arange(traits), rng.integers(3, 6, traits))
     items, first_item = len(trait_of), background + traits
-    weights = np.zeros((first_item + items, first_item + items))
-    of_traits, of_items = slice(background, first_item), slice(first_item, None)
+    nodes = first_item + items + outcomes
+    weights = np.zeros((nodes, nodes))
+    of_traits, of_items = slice(background, first_item), slice(first_item, first_item + items)
 
     def some(shape: tuple[int, int], share: float, largest: float) -> np.ndarray:
         return rng.uniform(-largest, largest, shape) * (rng.random(shape) < share)
@@ -94,7 +99,9 @@ def _survey(columns: int, rng: np.random.Generator) -> Network:
     own = typical * rng.uniform(0.6, 1.4, items) * _signs(items, 0.25, rng)
     loadings[trait_of, np.arange(items)] = own
     weights[of_traits, of_items] = loadings
-    return Network(weights, np.arange(background, first_item), items)
+    weights[:background, of_items.stop :] = some((background, outcomes), 0.4, 0.4)
+    weights[of_traits, of_items.stop :] = some((traits, outcomes), min(0.6, 3 / traits), 0.6)
+    return Network(weights, np.arange(background, first_item), of_items)
 
 
 def _under_a_factor(plain: Network, rng: np.random.Generator) -> Network:

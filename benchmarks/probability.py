@@ -22,7 +22,7 @@ from marginal.claims.familiarity import unfamiliar_notes
 from marginal.claims.model import shipped_model
 from marginal.output import charts
 
-REPORTED_ROUNDS, UNRELATED_TABLES, NOISE_TABLES = 5, 40, 100
+REPORTED_ROUNDS, UNRELATED_TABLES, NOISE_TABLES = 10, 40, 100
 PLOT = Path(__file__).parent.parent / "docs" / "figures" / "calibration.png"
 
 

@@ -15,7 +15,7 @@ from scipy import stats
 from marginal.claims import scope
 from pcalg_bridge import Knowledge
 
-FITTING_SEED, REPORTING_SEED = 3, 4
+FITTING_SEED, REPORTING_SEED = 3, 5
 # The least and the most of each kind. Other kinds have 4 to 20 columns and 80 to 3,000 rows.
 _COLUMNS = {
     "small": (3, 6),
@@ -73,7 +73,7 @@ def simulated(kind: str, seed: int, number: int) -> Simulated:
     rng = generator(kind, seed, number)
     fewest, most = _COLUMNS.get(kind, (4, 20))
     graph = network(kind, int(rng.integers(fewest, most + 1)), rng)
-    rows = round(_log_uniform(*_ROWS.get(kind, (80, 3000)), rng))
+    rows = log_uniform(rng, *_ROWS.get(kind, (80, 3000)))
     weights = graph.weights
     shown = np.setdiff1d(np.arange(len(weights)), graph.hidden)
     levels = _levels(kind, graph, shown, rows, rng)
@@ -94,14 +94,15 @@ def simulated(kind: str, seed: int, number: int) -> Simulated:
     if kind == "cohort":
         knowledge = _cohort_tiers(names, rng)
     elif kind in _SURVEYS:
-        knowledge = _survey_tiers(names, graph.items, rng)
+        ends_of_items = np.searchsorted(shown, [graph.items.start, graph.items.stop])
+        knowledge = _survey_tiers(names, ends_of_items, rng)
     else:
         knowledge = _knowledge(names, truth, weights[cells] != 0, uncaused, rng)
     return Simulated(kind, table, truth, total_effects, knowledge, _options(kind, table, rng))
 
 
-def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> int:
+    return round(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def _levels(
@@ -121,7 +122,7 @@ def _levels(
             levels[rng.choice(shown)] = rng.integers(7, min(50, rows // 20) + 1)
     elif kind in _SURVEYS:
         levels[shown] = 2 * (rng.random(count) < 0.4)
-        levels[-graph.items :] = rng.choice([4, 5, 6, 7, 0], p=[0.2, 0.25, 0.3, 0.15, 0.1])
+        levels[graph.items] = rng.choice([4, 5, 6, 7, 0], p=[0.2, 0.25, 0.3, 0.15, 0.1])
     return levels
 
 
@@ -280,13 +281,16 @@ def _cohort_tiers(names: list[str], rng: np.random.Generator) -> Knowledge | Non
     return _random_tiers(names, rng)
 
 
-def _survey_tiers(names: list[str], items: int, rng: np.random.Generator) -> Knowledge | None:
-    """At times the background comes before the items, or the later items are of a second wave."""
+def _survey_tiers(
+    names: list[str], ends_of_items: np.ndarray, rng: np.random.Generator
+) -> Knowledge | None:
+    """At times background, items and outcomes are tiers, or the later items are a second wave."""
     chance = rng.random()
+    tiers = [tier.tolist() for tier in np.split(np.array(names), ends_of_items) if len(tier)]
     if chance < 0.15:
         return _random_tiers(names, rng)
-    if chance < 0.5 and items < len(names):
-        return Knowledge([names[:-items], names[-items:]])
+    if chance < 0.5 and len(tiers) > 1:
+        return Knowledge(tiers)
     return None
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
+from simulated import log_uniform
 
 from pcalg_bridge import Knowledge
 
@@ -75,7 +76,7 @@ def series(
 ) -> SimulatedRows:
     """One unit over 60 to 2,000 times. `features` are keys of `SERIES_FEATURES`."""
     features = _drawn(rng, SERIES_FEATURES) if features is None else features
-    return _over_time(rng, 1, _log_uniform(rng, 60, 2000), linked, features, hidden)
+    return _over_time(rng, 1, log_uniform(rng, 60, 2000), linked, features, hidden)
 
 
 def panel(
@@ -87,8 +88,8 @@ def panel(
 ) -> SimulatedRows:
     """12 to 500 units over 3 to 40 times. `features` are keys of `PANEL_FEATURES`."""
     features = _drawn(rng, PANEL_FEATURES) if features is None else features
-    times = _log_uniform(rng, 3, 40)
-    units = _log_uniform(rng, max(12, 150 / times), min(500, MOST_ROWS / times))
+    times = log_uniform(rng, 3, 40)
+    units = log_uniform(rng, max(12, 150 / times), min(500, MOST_ROWS / times))
     return _over_time(rng, units, times, linked, features, hidden)
 
 
@@ -97,8 +98,8 @@ KINDS = {"clusters": clusters, "series": series, "panel": panel}
 
 def cluster_codes(rng: np.random.Generator) -> np.ndarray:
     """12 to 500 clusters of 2 to 100 rows, in half of the tables of unequal sizes."""
-    count = _log_uniform(rng, 12, 500)
-    size = _log_uniform(rng, max(2, 100 / count), min(100, MOST_ROWS / count))
+    count = log_uniform(rng, 12, 500)
+    size = log_uniform(rng, max(2, 100 / count), min(100, MOST_ROWS / count))
     sizes = size * rng.lognormal(-0.18, 0.6, count) if rng.random() < 0.5 else np.full(count, size)
     return np.repeat(np.arange(count), sizes.round().clip(1).astype(int))
 
@@ -229,10 +230,6 @@ def _run(
                 codes = np.digitize(values[now, :, k], cuts[k])
                 values[now, :, k] = 2 * codes / (levels[k] - 1) - 1
     return values
-
-
-def _log_uniform(rng: np.random.Generator, low: float, high: float) -> int:
-    return round(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def _drawn(rng: np.random.Generator, shares: dict[str, float]) -> set[str]:
