@@ -77,6 +77,7 @@ KINDS = {
     "earlier note": Reach.EVERY,
     "gaps": Reach.NONE,
     "imbalance": Reach.NONE,
+    "few values": Reach.NONE,
     "detail": Reach.NONE,
 }
 

@@ -10,19 +10,24 @@ from pcalg_bridge.errors import as_flags, quoted
 from pcalg_bridge.independence import is_category
 from pcalg_bridge.notes import LONGEST_FLAGS, Note, one_line
 
+from .ranks import Ranks, residuals
+
+_ALPHA = 0.05
 _LEVELS = range(3, 11)
+_POINTS_OF_A_RATING = 5  # From so many, values mostly are in order, so doubt needs evidence.
 _ITEMS_OF_A_SCALE = 3  # So many columns with the same values are ratings.
 
 
-def coded_levels_note(frame: pd.DataFrame, asked: Collection[str] = ()) -> list[Note]:
-    """Values from 0 are mostly counts, so they are doubted only in the columns `asked` about."""
-    values = {str(name): _consecutive_values(column) for name, column in frame.items()}
-    sharing = Counter(values.values())
-    names = [
-        name
-        for name, own in values.items()
-        if own and (name in asked or (own[0] == 1 and sharing[own] < _ITEMS_OF_A_SCALE))
-    ]
+def coded_levels_note(ranks: Ranks, asked: Collection[str] = ()) -> list[Note]:
+    """A column that is `asked` about needs no other sign. In others, values from 0 are counts."""
+    values = [_consecutive_values(column) for _, column in ranks.frame.items()]
+    sharing, names = Counter(values), []
+    for k, (name, own) in enumerate(zip(ranks.names, values, strict=True)):
+        is_doubted = bool(own) and name in asked
+        if not is_doubted and own and own[0] == 1 and sharing[own] < _ITEMS_OF_A_SCALE:
+            is_doubted = len(own) < _POINTS_OF_A_RATING or _departs_from_a_line(ranks, k)
+        if is_doubted:
+            names.append(name)
     if not names:
         return []
     flags = as_flags({"categorical": names})
@@ -33,6 +38,19 @@ def coded_levels_note(frame: pd.DataFrame, asked: Collection[str] = ()) -> list[
     shown = flags if len(flags) <= LONGEST_FLAGS else ""
     short = one_line("If {} holds codes, a size per unit is wrong.", names, shown)
     return [Note("coded levels", long, short, names, flags=shown)]
+
+
+def _departs_from_a_line(ranks: Ranks, column: int) -> bool:
+    """Whether its levels explain more of some other column than its values do, by an F test."""
+    from scipy.special import fdtrc
+
+    held = ~np.isnan(ranks.numbers[:, column])
+    codes, others = ranks.numbers[held, column, None], ranks.terms[held][:, ranks.owner != column]
+    levels = (codes == np.unique(codes)).astype(float)
+    by_line, by_level = ((residuals(others, by) ** 2).sum(axis=0) for by in (codes, levels))
+    added, freedom = levels.shape[1] - 2, max(len(codes) - levels.shape[1], 1)
+    statistics = (by_line - by_level).clip(0) / added / (by_level / freedom + 1e-9)
+    return bool((fdtrc(added, freedom, statistics) * len(statistics) < _ALPHA).any())
 
 
 def _consecutive_values(column: pd.Series) -> range:

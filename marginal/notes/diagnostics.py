@@ -41,6 +41,8 @@ def _says_it(note: Note, lesser: Note) -> bool:
     if (note.kind, lesser.kind) == ("hidden factors", "coarse scales"):
         items = set(note.columns)
         return np.mean([not items.isdisjoint(pair) for pair in lesser.groups]).item() > 0.9
+    if (note.kind, lesser.kind) == ("coded levels", "few values"):
+        return set(lesser.columns) <= set(note.columns)
     return (note.kind, lesser.kind) == ("counts", "few rows")
 
 
@@ -61,10 +63,9 @@ def _of_rows(table: CheckedTable, keep: Collection[str]) -> list[Note]:
     if len(kept) < 2:
         return notes
     sample = some_rows(table.frame, _ROWS_EXAMINED).iloc[:, kept]
-    notes += coded_levels_note(sample.drop(columns=lagged, errors="ignore"), keep)
     ranks = ranks_of(sample, _worth_of_a_row(table)[np.ix_(kept, kept)])
     now = ranks.without(lagged)
-    notes += factors_note(now, keep) + computed_note(now, keep)
+    notes += factors_note(now, keep) + computed_note(now, keep) + coded_levels_note(now, keep)
     return notes + missed_links_note(ranks, table.options.test)
 
 

@@ -22,16 +22,18 @@ def examined(numbers: np.ndarray, names: pd.Index, wanted: np.ndarray) -> pd.Dat
 
 
 def of_measurements(values: pd.DataFrame) -> list[str]:
-    notes, distinct = [], values.nunique()
+    notes: list[str] = []
+    distinct = values.nunique()
     whole = (values.fillna(0) % 1 == 0).all()
     like_codes = whole & (distinct <= min(_MOST_CODES, len(values) / 5))
     codes = (distinct > 2) & (like_codes | (distinct <= 5))
     if codes.any():
-        notes.append(
+        long = (
             f"Few distinct values, like codes: {quoted(codes.index[codes])}. They are read as "
             "measurements, which suits counts. A coarse scale, such as a rating, can leave false "
             "links between its neighbours. Name any unordered category with --categorical."
         )
+        notes.append(Note("few values", long, columns=codes.index[codes]))
     return notes
 
 

@@ -278,13 +278,16 @@ def test_odd_tables_do_not_stop_a_detector():
     assert checked > 30
 
 
-def test_values_from_one_may_be_codes_unless_they_are_a_scale():
-    codes = answers(NOISE[list("efg")])
-    note = notes_on(CLEAN.assign(race=codes.e + 1, children=codes.f))["coded levels"]
+def test_values_from_one_may_be_codes_unless_they_act_in_order_or_are_a_scale():
+    codes = NOISE[list("efg")].apply(np.digitize, bins=[-1, -0.3, 0.3, 1])
+    table = CLEAN.assign(a=CLEAN.a + (codes.e == 1) + (codes.f == 1), b=CLEAN.b + codes.g / 2)
+    note = notes_on(table.assign(race=codes.e + 1, children=codes.f))["coded levels"]
     assert (note.columns, note.flags) == (("race",), "--categorical race")
     assert note.touches("race", "a") and not note.touches("a", "race")
-    assert "coded levels" not in notes_on(CLEAN.join(codes + 1))
-    assert "coded levels" not in notes_on(CLEAN.assign(race=(codes.e + 1).astype("category")))
+    assert "coded levels" in notes_on(table.assign(diet=codes.g // 2 + 1))
+    assert "coded levels" not in notes_on(table.assign(grade=codes.g + 1))
+    assert "coded levels" not in notes_on(table.join(codes + 1))
+    assert "coded levels" not in notes_on(table.assign(race=(codes.e + 1).astype("category")))
 
 
 def test_numbered_arms_are_doubted_beside_their_size():
