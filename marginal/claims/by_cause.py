@@ -23,6 +23,7 @@ from .regression import Regressions, structure_for
 
 _OFTEN = 0.2  # A share of the adjustment sets.
 _FEW_CHANGES = 10
+_LASTING = 2  # Rows of the rarer values, for each change.
 
 
 class Suited(NamedTuple):
@@ -48,12 +49,7 @@ class RegressionsByCause:
         self._frame, self._structure, self._lags = frame, structure, lags
         self._draws, self._seed = draws, seed
         self._made: dict[tuple[bool, int], tuple[Regressions, RowStructure]] = {}
-        changes = {
-            name: _changes(frame[name], frame[copies[0]])
-            for name, copies in structure.earlier.items()
-            if copies
-        }
-        self._few_changes = {name: n for name, n in changes.items() if 0 < n < _FEW_CHANGES}
+        self._few_changes = _few_lasting_changes(frame, structure)
 
     def suiting(self, cause: int, sets: Sequence[Given]) -> Suited:
         """For `cause` under these adjustment sets."""
@@ -88,9 +84,18 @@ class RegressionsByCause:
         return lags.max() > 1 or incomplete >= _OFTEN * len(sets)
 
 
-def _changes(now: pd.Series, before: pd.Series) -> int:
-    held = now.notna() & before.notna()
-    return int((now[held].to_numpy() != before[held].to_numpy()).sum())
+def _few_lasting_changes(frame: pd.DataFrame, structure: RowStructure) -> dict[str, int]:
+    """How often each column that seldom changes does. Rare events that pass at once are none."""
+    found = {}
+    for name, copies in structure.earlier.items():
+        if copies:
+            now, before = frame[[name, copies[0]]].dropna().to_numpy().T
+            changes = int((now != before).sum())
+            if 0 < changes < _FEW_CHANGES:
+                rarer_rows = len(now) - pd.Series(now).value_counts().max()
+                if rarer_rows >= _LASTING * changes:
+                    found[name] = changes
+    return found
 
 
 def _few_changes_note(name: str, changes: int) -> Note:

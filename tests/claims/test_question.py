@@ -133,8 +133,9 @@ def test_an_exposure_that_seldom_changes_has_the_size_of_a_lasting_change():
     assert "x changes only once. Doubt its claims; a size is of a lasting change" in prose(result)
 
 
-def test_an_exposure_that_often_changes_is_adjusted_for_its_own_past():
-    table = noise(200, "yz").assign(x=noise(200, "x", seed=1).x > 0)
+@pytest.mark.parametrize("events", [100, 4])
+def test_an_exposure_that_comes_and_goes_is_adjusted_for_its_own_past(events):
+    table = noise(200, "yz").assign(x=noise(200, "x", seed=1).x.rank() <= events)
     result = analyze(table, lags=1, knowledge=Knowledge([["x", "z"], ["y"]]), **QUICK)
     assert "x[t-1]" in result.estimates.loc[0, "adjusted_for"]
     assert "lasting change" not in prose(result)
