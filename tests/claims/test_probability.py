@@ -229,7 +229,7 @@ def test_two_readings_of_a_hidden_cause_are_not_both_likely():
     hidden = 0.5 * own.a + 0.5 * own.b + own.pop("hidden")
     table = own.assign(x1=hidden + own.x1 / 2, x2=hidden + own.x2 / 2, y=hidden / 2 + own.y)
     found = probabilities(table, "a b", "x1 x2", "y")
-    assert max(found["x1", "y"], found["x2", "y"]) < min(0.8, found["a", "y"])
+    assert max(found["x1", "y"], found["x2", "y"]) < 0.8 <= found["a", "y"]
 
 
 def test_items_get_about_the_same_probabilities_in_words_as_in_numbers():
