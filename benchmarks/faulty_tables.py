@@ -193,6 +193,13 @@ def numbered_levels(world: World) -> pd.DataFrame:
     return world.with_children(table, "x", world.rng.normal(size=levels)[codes])
 
 
+def indicators(world: World) -> pd.DataFrame:
+    """A column for each level of a category but the first."""
+    levels = world.rng.integers(3, 6)
+    codes = world.rng.integers(levels, size=world.rows)
+    return world.table().assign(**{f"x{k}": 1 * (codes == k) for k in range(1, levels)})
+
+
 def many_gaps(world: World) -> pd.DataFrame:
     table = world.table()
     table = world.with_children(table, "a", table.a)
@@ -243,4 +250,5 @@ FAULTS: dict[str, dict[str, Callable[[World], pd.DataFrame]]] = {
     "rare levels": {"5 rows each": rare_levels},
     "few rows": {"5 a column": lambda world: world.table().head(5 * len(world.weights))},
     "coded levels": {"3 to 6 levels": numbered_levels},
+    "exclusive columns": {"3 to 5 levels": indicators},
 }

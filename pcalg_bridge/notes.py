@@ -48,6 +48,7 @@ KINDS = {
     "few rows": Reach.EVERY,
     "computed column": Reach.EITHER,
     "weights": Reach.EVERY,
+    "exclusive columns": Reach.BOTH,
     "coded levels": Reach.CAUSE,
     "few changes": Reach.EITHER,
     "losses": Reach.BOTH,

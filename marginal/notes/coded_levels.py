@@ -36,7 +36,7 @@ def coded_levels_note(ranks: Ranks, asked: Collection[str] = ()) -> list[Note]:
         f"nothing, and a link can be missed. Then add: {flags}"
     )
     shown = flags if len(flags) <= LONGEST_FLAGS else ""
-    short = one_line("If {} holds codes, a size per unit is wrong.", names, shown)
+    short = one_line("{} may hold codes, which have no size per unit.", names, shown)
     return [Note("coded levels", long, short, names, flags=shown)]
 
 

@@ -13,6 +13,7 @@ from .computed import computed_note
 from .factors import factors_note, factors_note_of_matrix
 from .frequencies import counts_note, weights_note
 from .ids import case_numbers_note, groups_note
+from .indicators import exclusive_note
 from .links import missed_links_note
 from .ranks import ranks_of
 from .repeats import repeats_note
@@ -65,7 +66,8 @@ def _of_rows(table: CheckedTable, keep: Collection[str]) -> list[Note]:
     sample = some_rows(table.frame, _ROWS_EXAMINED).iloc[:, kept]
     ranks = ranks_of(sample, _worth_of_a_row(table)[np.ix_(kept, kept)])
     now = ranks.without(lagged)
-    notes += factors_note(now, keep) + computed_note(now, keep) + coded_levels_note(now, keep)
+    notes += factors_note(now, keep) + computed_note(now, keep)
+    notes += exclusive_note(now.frame, keep) + coded_levels_note(now, keep)
     return notes + missed_links_note(ranks, table.options.test)
 
 

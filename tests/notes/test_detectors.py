@@ -294,4 +294,14 @@ def test_numbered_arms_are_doubted_beside_their_size():
     table = CLEAN.assign(arm=np.arange(ROWS) % 3)
     table["d"] += 2 * (table.arm == 1)  # A line through the three arms is flat.
     result = analyze(table, knowledge=Knowledge(randomized=["arm"]), resamples=2, n_jobs=1)
-    assert "If arm holds codes, a size per unit is wrong. Use --categorical arm" in str(result)
+    assert "arm may hold codes, which have no size per unit. Use --categorical arm" in str(result)
+
+
+def test_indicators_of_one_category_are_named_unless_they_are_arms():
+    level = answers(NOISE[["e"]]).e
+    table = CLEAN.assign(north=level == 0, south=1 * (level == 1), other=1 * (NOISE.f > 0))
+    note = notes_on(table)["exclusive columns"]
+    assert note.touches("south", "north") and not note.touches("south", "other")
+    assert "exclusive columns" not in notes_on(table, keep=["north", "south"])
+    rare = CLEAN.assign(x=NOISE.e > 2, y=NOISE.f > 2)
+    assert not (rare.x & rare.y).any() and "exclusive columns" not in notes_on(rare)
