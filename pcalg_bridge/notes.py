@@ -41,6 +41,7 @@ KINDS = {
     "few clusters": Reach.ANSWER,
     "unmatched marker": Reach.ANSWER,
     "poor overlap": Reach.ANSWER,
+    "within clusters": Reach.ANSWER,
     "needs tiers": Reach.ANSWER,
     "hidden factors": Reach.CAUSE,
     "missing codes": Reach.EITHER,

@@ -9,6 +9,7 @@ adjusted for them. Its size is then that of a lasting change, as in an interrupt
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +72,15 @@ class RegressionsByCause:
             own_copies=tuple(map(names.index, own_copies)),
             seldom_changes=own_copies[0] in self._few_changes,
         )
+
+    def within_clusters(self, cause: int) -> Regressions | None:
+        """None, unless the rows are in clusters without times, and `cause` varies within them."""
+        if self._structure.clusters is None or self._structure.steps is not None:
+            return None
+        within = replace(self._structure, own_levels=True)
+        if not structure_for(self._frame.iloc[:, cause], within).own_levels:
+            return None
+        return Regressions(self._frame, within, seed=self._seed)
 
     def notes(self) -> list[Note]:
         return [_few_changes_note(name, n) for name, n in self._few_changes.items()]

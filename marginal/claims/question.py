@@ -41,6 +41,7 @@ from .regression import Regressions
 from .roles import Roles, roles_of
 from .runs import Runs
 from .trials import Trial
+from .within_clusters import within_clusters_notes
 
 _ROWS_PER_TERM = 2  # A wide interval is better than a confounded one, so this is low.
 _NO_VALID_SET = "your DAG has no set of measured columns that closes every confounding path"
@@ -119,6 +120,9 @@ def estimates_for(
     given = fits.given(estimates.lead.adjusted_for)
     own_past = tuple(column for column in given if column in suited.own_copies)
     notes = overlap_notes(fits.regressions, fits.x, given, own_past)
+    within = by_cause.within_clusters(exposure)
+    if within is not None:
+        notes += within_clusters_notes(within, fits.x, fits.y, given, estimates.lead)
     return estimates, notes + _tier_notes(estimates, fits, runs.main)
 
 

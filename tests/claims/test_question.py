@@ -141,6 +141,18 @@ def test_an_exposure_that_comes_and_goes_is_adjusted_for_its_own_past(events):
     assert "lasting change" not in prose(result)
 
 
+@pytest.mark.parametrize("confounding", [0, 2])
+def test_a_hidden_difference_between_clusters_shows_within_them(confounding):
+    table = noise(600, "xyz").assign(site=np.arange(600) // 15)
+    of_site = noise(40, "ab", seed=1).to_numpy()[table.site]
+    table["x"] += of_site[:, 0]
+    table["y"] += -0.5 * table.x + of_site @ [confounding, 1]
+    result = analyze(table, cluster="site", knowledge=Knowledge([["z"], ["x"], ["y"]]), **QUICK)
+    fixed_effects = from_r(table, "cat(coef(lm(y ~ x + z + factor(site), d))[2])")
+    said = f"Within clusters the change is {float(fixed_effects):+.3g}:"
+    assert (said in prose(result), "Within clusters" in prose(result)) == (bool(confounding),) * 2
+
+
 def test_a_randomised_exposure_has_the_trials_estimate(cohort):
     table = cohort.assign(x=np.arange(1000) % 2)
     known = Knowledge([["age", "weak", "idle"], ["m", "y"]], randomized=["x"])
