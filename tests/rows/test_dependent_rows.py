@@ -106,6 +106,12 @@ def test_the_slow_swings_that_a_cause_gives_its_effect_are_no_season_or_trend():
     assert sum(arrange(table, lags=1).structure.takes_out for table in tables) <= 1
 
 
+def test_a_short_column_with_gaps_may_have_no_rows_left_for_a_test():
+    answers = pd.to_numeric(list("4134123--221-133244321-13"), errors="coerce")
+    table = pd.DataFrame({"late": 1 * (np.arange(25) > 21), "answer": answers})
+    assert len(arrange(table, lags=2).frame) == 23
+
+
 def test_taking_out_equals_regression_on_units_and_times():
     rng = np.random.default_rng(0)
     table = with_levels(rng, dynamic(rng, 30, 8)).sample(frac=0.9, random_state=0)
