@@ -17,7 +17,7 @@ from .regression import Estimate, Regressions
 MOST_LEVELS = 10
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
 _TOO_MANY_LEVELS = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
-_ROUNDING = 1e-12  # In standard deviations.
+_ROUNDING = 1e-9  # In standard deviations.
 _BISECTIONS = 36
 _QUANTILES = (0.025, 0.5, 0.975)
 Given = tuple[int, ...]  # An adjustment set, as places of columns.
@@ -75,8 +75,8 @@ def pooled_effects(
     estimate = regressions.fit(cause, effect, commonest)
     if estimate is None:
         why = f"too few rows hold both {x.name} and {y.name}"
-        if regressions.is_clustered and regressions.holding(cause, effect).sum() > 2:
-            why = f"too few clusters differ in {x.name} to tell its effect from their own"
+        if regressions.holding(cause, effect).sum() > 2:
+            why = f"too few {regressions.independent_units} differ in {x.name} for an interval"
         if commonest and regressions.fit(cause, effect, ()) is not None:
             why = f"the columns to adjust for leave {x.name} no variation of its own"
         return [without_size(regressions, cause, effect, why)]
@@ -118,7 +118,7 @@ def effects_of(
                 reference_level=x.reference,
             )
             if np.isnan(estimate.errors[a, b]):
-                units = "clusters" if regressions.is_clustered else "rows"
+                units = regressions.independent_units
                 rows.append(row._replace(note=f"too few {units} of that level hold {y.name}"))
                 continue
             in_deviations = step / terms.deviations[outcome]

@@ -126,9 +126,9 @@ class Regressions:
         return float(((before - after) / np.maximum(before, _COLLINEAR)).max().clip(0, 1))
 
     @property
-    def is_clustered(self) -> bool:
-        """Whether its errors count clusters, and not rows."""
-        return counts_clusters(self._structure)
+    def independent_units(self) -> str:
+        """What its errors count."""
+        return "clusters" if counts_clusters(self._structure) else "rows"
 
     def holding(self, *columns: int) -> np.ndarray:
         """Which rows have no gap in these columns."""

@@ -153,6 +153,11 @@ def test_a_hidden_difference_between_clusters_shows_within_them(confounding):
     assert (said in prose(result), "Within clusters" in prose(result)) == (bool(confounding),) * 2
 
 
+def test_one_exposed_row_gives_no_size_and_says_why():
+    result = analyze(noise(60, "yz").assign(x=np.arange(60) == 0), **QUICK)
+    assert "no size, since too few rows differ in x for an interval" in prose(result)
+
+
 def test_a_randomised_exposure_has_the_trials_estimate(cohort):
     table = cohort.assign(x=np.arange(1000) % 2)
     known = Knowledge([["age", "weak", "idle"], ["m", "y"]], randomized=["x"])
