@@ -118,7 +118,9 @@ def _locked(folder: Path) -> Iterator[None]:
 
 def _write(path: Path, content: str | bytes) -> None:
     with path.open("wb") as file:
-        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+        file.write(
+            content.encode(errors="backslashreplace") if isinstance(content, str) else content
+        )
         file.flush()
         os.fsync(file.fileno())
 

@@ -198,6 +198,14 @@ def test_a_mutated_result_is_refused_or_wholly_usable(documents, trials, tmp_pat
     assert 0.3 * trials < refused < trials
 
 
+def test_a_name_that_is_no_valid_unicode_is_saved_whole(documents, tmp_path):
+    stored = json.loads(documents[0])
+    stored["pag"]["nodes"][0] = "\ud800"
+    (tmp_path / "result.json").write_text(json.dumps(stored))
+    load_result(tmp_path).save(tmp_path / "again")
+    assert load_result(tmp_path / "again").pag.nodes[0] == "\ud800"
+
+
 def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
