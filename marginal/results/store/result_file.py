@@ -14,6 +14,7 @@ from ...engine import REASONS, Evidence
 from ...learners import Settings
 from ...output import read_versioned, recover
 from ...resampling import Fit
+from ...rows import lagged_name
 from ...scores import KINDS, METRICS, Run
 from ..findings import Findings
 from .answers import decode_answers, encode_answers, from_format_3
@@ -201,6 +202,10 @@ def _settings(stored: dict[str, Any], nodes: tuple[str, ...]) -> dict[str, Any]:
     columns, lags = settings.get("node_columns", []), settings.get("node_lags", [])
     is_whole = len(columns) == len(lags) in (0, len(nodes)) and set(columns) <= set(nodes)
     require(is_whole and min(lags, default=0) >= 0, "the lags are misshapen")
+    if columns:
+        present = {column for column, lag in zip(columns, lags, strict=True) if not lag}
+        is_named = tuple(map(lagged_name, columns, lags)) == nodes and present == set(columns)
+        require(is_named, "the lags are not those of the variables")
     return settings
 
 
