@@ -13,7 +13,7 @@ from typing import Any, Self
 from .errors import listing
 
 SHORT_WIDTH = 88  # Of a short form and its flags together.
-LONGEST_FLAGS = 36  # Longer ones stand only in the long form.
+_LONGEST_FLAGS = 36
 _MOST_NAMES, _LEAST_NAME = 4, 12
 
 
@@ -166,6 +166,11 @@ class Note(str):
 def as_note(text: str) -> Note:
     """Plain text is a detail."""
     return text if isinstance(text, Note) else Note("detail", text)
+
+
+def if_short(flags: str) -> str:
+    """Empty for flags so long that they stand only in the long form."""
+    return flags if len(flags) <= _LONGEST_FLAGS else ""
 
 
 def one_line(template: str, names: Iterable[str], flags: str = "") -> str:

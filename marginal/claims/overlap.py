@@ -20,7 +20,7 @@ _ROWS_EXAMINED = 20_000
 
 
 def overlap_notes(
-    regressions: Regressions, exposure: int, adjusted: Given, own_past: Given = ()
+    regressions: Regressions, exposure: int, adjusted: Given, own_past: Given
 ) -> list[Note]:
     """A series is compared where it changes, so what its `own_past` decides does not count."""
     given = tuple(column for column in adjusted if column not in own_past)

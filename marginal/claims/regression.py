@@ -21,7 +21,7 @@ import pandas as pd
 
 from pcalg_bridge.independence import INDEPENDENT, Gaps, RowStructure
 
-from .sandwich import Sandwich, counts_clusters
+from .sandwich import Sandwich
 from .terms import Terms
 
 FEW_DRAWS, MANY_DRAWS = 50, 200  # Bootstrap samples: for all of a table's sizes, and for one asked.
@@ -128,7 +128,7 @@ class Regressions:
     @property
     def independent_units(self) -> str:
         """What its errors count."""
-        return "clusters" if counts_clusters(self._structure) else "rows"
+        return "clusters" if self._structure.counts_clusters else "rows"
 
     def holding(self, *columns: int) -> np.ndarray:
         """Which rows have no gap in these columns."""

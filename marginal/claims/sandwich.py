@@ -15,7 +15,7 @@ import math
 
 import numpy as np
 
-from pcalg_bridge.independence import LEAST_CLUSTERS_TO_REDRAW, RowStructure
+from pcalg_bridge.independence import RowStructure
 
 _COLLINEAR = 1e-9
 _FULL_LEVERAGE = 1e-7  # Of 1 minus the leverage. Such a row is fitted exactly.
@@ -124,15 +124,9 @@ class Sandwich:
         return np.column_stack([np.bincount(self._clusters, column) for column in values.T])
 
 
-def counts_clusters(structure: RowStructure) -> bool:
-    if structure.steps is None:
-        return structure.clusters is not None
-    return structure.cluster_count >= LEAST_CLUSTERS_TO_REDRAW
-
-
 def _dependence(structure: RowStructure, rows: int) -> tuple[np.ndarray | None, int]:
     """Each row's cluster from 0, or else how many rows apart two residuals may be related."""
-    if structure.steps is None or counts_clusters(structure):
+    if structure.steps is None or structure.counts_clusters:
         return structure.clusters, 0
     return None, math.ceil(rows ** (1 / 3))
 

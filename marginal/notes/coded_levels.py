@@ -8,7 +8,7 @@ import pandas as pd
 
 from pcalg_bridge.errors import as_flags, quoted
 from pcalg_bridge.independence import is_category
-from pcalg_bridge.notes import LONGEST_FLAGS, Note, one_line
+from pcalg_bridge.notes import Note, if_short, one_line
 
 from .ranks import Ranks, residuals
 
@@ -35,7 +35,7 @@ def coded_levels_note(ranks: Ranks, asked: Collection[str] = ()) -> list[Note]:
         f"Read as amounts: {quoted(names)}. If the values only name levels, a size per unit means "
         f"nothing, and a link can be missed. Then add: {flags}"
     )
-    shown = flags if len(flags) <= LONGEST_FLAGS else ""
+    shown = if_short(flags)
     short = one_line("{} may hold codes, which have no size per unit.", names, shown)
     return [Note("coded levels", long, short, names, flags=shown)]
 

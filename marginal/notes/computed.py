@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from pcalg_bridge.errors import as_flags, listing, quoted
-from pcalg_bridge.notes import LONGEST_FLAGS, Note, one_line
+from pcalg_bridge.notes import Note, if_short, one_line
 
 from .ranks import Ranks, correlations, residuals, standard
 
@@ -60,7 +60,7 @@ def computed_note(ranks: Ranks, keep: Collection[str] = ()) -> list[Note]:
         "computed, leave it out, or else one of its sources"
     )
     long += f", as with: {flags}" if flags else "."
-    flags = flags if len(flags) <= LONGEST_FLAGS else ""
+    flags = if_short(flags)
     short = one_line("A formula seems to tie {}: doubt their claims.", columns, flags)
     return [Note("computed column", long, short, columns, groups, flags)]
 

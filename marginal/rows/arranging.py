@@ -104,13 +104,15 @@ def arrange(
 
     if frame.empty:
         raise InputError("the table has no rows")
-    placed = frame.dropna(subset=keys).drop(columns=keys)
-    if len(placed) >= MIN_ROWS and (problems := summary_problems(placed)):
-        raise refusal(problems)
 
+    labels = frame.index
     frame, notes = _with_keys(frame.reset_index(drop=True), keys)
-    clusters = np.zeros(len(frame), int) if cluster is None else _codes(frame[cluster])
     variables = frame.drop(columns=keys)
+    if len(variables) >= MIN_ROWS:
+        as_given = variables.set_axis(labels[variables.index])
+        if problems := summary_problems(as_given):
+            raise refusal(problems)
+    clusters = np.zeros(len(frame), int) if cluster is None else _codes(frame[cluster])
     knowledge = for_columns(knowledge, list(variables.columns))
     if lags:
         steps = _checked_steps(frame, clusters, keys, time)

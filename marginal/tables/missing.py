@@ -16,7 +16,7 @@ from pandas.api import types
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import as_flags, listing, with_nearest
 from pcalg_bridge.graphs import matching
-from pcalg_bridge.notes import LONGEST_FLAGS, Note, one_line
+from pcalg_bridge.notes import Note, if_short, one_line
 from pcalg_bridge.options import distinct
 
 MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "null", "?", "*")
@@ -91,7 +91,7 @@ class Markers:
 def codes_flags_note(long: str, short: str, columns: Iterable[str], entries: list[str]) -> Note:
     """A note of cells that `entries` would mark. Many of them fit only in the long form."""
     columns, flags = list(dict.fromkeys(columns)), as_flags({"missing": entries})
-    shown = flags if len(flags) <= LONGEST_FLAGS else ""
+    shown = if_short(flags)
     return Note(
         "missing codes", f"{long} {flags}", one_line(short, columns, shown), columns, flags=shown
     )

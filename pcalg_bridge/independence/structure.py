@@ -47,6 +47,13 @@ class RowStructure:
     def cluster_count(self) -> int:
         return 0 if self.clusters is None else int(self.clusters[-1]) + 1
 
+    @property
+    def counts_clusters(self) -> bool:
+        """Whether resamples and errors take whole clusters as their units. A few series are not."""
+        if self.steps is None:
+            return self.clusters is not None
+        return self.cluster_count >= LEAST_CLUSTERS_TO_REDRAW
+
     def of_rows(self, kept: np.ndarray) -> "RowStructure":
         """The structure of the rows for which `kept` is true."""
         clusters, steps, terms = self.clusters, self.steps, self.time_terms
@@ -63,7 +70,7 @@ class RowStructure:
         """A bootstrap sample of so many `rows`: single rows, whole clusters, or blocks of time."""
         if self.independent:
             return rng.integers(rows, size=rows)
-        if self.steps is None or self.cluster_count >= LEAST_CLUSTERS_TO_REDRAW:
+        if self.counts_clusters:
             assert self.clusters is not None
             drawn = rng.integers(self.cluster_count, size=self.cluster_count)
             times = np.bincount(drawn, minlength=self.cluster_count)
