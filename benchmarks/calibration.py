@@ -7,8 +7,8 @@ import pandas as pd
 from observing import Case
 
 from marginal.claims import LIKELY
-from marginal.claims.features import features
-from marginal.claims.model import Model, reconciled
+from marginal.probability.features import features
+from marginal.probability.model import Model, reconciled
 
 BANDS = [0, 0.2, 0.4, 0.6, LIKELY, 1]
 _LEAST_IN_A_BAND = 30  # Claims. With fewer, chance alone would pass any limit.

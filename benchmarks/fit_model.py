@@ -1,4 +1,4 @@
-"""Fits the model of probability on simulated tables, and writes marginal/claims/model.json.
+"""Fits the model of probability on simulated tables, and writes marginal/probability/model.json.
 
 Usage: ./run python benchmarks/fit_model.py --cache FOLDER [--jobs N]
 
@@ -18,8 +18,8 @@ from observing import MIX, Case, simulated_case, simulated_cases
 from simulated import FITTING_SEED
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from marginal.claims.features import DIRECTIONS, features
-from marginal.claims.model import MODEL_FILE, Model, Tree, value_of
+from marginal.probability.features import DIRECTIONS, features
+from marginal.probability.model import MODEL_FILE, Model, Tree, value_of
 
 ROUNDS = 28
 FINGERPRINT_FILE = Path(__file__).parent.parent / "tests" / "reference" / "inputs.json"

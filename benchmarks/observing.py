@@ -15,14 +15,14 @@ from joblib import Parallel, delayed
 from simulated import REPORTING_SEED, generator, simulated
 
 from marginal._plan import Plan, plan_for
-from marginal.claims import OutOfScope
 from marginal.claims.evidence import backed_by_fci
-from marginal.claims.familiarity import Trait, traits
-from marginal.claims.features import Observed
-from marginal.claims.lags import is_claim
-from marginal.claims.probability import observe
 from marginal.learners import Fci
+from marginal.probability import OutOfScope
+from marginal.probability.familiarity import Trait, traits
+from marginal.probability.features import Observed
+from marginal.probability.learned import observe
 from marginal.resampling import Workers, check_most_succeeded, run_groups
+from marginal.scores.lags import is_claim
 from pcalg_bridge import FitError, InputError
 
 # How many tables of each kind are in one round of the mix.

@@ -18,9 +18,9 @@ from observing import MIX, NETWORKS, UNRELATED, WITH_STRUCTURE, Case, simulated_
 from simulated import FITTING_SEED, REPORTING_SEED
 
 from marginal.claims import LIKELY
-from marginal.claims.familiarity import unfamiliar_notes
-from marginal.claims.model import shipped_model
 from marginal.output import charts
+from marginal.probability.familiarity import unfamiliar_notes
+from marginal.probability.model import shipped_model
 
 REPORTED_ROUNDS, UNRELATED_TABLES, NOISE_TABLES = 10, 40, 100
 PLOT = Path(__file__).parent.parent / "docs" / "figures" / "calibration.png"

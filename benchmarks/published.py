@@ -31,8 +31,9 @@ from observing import Case, cached, case_of
 
 from marginal import relations
 from marginal._plan import Plan, plan_for
-from marginal.claims import LIKELY, POSSIBLE, OutOfScope
-from marginal.claims.model import shipped_model
+from marginal.claims import LIKELY, POSSIBLE
+from marginal.probability import OutOfScope
+from marginal.probability.model import shipped_model
 from pcalg_bridge import FitError, InputError
 from pcalg_bridge.graphs import from_causal_learn, true_ancestry
 

@@ -11,7 +11,7 @@ from markdown_table import print_table
 from scipy.special import expit, ndtr
 
 from marginal import analyze
-from marginal.claims import EARLIER, LEARNED, NO_ADJUSTMENT
+from marginal.effects import EARLIER, LEARNED, NO_ADJUSTMENT
 from pcalg_bridge import InputError, Knowledge
 
 SEED = 2026

@@ -12,7 +12,7 @@ import pandas as pd
 from networks import Network, network
 from scipy import stats
 
-from marginal.claims import scope
+from marginal.probability import scope
 from pcalg_bridge import Knowledge
 
 FITTING_SEED, REPORTING_SEED = 3, 5

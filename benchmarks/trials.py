@@ -13,8 +13,8 @@ from markdown_table import print_table
 from scipy.special import expit, ndtr, ndtri
 
 from marginal.claims import LIKELY
-from marginal.claims.bayes_factors import trial_probabilities
-from marginal.claims.trials import Comparison, Trial
+from marginal.effects.bayes_factors import trial_probabilities
+from marginal.effects.trials import Comparison, Trial
 from pcalg_bridge import Knowledge
 from pcalg_bridge.graphs import constrain
 from pcalg_bridge.independence import INDEPENDENT, RowStructure

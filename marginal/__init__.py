@@ -1,12 +1,12 @@
 """Which of FCI's causal claims survive another choice of variables or rows."""
 
+from ._analysis import Analysis, load_result
 from ._analyze import analyze
 from ._compare import compare
 from ._pag import learn_pag
 from .ancestry import Relations, relations
 from .engine import EngineMismatch
 from .resampling import Fit
-from .results import Analysis, load_result
 from .study import Replication, Study, replicate
 from .tables import read_table
 

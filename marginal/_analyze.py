@@ -14,6 +14,7 @@ from pcalg_bridge.graphs import truth_for
 from pcalg_bridge.independence import as_frame
 from pcalg_bridge.options import check_between, check_count
 
+from ._analysis import Analysis
 from ._asking import Asked
 from ._plan import fits_of, plan_for
 from .claims import answers_for
@@ -27,7 +28,7 @@ from .resampling import (
     learner_notes,
     run_groups,
 )
-from .results import Analysis, Checkpoints, discard
+from .results import Checkpoints, discard
 from .rows import advising
 from .tables import NOTES, SOURCE
 

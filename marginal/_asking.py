@@ -8,8 +8,8 @@ from pcalg_bridge import InputError
 from pcalg_bridge.errors import with_nearest
 
 from ._plan import Plan
-from .claims import DagAdvice, checked_exposure
 from .dag import DagCheck, UsersDag, adjustment_set, check_dag, check_has_a_test, users_dag
+from .effects import DagAdvice, checked_exposure
 from .resampling import Design
 
 

@@ -13,8 +13,8 @@ import pandas as pd
 from pcalg_bridge import FciOptions, Knowledge
 from pcalg_bridge.graphs import constrain
 
-from .claims import OutOfScope, Runs, check_model_applies, second_design
 from .learners import Question, learner_for
+from .probability import OutOfScope, Runs, check_model_applies, second_design
 from .resampling import Design, Done, Fit, Request
 from .rows import Arranged, advising, arrange
 from .scores import Run

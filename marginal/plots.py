@@ -13,8 +13,8 @@ from pcalg_bridge.options import check_choice
 from .ancestry import ANCESTRAL, NON_ANCESTRAL
 from .output import charts
 from .results import Findings
-from .results import vocabulary as words
 from .scores import BASELINE, HEADLINE, ROWS
+from .views import vocabulary as words
 
 __all__ = ["plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
 

@@ -43,7 +43,7 @@ def part(module):
 
 def test_no_import_cycle():
     graph = nx.DiGraph((m, target(*imported)) for m in FILES for imported in imports(m))
-    assert graph.has_edge("marginal.results.analysis", "marginal.results.store.result_file")
+    assert graph.has_edge("marginal._analyze", "marginal._analysis")
     # The one way back: a PAG draws itself in a notebook.
     graph.remove_edge("pcalg_bridge.graphs.pag", "pcalg_bridge.graphs.drawing")
     assert list(nx.simple_cycles(graph)) == []
@@ -64,7 +64,7 @@ def test_a_module_imports_only_what_other_subpackages_offer(module):
 def test_only_the_learners_know_which_learner_runs():
     names = {*learners.NAMED, *(learner.__name__ for learner in learners.NAMED.values())}
     for module, path in FILES.items():
-        if part(module) not in ("marginal.learners", "marginal.claims"):
+        if part(module) not in ("marginal.learners", "marginal.probability"):
             nodes = list(ast.walk(ast.parse(path.read_text())))
             used = {node.value for node in nodes if isinstance(node, ast.Constant)}
             used |= {node.id for node in nodes if isinstance(node, ast.Name)}

@@ -12,22 +12,27 @@ from pcalg_bridge.independence import CheckedTable
 from pcalg_bridge.notes import Note
 
 from ..ancestry import ANCESTRAL
-from ..scores import Run, read_only
+from ..effects import (
+    FEW_DRAWS,
+    MANY_DRAWS,
+    DagAdvice,
+    Effect,
+    Estimates,
+    RegressionsByCause,
+    Trial,
+    adjustment_sets,
+    estimates_for,
+    imbalance_notes,
+    learned_effects,
+    loss_notes,
+    trial_probabilities,
+    without_code_order,
+    without_size,
+)
+from ..probability import Learned, Runs, learned_probability
+from ..scores import Run, is_claim, lags_of, read_only
 from ..tables import CODE_ORDER
-from .bayes_factors import trial_probabilities
-from .by_cause import RegressionsByCause
-from .effects import Effect, without_size
-from .estimates import Estimates
 from .evidence import MOSTLY
-from .lags import is_claim, lags_of
-from .learned import adjustment_sets, learned_effects
-from .levels import without_code_order
-from .probability import Learned, learned_probability
-from .question import DagAdvice, estimates_for
-from .regression import FEW_DRAWS, MANY_DRAWS
-from .runs import Runs
-from .trial_checks import imbalance_notes, loss_notes
-from .trials import Trial
 from .verdicts import LEANING, OPEN
 
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.
@@ -140,15 +145,15 @@ def _learned_effects(
     return rows
 
 
-def _to_be_sized(main: Run, boss: Run, probability: np.ndarray) -> np.ndarray:
+def _to_be_sized(main: Run, search: Run, probability: np.ndarray) -> np.ndarray:
     """The learned claims that may be true, and the known causes."""
     is_open = is_claim(main) & (main.settled >= 0)
     if main.constraints is not None:
         is_open[main.constraints.randomized] = False
     may_be_true = probability >= OPEN
     if np.isnan(probability).all():
-        may_be_true = is_open & ((main.score >= LEANING) | (boss.ancestor_share >= MOSTLY))
-        support = np.nan_to_num(main.score) + boss.ancestor_share
+        may_be_true = is_open & ((main.score >= LEANING) | (search.ancestor_share >= MOSTLY))
+        support = np.nan_to_num(main.score) + search.ancestor_share
         best_supported = np.sort(support[may_be_true])[-_MOST_SIZED_WITHOUT_A_MODEL:]
         may_be_true &= support >= best_supported.min(initial=np.inf)
     return is_open & (may_be_true | (main.settled == ANCESTRAL))

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from pcalg_bridge import FciOptions, read_dag
 
+from .._analysis import FILES, Analysis
 from .._analyze import analyze
 from ..learners import NAMED, learner_for
 from ..output import check_folder
-from ..results import FILES, Analysis, OtherRun, discard
+from ..results import OtherRun, discard
 from . import flags
 from .inputs import inputs_of, rows_of, truth_of
 

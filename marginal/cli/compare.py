@@ -8,7 +8,7 @@ from pcalg_bridge.options import VARIANTS
 from .._compare import compare
 from ..learners import NAMED
 from ..output import check_folder, to_csv, write_files
-from ..results import terminal
+from ..views import terminal
 from . import flags
 from .inputs import inputs_of, rows_of, warn
 

@@ -9,8 +9,8 @@ from pcalg_bridge.independence import prepare
 
 from ..ancestry import VERDICTS, relations
 from ..notes import diagnose
-from ..results import terminal
 from ..tables import NOTES
+from ..views import terminal
 from . import flags
 from .inputs import inputs_of, warn
 

@@ -6,9 +6,9 @@ from argparse import Namespace
 import numpy as np
 import pandas as pd
 
+from .._analysis import FILES
 from .._analyze import analyze
 from ..output import check_folder, write_files
-from ..results import FILES
 from ..tables import SOURCE
 from . import flags
 from .analyze import finish

@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..results import Explainer, load_result
+from .._analysis import load_result
+from ..views import Explainer
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -14,9 +14,9 @@ from pcalg_bridge import FciOptions, InputError, Knowledge, read_dag, read_knowl
 from pcalg_bridge.errors import Problem, refusal, with_remedies
 from pcalg_bridge.independence import as_frame, pick_test, prepare
 
-from ..results import terminal
 from ..rows import advised, arrange
 from ..tables import NOTES, SOURCE, read_covariance, read_table
+from ..views import terminal
 from .flags import DEFAULT_TIME_LIMIT, given
 
 _FOR_COVARIANCES = ("columns", "drop", "decimal", "encoding")

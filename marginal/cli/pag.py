@@ -16,9 +16,9 @@ from ..learners import TO_BOUND_A_FIT
 from ..notes import diagnose
 from ..output import check_folder
 from ..resampling import Progress, Workers
-from ..results import terminal
 from ..rows import arrange
 from ..tables import NOTES
+from ..views import terminal
 from . import flags
 from .inputs import inputs_of, rows_of, truth_of, warn
 

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from pcalg_bridge.options import VARIANTS
 
-from ..results import terminal
 from ..study import PAG_HEADING, READINGS, SHARED_OPTIONS, Study, against, replicate
+from ..views import terminal
 from . import flags
 from .inputs import warn
 

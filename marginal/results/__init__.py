@@ -1,8 +1,5 @@
-"""An analysis as the user gets it: the object, its tables, its prose, its files and its report."""
+"""What an analysis holds, and how it is kept on disk. `marginal.views` shows it."""
 
-from .analysis import FILES, Analysis, load_result
 from .findings import Findings
-from .prose import terminal, vocabulary
-from .prose.explanation import Explainer
+from .store import result_file
 from .store.checkpoints import Checkpoints, OtherRun, discard
-from .store.fields import field, reading, require

@@ -16,22 +16,9 @@ from pcalg_bridge.notes import Note, Reach, as_note
 from pcalg_bridge.session import version_notes
 
 from ..ancestry import Relations, validity_notes
-from ..claims import (
-    Answers,
-    Effect,
-    Estimates,
-    assumes_no_confounder,
-    bears_on_a_trial,
-    clearest,
-    columns_of,
-    fails_the_truth,
-    is_claim,
-    lags_of,
-    linked,
-    missed_links,
-    verdicts,
-)
+from ..claims import Answers, assumes_no_confounder, fails_the_truth, linked, missed_links, verdicts
 from ..dag import DagCheck
+from ..effects import Effect, Estimates, bears_on_a_trial, clearest
 from ..engine import Evidence
 from ..learners import Settings
 from ..resampling import Fit
@@ -43,6 +30,9 @@ from ..scores import (
     Run,
     TimeOrder,
     check_time_order,
+    columns_of,
+    is_claim,
+    lags_of,
     ranked_pairs,
     read_only,
 )

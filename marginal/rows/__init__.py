@@ -4,5 +4,4 @@ from .advice import advised, advising
 from .arranging import Arranged, arrange
 from .history import with_history
 from .knowledge import lagged_name
-from .methods import methods_on_rows
 from .stationarity import alike_at_all_times

@@ -4,6 +4,7 @@ from .accuracy import BASELINE, METRICS, Accuracy, evaluate, pairs, roc
 from .comparison import comparison_scores, comparison_table
 from .consistency import COUNTS, ROWS, confusion, with_ratios
 from .edges import EDGE_KINDS
+from .lags import columns_of, is_claim, lags_of, present_of
 from .ranking import HEADLINE, places_by_name, ranked_pairs
 from .run import STABLE, Run
 from .tallies import KINDS, Tally, ratio, read_only, tally_by_scheme

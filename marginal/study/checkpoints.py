@@ -17,9 +17,8 @@ from pcalg_bridge import InputError
 from pcalg_bridge.errors import listing
 from pcalg_bridge.files import write_atomically
 
-from ..output import check_folder, read_versioned, to_json, write_files
+from ..output import check_folder, field, read_versioned, reading, require, to_json, write_files
 from ..resampling import Scheme
-from ..results import field, reading, require
 from ..scores import Tally
 from .settings import Study, schemes_of
 from .trial import Trial, baseline, simulated

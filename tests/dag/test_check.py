@@ -13,11 +13,11 @@ from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
 from marginal.dag import adjustment_set, check_dag, dag_svg, users_dag
+from marginal.output.fields import reading
 from marginal.resampling import Scheme, plan
-from marginal.results.prose.dag import in_full, in_short
 from marginal.results.store.dag import decode_dag_check, encode_dag_check
-from marginal.results.store.fields import reading
 from marginal.rows import arrange
+from marginal.views.prose.dag import in_full, in_short
 from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.independence import CheckedTable, prepare
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT
 
 import marginal
-from marginal.rows import methods_on_rows
+from marginal.views.prose.rows import methods_on_rows
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
 FILES = ROOT / "tests" / "faults" / "rows"

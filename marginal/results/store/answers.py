@@ -7,8 +7,9 @@ import numpy as np
 
 from pcalg_bridge.notes import Note
 
-from ...claims import ADJUSTMENTS, Answers, Confounder, Effect, Estimates, LeftOut, Way
-from .fields import NONE, field, pack, require, unpack
+from ...claims import Answers
+from ...effects import ADJUSTMENTS, Confounder, Effect, Estimates, LeftOut, Way
+from ...output import NONE, field, pack, require, unpack
 from .notes import decode_notes, encode_notes, notes_from_text
 
 _TEXT, _NUMBER = (str, NONE), (float, NONE)

@@ -19,9 +19,8 @@ from pcalg_bridge.errors import listing
 from pcalg_bridge.files import PathLike, write_atomically
 from pcalg_bridge.independence import Correlations
 
-from ...output import read_versioned, to_json
+from ...output import field, read_versioned, reading, require, to_json
 from ...resampling import Fit, Request
-from .fields import field, reading, require
 from .fits import decode_fits, encode_fits
 
 FORMAT_VERSION = 3

@@ -5,7 +5,7 @@ from typing import Any
 from pcalg_bridge.graphs import as_dag, check_names
 
 from ...dag import ARROWS, DagCheck, Independence, UsersDag
-from .fields import NONE, field, require
+from ...output import NONE, field, require
 
 _NUMBER = (float, NONE)
 _INDEPENDENCE = {

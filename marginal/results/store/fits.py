@@ -9,8 +9,8 @@ import numpy as np
 from pcalg_bridge import PAG
 
 from ...ancestry import Relations
+from ...output import NONE, field, pack, require, unpack, within
 from ...resampling import Fit
-from .fields import NONE, field, pack, require, unpack, within
 
 _KINDS = {"full", "marginal", "bootstrap", "joint", "reordered"}
 _DETAILS = {"kind": _KINDS, "error": (str, NONE), "verified": (bool, NONE), "skipped_tests": int}

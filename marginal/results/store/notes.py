@@ -5,7 +5,7 @@ from typing import Any
 
 from pcalg_bridge.notes import KINDS, Note, as_note
 
-from .fields import field
+from ...output import field
 
 
 def encode_notes(notes: Iterable[str]) -> list[dict[str, Any]]:

@@ -12,14 +12,24 @@ from pcalg_bridge.graphs import check_names, constrain, json_graph
 
 from ...engine import REASONS, Evidence
 from ...learners import Settings
-from ...output import read_versioned, recover
+from ...output import (
+    NONE,
+    SCALAR,
+    field,
+    pack,
+    read_versioned,
+    reading,
+    recover,
+    require,
+    unpack,
+    within,
+)
 from ...resampling import Fit
 from ...rows import lagged_name
 from ...scores import KINDS, METRICS, Run
 from ..findings import Findings
 from .answers import decode_answers, encode_answers, from_format_3
 from .dag import decode_dag_check, encode_dag_check
-from .fields import NONE, SCALAR, field, pack, reading, require, unpack, within
 from .fits import decode_fits, decode_format_1, encode_fits
 from .notes import decode_notes, encode_notes, notes_from_text
 

@@ -1,0 +1,289 @@
+"""The finding, and the probability of a claim, in words.
+
+Without probabilities, the finding is which claims the ranking calls stable.
+"""
+
+import math
+
+import numpy as np
+
+from ...ancestry import ANCESTRAL
+from ...claims import OPEN, POSSIBLE, backed_by_fci, likely_in_truth, weakest_link
+from ...results import Findings
+from ...scores import STABLE
+from ..listed import (
+    MOST_LINKS,
+    Pair,
+    effects_allowed_for,
+    firm_claims,
+    has_learned_pairs,
+    is_firm,
+    is_on_outcome,
+    open_links,
+    verdict,
+)
+from . import sizes
+from .vocabulary import RESAMPLES, chance, count, joined, number, percent
+
+PROBABILITY_MEANING = (
+    "A probability is how often such claims were true in simulated tables. Feedback, or more "
+    "hidden causes than were simulated, would make it too high."
+)
+SCORE_CAUTION = (
+    "A score is stability, not probability: if the data break the method's assumptions, a wrong "
+    "claim can be stable."
+)
+_MOST_NAMED = 4
+
+
+def verb(result: Findings, i: int, j: int) -> str:
+    """What stands between the two bare names. It asserts no more than the verdict does."""
+    action = {1: "raise", -1: "lower"}.get(result.signs[i, j], "cause")
+    if is_firm(result, i, j):
+        return f"{action}s"
+    if verdict(result, i, j) in ("possible cause", "leans to a cause"):
+        return f"may {action}"
+    return "on"
+
+
+def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
+    """A claim, such as "rain raises river one step later". A sign comes with its levels."""
+    row = result.clearest_effect(i, j)
+    if row is not None and row.sign:
+        return sizes.statement(result, row, sure=is_firm(result, i, j), sized=sized)
+    said = f"{result.columns[i]} {verb(result, i, j)} {result.columns[j]}"
+    said += sizes.later_text(result, i)
+    if not sized or row is None:
+        return said
+    if math.isnan(row.size_low):
+        return f"{said} (no size)"
+    changes = "changes" if is_firm(result, i, j) else "may change"
+    target = sizes.effect_text(row) + sizes.later_text(result, i)
+    return (
+        f"{sizes.cause_text(row, result.columns[i])} {changes} {target} by an unclear amount: "
+        f"{sizes.amount(row)}{' per unit' if row.cause_level is None else ''}"
+    )
+
+
+def pair_text(result: Findings, i: int, j: int) -> str:
+    """Names a claim, and asserts nothing."""
+    return f"{result.columns[i]} on {result.columns[j]}{sizes.later_text(result, i)}"
+
+
+def that_text(result: Findings, i: int, j: int) -> str:
+    return f"that {result.columns[i]} causes {result.columns[j]}{sizes.later_text(result, i)}"
+
+
+def firm_name(result: Findings) -> str:
+    """What a key calls the firm claims. Without a model, a trial's can still be likely."""
+    verdicts = {verdict(result, *pair) for pair in firm_claims(result)}
+    return " or ".join(sorted(verdicts)) or ("likely cause" if result.has_model else "stable cause")
+
+
+def caution(result: Findings) -> str:
+    """What the figures beside the claims mean, and do not."""
+    if result.has_model and result.randomized.any():
+        return f"{PROBABILITY_MEANING} A randomised column's comes from the trial's test alone."
+    if result.has_model:
+        return PROBABILITY_MEANING
+    if result.randomized.any() and not has_learned_pairs(result):
+        return trial_probability_text(result)
+    but = " but for a randomised column's effects" if result.randomized.any() else ""
+    return f"There is no probability{but}, since {result.withheld}. {SCORE_CAUTION}"
+
+
+def headline(result: Findings) -> str:
+    """How many claims are firm, without a full stop."""
+    if result.fails_the_truth:
+        return "The analysis fails against the truth, so doubt every claim"
+    claims, outcome = firm_claims(result), result.main.settings.outcome
+    if outcome is not None:
+        claims = [(i, j) for i, j in claims if result.pag.nodes[j] == outcome]
+    kinds = sorted({verdict(result, *pair).split()[0] for pair in claims})
+    kind = " or ".join(kinds) or _kind_of_firm_claims(result)
+    text = count(len(claims), f"{kind} cause") if claims else f"No {kind} cause"
+    if outcome is not None:
+        text += f" of {outcome}"
+    if (result.main.settled == ANCESTRAL).any():
+        text += " beyond what you already know"
+    return text
+
+
+def finding(result: Findings, most: int = _MOST_NAMED) -> str:
+    """Which claims are firm, or that none is. It names the `most` first of them."""
+    if result.fails_the_truth:
+        return f"{headline(result)}."
+    outcome, on_outcome, others = result.main.settings.outcome, [], []
+    for i, j in firm_claims(result):
+        if result.pag.nodes[j] == outcome:
+            on_outcome.append(_as_a_cause(result, i))
+        else:
+            others.append(statement(result, i, j))
+    named = others if outcome is None else on_outcome
+    text = headline(result) + (f": {_some(named, most)}." if named and most else ".")
+    if not named and "likely" in _kind_of_firm_claims(result):
+        text += " That rules none out, as a table often cannot tell."
+    if outcome is not None and others and most:
+        text += f" Among the other columns: {_some(others, most)}."
+    return " ".join([text, *qualifications(result)])
+
+
+def qualifications(result: Findings) -> list[str]:
+    """What must be said in the same breath as the finding."""
+    run = result.main
+    doubted = [note.columns[0] for note in result.notes if note.kind == "doubtful randomisation"]
+    said = [f"That holds only if {joined(doubted)} was randomised."] if doubted else []
+    if result.has_model or not has_learned_pairs(result):
+        return said
+    stable = run.stable == ANCESTRAL
+    both = int((stable & stable.T).sum()) // 2
+    if both:
+        said.append(f"In {count(both, 'pair')}, both directions are stable, so trust neither.")
+    low, high = run.interval
+    is_close = (run.score >= STABLE) & ~stable & (high - low > 0.4)
+    close = int(is_close[~result.randomized].sum())
+    if not run.ranked.fits:
+        said.append(f"None of the {RESAMPLES[run.settings.ranked_by]} gave a graph.")
+    elif close:
+        said.append(
+            f"The fits are too few to judge {count(close, 'claim')} with a high score; more "
+            "--resamples would tell."
+        )
+    return said
+
+
+def truth_text(result: Findings) -> str:
+    """The likely causes against a true DAG; empty without both."""
+    if result.accuracy is None:
+        return ""
+    true, likely = likely_in_truth(result.accuracy, result.probability)
+    is_open = result.accuracy.covered & (result.main.settled == 0) & result.is_claim
+    causes = count(int(result.accuracy.truth[is_open].sum()), "cause")
+    if not likely:
+        return ""
+    return f"By the true DAG, which has {causes}, {true} of {likely} likely claims are right."
+
+
+def expected_wrong(result: Findings, pairs: list[Pair]) -> str:
+    """How many of `pairs` can be expected to be false; empty for one, or without probabilities."""
+    wrong = sum(1 - result.probability[pair] for pair in pairs)
+    if len(pairs) < 2 or np.isnan(wrong):
+        return ""
+    amount = "under 0.1" if wrong < 0.05 else f"about {wrong:.1f}"
+    return f"Expect {amount} of these {len(pairs):,} to be wrong."
+
+
+def open_links_text(result: Findings, most: int = MOST_LINKS) -> str:
+    """Without those of `outcome_text`."""
+    links = []
+    for i, j in open_links(result):
+        if not is_on_outcome(result, (i, j)):
+            first, second = (i, j) if result.lags[i] else sorted((i, j))
+            link = f"{result.columns[first]} and {result.columns[second]}"
+            curved = " (not by a straight line)" if result.missed_links[i, j] else ""
+            links.append(f"{link}{sizes.later_text(result, i)}{curved}")
+    if not links:
+        return ""
+    return f"Linked, but the table cannot tell if by a cause: {_some(links, most)}."
+
+
+def outcome_text(result: Findings, most: int = 20) -> str:
+    """The columns that are linked to the outcome, of which it is open whether they cause it."""
+    named = []
+    for i, j in sorted(
+        open_links(result), key=lambda pair: -np.nan_to_num(result.probability[pair])
+    ):
+        if is_on_outcome(result, (i, j)):
+            remark = "" if np.isnan(result.probability[i, j]) else chance(result.probability[i, j])
+            remark = "not by a straight line" if result.missed_links[i, j] else remark
+            named.append(_as_a_cause(result, i) + (f" ({remark})" if remark else ""))
+    if not named:
+        return ""
+    outcome = result.main.settings.outcome
+    return f"Linked to {outcome}, but the table cannot tell if as a cause: {joined(named, most)}."
+
+
+def power_text(result: Findings) -> str:
+    """Why no sign of a cause is no finding."""
+    options = result.main.settings.options or {}
+    weakest = weakest_link(result.rows, options.get("alpha", 0.05))
+    gaps = (
+        ", and a stronger one where cells are missing" if result.main.settings.missing_cells else ""
+    )
+    return (
+        f"No sign of a cause does not rule one out: {result.rows:,} rows can hide a link weaker "
+        f"than a correlation of {number(weakest, 2 if weakest >= 0.02 else 3)}{gaps}."
+    )
+
+
+def answer(result: Findings, i: int, j: int) -> str:
+    """The verdict, and the probability if there is one."""
+    text = verdict(result, i, j).capitalize()
+    if text == "Open":
+        text = "Open, as the table cannot tell"
+    if result.main.settled[i, j] or np.isnan(result.probability[i, j]):
+        return text
+    return f"{text}: probability {chance(result.probability[i, j])}"
+
+
+def evidence(result: Findings, i: int, j: int) -> list[str]:
+    """Where a pair's verdict comes from, and what it rests on."""
+    said, probability = [], result.probability[i, j]
+    if result.randomized[i] and not np.isnan(probability):
+        said.append(f"{result.pag.nodes[i]} is randomised. {trial_probability_text(result)}")
+    elif result.has_model and result.is_claim[i, j]:
+        said.append(_learners_text(result, i, j))
+        if result.assumes_no_confounder[i, j]:
+            said.append("So the claim rests on there being no hidden confounder of the two.")
+        elif probability >= OPEN and backed_by_fci(result.main)[i, j]:
+            said.append("So FCI backs the claim, even if some common causes are hidden.")
+        if verdict(result, i, j) == "open" and probability < POSSIBLE:
+            said.append("Such a probability is no evidence against an effect.")
+            if result.question is None:
+                said[-1] += " To estimate one, use --exposure and --outcome, with --tier."
+    if verdict(result, i, j) == "no sign of a cause" and not result.linked[i, j]:
+        said.append(power_text(result))
+    return said
+
+
+def trial_probability_text(result: Findings) -> str:
+    """Where the probabilities of a randomised column come from."""
+    outcome, unnamed = result.main.settings.outcome, effects_allowed_for(result)
+    said = (
+        "The probability comes from the trial's test and from no graph, with even odds beforehand"
+    )
+    if not unnamed:
+        return f"{said}."
+    but = "" if outcome is None else f" on other columns than {outcome}"
+    return f"{said}, or lower ones to allow for the {unnamed} effects that were tested{but}."
+
+
+def _kind_of_firm_claims(result: Findings) -> str:
+    if result.has_model or not has_learned_pairs(result):
+        return "likely"
+    return "likely or stable" if result.randomized.any() else "stable"
+
+
+def _some(items: list[str], most: int) -> str:
+    more = f"; and {len(items) - most:,} more" if len(items) > most else ""
+    return "; ".join(items[:most]) + more
+
+
+def _learners_text(result: Findings, i: int, j: int) -> str:
+    tallies = result.main.tallies
+    shares = [
+        f"{percent(tallies[kind].frequency[i, j])} of its {RESAMPLES[kind]}"
+        for kind in ("bootstrap", "joint")
+        if tallies[kind].held[i, j]
+    ]
+    if result.relations.matrix[i, j] == ANCESTRAL:
+        shares.insert(0, "its full graph")
+    by_score = percent(result.runs["second"].ancestor_share[i, j])
+    return (
+        f"FCI, which allows for hidden confounders, calls it a cause in {joined(shares)}. The "
+        f"score search (boss), which does not, in {by_score}."
+    )
+
+
+def _as_a_cause(result: Findings, i: int) -> str:
+    return sizes.variable_text(result, result.pag.nodes[i])

@@ -1,0 +1,271 @@
+"""The statements about a result that the summary, the notebook and the report share."""
+
+import numpy as np
+
+from pcalg_bridge import Knowledge
+
+from ...ancestry import ANCESTRAL
+from ...claims import survival_of
+from ...results import Findings
+from ...scores import ROWS, STABLE, Run
+from .. import listed
+from . import claims, sizes
+from .terminal import verification_text
+from .vocabulary import FIRM_EDGE, RESAMPLE_MEANINGS, RESAMPLES, count, joined, number, percent
+
+_FEW_CLAIMS = 20
+_LIKE_GUESSING = 0.4  # The share of claims that point the wrong way.
+
+
+def interval(run: Run, i: int, j: int) -> str:
+    low, high = run.interval
+    return f"{number(low[i, j])} to {number(high[i, j])}"
+
+
+def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str, str]]:
+    """Each edge, its variables, and how often it recurs: with any marks, and with its own."""
+    pairs = {edge: result.pair(edge.source, edge.target) for edge in result.pag.edges}
+    found, same = result.main.edge_stability, result.main.mark_stability
+    ordered = sorted(pairs.items(), key=lambda item: (-found[item[1]], -same[item[1]]))
+    return [(str(edge), pair, percent(found[pair]), percent(same[pair])) for edge, pair in ordered]
+
+
+def firm_edges_text(result: Findings) -> str:
+    """Links are often stable where no direction is."""
+    run = result.main
+    shares, kind = run.edge_stability[np.triu(run.pag.amat) != 0], run.edges_judged_by
+    if not len(shares) or not run.tallies[kind].fits:
+        return ""
+    return (
+        f"Whatever their direction, {(shares >= FIRM_EDGE).sum()} of the full graph's "
+        f"{count(len(shares), 'edge')} recur in {FIRM_EDGE:.0%} or more of the {RESAMPLES[kind]}."
+    )
+
+
+def consistency_text(result: Findings) -> str:
+    """The paper's measure: how far graphs of fewer columns agree with the graph of all."""
+    table = result.main.consistency
+    if table.empty:
+        return ""
+    shares = []
+    for cells, says in zip(ROWS, ("a cause", "no cause"), strict=True):
+        made = int(table[list(cells)].to_numpy().sum())
+        if made:
+            agreeing = percent(table[cells[0]].sum() / made)
+            shares.append(f"{agreeing} of their {count(made, 'claim')} of {says}")
+    if not shares:
+        return "Marginal consistency: graphs of fewer columns make no claim to check."
+    return (
+        "Marginal consistency: of graphs learned with some columns left out, the full graph shares "
+        f"{' and '.join(shares)}."
+    )
+
+
+def survival_text(result: Findings, pairs: list[listed.Pair]) -> str:
+    """The paper's check on the listed `pairs`, or else on all pairs; empty without marginals."""
+    marginals = len(result.main.marginals.numbers)
+    if not marginals:
+        return ""
+    learner = "FCI" if result.main.settings.options else "the learner"
+    survival = survival_of(result.main, pairs)
+    if survival.checked:
+        held = f"{survival.surviving:,} of {survival.checked:,} claims survive"
+        if survival.checked == 1:
+            held = f"1 claim {'survives' if survival.surviving else 'is lost'}"
+        said = [f"{held} when {learner} runs again with columns left out ({marginals:,} ways)."]
+    else:
+        said = [_overall_consistency(result, learner)]
+    if survival.culprit is not None:
+        broken = _some_claims(result, survival.broken_by_culprit)
+        culprit = sizes.variable_text(result, survival.culprit)
+        if result.columns.count(culprit) > 1:
+            culprit += " at the latest step"
+        said.append(f"Without {culprit}, it denies {broken}.")
+    if survival.denied_in_full:
+        denied = f"{survival.denied_in_full:,} {'more ' if survival.checked else ''}of the claims"
+        allowance = ", which the probabilities allow for" if result.has_model else ""
+        said.append(f"It denies {denied} even with all columns{allowance}.")
+    return f"Marginal consistency: {' '.join(said)}"
+
+
+def _overall_consistency(result: Findings, learner: str) -> str:
+    table = result.main.consistency
+    made = table[[cell for cells in ROWS for cell in cells]].to_numpy().sum()
+    agreeing = table[[cells[0] for cells in ROWS]].to_numpy().sum()
+    if not made:
+        return f"with columns left out, {learner} has nothing to check."
+    share = percent(agreeing / made)
+    return f"with columns left out, {share} of {learner}'s conclusions match those from all."
+
+
+def _some_claims(result: Findings, pairs: list[listed.Pair]) -> str:
+    more = f", and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
+    return f"{claims.that_text(result, *pairs[0])}{more}"
+
+
+def score_name(result: Findings) -> str:
+    """Beside a probability, a score must say whose it is."""
+    if not result.has_model:
+        return "Its score"
+    return "FCI's score alone, which stays low where FCI cannot tell,"
+
+
+def score_in_brief(result: Findings) -> str:
+    learner = "FCI's" if result.has_model else "the"
+    return f"A score is the share of {learner} resamples for the claim, minus the share against."
+
+
+def score_meaning(result: Findings) -> str:
+    kind = result.main.settings.ranked_by
+    text = (
+        f"A score is the share of {RESAMPLES[kind]} ({RESAMPLE_MEANINGS[kind]}) that say a cause, "
+        "minus the share that say not a cause. Its range shows how far another seed could move it"
+    )
+    if result.has_model:
+        return f"{text}."
+    return f"{text}, and a claim is stable when all of that lies at {STABLE} or above."
+
+
+def method_name(result: Findings) -> str:
+    return result.main.learner.title(result.main.settings)
+
+
+def what_ran(result: Findings) -> str:
+    source = f"{result.source}: " if result.source else ""
+    method = result.main.learner.title_in_full(result.main.settings, result.versions)
+    rows = f"{result.rows:,} rows{' with their earlier times,' if result.lags.any() else ''}"
+    return f"{source}{rows} and {len(result.pag.nodes)} variables ({method})."
+
+
+def resamples_text(result: Findings) -> str:
+    """Such as "1,000 joint samples, 100 bootstrap samples and 66 marginals (all distinct)"."""
+    parts = []
+    for kind, name in RESAMPLES.items():
+        fits = result.main.of_kind(kind)
+        if not fits:
+            continue
+        part = count(len(fits), name.removesuffix("s"))
+        if kind == "marginal" and len(fits) > 1:
+            distinct = len({fit.variables for fit in fits})
+            part += f" ({'all' if distinct == len(fits) else distinct} distinct)"
+        parts.append(part)
+    return joined(parts) or "no resamples"
+
+
+def what_is_known(result: Findings) -> str:
+    """With lags there is knowledge even if the user gave none."""
+    return "the order in time" if result.lags.any() and not result.unaided else "your knowledge"
+
+
+def graph_notes(result: Findings) -> list[str]:
+    """How far the full graph itself can be trusted."""
+    run, said = result.main, []
+    known = int((run.settled != 0).sum())
+    if known:
+        said.append(
+            f"{what_is_known(result).capitalize()} settles {known:,} of the ordered pairs. They "
+            "count neither as consistent nor as stable."
+        )
+    orders, changed = count(len(run.other_orders), "other order"), run.order_changes > 0
+    if changed.any():
+        claimed = (run.relations.matrix == ANCESTRAL) & (run.settled == 0)
+        said.append(
+            f"In {orders} of the columns, the verdict changes for "
+            f"{count(int(changed.sum()), 'ordered pair')}, including {(changed & claimed).sum()} "
+            f"of the full graph's {count(int(claimed.sum()), 'claim')} of a cause."
+        )
+    elif run.other_orders:
+        said.append(f"No verdict changes in {orders} of the columns.")
+    invalid, checked = run.invalid_resamples
+    if checked:
+        verdict = "passes" if run.valid else "fails"
+        said.append(
+            f"The full graph {verdict} the check of validity. Of {count(checked, 'resample')}, "
+            f"{invalid:,} ({percent(invalid / checked)}) gave a graph that fails it."
+        )
+    return said
+
+
+def time_order_text(result: Findings) -> str:
+    """How often the data alone point against knowledge, among the claims that it can check."""
+    check, knowledge = result.time_order, result.knowledge
+    if check is None or knowledge is None:
+        return ""
+    what = "time order" if knowledge == Knowledge(knowledge.tiers) else "knowledge"
+    full, resamples = check
+    shares = []
+    if full.claims:
+        shares.append(f"{full.wrong} of {count(full.claims, 'claim')} of the full graph")
+    if resamples.claims:
+        shares.append(
+            f"{percent(resamples.wrong / resamples.claims)} of {count(resamples.claims, 'claim')} "
+            "of the resamples"
+        )
+    if not shares:
+        return f"Without your {what}, the data alone make no claim that it could check."
+    text = f"Run without your {what}, the data point against it in {', and in '.join(shares)}"
+    text += ". Guessing would give 50%."
+    if _has_few_ordered_claims(result):
+        return f"{text} Those claims are too few to judge by."
+    if time_order_warning(result):
+        text += " So doubt any direction in the graph that your knowledge does not fix."
+    return text
+
+
+def time_order_warning(result: Findings) -> str:
+    """One line, if FCI alone does about as badly against the knowledge as guessing would."""
+    check = result.time_order
+    if check is None or _has_few_ordered_claims(result):
+        return ""
+    wrong = check.resamples.wrong / check.resamples.claims
+    if wrong < _LIKE_GUESSING:
+        return ""
+    return (
+        f"Without your knowledge, {percent(wrong)} of the directions that it settles came out "
+        "backward: doubt the rest."
+    )
+
+
+def _has_few_ordered_claims(result: Findings) -> bool:
+    assert result.time_order is not None
+    least = max(_FEW_CLAIMS, result.runs["unaided"].ranked.fits / 4)
+    return result.time_order.resamples.claims < least
+
+
+def accuracy_text(result: Findings) -> str:
+    """The ranking against chance and correlation; empty without a truth that can tell."""
+    lead = None if result.accuracy is None else result.accuracy.lead
+    if lead is None:
+        return ""
+    if round(lead.auc, 2) < 0.5:
+        chance = "worse than chance"
+    elif lead.auc <= 0.5:
+        chance = "no better than chance"
+    elif lead.beats_chance:
+        chance = "better than chance"
+    else:
+        chance = "not clearly better than chance"
+    ranking = "FCI's ranking" if result.has_model else "the ranking"
+    ahead = lead.auc > lead.baseline + 0.01
+    link = "and" if ahead == (chance == "better than chance") else "but"
+    scope = ""
+    if result.main.settled.any():
+        scope = f" on the {lead.pairs:,} pairs that knowledge leaves open"
+    return (
+        f"Against the truth, {ranking} is {chance}, {link} {'' if ahead else 'no '}better than "
+        f"correlation alone (AUC {lead.auc:.2f} against {lead.baseline:.2f}{scope})."
+    )
+
+
+def confirmation_text(result: Findings) -> str:
+    """What pcalg itself ran or confirmed; empty if nothing."""
+    verification, said = result.verification, []
+    if result.main.settings.engine == "pcalg":
+        said.append("pcalg::fci made every fit.")
+    if result.confirmed:
+        said.append("pcalg confirmed the full graph's marks.")
+    elif result.confirmed is not None:
+        said.append("pcalg ran out of time before it could confirm the marks of the full graph.")
+    if verification.get("compared") or verification.get("timed_out"):
+        said.append(verification_text(verification))
+    return " ".join(said)

@@ -1,0 +1,279 @@
+"""The report's leading figure, and the graph's signs. Probabilities are set by hand."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from handmade import analysis, fit, prose
+
+from marginal import analyze
+from marginal.claims import Answers
+from marginal.effects import EARLIER, NO_ADJUSTMENT, Effect, Estimates
+from marginal.effects.estimates import LeftOut, Way
+from marginal.views.report.page import report_files
+from pcalg_bridge import Knowledge
+from pcalg_bridge.notes import Note
+
+NAMES = ["a", "b", "c", "d"]
+FULL = fit("full", NAMES, "a --> b", "b o-o c", "c <-> d")
+
+
+@pytest.fixture(scope="module")
+def table():
+    """A trial whose high dose lowers pain, and in which pain lowers sleep."""
+    rng = np.random.default_rng(0)
+    arm, age = rng.choice(["control", "high", "low"], 600), rng.normal(60, 10, 600)
+    pain = 0.1 * age - 2 * (arm == "high") + rng.normal(0, 1, 600)
+    sleep = -0.5 * pain + rng.normal(0, 1, 600)
+    columns = {"age": age, "arm": arm, "pain": pain, "sleep": sleep}
+    return pd.DataFrame(columns | {"luck": rng.normal(0, 1, 600)})
+
+
+@pytest.fixture(scope="module")
+def second(table):
+    """Some run of the score search on four columns."""
+    numbers = table.drop(columns="arm").set_axis(NAMES, axis=1)
+    return analyze(numbers, resamples=50, n_jobs=1).second
+
+
+def answered(second, probabilities, *effects, **fields):
+    matrix = np.full((4, 4), 0.01)
+    np.fill_diagonal(matrix, np.nan)
+    for (cause, effect), probability in probabilities.items():
+        matrix[NAMES.index(cause), NAMES.index(effect)] = probability
+    answers = Answers(matrix, effects=effects, **fields)
+    return analysis(FULL, replace(FULL, kind="joint"), second=second, answers=answers)
+
+
+def sized(pair, size, half=0.5, **fields):
+    usual = {"in_deviations": 0.25, "robustness": 0.2}
+    return Effect(pair[0], None, pair[1], None, size, size - half, size + half, **usual | fields)
+
+
+def figure(result, name="causes"):
+    page = report_files(result)["report.html"]
+    found = re.search(f'id="{name}">(<svg.*?</svg>)', page)
+    return found and ElementTree.fromstring(found[1])
+
+
+def views(result):
+    """The page without the figures that it only saves, and the notebook."""
+    page = report_files(result)["report.html"].partition("<script")[0]
+    return [re.sub("<template.*?</template>", "", page), result._repr_html_()]
+
+
+def text_of(part):
+    return prose(" ".join(part.itertext()))
+
+
+def rows_of(svg):
+    return svg.findall("*[@data-pair]")
+
+
+def test_the_figure_draws_each_probability_and_size_to_scale(second):
+    probabilities = {"ab": 0.9, "bc": 0.6, "ac": 0.3}
+    svg = figure(answered(second, probabilities, sized("ab", 2), sized("bc", -3), sized("ac", 1)))
+    likely, possible = rows_of(svg)
+    assert (
+        "Likely cause a raises b 90%* raises by 2.00 (1.50 to 2.50) per unit Possible cause"
+        in text_of(svg)
+    )
+    assert text_of(possible) == "b may lower c 60% lowers by 3.00 (2.50 to 3.50) per unit"
+    ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
+    zero, unit = (ticks["1"] + ticks["-1"]) / 2, (ticks["1"] - ticks["-1"]) / 2
+    for row, probability, size in ((likely, 0.9, 2), (possible, 0.6, -3)):
+        _, track, bar = row.findall("{*}rect")
+        assert float(bar.get("width")) / float(track.get("width")) == pytest.approx(probability)
+        assert float(row.find("{*}circle").get("cx")) == pytest.approx(zero + unit * size / 4)
+        _, start, _, _, length, _ = row.findall("{*}path")[-1].get("d").split()
+        assert (float(start), float(length)) == (zero + unit * (size - 0.5) / 4, unit / 4)
+
+
+def test_a_size_that_is_withheld_is_not_drawn(second):
+    unclear = sized("ab", 0)._replace(size=np.nan, note="the resamples disagree about the sign")
+    none = Effect("b", None, "c", None, note="it has no unit")
+    result = answered(second, {"ab": 0.9, "bc": 0.85}, unclear, none)
+    svg = figure(result)
+    said = [
+        "a causes b 90%* makes no clear change: -0.50 to 0.50",
+        "b causes c 85% no size: it has no unit",
+    ]
+    assert list(map(text_of, rows_of(svg))) == said
+    assert svg.find(".//{*}circle") is None
+    assert not re.search('class="(raises|lowers)"', report_files(result)["graph.svg"])
+
+
+def test_a_size_whose_interval_holds_zero_is_drawn_and_explained(second):
+    unclear, clear = (figure(answered(second, {"ab": 0.9}, sized("ab", k))) for k in (0.2, 2))
+    (row,) = rows_of(unclear)
+    assert "makes no clear change: 0.20 (-0.30 to 0.70)" in text_of(row)
+    assert row.find("{*}circle") is not None
+    assert ["Its effect is small" in text_of(svg) for svg in (unclear, clear)] == [True, False]
+
+
+def test_of_many_levels_the_clearest_is_drawn_and_the_rest_are_counted(second):
+    levels = [
+        sized("ab", k)._replace(cause_level=f"L{k}", reference_level="L0") for k in range(1, 6)
+    ]
+    (row,) = rows_of(figure(answered(second, {"ab": 0.9}, *levels)))
+    assert text_of(row).endswith("L5 vs L0 raises by 5.00 (4.50 to 5.50) the clearest of 5 sizes")
+
+
+def test_with_no_claim_the_open_pairs_are_shown_as_open(second):
+    assert "Open, as the table cannot tell a on b 40%" in text_of(
+        figure(answered(second, {"ab": 0.4}))
+    )
+    assert figure(answered(second, {})) is None
+
+
+def test_a_warning_that_voids_the_answer_comes_before_it(second):
+    doubt = Note("doubtful randomisation", "Doubt it, since it is odd.", columns="a")
+    result = answered(second, {"ab": 0.9}, notes=(doubt,))
+    for page in views(result):
+        assert page.count("since it is odd") == 1
+        assert page.index("since it is odd") < page.index("1 likely cause")
+
+
+def test_each_note_stands_with_what_it_touches_under_the_summarys_number(second):
+    notes = (
+        Note("curves", "Long on a and d.", "Short on a and d.", columns="ad"),
+        Note("missing codes", "Long on the claim.", "Short on the claim.", columns="a"),
+        Note("weights", "Long on the table.", "Short on the table.", flags="--drop w"),
+    )
+    result = answered(second, {"ab": 0.9, "bc": 0.85}, notes=notes)
+    assert "Note 1: Short on the claim" in str(result)
+    for view in views(result):
+        said = prose(re.sub("<[^>]*>", " ", view))
+        order = [
+            "2 likely causes",
+            "Note 1: Short on the claim. Long on the claim.",
+            "Note 2: Short on the table. Use --drop w Long on the table.",
+            "see note 1",
+            "no listed claim Long on a and d.",
+        ]
+        assert sorted(order, key=said.index) == order
+    assert ["see note 1" in text_of(row) for row in rows_of(figure(result))] == [True, False]
+    saved = text_of(figure(result, "causes-file"))
+    assert saved.endswith("Note 1: Short on the claim. Note 2: Short on the table.")
+
+
+def test_a_probability_shares_no_table_with_a_score(second):
+    for view in views(answered(second, {"ab": 0.9})):
+        tables = re.findall("<table>.*?</table>", view, re.DOTALL)
+        kinds = [(">Probability<" in table, ">Score<" in table) for table in tables]
+        assert sorted(kinds) == [(False, True), (True, False)]
+
+
+def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(second):
+    reported = sized("ab", -2, adjusted_for=("c", "d"), rows=100)
+    estimates = Estimates(
+        exposure="a",
+        outcome="b",
+        ways=(Way(EARLIER, (reported,)), Way(NO_ADJUSTMENT, (sized("ab", 0.25, half=1),), "d")),
+        left_out=(LeftOut("d", 0.5), LeftOut("c", -2.5)),
+        over_marginals=(-2.5, -2.5, -2.0, 0.5),
+    )
+    result = answered(second, {"ab": 0.06, "cd": 0.9}, reported, estimates=estimates)
+    for view in views(result):
+        assert view.index("a lowers b by 2.00 (95% interval 1.50 to 2.50)") < view.index("90%")
+    svg = figure(result, "estimates")
+    ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
+    rows = svg.findall("*[@class='row']")
+    assert list(map(text_of, rows)) == [
+        "Every earlier column (reported) c and d -2.00 (-2.50 to -1.50)",
+        "Nothing d makes the difference 0.25 (-0.75 to 1.25)",
+        "without d (moves it most) 0.50",
+        "without c -2.50",
+        "4 subsets of the columns as a histogram from -2.50 to 0.50",
+    ]
+
+    def size_at(x):
+        return (float(x) - ticks["0"]) / (ticks["1"] - ticks["0"])
+
+    dots = [size_at(row.find("{*}circle").get("cx")) for row in rows[:-1]]
+    assert dots == pytest.approx([-2, 0.25, 0.5, -2.5], abs=0.01)
+    bars = rows[-1].findall("*[@class='bar']")
+    assert [size_at(bar.get("x")) for bar in bars] == pytest.approx([-2.5, -2, 0.5], abs=0.1)
+    assert [bar.get("height") for bar in bars] == ["26", "13", "13"]
+    saved = text_of(figure(result, "estimates-file"))
+    for said in ("The effect of a on b", "Change in b per unit of a", "100 rows", "c and d, wh"):
+        assert said in saved
+
+
+def test_the_figure_of_an_effect_names_each_comparison(second):
+    levels = {"reference_level": "none", "effect_level": "dead"}
+    rows = tuple(
+        sized("ab", size, half=0.05)._replace(cause_level=level, **levels)
+        for level, size in (("low", 0.02), ("high", -0.2))
+    )
+    estimates = Estimates("a", "b", (Way(EARLIER, rows),))
+    said = text_of(figure(answered(second, {}, *rows, estimates=estimates), "estimates"))
+    assert re.match(r"For a = high \(vs none\) Adjusted for .* -20 \(-25 to -15\) Other", said)
+    assert "a = low (vs none) 2 (-3 to 7)" in said
+    assert said.endswith("-20 -10 0 10 Change in the share with b = dead, in percentage points")
+
+
+@pytest.mark.parametrize("claim", ["bc", "cb"])
+def test_a_likely_cause_on_an_edge_with_two_circles_shows_its_direction(second, claim):
+    result = answered(second, {"ab": 0.9, claim: 0.9}, sized(claim, 2))
+    svg = ElementTree.fromstring(report_files(result)["graph.svg"])
+    (chevron,) = svg.findall("*[@class='runs']")  # The arrowhead of a --> b needs none.
+    one, tip, other = np.array([p.split(",") for p in chevron.get("points").split()], float)
+    cause, effect = (
+        np.array([float(label.get("x")), float(label.get("y"))])
+        for name in claim
+        for label in svg.findall("*[@class='node']/{*}text")
+        if label.text == name
+    )
+    assert (tip - (one + other) / 2) @ (effect - cause) > 0
+    assert "likely cause, which runs this way" in text_of(svg)
+
+
+def test_claims_beyond_the_figure_are_counted_and_can_be_unfolded():
+    effects = [f"effect{k}" for k in range(14)]
+    star = fit("full", ["hub", *effects], *(f"hub --> {name}" for name in effects))
+    result = analysis(star, *[replace(star, kind="joint")] * 20)
+    assert "the first 12 of 14 claims" in report_files(result)["report.html"]
+    assert [len(rows_of(figure(result, name))) for name in ("causes", "all-causes")] == [12, 14]
+
+
+@pytest.mark.parametrize("settings", [{"resamples": 50}, {"resamples": 5, "learner": "boss"}])
+def test_a_trial_shows_every_effect_also_one_that_is_absent(table, settings):
+    knowledge = Knowledge([["age"], ["arm"], ["pain", "sleep", "luck"]], randomized=["arm"])
+    result = analyze(table, knowledge=knowledge, n_jobs=1, **settings)
+    rows = {text_of(row).split()[2]: row for row in rows_of(figure(result, "trial-effects"))}
+    assert set(rows) == {"pain", "sleep", "luck"}
+    assert text_of(rows["luck"]).startswith("arm on luck")
+    size = re.search(r"high vs control lowers by ([\d.]+)", text_of(rows["pain"]))[1]
+    assert float(size) == pytest.approx(2, abs=0.3)  # Three standard errors.
+    assert [len(row.findall("{*}circle")) for row in rows.values()] == [2, 2, 2]
+    saved = text_of(figure(result, "trial-effects-file"))
+    assert "arm was randomised: high and low are each compared with control." in saved
+    assert "600 rows, adjusted for age." in saved
+
+
+def test_an_edge_shows_its_sign_and_its_verdict(second):
+    effects = sized("ab", 2), sized("bc", -3), sized("cb", -1), sized("cd", -2)
+    result = answered(second, {"ab": 0.9, "bc": 0.4, "cb": 0.4, "cd": 0.9}, *effects)
+    svg = ElementTree.fromstring(report_files(result)["graph.svg"])
+    signs = [part for part in svg if part.get("class") in ("raises", "lowers")]
+    assert [sign.get("class") for sign in signs] == ["raises", "lowers", "lowers"]
+    assert [" v " in sign.find("{*}path").get("d") for sign in signs] == [True, False, False]
+    key = svg.find("*[@class='key']")
+    colours = {
+        text_of(label): sample[0].get("stroke") for sample, label in pairwise(key) if len(sample)
+    }
+    agreeing, is_open, overruled = svg.findall("*[@class='edge']")
+    assert agreeing.get("stroke") == colours["likely cause"] != is_open.get("stroke")
+    assert overruled.get("stroke") == colours["likely cause, against an arrowhead"]
+    assert "c on d: likely cause, lowers by 2.00" in text_of(overruled)
+
+
+def test_the_tail_at_a_randomised_column_is_drawn_as_knowledge():
+    result = analysis(fit("full", "abc", "a --> b"), knowledge=Knowledge(randomized=["a"]))
+    svg = ElementTree.fromstring(report_files(result)["graph.svg"])
+    assert len(svg.findall("*[@class='edge']/*[@class='given']")) == 2
