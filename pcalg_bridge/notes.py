@@ -64,6 +64,8 @@ KINDS = {
     "uneven gaps": Reach.BOTH,
     "misread cells": Reach.EITHER,
     "unfamiliar table": Reach.EVERY,
+    "hidden nodes": Reach.EVERY,
+    "times": Reach.EVERY,
     "taken out": Reach.EVERY,
     "left-out rows": Reach.EVERY,
     "fixed columns": Reach.EITHER,
