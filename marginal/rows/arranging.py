@@ -12,7 +12,6 @@ from pcalg_bridge import InputError, Knowledge
 from pcalg_bridge.errors import Problem, joined, listing, quoted, refusal, with_nearest
 from pcalg_bridge.graphs import as_dag, for_columns
 from pcalg_bridge.independence import (
-    DROPPED_ROWS,
     INDEPENDENT,
     MIN_ROWS,
     RowStructure,
@@ -26,7 +25,7 @@ from pcalg_bridge.options import check_count
 
 from .background import LEAST_ROWS_FOR_A_LEVEL, Background, find_background
 from .knowledge import Window, lagged_name, over_lags
-from .times import Steps, steps_of
+from .times import Steps, steps_of, steps_of_index
 
 FEW_CLUSTERS = 12  # With fewer, the tests' levels and the intervals were not checked.
 _ABSORBED = 1e-9  # The share of a column's variance below which nothing of it is left.
@@ -96,12 +95,6 @@ def arrange(
         raise InputError(f"--cluster and --time both name {cluster!r}")
     lags = int(time is not None) if lags is None else check_count("lags", lags, 1)
     keys = [name for name in (cluster, time) if name is not None]
-    if lags and time is None and frame.attrs.get(DROPPED_ROWS):
-        raise InputError(
-            "--drop-missing left out rows, so the row before is not always the time before",
-            "Name the column of times with --time, or keep the rows that have gaps.",
-        )
-
     if frame.empty:
         raise InputError("the table has no rows")
 
@@ -115,7 +108,10 @@ def arrange(
     clusters = np.zeros(len(frame), int) if cluster is None else _codes(frame[cluster])
     knowledge = for_columns(knowledge, list(variables.columns))
     if lags:
-        steps = _checked_steps(frame, clusters, keys, time)
+        if time is None:
+            steps = steps_of_index(labels[frame.index], clusters)
+        else:
+            steps = _checked_steps(frame, clusters, keys, time)
         notes += _lost_row_notes(frame, steps, keys)
         units = None if cluster is None else clusters[steps.order]
         rows = RowStructure(units, steps.steps)
@@ -164,11 +160,7 @@ def _codes(labels: pd.Series) -> np.ndarray:
     return np.unique([str(label) for label in distinct], return_inverse=True)[1][codes]
 
 
-def _checked_steps(
-    frame: pd.DataFrame, clusters: np.ndarray, keys: list[str], time: str | None
-) -> Steps:
-    if time is None:
-        return steps_of(pd.Series(clusters).groupby(clusters).cumcount(), clusters)
+def _checked_steps(frame: pd.DataFrame, clusters: np.ndarray, keys: list[str], time: str) -> Steps:
     steps = steps_of(frame[time], clusters)
     if steps.repeated.any():
         again = np.flatnonzero(steps.repeated)
@@ -205,10 +197,10 @@ def _lost_row_notes(frame: pd.DataFrame, steps: Steps, keys: list[str]) -> list[
 
 def _rows_text(frame: pd.DataFrame, places: np.ndarray, keys: list[str]) -> str:
     """Rows count from 1, after the names."""
-    named = [
-        f"{frame.index[k] + 1} ({', '.join(f'{key} {frame[key].iloc[k]}' for key in keys)})"
-        for k in places[:_ROWS_NAMED]
-    ]
+    named = []
+    for k in places[:_ROWS_NAMED]:
+        cells = ", ".join(f"{key} {frame[key].iloc[k]}" for key in keys)
+        named.append(f"{frame.index[k] + 1}" + (f" ({cells})" if keys else ""))
     return "data row(s) " + listing(named + [""] * (len(places) - len(named)), _ROWS_NAMED)
 
 

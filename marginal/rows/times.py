@@ -52,6 +52,30 @@ def steps_of(times: pd.Series, clusters: np.ndarray) -> Steps:
     return max(readings, key=lambda reading: (reading.leaps == 1).sum())
 
 
+def steps_of_index(index: pd.Index, clusters: np.ndarray) -> Steps:
+    """Without a column of times. Dates in the index are the times.
+
+    Otherwise the rows are in order, and a number that the index skips is a row that was left out.
+    """
+    labels = pd.Series(index.get_level_values(-1))
+    distances = pd.Series(1, labels.index)
+    if types.is_integer_dtype(labels) and (np.diff(np.sort(labels)) != 1).any():
+        distances = labels.astype(float).groupby(clusters).diff()
+        if distances.median() < 0:  # The rows were reversed.
+            distances = -distances
+    is_shuffled = (distances < 0).mean() > _MOST_UNEVEN  # A few falls are where tables were joined.
+    times = distances.where(distances > 0, 1).groupby(clusters).cumsum()
+    is_dated = labels.dtype.kind in "mM" or isinstance(labels.dtype, pd.PeriodDtype)
+    steps = steps_of(labels if is_dated else times, clusters)
+    if is_shuffled or steps.repeated.any() or (steps.leaps.any() and not steps.is_regular):
+        raise InputError(
+            "rows were left out or moved, so the row before is not always the time before",
+            "Name the column of times with --time, or keep the rows that have gaps. If each row "
+            "of a DataFrame does follow the one before, call reset_index(drop=True) on it.",
+        )
+    return steps
+
+
 def _in_steps(times: np.ndarray, clusters: np.ndarray) -> Steps:
     order = np.lexsort((times, clusters))
     times, is_first = times[order], np.diff(clusters[order], prepend=-1) > 0

@@ -71,7 +71,7 @@ def read_table(
     categorical : iterable of str
         Columns whose numbers stand for categories.
     drop_missing : bool, default False
-        Leave out the rows that have a missing cell.
+        Leave out the rows that have a missing cell. The index skips them, so no lag crosses them.
     missing : iterable of str, or dict, optional
         What marks a missing cell. ``"-99"`` holds for every column, in place of ``NA`` and the
         like. ``"income=99"``, or ``{"income": 99}``, adds a marker to one column.
@@ -150,8 +150,9 @@ def read_table(
             words = variables.select_dtypes(exclude=["number", "bool", "boolean"]).columns
             categories = [name for name in variables if name in {*words, *coded}]
             notes += source.notes_on(variables, categories)
+        frame = frame.reset_index(drop=True)
         kept = cleaning.drop_incomplete(frame, notes) if drop_missing else frame
-    table = cleaning.with_categories(kept, coded).reset_index(drop=True)
+    table = cleaning.with_categories(kept, coded)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}
     if isinstance(source, labelled.Labelled):
         table.attrs[ORDER_UNKNOWN] = source.order_unknown()

@@ -7,7 +7,7 @@ import pytest
 from marginal.rows import arrange
 from pcalg_bridge import FciOptions, InputError, Knowledge
 from pcalg_bridge.graphs import constrain
-from pcalg_bridge.independence import DROPPED_ROWS, prepare
+from pcalg_bridge.independence import prepare
 
 
 def long_table(units=4, times=6):
@@ -116,11 +116,38 @@ def test_refusals(change, arguments, message):
         arrange(long_table().assign(**change), **{"cluster": "unit", "time": "year"} | arguments)
 
 
-def test_dropped_rows_need_a_column_of_times():
-    table = long_table(1, 30)[["x", "y"]]
-    table.attrs[DROPPED_ROWS] = 2
-    with pytest.raises(InputError, match="--drop-missing left out rows"):
-        arrange(table, lags=1)
+def counted(rows=60):
+    return pd.DataFrame(
+        {"x": pd.Categorical(np.arange(rows) % 7), "y": np.sin(np.arange(rows) ** 2)}
+    )
+
+
+def thinned(table):
+    return table.drop(table.index[[10, 20, 21]])
+
+
+@pytest.mark.parametrize(
+    ("table", "rows"),
+    [
+        (thinned(counted()), 54),
+        (thinned(counted().set_axis(range(60, 0, -1))), 54),
+        (thinned(counted().set_axis(range(0, 180, 3))), 54),
+        (thinned(counted().set_axis(pd.date_range("2020", periods=60, freq="MS")))[::-1], 54),
+        (thinned(counted().set_axis(pd.period_range("2020", periods=60, freq="Q"))), 54),
+        (pd.concat([thinned(counted(28)), counted(32)]), 54),
+        (counted().set_axis(np.random.default_rng(0).permutation(60)), 59),
+    ],
+    ids=["thinned", "reversed", "filtered", "dates", "periods", "joined", "sorted anew"],
+)
+def test_lags_do_not_cross_the_rows_that_the_index_skips(table, rows):
+    lagged = arrange(table, lags=1).frame
+    assert len(lagged) == rows
+    assert set((lagged["x"].astype(int) - lagged["x[t-1]"].astype(int)) % 7) == {1}
+
+
+def test_rows_that_were_both_thinned_and_moved_are_refused():
+    with pytest.raises(InputError, match="rows were left out or moved"):
+        arrange(counted().sample(50, random_state=0), lags=1)
 
 
 def may_cause(knowledge):
