@@ -116,6 +116,13 @@ def users_dag(
     return matched
 
 
+def marked_question(dag: Any) -> tuple[list[str], list[str]]:
+    """The nodes that are marked as exposures, and as outcomes. `dag` is what `as_dag` takes."""
+    nodes = as_dag(dag).nodes
+    exposures = [name for name, is_marked in nodes(data="exposure") if is_marked]
+    return exposures, [name for name, is_marked in nodes(data="outcome") if is_marked]
+
+
 def descendants(dag: UsersDag, name: str) -> tuple[str, ...]:
     """The columns that `name` causes, directly or not."""
     import networkx as nx

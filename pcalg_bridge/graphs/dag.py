@@ -29,8 +29,9 @@ def read_dag(path: PathLike, *, format: str | None = None) -> "nx.DiGraph":
     Returns
     -------
     networkx.DiGraph
-        Latent nodes have ``latent=True``, and ``a <-> b`` gets a latent parent. What had to be
-        assumed, such as the direction of a 0/1 matrix, is in ``dag.graph["notes"]``.
+        Latent nodes have ``latent=True``, and ``a <-> b`` gets a latent parent. dagitty's roles
+        are ``exposure=True`` and ``outcome=True``. What had to be assumed, such as the direction
+        of a 0/1 matrix, is in ``dag.graph["notes"]``.
 
     Examples
     --------
@@ -133,6 +134,9 @@ def _from_parsed(graph: Parsed) -> "nx.DiGraph":
     dag = nx.DiGraph(notes=graph.notes)
     dag.add_nodes_from(check_names(graph.nodes))
     dag.add_nodes_from(sorted(graph.latent), latent=True)
+    dag.add_nodes_from(graph.exposures, exposure=True)
+    dag.add_nodes_from(graph.outcomes, outcome=True)
+    nx.set_node_attributes(dag, graph.ids, "id")
     for edge in graph.edges:
         if edge.symbol == "-->":
             dag.add_edge(edge.source, edge.target)

@@ -12,13 +12,13 @@ import pytest
 from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
-from marginal.dag import adjustment_set, check_dag, dag_svg, users_dag
+from marginal.dag import adjustment_set, check_dag, dag_svg, marked_question, users_dag
 from marginal.output.fields import reading
 from marginal.resampling import Scheme, plan
 from marginal.results.store.dag import decode_dag_check, encode_dag_check
 from marginal.rows import arrange
 from marginal.views.prose.dag import in_full, in_short
-from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge import FciOptions, InputError, read_dag
 from pcalg_bridge.independence import CheckedTable, prepare
 
 LACKING = [("inst", "x"), ("conf", "x"), ("x", "med"), ("x", "y"), ("med", "y")]
@@ -147,6 +147,13 @@ def test_names_that_are_no_columns():
         adjustment_set(dag, "med", "y", ["x"])
     with pytest.raises(InputError, match="holds 1 of the columns"):
         users_dag([("x", "Y")], ["x", "y"])
+
+
+def test_the_marked_exposures_and_outcomes(tmp_path):
+    path = tmp_path / "dag"
+    path.write_text('dag { x [exposure,pos="1,2"] w [e] y [outcome] a [adjusted] a -> x -> y }')
+    assert marked_question(path) == marked_question(read_dag(path)) == (["x", "w"], ["y"])
+    assert marked_question(TRUE) == ([], [])
 
 
 def test_adjustment_takes_the_outcomes_other_causes_and_no_instrument():

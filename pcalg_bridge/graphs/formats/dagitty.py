@@ -20,7 +20,8 @@ _OPERATOR = "|".join(map(re.escape, sorted(_MARKS, key=len, reverse=True)))
 _TOKEN = re.compile(rf"{_STRING}|{_OPERATOR}|{_BARE}|[^\s;]")
 _LATENT = {"latent", "l", "unobserved", "u"}
 _SELECTED = {"selected", "s"}
-_ROLES = {"exposure", "e", "source", "outcome", "o", "target", "adjusted", "a"}  # In an analysis.
+_EXPOSURE, _OUTCOME = {"exposure", "e", "source"}, {"outcome", "o", "target"}
+_OF_NODES = _LATENT | _EXPOSURE | _OUTCOME | {"adjusted", "a"}
 _OF_DOT = {"dir", "arrowhead", "arrowtail"}
 _DEEPEST = 50
 HEADER = re.compile(
@@ -53,6 +54,13 @@ def write(pag: PAG) -> str:
 
 def _quote(name: str) -> str:
     return name if re.fullmatch(_BARE, name) else '"' + name.replace('"', r"\"") + '"'
+
+
+def _mark(graph: Parsed, nodes: list[str], flags: set[str]) -> None:
+    roles = (_LATENT, graph.latent), (_EXPOSURE, graph.exposures), (_OUTCOME, graph.outcomes)
+    for words, marked in roles:
+        if words & flags:
+            marked.update(nodes)
 
 
 class _Parser:
@@ -92,8 +100,7 @@ class _Parser:
             self._flags(set())
             return
         ends = self._operand()
-        if _LATENT & self._flags(_LATENT | _ROLES):
-            self._graph.latent.update(ends)
+        _mark(self._graph, ends, self._flags(_OF_NODES))
         while self._peek() in _MARKS:
             line, marks = self._line(), _MARKS[self._tokens.pop()[0]]
             starts, ends = ends, self._operand()

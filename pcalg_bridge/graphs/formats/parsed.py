@@ -10,7 +10,10 @@ MOST_EDGES = 200_000
 
 @dataclass
 class Parsed:
-    """`notes` says what the reader had to assume, and `lines` where each edge stands."""
+    """`notes` says what the reader had to assume, and `lines` where each edge stands.
+
+    `ids` has the ID of each node that is named by its label.
+    """
 
     nodes: list[str] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
@@ -18,6 +21,9 @@ class Parsed:
     ambiguous: list[tuple[str, ...]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     lines: dict[Edge, int] = field(default_factory=dict)
+    exposures: set[str] = field(default_factory=set)
+    outcomes: set[str] = field(default_factory=set)
+    ids: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, pag: PAG) -> "Parsed":
