@@ -6,6 +6,7 @@ implies no independence cannot be found by any test, so it is drawn again.
 """
 
 import argparse
+from dataclasses import replace
 from typing import NamedTuple
 
 import networkx as nx
@@ -16,9 +17,9 @@ from scipy import stats
 
 from marginal.dag import DagCheck, check_dag, users_dag
 from marginal.dag.separation import implied_independences
-from marginal.rows import arrange
+from marginal.inputs import Stated, prepare
 from pcalg_bridge import FciOptions
-from pcalg_bridge.independence import CheckedTable, prepare
+from pcalg_bridge.independence import CheckedTable
 
 SEED = 2  # The tests use another.
 
@@ -84,10 +85,10 @@ def table_of(
             columns[name] = pd.Categorical(column) if is_category else column
     frame = pd.DataFrame(columns)
     frame = frame.mask(rng.random(frame.shape) < kind.gaps)
-    if kind.cluster_size == 1:
-        return prepare(frame, FciOptions(test=kind.test))
-    arranged = arrange(frame.assign(group=groups), cluster="group")
-    return prepare(arranged.frame, FciOptions(test=kind.test), None, arranged.structure)
+    stated = Stated(FciOptions(test=kind.test))
+    if kind.cluster_size > 1:
+        frame, stated = frame.assign(group=groups), replace(stated, cluster="group")
+    return prepare(frame, stated).table
 
 
 def outcomes(kind: Kind, rng: np.random.Generator) -> dict[str, bool]:

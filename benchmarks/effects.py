@@ -13,6 +13,7 @@ from markdown_table import print_table
 from simulated import simulated
 
 from marginal import Analysis, analyze
+from marginal._analysis import findings_of
 from marginal.claims import LIKELY
 from pcalg_bridge import FitError, InputError
 
@@ -49,9 +50,11 @@ def likely_effects(
     result: Analysis, truth: pd.DataFrame, effects: pd.DataFrame
 ) -> Iterator[dict[str, Any]]:
     """Those between two numbers. Errors are in standard deviations."""
-    for pair, (row, *_) in result.effects_by_pair.items():
+    for pair, (row, *_) in findings_of(result).effects_by_pair.items():
         true = effects.loc[row.cause, row.effect]
-        if LIKELY <= result.probability[pair] < 1 and not (row.has_levels or np.isnan(true)):
+        if LIKELY <= findings_of(result).probability[pair] < 1 and not (
+            row.has_levels or np.isnan(true)
+        ):
             yield {
                 "true": truth.loc[row.cause, row.effect],
                 "covers": row.size_low <= true <= row.size_high,

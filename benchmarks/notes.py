@@ -19,10 +19,11 @@ from markdown_table import print_table
 from simulated import simulated
 
 from marginal import learn_pag, read_table
+from marginal.inputs import Inputs, prepare
 from marginal.notes import diagnose
 from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.errors import with_remedies
-from pcalg_bridge.independence import CheckedTable, pick_test, prepare
+from pcalg_bridge.independence import pick_test
 from pcalg_bridge.notes import KINDS, Reach, as_note
 
 SEED = 3  # The detectors were tuned on lower seeds.
@@ -34,18 +35,18 @@ def options_for(frame: pd.DataFrame) -> FciOptions:
     return FciOptions(test=pick_test(frame)[0], max_set_size=3)
 
 
-def kinds_in(table: CheckedTable) -> set[str]:
+def kinds_in(table: Inputs) -> set[str]:
     notes = map(as_note, diagnose(table))
     return {note.kind for note in notes if note.reach is not Reach.NONE}
 
 
-def clean_tables(count: int, seed: int) -> Iterator[CheckedTable]:
+def clean_tables(count: int, seed: int) -> Iterator[Inputs]:
     for number in range(count):
         frame = simulated(CLEAN_KINDS[number % len(CLEAN_KINDS)], seed, number).table
         if number % 3 == 0:
             frame = frame.sort_values(frame.columns[number % frame.shape[1]], ignore_index=True)
         try:
-            yield prepare(frame, options_for(frame))
+            yield prepare(frame)
         except InputError:
             continue
 
@@ -65,7 +66,7 @@ def on_faulty_tables(kind: str, count: int, fitted: int, seed: int) -> dict[str,
         before = wrong_edges(world.table(), world) if number < fitted else 0
         frame = recipe(world)
         try:
-            fired[name].append(kind in kinds_in(prepare(frame, options_for(frame))))
+            fired[name].append(kind in kinds_in(prepare(frame)))
         except InputError:
             continue
         if number < fitted:
@@ -75,7 +76,7 @@ def on_faulty_tables(kind: str, count: int, fitted: int, seed: int) -> dict[str,
     return {"Faulty": ", ".join(rates), "Harm (standard error)": harm}
 
 
-def public_tables(folder: Path) -> Iterator[CheckedTable]:
+def public_tables(folder: Path) -> Iterator[Inputs]:
     """Without the columns for which each is refused."""
     for path in sorted(folder.glob("*.*")):
         if any(word in path.name for word in _NO_TABLES):
@@ -84,7 +85,7 @@ def public_tables(folder: Path) -> Iterator[CheckedTable]:
         while True:
             try:
                 frame = read_table(path, drop=dropped)
-                yield prepare(frame, options_for(frame))
+                yield prepare(frame)
                 break
             except InputError as error:
                 dropped += with_remedies({}, error.problems)["drop"]

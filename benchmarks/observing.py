@@ -4,7 +4,6 @@ import functools
 import pickle
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +15,7 @@ from simulated import REPORTING_SEED, generator, simulated
 
 from marginal._plan import Plan, plan_for
 from marginal.claims.evidence import backed_by_fci
-from marginal.learners import Fci
+from marginal.inputs import Stated, prepare
 from marginal.probability import OutOfScope
 from marginal.probability.familiarity import Trait, traits
 from marginal.probability.features import Observed
@@ -84,7 +83,7 @@ def case_of(kind: str, plan: Plan, truth: pd.DataFrame, *, backing: bool = False
         traits=traits(seen, table),
         truth=truth.loc[nodes, nodes].to_numpy(bool),
         counted=counted,
-        has_tiers=plan.knowledge is not None and bool(plan.knowledge.tiers),
+        has_tiers=plan.inputs.knowledge is not None and bool(plan.inputs.knowledge.tiers),
         has_gaps=bool(table.missing.any()),
         has_categories=not table.is_number.all(),
         backed=backed_by_fci(fci) if backing else None,
@@ -100,10 +99,12 @@ def simulated_plan(kind: str, seed: int, number: int) -> tuple[Plan, pd.DataFram
     if kind in WITH_STRUCTURE or kind in UNRELATED:
         recipe = UNRELATED.get(kind) or simulated_rows.KINDS[kind]
         rows = recipe(generator(kind, seed, number))
-        return plan_for(rows.table, resamples=resamples, **rows.arguments), rows.truth
+        return plan_for(
+            prepare(rows.table, Stated(**rows.arguments)), resamples=resamples
+        ), rows.truth
     made = simulated(kind, seed, number)
-    options = replace(Fci.default_options(made.table)[0], time_limit=_SECONDS_A_FIT, **made.options)
-    plan = plan_for(made.table, options, knowledge=made.knowledge, resamples=resamples)
+    stated = Stated(fci={"time_limit": _SECONDS_A_FIT, **made.options}, knowledge=made.knowledge)
+    plan = plan_for(prepare(made.table, stated), resamples=resamples)
     return plan, pd.DataFrame(made.truth, made.table.columns, made.table.columns)
 
 

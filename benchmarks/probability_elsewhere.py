@@ -14,6 +14,7 @@ from markdown_table import print_table
 from real_tables import COLUMNS, TABLES
 
 from marginal import Analysis, analyze, read_table
+from marginal._analysis import findings_of
 from marginal.claims import LIKELY, POSSIBLE
 from pcalg_bridge import InputError, Knowledge, read_knowledge
 
@@ -75,7 +76,7 @@ def unfamiliar(folder: Path) -> None:
     paths = [path for path in folder.glob("*.*") if not {"truth", "cov"} & {*path.name.split(".")}]
     warned = withheld = 0
     for path in sorted(paths):
-        answers = as_advised(path).answers
+        answers = findings_of(as_advised(path)).answers
         assert answers is not None
         notes = [note for note in answers.notes if note.kind == "unfamiliar table"]
         print(path.name, answers.withheld or "", *notes, flush=True)

@@ -32,6 +32,7 @@ from observing import Case, cached, case_of
 from marginal import relations
 from marginal._plan import Plan, plan_for
 from marginal.claims import LIKELY, POSSIBLE
+from marginal.inputs import prepare
 from marginal.probability import OutOfScope
 from marginal.probability.model import shipped_model
 from pcalg_bridge import FitError, InputError
@@ -82,7 +83,7 @@ def tasks(networks: Path, data: Path) -> Iterator[Task]:
 def accepted_plan(table: pd.DataFrame) -> Plan:
     """The plan, once the columns that a refusal names are dropped."""
     try:
-        return plan_for(table, resamples=_RESAMPLES)
+        return plan_for(prepare(table), resamples=_RESAMPLES)
     except InputError as error:
         unfit = {column for problem in error.problems for column in problem.columns}
         if not unfit:

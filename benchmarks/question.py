@@ -11,6 +11,7 @@ from markdown_table import print_table
 from scipy.special import expit, ndtr
 
 from marginal import analyze
+from marginal._analysis import findings_of
 from marginal.effects import EARLIER, LEARNED, NO_ADJUSTMENT
 from pcalg_bridge import InputError, Knowledge
 
@@ -96,7 +97,9 @@ def coverage(name: str, number: int) -> dict[str, str]:
         assert estimates is not None
         covers = (estimates["size_low"] <= effect) & (effect <= estimates["size_high"])
         covered.append(dict(zip(estimates["adjustment"], covers, strict=True), first=covers[0]))
-        asked_for_tiers.append(any(note.kind == "needs tiers" for note in result.notes))
+        asked_for_tiers.append(
+            any(note.kind == "needs tiers" for note in findings_of(result).notes)
+        )
     shares = pd.DataFrame(covered).mean()
     return {
         "Cohorts": name,

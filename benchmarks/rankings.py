@@ -27,6 +27,7 @@ from scoring import (
 from threadpoolctl import threadpool_limits
 
 import marginal
+from marginal._analysis import findings_of
 from marginal.resampling import Scheme
 from marginal.scores import evaluate
 from pcalg_bridge import FciOptions
@@ -76,7 +77,9 @@ def sachs(table: str, graph: str) -> None:
             options = FciOptions.paper(test=test)
             result = marginal.analyze(frame, options, learner=learner, truth=graph, n_jobs=1)
             assert result.auc is not None
-            rows[f"{name}, {test}"] = result.auc.loc[f"{result.main.settings.ranked_by}_signed"]
+            rows[f"{name}, {test}"] = result.auc.loc[
+                f"{findings_of(result).main.settings.ranked_by}_signed"
+            ]
             if test == "fisher-z":
                 baseline = result.auc.loc["abs_correlation"]
     found = pd.DataFrame(rows | {"absolute correlation": baseline}).T

@@ -13,7 +13,9 @@ from scipy import stats
 from simulated_rows import clustered_noise
 
 import marginal
+from marginal._analysis import findings_of
 from marginal._plan import Plan, plan_for
+from marginal.inputs import Stated, prepare
 from marginal.learners import Checks
 from marginal.resampling import Design, Draw
 from marginal.resampling.fits import job_for, run_job
@@ -120,6 +122,10 @@ def clustered_table(case: Case, rng: np.random.Generator, slope: float) -> pd.Da
     return pd.DataFrame(case.recipe(rng, groups, slope) | {"site": groups})
 
 
+def _plan(table: pd.DataFrame, **stated: Any) -> Plan:
+    return plan_for(prepare(table, Stated(**stated)))
+
+
 def joined(design: Design, draw: Draw) -> pd.DataFrame:
     """Which pairs one fit joins; NaN for those that it lacks."""
     fit = run_job(job_for(design.table, draw), design.learner, Checks()).fit
@@ -164,9 +170,9 @@ def measure_clusters(tables: int, seed: int) -> None:
         rng, found = np.random.default_rng([seed, number]), []
         for _ in range(tables):
             table, linked = clustered_table(case, rng, 0), clustered_table(case, rng, SLOPE)
-            fits = fits_of(plan_for(table, cluster="site"), rng)
-            fits["As plain rows"] = _full_graph(plan_for(table.drop(columns="site")))
-            fits["Power"] = _full_graph(plan_for(linked, cluster="site"))
+            fits = fits_of(_plan(table, cluster="site"), rng)
+            fits["As plain rows"] = _full_graph(_plan(table.drop(columns="site")))
+            fits["Power"] = _full_graph(_plan(linked, cluster="site"))
             found.append({name: each.loc["x", "y"] for name, each in fits.items()})
             found[-1]["Regression's power"] = jackknife_finds(linked)
         shape = f"{case.clusters} x {case.size}" + ", unequal" * case.unequal
@@ -206,14 +212,14 @@ def measure_time(tables: int, seed: int, analysed: int) -> None:
             case = make(rng, linked=False, features=features)
             arguments = case.arguments | {"knowledge": None}
             try:
-                plan = plan_for(case.table, **arguments)
+                plan = _plan(case.table, **arguments)
             except InputError:
                 continue
             fits = fits_of(plan, rng, kept=0.75)
             shares = {fit: each.where(case.findings).stack().mean() for fit, each in fits.items()}
-            plain = _full_graph(plan_for(case.table.filter(regex="^(v|fixed)")))
+            plain = _full_graph(_plan(case.table.filter(regex="^(v|fixed)")))
             shares["As plain rows"] = plain.where(case.findings).stack().mean()
-            shares["Something taken out"] = plan.rows.structure.takes_out
+            shares["Something taken out"] = plan.inputs.rows.structure.takes_out
             if count < analysed:
                 shares["Tables with a likely cause"] = has_likely_cause(case, arguments)
             found.append(shares)
@@ -223,9 +229,8 @@ def measure_time(tables: int, seed: int, analysed: int) -> None:
 
 def has_likely_cause(case: simulated_rows.SimulatedRows, arguments: dict[str, Any]) -> bool:
     result = marginal.analyze(case.table, **arguments, resamples=50, n_jobs=1, progress=False)
-    assert result.answers is not None
     nodes = list(result.pag.nodes)
-    probability = pd.DataFrame(result.answers.probability, nodes, nodes)
+    probability = pd.DataFrame(findings_of(result).probability, nodes, nodes)
     return bool((probability.where(case.findings) >= marginal.claims.LIKELY).any(axis=None))
 
 
@@ -243,7 +248,9 @@ def measure_cost(tables: int, seed: int) -> None:
         for _ in range(1 + tables):
             case = make(rng, linked=True)  # type: ignore[operator]
             arguments = case.arguments | {"knowledge": None}
-            plain = plan_for(case.table, **arguments).rows.frame.sample(frac=1, random_state=0)
+            plain = prepare(case.table, Stated(**arguments)).rows.frame.sample(
+                frac=1, random_state=0
+            )
             found.append((seconds(case.table, **arguments), seconds(plain)))
         ours, peers = np.transpose(found[1:])  # The first pays for starting R and Numba.
         ratios = {"In all": ours.sum() / peers.sum(), "At worst": (ours / peers).max()}

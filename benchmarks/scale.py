@@ -12,12 +12,12 @@ from commands import Cost, cost_of, cost_of_analyze
 from markdown_table import print_table
 
 from marginal import learn_pag
-from marginal.learners import Checks, Fci, Question
-from marginal.resampling import Design, Draw, Scheme, Workers, check_sizes, plan_by_name, schemes
+from marginal.inputs import Stated, prepare
+from marginal.learners import Checks, Fci
+from marginal.resampling import Draw, Scheme, Workers, check_sizes, plan_by_name, schemes
 from marginal.resampling.batches import run_fits
 from marginal.resampling.fits import job_for, run_job
 from pcalg_bridge import FciOptions, simulate
-from pcalg_bridge.independence import prepare
 
 
 def _resamples(nodes: tuple[str, ...], each: int) -> list[Draw]:
@@ -30,7 +30,7 @@ def slowest_fit(table: pd.DataFrame) -> float:
     """Times each resample of an analysis."""
     options = FciOptions.paper()
     learn_pag(table.iloc[:, :5], options)
-    checked, slowest = prepare(table, options), 0.0
+    checked, slowest = prepare(table, Stated(options)).table, 0.0
     for draw in _resamples(checked.nodes, 100):
         job, started = job_for(checked, draw), time.perf_counter()
         run_job(job, Fci(options, "extended"), Checks())
@@ -89,7 +89,7 @@ def beside_release(data: Path, checkout: Path) -> None:
 
 def _seconds_of_fits(table: pd.DataFrame, resamples: int, jobs: int) -> float:
     """Of an analysis's resamples, in a process that has already started R and Numba."""
-    design = Design.checked(Question(table, FciOptions.paper()), resamples=resamples)
+    design = prepare(table).design(resamples=resamples)
     requests = design.requests(design.draws("marginal", "bootstrap")[1:])
     started = time.perf_counter()
     run_fits(requests, Workers(jobs, None, False), {})

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from marginal.learners import Question, learner_for
+from marginal.inputs import Stated, prepare
 from marginal.resampling import Design, Draw, Scheme, Workers, plan_by_name, run_fits
 from marginal.scores.tallies import Tally, tally
 from marginal.study import Study, trial
@@ -37,8 +37,7 @@ def design_for(
     table: pd.DataFrame, learner: str | None, resamples: int | None, seed: int, n: int | None = None
 ) -> Design:
     """What `analyze` would do by default."""
-    options = learner_for(learner).default_options(table)[0]
-    return Design.checked(Question(table, options, learner, n=n), None, resamples, seed)
+    return prepare(table, Stated(learner=learner, n=n)).design(resamples=resamples, seed=seed)
 
 
 def draws_of(design: Design, scheme: Scheme, count: int) -> list[Draw]:

@@ -1,36 +1,28 @@
 """The main job: from a table to its runs, and from those to probabilities and effects."""
 
 import datetime
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import PAG, FciOptions, FitError, InputError, Knowledge
+from pcalg_bridge import PAG, FciOptions, Knowledge
 from pcalg_bridge.files import PathLike
-from pcalg_bridge.graphs import truth_for
-from pcalg_bridge.independence import as_frame
-from pcalg_bridge.options import check_between, check_count
 
 from ._analysis import Analysis
-from ._asking import Asked
-from ._plan import fits_of, plan_for
+from ._fitting import fit_all, verification
+from ._plan import Plan, fits_of, plan_for
 from .claims import answers_for
-from .learners import Checks
+from .dag import DagCheck, check_dag
+from .inputs import Stated, prepare
+from .notes import diagnose
 from .resampling import (
     Done,
-    Request,
     Workers,
-    check_most_succeeded,
-    choose,
     learner_notes,
-    run_groups,
 )
-from .results import Checkpoints, discard
-from .rows import advising
-from .tables import NOTES, SOURCE
+from .results import Findings
 
 
 def analyze(
@@ -38,6 +30,8 @@ def analyze(
     options: FciOptions | None = None,
     *,
     knowledge: Knowledge | None = None,
+    tiers: Sequence[Sequence[str]] | None = None,
+    randomized: Sequence[str] | None = None,
     outcome: str | None = None,
     exposure: str | None = None,
     dag: Any = None,
@@ -60,6 +54,7 @@ def analyze(
     scheduler: str | None = None,
     progress: bool | None = None,
     checkpoints: PathLike | None = None,
+    **fci: Any,
 ) -> Analysis:
     """Find which columns are likely causes of which, how sure that is, which way and how much.
 
@@ -70,11 +65,13 @@ def analyze(
     ----------
     data
         A DataFrame or array with a row per observation or, with `n`, a correlation matrix.
-    options
-        By default ``FciOptions.paper()``, with the test that suits the columns. Plain
-        ``FciOptions(alpha=...)`` is stock pcalg, which is another variant.
-    knowledge
-        A time order, and pairs that are known. It holds in every resample.
+    options, **fci
+        FCI runs as in the paper, with the test that suits the columns. Any field of `FciOptions`
+        is a keyword, such as ``alpha=0.01``, ``variant="cfci"`` or ``test="spearman"``, and
+        changes only that. A whole `options` is taken as it is, and excludes those keywords.
+    knowledge, tiers, randomized
+        What you already know, which holds in every resample: a `Knowledge`, or its two commonest
+        parts. `tiers` has groups of columns, earliest first.
     outcome
         A column whose causes are to come first.
     exposure
@@ -138,92 +135,69 @@ def analyze(
     >>> result.ranking.loc[0, ["cause", "effect"]].tolist()
     ['X5', 'X6']
     """
-    frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    named = [str(name) for name in (outcome, exposure) if name is not None]
-    plan = plan_for(
-        frame,
+    stated = Stated(
         options,
+        fci,
         knowledge=knowledge,
+        tiers=tiers,
+        randomized=randomized,
         cluster=cluster,
         time=time,
         lags=lags,
-        asked=named,
+        n=n,
+        outcome=outcome,
+        exposure=exposure,
+        dag=dag,
+        truth=truth,
         learner=learner,
         engine=engine,
         rule=rule,
-        n=n,
+    )
+    workers = Workers(n_jobs, scheduler, progress)
+    plan = plan_for(
+        prepare(data, stated),
         marginal_sizes=marginal_sizes,
         resamples=resamples,
         seed=seed,
         keep_order=keep_order,
         plain_bootstrap=plain_bootstrap,
     )
-    design, knowledge, nodes = plan.design, plan.knowledge, plan.design.table.nodes
-    asked = Asked.checked(plan, outcome, exposure, dag)
-    if truth is not None:
-        plan.rows.check_truth(truth)
-    ancestry, covers, truth_notes = (None, None, []) if truth is None else truth_for(truth, nodes)
+    done, versions = fit_all(plan, workers, verify, verify_time_limit, checkpoints)
+    return Analysis(_findings(plan, done, versions))
 
-    groups = plan.requests("marginal", "bootstrap")
-    groups["reordered"] = design.requests(design.other_orders())
-    groups["unaided"] = plan.unaided()
-    groups["second"] = groups.pop("second")  # Checkpoints number its fits last.
-    requests = [*groups["main"], *groups["reordered"], *groups["unaided"]]
-    checks = _checks(groups["main"], verify, verify_time_limit, design.seed)
-    if checkpoints is None:
-        done, versions = run_groups(groups, workers, checks)
-    else:
-        # The second learner's fits follow from the others', so they describe nothing.
-        run = design.description(requests, knowledge) | {"verify": [verify, verify_time_limit]}
-        with Checkpoints(checkpoints, [*requests, *groups["second"]], run) as store:
-            done, versions = run_groups(groups, workers, checks, store)
 
-    try:
-        with advising(frame, knowledge, named, cluster=cluster, time=time):
-            check_most_succeeded(groups["main"], fits_of(done["main"]))
-    except (InputError, FitError):
-        if checkpoints is not None:
-            discard(checkpoints)  # The remedy makes another run, so this one cannot resume.
-        raise
-
-    full = done["main"][0]
-    runs, dag_check = plan.runs(done, asked.outcome), asked.check_dag(design)
-    notes = [*plan.notes, *design.notes(knowledge, named), *asked.notes]
+def _findings(plan: Plan, done: dict[str, list[Done]], versions: dict[str, str]) -> Findings:
+    inputs, full = plan.inputs, done["main"][0]
+    runs, dag_check = plan.runs(done), _checked_dag(plan)
+    notes = [*inputs.notes, *plan.design.notes(), *diagnose(inputs)]
     notes += learner_notes([*done["main"], *done["reordered"]])
-    return Analysis(
+    return Findings(
         fits=runs.main.fits,
-        rows=design.table.rows,
+        rows=inputs.table.rows,
         settings=runs.main.settings.to_dict(),
         versions=versions,
-        verification=_verification(done["main"]),
-        data_notes=(*frame.attrs.get(NOTES, ()), *notes, *truth_notes),
-        abs_correlation=np.round(design.table.association(), 10),
-        truth=ancestry,
-        knowledge=knowledge,
+        verification=verification(done["main"]),
+        data_notes=tuple(notes),
+        abs_correlation=np.round(inputs.table.association(), 10),
+        truth=inputs.truth.ancestry,
+        truth_covers=inputs.truth.covers,
+        knowledge=inputs.knowledge,
         evidence=full.evidence,
+        confirmed=full.confirmed,
         reordered=fits_of(done["reordered"]),
         unaided=fits_of(done["unaided"]),
-        source=frame.attrs.get(SOURCE),
+        source=inputs.source,
         date=datetime.date.today().isoformat(),
-        confirmed=full.confirmed,
-        truth_covers=None if covers is None or covers.all() else covers,
         second=runs.second,
-        answers=answers_for(design.table, runs, asked.exposure, asked.advice(dag_check)),
+        answers=answers_for(inputs, runs, dag_check),
         checked_dag=dag_check,
     )
 
 
-def _verification(done: Iterable[Done]) -> dict[str, int]:
-    """A fit that serves several equal requests counts once."""
-    verdicts = [fit.verified for fit in set(fits_of(done))]
-    return {"compared": verdicts.count(True), "timed_out": verdicts.count(False)}
-
-
-def _checks(main: list[Request], verify: int, seconds: float, seed: int) -> dict[Request, Checks]:
-    check_between("verify_time_limit", seconds, 0, math.inf)
-    if check_count("verify", verify):
-        main[0].learner.check_verifiable()
-    distinct = list(dict.fromkeys(main))
-    checks = {distinct[k]: Checks(seconds) for k in choose(verify, len(distinct), seed)}
-    checks[main[0]] = checks.get(main[0], Checks())._replace(explain=True)
-    return checks
+def _checked_dag(plan: Plan) -> DagCheck | None:
+    dag, design = plan.inputs.question.dag, plan.design
+    if dag is None:
+        return None
+    known = design.learner.constraints
+    ruled_out = None if known is None else known.ruled_out
+    return check_dag(design.table, dag, design.draws("bootstrap"), ruled_out)

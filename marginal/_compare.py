@@ -1,22 +1,22 @@
 """Several variants, significance levels and learners on the same resamples of one table."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import PAG, FciOptions, Knowledge
-from pcalg_bridge.independence import as_frame
+from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
+from pcalg_bridge.independence import pick_test
 from pcalg_bridge.options import distinct
 from pcalg_bridge.session import version_notes
 
-from .learners import Fci, Question, learner_for
-from .resampling import Design, Workers, check_most_succeeded, learner_notes, run_groups
-from .rows import advising, arrange
+from .inputs import Inputs, Stated, prepare
+from .learners import learner_for
+from .notes import diagnose
+from .resampling import Workers, check_most_succeeded, learner_notes, run_groups
 from .scores import Run, comparison_scores, comparison_table
-from .tables import NOTES
 
 
 class Comparison(pd.DataFrame):
@@ -35,6 +35,8 @@ def compare(
     alphas: Iterable[float] = (0.01, 0.05),
     learners: Iterable[Callable[[pd.DataFrame], PAG] | str] = (),
     knowledge: Knowledge | None = None,
+    tiers: Sequence[Sequence[str]] | None = None,
+    randomized: Sequence[str] | None = None,
     cluster: str | None = None,
     time: str | None = None,
     lags: int | None = None,
@@ -48,6 +50,7 @@ def compare(
     n_jobs: int = -1,
     scheduler: str | None = None,
     progress: bool | None = None,
+    **fci: Any,
 ) -> Comparison:
     """Measure the marginal consistency of several settings on the same resamples.
 
@@ -59,7 +62,7 @@ def compare(
         Other learners to run, as `analyze` names them.
     data, options, knowledge, marginal_sizes, resamples, seed, keep_order, rule, engine, n
         As in `analyze`.
-    cluster, time, lags, n_jobs, scheduler, progress
+    tiers, randomized, cluster, time, lags, n_jobs, scheduler, progress, **fci
         As in `analyze`.
 
     Returns
@@ -78,23 +81,36 @@ def compare(
     >>> rows.loc[0, ["variant", "edges", "ancestral_claims"]].to_dict()
     {'variant': 'mfci', 'edges': 5, 'ancestral_claims': 3}
     """
-    frame, workers = as_frame(data), Workers(n_jobs, scheduler, progress)
-    resampling = (marginal_sizes, resamples, seed, keep_order)
-    with advising(frame, knowledge, cluster=cluster, time=time):
-        rows = arrange(frame, knowledge, cluster=cluster, time=time, lags=lags, n=n)
-        knowledge, dependent = rows.knowledge, not rows.structure.independent
-        options, notes = Fci.checked_options(rows.variables, options, dependent)
-        question = Question(rows.frame, options, None, engine, rule, knowledge, n, rows.structure)
-        fci = Design.checked(question, *resampling)
+    for name in {"variant", "alpha"} & set(fci):
+        raise InputError(f"compare takes several, as {name}s=[{fci[name]!r}], in place of {name}")
+    stated = Stated(
+        options,
+        fci,
+        knowledge=knowledge,
+        tiers=tiers,
+        randomized=randomized,
+        cluster=cluster,
+        time=time,
+        lags=lags,
+        n=n,
+        engine=engine,
+        rule=rule,
+    )
+    workers, inputs = Workers(n_jobs, scheduler, progress), prepare(data, stated)
+    resampling = {
+        "marginal_sizes": marginal_sizes,
+        "resamples": resamples,
+        "seed": seed,
+        "keep_order": keep_order,
+    }
+    base, knowledge = inputs.design(**resampling), inputs.knowledge
     designs = [
-        fci.with_learner(options=replace(options, variant=variant, alpha=alpha))
+        base.with_learner(options=replace(base.learner.options, variant=variant, alpha=alpha))
         for variant in distinct("variants", variants)
         for alpha in distinct("alphas", alphas)
     ]
     for choice in distinct("learners", learners) if learners else ():
-        own = learner_for(choice).options_beside_fci(rows.frame, options)
-        beside = question._replace(options=own, learner=choice, engine=None)
-        designs.append(Design.checked(beside, *resampling))
+        designs.append(prepare(data, _beside_fci(inputs, choice)).design(**resampling))
     groups = {design: design.requests(design.draws("marginal")) for design in designs}
     done, versions = run_groups(groups, workers, {})
 
@@ -103,10 +119,19 @@ def compare(
         fits = tuple(each.fit for each in done[design])
         check_most_succeeded(groups[design], fits)
         compared.append((design.learner.label(), Run(fits, design.settings(), knowledge)))
-    notes += fci.notes(knowledge) + version_notes(versions)
+    notes = [*inputs.notes, *base.notes(), *diagnose(inputs), *version_notes(versions)]
     notes += learner_notes(each for group in done.values() for each in group)
     notes += dict.fromkeys(note for design in designs for note in design.learner.comparison_caveats)
     table = Comparison(comparison_table(compared))
-    table.scores = comparison_scores(compared, np.round(fci.table.association(), 10))
-    table.notes = (*frame.attrs.get(NOTES, ()), *rows.notes, *notes)
+    table.scores = comparison_scores(compared, np.round(inputs.table.association(), 10))
+    table.notes = tuple(notes)
     return table
+
+
+def _beside_fci(inputs: Inputs, learner: Any) -> Stated:
+    """Where the columns call for G-squared, FCI keeps it, and a score takes indicators."""
+    options = inputs.learner.options
+    calls_for_counts = options.test == pick_test(inputs.rows.variables)[0] == "g-squared"
+    if calls_for_counts and learner_for(learner).needs_correlations:
+        options = replace(options, test="mixed")
+    return replace(inputs.stated, options=options, fci={}, learner=learner, engine=None)

@@ -10,18 +10,18 @@ from pcalg_bridge import PAG, InputError
 from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out, short_labels
 from pcalg_bridge.options import check_choice
 
+from ._analysis import Analysis, findings_of
 from .ancestry import ANCESTRAL, NON_ANCESTRAL
 from .output import charts
-from .results import Findings
 from .scores import BASELINE, HEADLINE, ROWS
 from .views import vocabulary as words
 
 __all__ = ["plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
 
 
-def plot_pag(pag: PAG) -> Figure:
-    """The graph, with circles, arrowheads and tails."""
-    drawing = lay_out(pag)
+def plot_pag(pag: PAG | Analysis) -> Figure:
+    """A graph, or the full graph of an analysis, with circles, arrowheads and tails."""
+    drawing = lay_out(pag if isinstance(pag, PAG) else findings_of(pag).pag)
     width, height = drawing.size / 90
     figure = charts.Figure(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1))
@@ -45,19 +45,20 @@ def plot_pag(pag: PAG) -> Figure:
     return figure
 
 
-def plot_scores(result: Findings, score: str = "score") -> Figure:
+def plot_scores(result: Analysis, score: str = "score") -> Figure:
     """A heat map of one score of ``result.ranking``, with causes as rows.
 
     Pairs that no fit held, or that knowledge settles, are grey.
     """
-    score = f"{result.main.settings.ranked_by}_signed" if score == "score" else score
-    check_choice("score", score, result.scores)
-    matrix = result.scores[score].copy()
+    found = findings_of(result)
+    score = f"{found.main.settings.ranked_by}_signed" if score == "score" else score
+    check_choice("score", score, found.scores)
+    matrix = found.scores[score].copy()
     np.fill_diagonal(matrix, np.nan)
     if score != BASELINE:
-        matrix[result.main.settled != 0] = np.nan
+        matrix[found.main.settled != 0] = np.nan
     count = len(matrix)
-    names = short_labels(result.pag.nodes, 15)
+    names = short_labels(found.pag.nodes, 15)
     side = min(11.0, 3.2 + 0.14 * count) + 0.06 * max(map(len, names))
     figure = charts.new_figure(side + 1.1, side)
     axes = figure.subplots()
@@ -72,9 +73,9 @@ def plot_scores(result: Findings, score: str = "score") -> Figure:
     return figure
 
 
-def plot_consistency(result: Findings) -> Figure:
+def plot_consistency(result: Analysis) -> Figure:
     """What the full graph says of the claims that the marginals make."""
-    table = result.main.consistency
+    table = findings_of(result).main.consistency
     figure = charts.new_figure(6.5 + 2 * len(table), 3.3)
     sizes, verdicts = [f"{size} variables" for size in table["size"]], (ANCESTRAL, NON_ANCESTRAL)
     for axes, row, verdict in zip(figure.subplots(1, 2), ROWS, verdicts, strict=True):
@@ -85,11 +86,12 @@ def plot_consistency(result: Findings) -> Figure:
     return figure
 
 
-def plot_roc(result: Findings) -> Figure:
+def plot_roc(result: Analysis) -> Figure:
     """ROC curves of the probability, of the main rankings and of the |correlation| baseline."""
-    if result.accuracy is None:
+    found = findings_of(result)
+    if found.accuracy is None:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")
-    accuracy, curves = result.accuracy.table, result.accuracy.curves
+    accuracy, curves = found.accuracy.table, found.accuracy.curves
     figure = charts.new_figure(5.6, 5.2)
     axes = figure.subplots()
     colours = ["#D55E00", *charts.COLOURS, "black"]

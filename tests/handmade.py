@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from marginal import Analysis, Fit, Relations, relations
+from marginal._analysis import findings_of
+from marginal.results import Findings
 from pcalg_bridge import PAG, FciOptions
 from pcalg_bridge.graphs import constrain
 from pcalg_bridge.options import describe_options
@@ -38,7 +40,11 @@ def analysis(*fits, settings=(), **fields):
         "abs_correlation": np.eye(count),
         "truth": None,
     }
-    return Analysis(fits=fits, **defaults | fields)
+    return Analysis(Findings(fits=fits, **defaults | fields))
+
+
+def changed(result, **fields):
+    return Analysis(replace(findings_of(result), **fields))
 
 
 def prose(text):

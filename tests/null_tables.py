@@ -13,7 +13,7 @@ from scipy import special
 
 from marginal.engine import run_score_search
 from pcalg_bridge import FciOptions, InputError
-from pcalg_bridge.independence import Correlations, prepare
+from pcalg_bridge.independence import Correlations, checked_table
 from pcalg_bridge.session import p_value
 
 ALPHA = 0.05
@@ -134,7 +134,7 @@ def checked_tables(case, count, seed):
     while count:
         frame = pd.DataFrame(dict(zip("xyz", case.recipe(rng, case.rows), strict=False)))
         try:
-            table = prepare(frame, options)
+            table = checked_table(frame, options)
         except InputError:
             continue
         count -= 1

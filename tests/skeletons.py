@@ -13,7 +13,7 @@ from marginal.engine.kernels.budget import new_budget
 from marginal.engine.search import search
 from pcalg_bridge import FciOptions, session
 from pcalg_bridge.graphs import Constraints, Knowledge, constrain, default_names
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 from pcalg_bridge.options import PDSEP_COLLIDERS, TIES, VARIANTS
 
 
@@ -89,7 +89,7 @@ def random_case(rng, smallest=4, largest=12, most_neighbours=6):
 
 def case_of_search(correlation, rows, options):
     """What the compiled search leaves to be oriented."""
-    graph, _ = search(prepare(correlation, options, rows).full, options, None, new_budget())
+    graph, _ = search(checked_table(correlation, options, rows).full, options, None, new_budget())
     ambiguous = members(graph.ambiguous)[:, [0, 2, 1]]
     return Case(graph.adjacent, members(graph.sepsets), ambiguous, options)
 

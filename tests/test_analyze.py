@@ -13,6 +13,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import marginal
 from marginal import EngineMismatch, analyze, compare, learn_pag
+from marginal._analysis import findings_of
 from marginal.engine import fast, search
 from marginal.resampling.draws import Scheme, plan, plan_by_name
 from marginal.scores.accuracy import evaluate
@@ -252,7 +253,7 @@ def test_refuses_bad_settings(settings, cause):
     ],
 )
 def test_says_when_data_look_unfit(change, note):
-    assert not analyze(noise(300), resamples=1, n_jobs=1).data_notes
+    assert not findings_of(analyze(noise(300), resamples=1, n_jobs=1)).data_notes
     assert note in " ".join(analyze(change(noise(300)), resamples=1, n_jobs=1).notes)
 
 
@@ -278,7 +279,9 @@ def test_sachs_truth_has_46_ancestral_pairs():
 
 
 def test_sorting_by_a_column_is_not_taken_for_a_time_series(simulated):
-    assert not analyze(simulated[0].sort_values("X1"), resamples=1, n_jobs=1).data_notes
+    assert not findings_of(
+        analyze(simulated[0].sort_values("X1"), resamples=1, n_jobs=1)
+    ).data_notes
 
 
 def test_a_learners_undirected_edges_are_undecided():

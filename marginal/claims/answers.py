@@ -12,10 +12,10 @@ from pcalg_bridge.independence import CheckedTable
 from pcalg_bridge.notes import Note
 
 from ..ancestry import ANCESTRAL
+from ..dag import DagCheck
 from ..effects import (
     FEW_DRAWS,
     MANY_DRAWS,
-    DagAdvice,
     Effect,
     Estimates,
     RegressionsByCause,
@@ -29,9 +29,9 @@ from ..effects import (
     without_code_order,
     without_size,
 )
+from ..inputs import Inputs
 from ..probability import Learned, Runs, learned_probability
 from ..scores import Run, is_claim, lags_of, read_only
-from ..tables import CODE_ORDER
 from .evidence import MOSTLY
 from .verdicts import LEANING, OPEN
 
@@ -72,17 +72,16 @@ class Answers:
         read_only(self.probability)
 
 
-def answers_for(
-    table: CheckedTable, runs: Runs, exposure: str | None = None, dag: DagAdvice | None = None
-) -> Answers:
-    """`exposure` is a variable whose effect on the run's outcome is asked for."""
+def answers_for(inputs: Inputs, runs: Runs, check: DagCheck | None) -> Answers:
+    """`check` is that of the user's DAG, if there is one."""
+    table, exposure = inputs.table, inputs.question.exposure
     main, learned = runs.main, _learned(table, runs)
     probability = np.where(is_claim(main), learned.probability, np.nan)
     effects: list[Effect] = []
     notes, estimates = list(learned.notes), None
 
     if len(table.missing):  # A covariance matrix has no rows.
-        frame = without_code_order(table.frame, table.frame.attrs.get(CODE_ORDER, {}))
+        frame = without_code_order(table.frame, inputs.code_order)
         draws, seed = FEW_DRAWS if exposure is None else MANY_DRAWS, main.settings.seed
         by_cause = RegressionsByCause(frame, table.structure, lags_of(main), draws, seed)
         effects += _learned_effects(table, by_cause, runs, probability)
@@ -94,7 +93,7 @@ def answers_for(
             effects += _trial_effects(trial, pairs, main, probability)
             notes += imbalance_notes(trial) + loss_notes(trial, pairs)
         if exposure is not None:
-            estimates, more_notes = _estimates(by_cause, trial, runs, exposure, dag)
+            estimates, more_notes = _estimates(by_cause, trial, runs, exposure, check)
             asked = (estimates.exposure, estimates.outcome)  # One pair has one size.
             effects = [row for row in effects if (row.cause, row.effect) != asked]
             effects += estimates.reported.effects
@@ -182,7 +181,7 @@ def _estimates(
     trial: Trial | None,
     runs: Runs,
     exposure: str,
-    dag: DagAdvice | None,
+    dag: DagCheck | None,
 ) -> tuple[Estimates, list[Note]]:
     nodes = runs.main.nodes
     x, y = nodes.index(exposure), nodes.index(str(runs.main.settings.outcome))

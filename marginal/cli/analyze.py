@@ -11,7 +11,7 @@ from ..learners import NAMED, learner_for
 from ..output import check_folder
 from ..results import OtherRun, discard
 from . import flags
-from .inputs import inputs_of, rows_of, truth_of
+from .inputs import table_of, truth_of
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -38,23 +38,19 @@ def add_flags(parser: flags.Parser) -> None:
 def run(arguments: Namespace) -> None:
     """Find a table's likely causes and their sizes, and write a report. A stopped run resumes."""
     check_folder(arguments.out, FILES, arguments.overwrite)
-    settings = flags.given(analyze, arguments) | rows_of(arguments) | {"truth": truth_of(arguments)}
+    settings = flags.given(analyze, arguments) | {"truth": truth_of(arguments)}
     if "dag" in settings:
         settings["dag"] = read_dag(settings["dag"], format=arguments.truth_format)
     checkpoints = Path(arguments.out, ".resume")
-    learner = learner_for(settings.get("learner"))
-    learner.check_flags(flags.given(FciOptions, arguments))
-    asked = [settings[name] for name in ("outcome", "exposure") if name in settings]
-    with inputs_of(arguments, as_score=learner.needs_correlations, asked=asked) as inputs:
-        frame, options, n, knowledge = inputs
-        settings |= {"n": n, "knowledge": knowledge, "checkpoints": checkpoints}
+    learner_for(settings.get("learner")).check_flags(flags.given(FciOptions, arguments))
+    with table_of(arguments, checkpoints=checkpoints, **settings) as (frame, keywords):
         try:
-            result = analyze(frame, options, **settings)
+            result = analyze(frame, **keywords)
         except OtherRun:
             if not arguments.overwrite:
                 raise
             discard(checkpoints)
-            result = analyze(frame, options, **settings)
+            result = analyze(frame, **keywords)
     finish(result, arguments, checkpoints)
 
 

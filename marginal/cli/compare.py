@@ -10,7 +10,7 @@ from ..learners import NAMED
 from ..output import check_folder, to_csv, write_files
 from ..views import terminal
 from . import flags
-from .inputs import inputs_of, rows_of, warn
+from .inputs import table_of, warn
 
 _FILES = ("comparison.csv", "scores.csv")
 
@@ -33,9 +33,8 @@ def run(arguments: Namespace) -> None:
     """Compare variants, significance levels and learners on the same resamples of a table."""
     if arguments.out:
         check_folder(arguments.out, _FILES, arguments.overwrite)
-    with inputs_of(arguments) as (frame, options, n, knowledge):
-        settings = flags.given(compare, arguments) | rows_of(arguments)
-        result = compare(frame, options, n=n, knowledge=knowledge, **settings)
+    with table_of(arguments, **flags.given(compare, arguments)) as (frame, keywords):
+        result = compare(frame, **keywords)
     if arguments.out:
         tables = dict(zip(_FILES, (result, result.scores), strict=True))
         write_files(arguments.out, {name: to_csv(table) for name, table in tables.items()})

@@ -5,14 +5,13 @@ from argparse import Namespace
 from pcalg_bridge import FciOptions, read_pag
 from pcalg_bridge.comparison import check_against_pcalg
 from pcalg_bridge.graphs import PARSERS
-from pcalg_bridge.independence import prepare
 
 from ..ancestry import VERDICTS, relations
+from ..inputs import prepare
 from ..notes import diagnose
-from ..tables import NOTES
 from ..views import terminal
 from . import flags
-from .inputs import inputs_of, warn
+from .inputs import stated_by, table_of, warn
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -27,12 +26,12 @@ def add_flags(parser: flags.Parser) -> None:
 def run(arguments: Namespace) -> int:
     """Compare another implementation's PAG with pcalg's; exit 1 if they differ."""
     candidate = read_pag(arguments.graph, format=arguments.graph_format)
-    with inputs_of(arguments) as (frame, options, n, knowledge):
-        table = prepare(frame, options, n)
-    check, notes = check_against_pcalg(table, candidate, knowledge)
-    warn([*frame.attrs.get(NOTES, ()), *diagnose(table), *notes])
+    with table_of(arguments, defaults=FciOptions()) as (frame, keywords):
+        inputs = prepare(frame, stated_by(keywords))
+    check, notes = check_against_pcalg(inputs.table, candidate, inputs.knowledge)
+    warn(dict.fromkeys([*inputs.notes, *diagnose(inputs), *notes]))
     print("\n".join(map(terminal.printable, str(check).split("\n"))))
-    if not check.agrees and not options.selection_bias:
+    if not check.agrees and not inputs.learner.options.selection_bias:
         ours, theirs = (
             relations(graph, arguments.rule).to_frame().stack()
             for graph in (check.reference, check.candidate)

@@ -36,6 +36,7 @@ def add_flags(parser: flags.Parser) -> None:
     text = "the folder for the results (default: a temporary one)"
     parser.add_argument("--out", metavar="DIR", help=text)
     flags.overwrite(parser)
+    flags.running(parser, analyze)
 
 
 def run(arguments: Namespace) -> None:
@@ -48,7 +49,7 @@ def run(arguments: Namespace) -> None:
     inputs = {"table.csv": table.to_csv(index=False), "truth.csv": truth.to_csv(index=False)}
     check_folder(arguments.out, [*FILES, *inputs], arguments.overwrite)
     print(f"{_STORY}\n")
-    result = analyze(table, truth=edges, verify=3)
+    result = analyze(table, truth=edges, verify=3, **flags.given(analyze, arguments))
     write_files(arguments.out, inputs)
     finish(result, arguments)
 

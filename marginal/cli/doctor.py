@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, SetupError
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 from pcalg_bridge.options import TESTS
 from pcalg_bridge.session import describe, script_path, users_own_r_files
 
@@ -63,7 +63,7 @@ def _check_known_answer(learner: Learner) -> None:
     levels = binary.assign(X4=pd.Categorical(d * (1 + third)))  # These have a search of their own.
     for test, table in [*((test, binary) for test in TESTS), ("mixed", levels)]:
         options = replace(_PAPER, test=test)
-        checked = prepare(table, options)
+        checked = checked_table(table, options)
         if not learner.can_use(checked):
             continue
         pag = replace(learner, options=options).fit(checked.full, None, Checks()).pag

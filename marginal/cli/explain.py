@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from .._analysis import load_result
+from .._analysis import findings_of, load_result
 from ..views import Explainer
 
 
@@ -16,6 +16,6 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Say what a saved analysis found about two columns, and why."""
-    result = load_result(arguments.folder)
+    result = findings_of(load_result(arguments.folder))
     i, j = result.pair(arguments.a, arguments.b)
     print(Explainer(result).text(i, j, every_marginal=arguments.marginals))

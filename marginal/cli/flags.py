@@ -83,7 +83,7 @@ def table(parser: Parser, *, rows: bool = False) -> None:
     names: dict[str, Any] = {"nargs": "+", "metavar": "NAME"}
     design = parser.add_argument_group("the design of the study")
     tier = "columns that belong to one time, or patterns like 'w1_*'; repeat it, earliest first"
-    design.add_argument("--tier", action="append", help=tier, **names)
+    design.add_argument("--tier", dest="tiers", action="append", help=tier, **names)
     randomized = "columns that chance alone set, such as the arm of a trial"
     design.add_argument("--randomized", action="extend", help=randomized, **names)
     if rows:
@@ -113,7 +113,6 @@ def table(parser: Parser, *, rows: bool = False) -> None:
 
 def fci(parser: Parser, defaults: FciOptions, *, without: tuple[str, ...] = ()) -> None:
     shown = vars(defaults) | {"time_limit": DEFAULT_TIME_LIMIT}
-    parser.set_defaults(fci=defaults)
     fci_flags(Group(parser, "FCI", FciOptions, **shown), *(n for n in _FCI if n not in without))
 
 

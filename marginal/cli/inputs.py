@@ -2,86 +2,71 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from pcalg_bridge import FciOptions, InputError, Knowledge, read_dag, read_knowledge
+from pcalg_bridge import FciOptions, InputError, read_dag, read_knowledge
 from pcalg_bridge.errors import Problem, refusal, with_remedies
-from pcalg_bridge.independence import as_frame, pick_test, prepare
 
-from ..rows import advised, arrange
+from ..inputs import Stated, advised, prepare
 from ..tables import NOTES, SOURCE, read_covariance, read_table
 from ..views import terminal
 from .flags import DEFAULT_TIME_LIMIT, given
 
 _FOR_COVARIANCES = ("columns", "drop", "decimal", "encoding")
 _ROW_COLUMNS = ("cluster", "time")
-_ROW_FLAGS = (*_ROW_COLUMNS, "lags")
-
-
-class Inputs(NamedTuple):
-    frame: pd.DataFrame
-    options: FciOptions
-    n: int | None  # The rows behind a covariance file.
-    knowledge: Knowledge | None
+_OF_THE_DESIGN = ("tiers", "randomized", *_ROW_COLUMNS, "lags")
+_OPTIONS = {each.name for each in fields(FciOptions)}
 
 
 @contextmanager
-def inputs_of(
-    arguments: Namespace, *, as_score: bool = False, asked: Sequence[str] = ()
-) -> Iterator[Inputs]:
-    """If the table is refused, here or in the block, the error gives every cause at once.
+def table_of(arguments: Namespace, **more: Any) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
+    """The table, and the keywords that the flags of its design and of FCI give, with `more`.
 
-    `asked` names the columns that the question is about, which it will not advise dropping.
+    If the table is refused, here or in the block, the error gives every cause at once.
     """
-    reading, chosen = given(read_table, arguments), given(FciOptions, arguments)
-    options = replace(arguments.fci, **{"time_limit": DEFAULT_TIME_LIMIT} | chosen)
+    reading, path = given(read_table, arguments), arguments.table
+    keywords = {name: vars(arguments).get(name) for name in _OF_THE_DESIGN}
+    keywords = {name: value for name, value in keywords.items() if value is not None}
+    keywords |= {"time_limit": DEFAULT_TIME_LIMIT} | given(FciOptions, arguments) | more
+    if arguments.knowledge is not None:
+        keywords["knowledge"] = read_knowledge(arguments.knowledge)
     if "header" in reading and "no_header" in reading:
         raise InputError("--header and --no-header contradict each other")
     applying = {name: reading[name] for name in _FOR_COVARIANCES if name in reading}
-    covariance = read_covariance(arguments.table, **applying)
+    covariance = read_covariance(path, **applying)
     if covariance is not None:
         unfit = sorted(set(reading) - set(applying) - {"drop_missing"})
         if unfit:
             raise InputError(f"--{unfit[0].replace('_', '-')} does not apply to a covariance file")
+        if covariance.knowledge is not None and "knowledge" in keywords:
+            raise InputError(f"both --knowledge and {path} give knowledge", "Keep one of them.")
         matrix = covariance.correlations
-        matrix.attrs = {SOURCE: Path(arguments.table).name, NOTES: covariance.notes}
-        yield Inputs(matrix, options, covariance.rows, _knowledge(arguments, covariance.knowledge))
+        matrix.attrs = {SOURCE: Path(path).name, NOTES: covariance.notes}
+        yield matrix, {"n": covariance.rows, "knowledge": covariance.knowledge} | keywords
         return
-    knowledge, named, rows = _knowledge(arguments), "test" in chosen, rows_of(arguments)
-    keys = {name: rows[name] for name in _ROW_COLUMNS if name in rows}
+    reading |= {name: keywords[name] for name in _ROW_COLUMNS if name in keywords}
     try:
-        frame = read_table(arguments.table, **reading, **keys)
-        suited = options if named else _suited(frame, options, as_score, rows)
-        yield Inputs(frame, suited, None, knowledge)
+        yield read_table(path, **reading), keywords
     except InputError as error:
-        if not error.problems:
-            raise
-        problems = _Attempt(
-            path=arguments.table,
-            reading=reading | rows,
-            options=options,
-            picks_test=not named,
-            as_score=as_score,
-            knowledge=knowledge,
-            asked=asked,
-            takes_rows="cluster" in arguments,
-        ).problems()
+        problems = _every_problem(arguments, reading, keywords) if error.problems else []
         if not problems:
             raise
         raise refusal(problems) from error
 
 
-def rows_of(arguments: Namespace) -> dict[str, Any]:
-    """Those of --cluster, --time and --lags that were given."""
-    return {
-        name: vars(arguments)[name] for name in _ROW_FLAGS if vars(arguments).get(name) is not None
-    }
+def stated_by(keywords: dict[str, Any]) -> Stated:
+    """Those of a command's `keywords` that `prepare` takes."""
+    own = {each.name for each in fields(Stated)}
+    return Stated(
+        fci={name: value for name, value in keywords.items() if name in _OPTIONS},
+        **{name: value for name, value in keywords.items() if name in own},
+    )
 
 
 def truth_of(arguments: Namespace) -> Any:
@@ -97,71 +82,39 @@ def warn(notes: Iterable[str]) -> None:
         print(terminal.notes_text(notes), file=sys.stderr, flush=True)
 
 
-def _knowledge(arguments: Namespace, in_table: Knowledge | None = None) -> Knowledge | None:
-    """`in_table` is the block that a covariance file may end in."""
-    stated, source = in_table, arguments.table
-    if arguments.knowledge is not None:
-        if in_table is not None:
-            raise InputError(f"both --knowledge and {source} give knowledge", "Keep one of them.")
-        stated, source = read_knowledge(arguments.knowledge), arguments.knowledge
-    if not arguments.tier and not arguments.randomized:
-        return stated
-    stated = stated or Knowledge()
-    if arguments.tier and stated.tiers:
-        raise InputError(f"both --tier and {source} give tiers", "Keep one of them.")
-    tiers = arguments.tier or stated.tiers
-    return replace(stated, tiers=tiers, randomized=arguments.randomized or ())
+def _every_problem(
+    arguments: Namespace, reading: dict[str, Any], keywords: dict[str, Any]
+) -> list[Problem]:
+    """Apply each cause's remedy, and look again, until the table passes or no remedy is new."""
+    problems: list[Problem] = []
+    while True:
+        tried = with_remedies({}, problems)
+        found = _problems_after(problems, arguments.table, reading, keywords)
+        if "cluster" not in arguments:
+            found = list(map(_dropping_instead, found))
+        problems += [each for each in found if each not in problems]
+        if with_remedies({}, problems) == tried:
+            return problems
 
 
-def _suited(
-    frame: pd.DataFrame, options: FciOptions, as_score: bool, rows: Mapping[str, Any]
-) -> FciOptions:
-    keys = [rows[name] for name in _ROW_COLUMNS if name in rows]
-    test, notes = pick_test(frame.drop(columns=keys), as_score=as_score, dependent_rows=bool(rows))
-    frame.attrs[NOTES] += notes
-    return replace(options, test=test)
+def _problems_after(
+    settled: list[Problem], path: str, reading: dict[str, Any], keywords: dict[str, Any]
+) -> list[Problem]:
+    reading = with_remedies(reading, settled)
+    stated = stated_by(keywords | reading)
+    try:
+        frame = read_table(path, **{k: v for k, v in reading.items() if k not in _OPTIONS})
+    except InputError as error:
+        return advised(_problems_of(error), pd.DataFrame(), stated)
+    try:
+        prepare(frame, replace(stated, dag=None, truth=None))
+    except InputError as error:
+        return _problems_of(error)
+    return []
 
 
-class _Attempt(NamedTuple):
-    """What a command was asked to do with its table."""
-
-    path: str
-    reading: dict[str, Any]  # Arguments of `read_table`, and `lags`.
-    options: FciOptions
-    picks_test: bool
-    as_score: bool
-    knowledge: Knowledge | None
-    asked: Sequence[str]
-    takes_rows: bool  # Whether the command has --cluster and --time.
-
-    def problems(self) -> list[Problem]:
-        """Apply each cause's remedy, and look again, until the table passes or no remedy is new."""
-        problems: list[Problem] = []
-        while True:
-            tried = with_remedies({}, problems)
-            problems += [each for each in self._problems_after(problems) if each not in problems]
-            if with_remedies({}, problems) == tried:
-                return problems
-
-    def _problems_after(self, settled: list[Problem]) -> list[Problem]:
-        reading = with_remedies(self.reading, settled)
-        changes = {name: reading.pop(name) for name in vars(self.options) if name in reading}
-        rows = {name: reading[name] for name in _ROW_FLAGS if name in reading}
-        reading.pop("lags", None)
-        frame = pd.DataFrame()
-        try:
-            frame = read_table(self.path, **reading)
-            options = replace(self.options, **changes)
-            if self.picks_test and "test" not in changes:
-                options = _suited(frame, options, self.as_score, rows)
-            arranged = arrange(as_frame(frame), **rows)
-            prepare(arranged.frame, options, None, arranged.structure)
-        except InputError as error:
-            found = list(error.problems) or [Problem(str(error).removesuffix("."))]
-            keys = {name: rows.get(name) for name in _ROW_COLUMNS}
-            found = advised(found, frame, self.knowledge, self.asked, **keys)
-            return found if self.takes_rows else list(map(_dropping_instead, found))
-        return []
+def _problems_of(error: InputError) -> list[Problem]:
+    return list(error.problems) or [Problem(str(error).removesuffix("."))]
 
 
 def _dropping_instead(problem: Problem) -> Problem:

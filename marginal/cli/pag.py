@@ -6,21 +6,19 @@ from pathlib import Path
 from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.errors import as_flags
 from pcalg_bridge.files import write_atomically
-from pcalg_bridge.graphs import WRITERS, truth_for, writer_for
-from pcalg_bridge.independence import prepare
-from pcalg_bridge.session import constraints_for, fit_notes
+from pcalg_bridge.graphs import WRITERS, writer_for
+from pcalg_bridge.session import fit_notes
 
 from ..ancestry import Relations, known_relations, validity_notes
-from ..engine import ENGINES, choose_engine, confirm_marks, run_engine
+from ..engine import ENGINES, confirm_marks, run_engine
+from ..inputs import prepare
 from ..learners import TO_BOUND_A_FIT
 from ..notes import diagnose
 from ..output import check_folder
 from ..resampling import Progress, Workers
-from ..rows import arrange
-from ..tables import NOTES
 from ..views import terminal
 from . import flags
-from .inputs import inputs_of, rows_of, truth_of, warn
+from .inputs import stated_by, table_of, truth_of, warn
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -38,28 +36,21 @@ def add_flags(parser: flags.Parser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Learn one PAG from a table. The default is stock pcalg, where analyze's is the paper's."""
-    dag = truth_of(arguments)
+    truth = truth_of(arguments)
     if arguments.out:
         out, write = Path(arguments.out), writer_for(arguments.out, arguments.graph_format)
         check_folder(out.parent, [out.name], arguments.overwrite)
-    with inputs_of(arguments) as (frame, options, n, knowledge):
-        rows = arrange(frame, knowledge, n=n, **rows_of(arguments))
-        table = prepare(rows.frame, options, n, rows.structure)
-    if dag is not None and options.selection_bias:
+    own = {"engine": arguments.engine, "truth": truth, "defaults": FciOptions()}
+    with table_of(arguments, **own) as (frame, keywords):
+        inputs = prepare(frame, stated_by(keywords))
+    table, learner = inputs.table, inputs.learner
+    options, known, engine = learner.options, learner.constraints, learner.engine_name
+    if truth is not None and options.selection_bias:
         raise InputError("--truth scores ancestral claims, which need --no-selection-bias")
-    truth, covers, truth_notes = None, None, list[str]()
-    if dag is not None:
-        rows.check_truth(dag)
-        truth, covers, truth_notes = truth_for(dag, table.nodes)
-    knowledge = rows.knowledge
-    known, engine = constraints_for(table, knowledge), choose_engine(arguments.engine, table)
     with Progress(Workers(1, None, None), 1, "fit", 0, f"To shorten it, {TO_BOUND_A_FIT}."):
         outcome = run_engine(table.full, options, engine, known)
         confirmed = engine == "fast" and confirm_marks(outcome, options, known)
-    notes = [*frame.attrs.get(NOTES, ()), *rows.notes]
-    notes += diagnose(table, () if knowledge is None else knowledge.randomized)
-    notes += fit_notes(table, knowledge, outcome)
-    warn(notes + truth_notes)
+    warn([*inputs.notes, *diagnose(inputs), *fit_notes(table, known, outcome)])
     print(
         settings_text(options),
         _CHECKS[engine, confirmed],
@@ -70,8 +61,8 @@ def run(arguments: Namespace) -> None:
         warn(f"The PAG is not valid: {cycle}." for cycle in outcome.pag.find_cycles())
     else:
         claims = known_relations(outcome.pag, arguments.rule, known)
-        print(terminal.claims_text(claims, truth, covers), *_causes(claims), sep="\n")
-        warn(validity_notes(claims, knowledge))
+        print(terminal.claims_text(claims, *inputs.truth), *_causes(claims), sep="\n")
+        warn(validity_notes(claims, inputs.knowledge))
     if arguments.out:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, write(outcome.pag))

@@ -16,7 +16,7 @@ from .estimates import (
 )
 from .learned import adjustment_sets, learned_effects
 from .levels import without_code_order
-from .question import DagAdvice, checked_exposure, estimates_for
+from .question import estimates_for
 from .regression import FEW_DRAWS, MANY_DRAWS
 from .sizes import DISAGREEMENT, Effect, without_size
 from .trial_checks import bears_on_a_trial, imbalance_notes, loss_notes

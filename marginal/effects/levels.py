@@ -1,7 +1,7 @@
 """The levels of a category, and the reference level that the others are compared with."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -41,7 +41,9 @@ def reference_level(column: pd.Series) -> object:
     return max(levels, key=lambda level: counts.loc[level])
 
 
-def without_code_order(frame: pd.DataFrame, code_order: dict[str, Sequence[str]]) -> pd.DataFrame:
+def without_code_order(
+    frame: pd.DataFrame, code_order: Mapping[str, Sequence[str]]
+) -> pd.DataFrame:
     """`frame` with text for each category that still has the order of a labelled file's codes.
 
     Nobody chose that order for a comparison, and the same table as CSV does not have it.

@@ -10,16 +10,14 @@ column at a time, and in each of the analysis's marginals.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
-from pcalg_bridge import InputError
-from pcalg_bridge.errors import listing, quoted, with_nearest
+from pcalg_bridge.errors import listing, quoted
 from pcalg_bridge.notes import Note
 
+from ..dag import DagCheck, adjustment_set
 from ..probability import Runs
-from ..resampling import Design
 from ..scores import Run, columns_of
 from .by_cause import RegressionsByCause, Suited
 from .estimates import (
@@ -46,13 +44,6 @@ _ROWS_PER_TERM = 2  # A wide interval is better than a confounded one, so this i
 _NO_VALID_SET = "your DAG has no set of measured columns that closes every confounding path"
 
 
-class DagAdvice(NamedTuple):
-    """What the user's DAG says of the question."""
-
-    adjustment_set: Callable[[Collection[str]], Collection[str] | None]  # Among these columns.
-    stands: Callable[[Collection[str]], bool]  # Whether no violation of the DAG can undo a set.
-
-
 class _Fits:
     """Regressions of the outcome on the exposure. Columns are known by their names."""
 
@@ -61,6 +52,7 @@ class _Fits:
     ) -> None:
         self.regressions, self._always = regressions, set(always)
         self._places = {variable.name: k for k, variable in enumerate(regressions.variables)}
+        self.pair = exposure, outcome
         self.x, self.y = self._places[exposure], self._places[outcome]
 
     def given(self, names: Iterable[str]) -> Given:
@@ -84,7 +76,7 @@ def estimates_for(
     runs: Runs,
     exposure: int,
     outcome: int,
-    dag: DagAdvice | None,
+    dag: DagCheck | None,
 ) -> tuple[Estimates, list[Note]]:
     """`trial` is given if the exposure is randomised."""
     nodes, roles = runs.main.nodes, roles_of(runs, exposure, outcome)
@@ -125,40 +117,8 @@ def estimates_for(
     return estimates, notes + _tier_notes(estimates, fits, runs.main)
 
 
-def checked_exposure(exposure: object, outcome: str | None, design: Design) -> str:
-    """The variable that `exposure` stands for.
-
-    With lags it is the copy of one step before, unless knowledge puts the exposure before the
-    outcome within one time.
-    """
-    name, nodes, known = str(exposure), design.table.nodes, design.learner.constraints
-    earlier = design.table.structure.earlier
-    if not design.has_rows:
-        raise InputError("a covariance matrix has no rows, so it takes no exposure")
-    if name not in nodes:
-        raise InputError(f"the exposure is not a column: {with_nearest([name], nodes)}")
-    if outcome is None:
-        raise InputError("an exposure needs an outcome", "Name one with --outcome.")
-    if name == outcome:
-        raise InputError(f"the exposure and the outcome are both {name!r}")
-
-    def is_ruled_out(cause: str, effect: str) -> bool:
-        pair = nodes.index(cause), nodes.index(effect)
-        return known is not None and known.ruled_out[pair]
-
-    comes_first = is_ruled_out(outcome, name) and not is_ruled_out(name, outcome)
-    if earlier.get(name) and not comes_first:
-        name = earlier[name][0]
-    if is_ruled_out(name, outcome):
-        raise InputError(
-            f"your knowledge rules out {name!r} as a cause of {outcome!r}",
-            "Put the outcome in a later tier than the exposure.",
-        )
-    return name
-
-
 def _observational_ways(
-    fits: _Fits, runs: Runs, roles: Roles, suited: Suited, dag: DagAdvice | None
+    fits: _Fits, runs: Runs, roles: Roles, suited: Suited, dag: DagCheck | None
 ) -> dict[str, tuple[Effect, ...]]:
     """The rows of each way, the one to report first."""
     nodes, names = runs.main.nodes, suited.regressions.terms.names
@@ -176,7 +136,11 @@ def _observational_ways(
     if fits.regressions.rows_per_term(fits.x, fits.y, fits.given(earlier)) < _ROWS_PER_TERM:
         preferred.reverse()
     is_open = roles.unsettled or roles.found_earlier or roles.found_later or preferred[0] != EARLIER
-    if dag is not None and is_open and dag.stands(clearest(ways[USERS_DAG]).adjusted_for):
+    if (
+        dag is not None
+        and is_open
+        and dag.leaves_valid(*fits.pair, clearest(ways[USERS_DAG]).adjusted_for)
+    ):
         preferred.insert(0, USERS_DAG)
     with_a_size = [way for way in preferred if way in ways and clearest(ways[way]).clarity >= 0]
     reported = with_a_size[0] if with_a_size else EARLIER
@@ -189,7 +153,7 @@ def _randomised_ways(
     exposure: int,
     outcome: int,
     baseline: tuple[str, ...],
-    dag: DagAdvice | None,
+    dag: DagCheck | None,
 ) -> dict[str, tuple[Effect, ...]]:
     """The learned graphs give a randomised column no parents, so they add no way."""
     reported = tuple(trial.compare(exposure, outcome).effects)
@@ -205,8 +169,8 @@ def _randomised_ways(
     }
 
 
-def _by_the_dag(fits: _Fits, dag: DagAdvice, usable: Collection[str]) -> tuple[Effect, ...]:
-    names = dag.adjustment_set(usable)
+def _by_the_dag(fits: _Fits, dag: DagCheck, usable: Collection[str]) -> tuple[Effect, ...]:
+    names = adjustment_set(dag.dag, *fits.pair, usable)
     if names is None:
         return (without_size(fits.regressions, fits.x, fits.y, _NO_VALID_SET),)
     return fits.effects(names)

@@ -8,7 +8,7 @@ from typing import Any
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import quoted
 
-from .base import Checks, Fitted, Learner, Question
+from .base import Checks, Fitted, Learner, Setup
 from .boss import Boss
 from .fci import TO_BOUND_A_FIT, Fci
 from .function import UsersFunction

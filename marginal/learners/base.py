@@ -7,36 +7,30 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import (
-    INDEPENDENT,
     CheckedTable,
     Correlations,
     RowStructure,
     Sample,
-    pick_test,
 )
-from pcalg_bridge.options import check_choice, check_options
+from pcalg_bridge.options import check_choice
 
 from ..ancestry import RULES
 from ..engine import Evidence
 from .settings import Settings
 
 
-class Question(NamedTuple):
+class Setup(NamedTuple):
     """What a user asks of a learner. The fields are arguments of `analyze`."""
 
-    frame: pd.DataFrame
-    options: FciOptions
     learner: Any = None
     engine: str | None = None
     rule: str = "extended"
     knowledge: Knowledge | None = None
     n: int | None = None
-    structure: RowStructure = INDEPENDENT  # Of the rows of `frame`.
 
 
 class Checks(NamedTuple):
@@ -63,7 +57,7 @@ class Fitted(NamedTuple):
 class Learner(ABC):
     """A way from a sample to a PAG, set up for one table.
 
-    A subclass needs its `name` and the three abstract methods. The class methods that take
+    A subclass needs its `name` and the two abstract methods. The class methods that take
     `Settings` speak of a finished run, which may have been read from a file.
     """
 
@@ -75,6 +69,7 @@ class Learner(ABC):
     help: ClassVar[str] = ""  # For ``--learner``.
     takes: ClassVar[tuple[str, ...]] = ("time_limit",)  # Those of `FciOptions` that apply.
     ranked_by: ClassVar[str] = "joint"  # The resamples that order its claims.
+    takes_a_test: ClassVar[bool] = True  # Otherwise it gets the rows themselves.
     needs_correlations: ClassVar[bool] = False  # Then categories become indicator columns.
     caveats: ClassVar[tuple[str, ...]] = ()  # For the reader of any of its results.
     comparison_caveats: ClassVar[tuple[str, ...]] = ()  # For one who compares its marginals.
@@ -88,27 +83,8 @@ class Learner(ABC):
     # Setting up
 
     @classmethod
-    def checked_options(
-        cls, frame: pd.DataFrame, options: Any, dependent_rows: bool = False
-    ) -> tuple[FciOptions, list[str]]:
-        """A user's `options`, or else the default ones and the notes on them."""
-        if options is None:
-            return cls.default_options(frame, dependent_rows)
-        return check_options(options, FciOptions.paper()), []
-
-    @classmethod
-    def default_options(
-        cls, frame: pd.DataFrame, dependent_rows: bool = False
-    ) -> tuple[FciOptions, list[str]]:
-        """The paper's options, with the test that suits the columns, and a note on that."""
-        test, notes = pick_test(
-            frame, as_score=cls.needs_correlations, dependent_rows=dependent_rows
-        )
-        return FciOptions.paper(test=test), notes
-
-    @classmethod
-    def options_beside_fci(cls, frame: pd.DataFrame, options: FciOptions) -> FciOptions:
-        """Its own options, where it runs on the same table as FCI with `options`."""
+    def own_options(cls, options: FciOptions, setup: Setup, rows: RowStructure) -> FciOptions:
+        """What it keeps of `options`. It refuses here what it cannot do with any table."""
         return options
 
     @classmethod
@@ -119,9 +95,9 @@ class Learner(ABC):
             raise InputError(f"--learner {cls.name} is not FCI, and takes no {', '.join(unused)}")
 
     @classmethod
-    @abstractmethod
-    def set_up(cls, question: Question) -> tuple[CheckedTable, Self]:
-        """The table as this learner needs it, and the learner. It refuses what it cannot do."""
+    def set_up(cls, table: CheckedTable, setup: Setup, known: Constraints | None) -> Self:
+        """The learner for a table that was checked with its `own_options`."""
+        return cls(table.options, setup.rule, known)
 
     def can_use(self, table: CheckedTable) -> bool:
         """Whether it can fit the samples that the table's test makes."""

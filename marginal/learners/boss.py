@@ -1,17 +1,14 @@
 """Best order score search in place of FCI. engine/boss/ has the search itself."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
-
-import pandas as pd
 
 from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.graphs import Constraints
-from pcalg_bridge.independence import CheckedTable, Sample, pick_test, prepare
-from pcalg_bridge.session import constraints_for
+from pcalg_bridge.independence import CheckedTable, RowStructure, Sample
 
 from ..engine import confirm_marks, run_score_search
-from .base import Checks, Fitted, Learner, Question
+from .base import Checks, Fitted, Learner, Setup
 from .fci import MIXED, MIXED_REFERENCE
 from .settings import Settings
 
@@ -46,27 +43,22 @@ class Boss(Learner):
     }
 
     @classmethod
-    def options_beside_fci(cls, frame: pd.DataFrame, options: FciOptions) -> FciOptions:
-        """Where the columns call for g-squared, FCI keeps it and the score takes indicators."""
-        if options.test == "g-squared" and pick_test(frame)[0] == "g-squared":
-            return replace(options, test="mixed")
-        return options
-
-    @classmethod
-    def set_up(cls, question: Question) -> tuple[CheckedTable, Self]:
-        if question.engine not in (None, "fast"):
+    def own_options(cls, options: FciOptions, setup: Setup, rows: RowStructure) -> FciOptions:
+        if setup.engine not in (None, "fast"):
             raise InputError(
-                f"the boss learner is compiled, and cannot run on the engine {question.engine!r}"
+                f"the boss learner is compiled, and cannot run on the engine {setup.engine!r}"
             )
-        test = question.options.test
+        test = options.test
         if callable(test) or test == "g-squared":
             raise _no_correlations("a test of your own" if callable(test) else f"the {test} test")
-        options = FciOptions.paper(**{name: getattr(question.options, name) for name in cls.takes})
-        table = prepare(question.frame, options, question.n, question.structure)
-        learner = cls(options, question.rule, constraints_for(table, question.knowledge))
+        return FciOptions.paper(**{name: getattr(options, name) for name in cls.takes})
+
+    @classmethod
+    def set_up(cls, table: CheckedTable, setup: Setup, known: Constraints | None) -> Self:
+        learner = super().set_up(table, setup, known)
         if not learner.can_use(table):
-            raise _no_correlations(f"the {test} test")
-        return table, learner
+            raise _no_correlations(f"the {table.options.test} test")
+        return learner
 
     def fit(self, sample: Sample, known: Constraints | None, checks: Checks) -> Fitted:
         outcome = run_score_search(sample, self.options, known)

@@ -6,12 +6,11 @@ from typing import Any, ClassVar, Self
 
 from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.graphs import Constraints
-from pcalg_bridge.independence import CheckedTable, Sample, prepare
+from pcalg_bridge.independence import CheckedTable, Sample
 from pcalg_bridge.options import describe_options
-from pcalg_bridge.session import constraints_for
 
 from ..engine import choose_engine, confirm_marks, gather_evidence, run_engine, verify
-from .base import Checks, Fitted, Learner, Question
+from .base import Checks, Fitted, Learner, Setup
 from .settings import Settings
 
 TO_BOUND_A_FIT = (
@@ -70,11 +69,8 @@ class Fci(Learner):
     }
 
     @classmethod
-    def set_up(cls, question: Question) -> tuple[CheckedTable, Self]:
-        table = prepare(question.frame, question.options, question.n, question.structure)
-        constraints = constraints_for(table, question.knowledge)
-        engine = choose_engine(question.engine, table)
-        return table, cls(question.options, question.rule, constraints, engine)
+    def set_up(cls, table: CheckedTable, setup: Setup, known: Constraints | None) -> Self:
+        return cls(table.options, setup.rule, known, choose_engine(setup.engine, table))
 
     def can_use(self, table: CheckedTable) -> bool:
         return table.compiled or not self.compiled

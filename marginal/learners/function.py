@@ -10,12 +10,12 @@ import pandas as pd
 from pcalg_bridge import PAG, FciOptions, InputError, Mark
 from pcalg_bridge.comparison import in_order
 from pcalg_bridge.graphs import Constraints
-from pcalg_bridge.independence import CheckedTable, Rows, Sample
+from pcalg_bridge.independence import CheckedTable, Rows, RowStructure, Sample
 from pcalg_bridge.notes import Note
 from pcalg_bridge.options import function_name
 from pcalg_bridge.session import time_limit
 
-from .base import Checks, Fitted, Learner, Question
+from .base import Checks, Fitted, Learner, Setup
 from .settings import Settings
 
 _UNDIRECTED = Note(
@@ -32,26 +32,24 @@ class UsersFunction(Learner):
 
     name = "function"
     takes = ("time_limit", "keep_missing")
+    takes_a_test = False
 
     @classmethod
-    def default_options(
-        cls, frame: pd.DataFrame, dependent_rows: bool = False
-    ) -> tuple[FciOptions, list[str]]:
-        return FciOptions.paper(), []
-
-    @classmethod
-    def set_up(cls, question: Question) -> tuple[CheckedTable, Self]:
-        if not question.structure.independent:
+    def own_options(cls, options: FciOptions, setup: Setup, rows: RowStructure) -> FciOptions:
+        if not rows.independent:
             raise InputError(
                 "a learner of your own gets only the table, so it takes no cluster, time or lags"
             )
         for name in ("engine", "knowledge", "n"):
-            if getattr(question, name) is not None:
+            if getattr(setup, name) is not None:
                 raise InputError(
                     f"a learner of your own gets only the table, so it takes no {name}"
                 )
-        learner = cls(question.options, question.rule, function=question.learner)
-        return CheckedTable(question.frame, question.options), learner
+        return options
+
+    @classmethod
+    def set_up(cls, table: CheckedTable, setup: Setup, known: Constraints | None) -> Self:
+        return cls(table.options, setup.rule, function=setup.learner)
 
     def check_verifiable(self) -> None:
         raise InputError("verify compares the fast engine with pcalg, and it is not in use")

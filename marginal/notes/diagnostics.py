@@ -7,6 +7,7 @@ import numpy as np
 from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations, some_rows
 from pcalg_bridge.notes import Note, as_note
 
+from ..inputs import Inputs
 from ..tables import codes_note
 from .coded_levels import coded_levels_note
 from .computed import computed_note
@@ -23,11 +24,10 @@ _ROWS_PER_COLUMN = 10
 _ROWS_EXAMINED = 2000  # Enough to show any strong pattern.
 
 
-def diagnose(table: CheckedTable, keep: Collection[str] = ()) -> list[str]:
-    """What was assumed of the table, then each sign that it is unfit.
-
-    No note may advise dropping a column of `keep`.
-    """
+def diagnose(inputs: Inputs) -> list[str]:
+    """What was assumed of the table, then each sign that it is unfit."""
+    table, knowledge = inputs.table, inputs.knowledge
+    keep = [*inputs.stated.asked, *(() if knowledge is None else knowledge.randomized)]
     if isinstance(table, GivenCorrelations):
         found = factors_note_of_matrix(table.nodes, table.full.matrix, table.rows)
     else:

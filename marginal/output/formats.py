@@ -11,23 +11,26 @@ import pandas as pd
 from pcalg_bridge import InputError
 from pcalg_bridge.files import as_cell, read_text
 
-_NAME_COLUMNS = (
-    *("cause", "effect", "a", "b"),
-    *("cause_level", "effect_level", "reference_level", "adjusted_for"),
-)
-
 
 def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which no name can act as a spreadsheet formula."""
-    cells = {}
+    """CSV in which no text can act as a spreadsheet formula."""
+    cells: dict[str, Any] = {}
     for name, column in table.items():
-        if name in _NAME_COLUMNS and not pd.api.types.is_numeric_dtype(column):
-            cells[name] = column.map({text: as_cell(text) for text in column.dropna().unique()})
+        if column.dtype.kind == "O":
+            texts = (cell for cell in column.dropna().unique() if isinstance(cell, str))
+            escaped = {text: as_cell(text) for text in texts if as_cell(text) != text}
+            if escaped:
+                cells[name] = [escaped.get(cell, cell) for cell in column]
         elif column.dtype == np.float64:  # Scores repeat, so each value is formatted once.
             bits, places = np.unique(column.to_numpy().view(np.int64), return_inverse=True)
-            texts = [_number_text(value) for value in bits.view(np.float64).tolist()]
-            cells[name] = np.array(texts, object)[places]
-    return table.assign(**cells).to_csv(index=False, float_format="%.10g", lineterminator="\n")
+            numbers = [_number_text(value) for value in bits.view(np.float64).tolist()]
+            cells[name] = np.array(numbers, object)[places]
+    return table.assign(**cells).to_csv(
+        index=False,
+        header=[as_cell(str(name)) for name in table],
+        float_format="%.10g",
+        lineterminator="\n",
+    )
 
 
 def to_json(document: dict[str, Any]) -> str:

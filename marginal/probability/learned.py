@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge.independence import CheckedTable, Correlations, prepare
+from pcalg_bridge.independence import CheckedTable, Correlations, checked_table
 from pcalg_bridge.notes import Note
 
 from ..ancestry import NON_ANCESTRAL
@@ -49,6 +49,6 @@ def observe(table: CheckedTable, fci: Run, boss: Run) -> Observed:
 def _correlations(table: CheckedTable) -> Correlations:
     """G-squared has only counts, so its columns become indicators, as they do for boss."""
     if not isinstance(table.full, Correlations):
-        table = prepare(table.frame.astype("category"), replace(table.options, test="mixed"))
+        table = checked_table(table.frame.astype("category"), replace(table.options, test="mixed"))
     assert isinstance(table.full, Correlations)
     return table.full

@@ -7,9 +7,9 @@ import math
 from dataclasses import replace
 
 from pcalg_bridge import FciOptions, InputError
-from pcalg_bridge.independence import Correlations
+from pcalg_bridge.independence import Correlations, checked_table
 
-from ..learners import Boss, Fci, Question
+from ..learners import Boss, Fci
 from ..resampling import Design, check_sizes
 
 MOST_COLUMNS = 200
@@ -31,7 +31,7 @@ class OutOfScope(Exception):
     """The model does not apply. The message ends the sentence "There is no probability, since"."""
 
 
-def second_design(design: Design, question: Question) -> Design:
+def second_design(design: Design) -> Design:
     """How boss runs beside the `design` of FCI. It raises OutOfScope if it cannot.
 
     Sizes need its DAGs, so it runs also where the model does not apply. On a wide table it gets
@@ -52,17 +52,15 @@ def second_design(design: Design, question: Question) -> Design:
     cap = options.max_set_size
     if columns > _WIDE and (cap is None or cap > _MOST_PARENTS_IF_WIDE):
         options = replace(options, max_set_size=_MOST_PARENTS_IF_WIDE)
-    if isinstance(design.table.full, Correlations):
-        # On the same table, both learners share each bootstrap sample.
-        boss = Boss(options, design.learner.rule, design.learner.constraints)
-        return replace(design, learner=boss, resamples=resamples)
-    # G-squared takes every column for a category, so the score does too.
-    categories = question.frame.astype("category")
-    question = question._replace(frame=categories, options=replace(options, test="mixed"))
-    try:
-        table, boss = Boss.set_up(question._replace(engine=None))
-    except InputError as error:
-        raise OutOfScope(f"the score search cannot use this table ({error.cause})") from error
+    table = design.table  # On the same table, both learners share each bootstrap sample.
+    if not isinstance(table.full, Correlations):
+        # G-squared takes every column for a category, so the score does too.
+        options = replace(options, test="mixed")
+        try:
+            table = checked_table(table.frame.astype("category"), options)
+        except InputError as error:
+            raise OutOfScope(f"the score search cannot use this table ({error.cause})") from error
+    boss = Boss(options, design.learner.rule, design.learner.constraints)
     return replace(design, table=table, learner=boss, resamples=resamples)
 
 
@@ -83,9 +81,16 @@ def _check_method(design: Design) -> None:
         "keep_order": not design.keep_order,
         "plain_bootstrap": not design.plain_bootstrap,
     }
-    unusual = [f"--{name.replace('_', '-')}" for name, is_usual in usual.items() if not is_usual]
+    unusual = [name for name, is_usual in usual.items() if not is_usual]
+    stock = FciOptions()
+    if all(getattr(options, name) == getattr(stock, name) for name in _FIXED_OPTIONS):
+        raise OutOfScope(
+            "the model needs the paper's FCI, and these options are stock pcalg's, as "
+            "FciOptions() gives them. A keyword such as alpha=0.01 changes only that"
+        )
     if unusual:
-        raise OutOfScope(f"the model was not checked with your choice of {', '.join(unusual)}")
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in unusual)
+        raise OutOfScope(f"the model was not checked with your choice of {flags}")
 
 
 def _check_size(design: Design) -> None:

@@ -8,13 +8,11 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.graphs import knowledge_notes
 from pcalg_bridge.independence import CheckedTable, GivenCorrelations
 from pcalg_bridge.notes import Note
 from pcalg_bridge.options import check_count, describe_options
 
-from ..learners import Learner, Question, Settings, learner_for
-from ..notes import diagnose
+from ..learners import Learner, Settings
 from .batches import Request
 from .draws import (
     USUAL_RESAMPLES,
@@ -60,28 +58,29 @@ class Design:
     @classmethod
     def checked(
         cls,
-        question: Question,
-        sizes: Iterable[int] | None = None,
+        table: CheckedTable,
+        learner: Learner,
+        *,
+        marginal_sizes: Iterable[int] | None = None,
         resamples: int | None = None,
         seed: int = 0,
         keep_order: bool = False,
         plain_bootstrap: bool = False,
-        *,
         two_columns_suffice: bool = False,
     ) -> "Design":
-        """Check the table and every setting. The arguments are those of `analyze`.
+        """Check the settings of resampling. The keywords are those of `analyze`.
 
         Two columns have no marginals. They suffice for a trial, and where the caller says so.
         """
-        if question.options.selection_bias:
+        if learner.options.selection_bias:
             raise InputError("ancestral relations are defined only without selection bias")
-        table, learner = learner_for(question.learner).set_up(question)
         count = len(table.nodes)
         if resamples is not None:
             resamples = check_resamples(resamples, count)
         is_trial = learner.constraints is not None and learner.constraints.randomized.any()
-        may_be_pair = (is_trial or two_columns_suffice) and sizes is None and question.n is None
-        sizes = () if count == 2 and may_be_pair else check_sizes(sizes, count)
+        has_rows = not isinstance(table, GivenCorrelations)
+        may_be_pair = (is_trial or two_columns_suffice) and marginal_sizes is None and has_rows
+        sizes = () if count == 2 and may_be_pair else check_sizes(marginal_sizes, count)
         seed = check_count("seed", seed)
         return cls(table, learner, sizes, resamples, seed, bool(keep_order), bool(plain_bootstrap))
 
@@ -128,18 +127,11 @@ class Design:
     def requests(self, draws: Iterable[Draw]) -> list[Request]:
         return [Request(self.table, self.learner, draw) for draw in draws]
 
-    def notes(self, knowledge: Knowledge | None, asked: Sequence[str] = ()) -> list[str]:
-        """What the user must be told of the table, the knowledge and the resamples.
-
-        `asked` names the columns that the question is about.
-        """
-        keep = [*asked, *(() if knowledge is None else knowledge.randomized)]
-        notes: list[str] = []
+    def notes(self) -> list[str]:
+        """What the user must be told of the resamples."""
         if not self.has_rows:
-            notes.append(_ONLY_MARGINALS)
-        elif self.plain_bootstrap:
-            notes.append(_PLAIN_BOOTSTRAP)
-        return notes + diagnose(self.table, keep) + knowledge_notes(knowledge, self.table.nodes)
+            return [_ONLY_MARGINALS]
+        return [_PLAIN_BOOTSTRAP] if self.plain_bootstrap else []
 
     def settings(self, outcome: str | None = None) -> Settings:
         return Settings(

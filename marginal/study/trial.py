@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import FitTimeout, simulate
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 
 from ..learners import Checks, Fci
 from ..resampling import Draw, Request, Scheme, Workers, plan, run_fits
@@ -38,7 +38,7 @@ def run_trial(study: Study, density: float, graph: int, to_verify: set[int]) -> 
     """All variants see the same table and resamples. `to_verify` numbers fits in their order."""
     table, dag = simulated(study, density, graph)
     nodes, draws = list(table.columns), _draws(study, density, graph)
-    checked = prepare(table, options_of(study, study.variants[0]))
+    checked = checked_table(table, options_of(study, study.variants[0]))
     learners = [Fci(options_of(study, v), study.rule, engine=study.engine) for v in study.variants]
     requests = [Request(checked, learner, draw) for learner in learners for draw in draws]
     checks = {requests[number]: Checks(study.verify_time_limit) for number in to_verify}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import InputError, SetupError
 from ..graphs import PAG, from_causal_learn
-from ..independence import prepare
+from ..independence import checked_table
 from ..options import FciOptions, check_count
 
 
@@ -49,7 +49,7 @@ def causal_learn_fci(
     if max_set_size is not None and check_count("max_set_size", max_set_size) == 0:
         raise InputError("causal-learn cannot cap conditioning sets at 0")
     options = FciOptions(alpha=alpha, max_set_size=max_set_size)
-    frame = prepare(data, options).frame  # Refuses constant and dependent columns.
+    frame = checked_table(data, options).frame  # Refuses constant and dependent columns.
     if frame.isna().any(axis=None):
         raise InputError("causal-learn's Fisher's z takes no missing cells", "Drop those rows.")
     with contextlib.redirect_stdout(io.StringIO()):  # It prints some edges regardless.

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, quoted
-from ..graphs import PAG, Edge, Knowledge, amat_in_order
-from ..independence import CheckedTable, prepare
+from ..graphs import PAG, Edge, Knowledge, amat_in_order, for_columns, knowledge_notes
+from ..independence import CheckedTable, checked_table
 from ..options import FciOptions, check_options
 from ..session import Outcome, constraints_for, fit_notes, run_fci, warn
 
@@ -142,7 +142,7 @@ def crosscheck(
     Different marks:
       ~ pcalg: X5 o-o X6    candidate: X5 --> X6
     """
-    table = prepare(data, check_options(options, FciOptions()), n)
+    table = checked_table(data, check_options(options, FciOptions()), n)
     graph = candidate(table.frame.copy()) if callable(candidate) else candidate
     check, notes = check_against_pcalg(table, graph, knowledge)
     warn(table.assumptions() + notes)
@@ -154,8 +154,10 @@ def check_against_pcalg(
 ) -> tuple[CrossCheck, list[str]]:
     """The differences, and the notes on pcalg's fit."""
     theirs = in_order(candidate, table.nodes)
-    outcome = run_fci(table.full, table.options, constraints_for(table, knowledge))
-    return _differences(outcome, theirs), fit_notes(table, knowledge, outcome)
+    known = constraints_for(table, knowledge)
+    outcome = run_fci(table.full, table.options, known)
+    understood = knowledge_notes(for_columns(knowledge, table.nodes), table.nodes)
+    return _differences(outcome, theirs), understood + fit_notes(table, known, outcome)
 
 
 def _differences(outcome: Outcome, theirs: PAG) -> CrossCheck:

@@ -23,7 +23,7 @@ CLASSES: dict[str, type[CheckedTable]] = {
 }
 
 
-def prepare(
+def checked_table(
     data: Any, options: FciOptions, n: int | None = None, structure: RowStructure = INDEPENDENT
 ) -> CheckedTable:
     """The test of `options` on a table, or on a correlation matrix of `n` rows."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..errors import listing
 from ..graphs import PAG, Constraints, Knowledge, constrain, for_columns, knowledge_notes
-from ..independence import CheckedTable, Sample, prepare, untested_note
+from ..independence import CheckedTable, Sample, checked_table, untested_note
 from ..notes import Note
 from ..options import FciOptions, check_knowledge, check_options, describe_options
 from . import embedded
@@ -126,9 +126,11 @@ def fci(
     X5 --> X6
     """
     options = check_options(options, FciOptions())
-    table = prepare(data, options, n)
-    outcome = run_fci(table.full, options, constraints_for(table, knowledge))
-    warn(table.assumptions() + fit_notes(table, knowledge, outcome))
+    table = checked_table(data, options, n)
+    known = constraints_for(table, knowledge)
+    outcome = run_fci(table.full, options, known)
+    understood = knowledge_notes(for_columns(knowledge, table.nodes), table.nodes)
+    warn(table.assumptions() + understood + fit_notes(table, known, outcome))
     return outcome.pag
 
 
@@ -137,11 +139,10 @@ def constraints_for(table: CheckedTable, knowledge: Knowledge | None) -> Constra
     return constrain(for_columns(knowledge, table.nodes), table.nodes)
 
 
-def fit_notes(table: CheckedTable, knowledge: Knowledge | None, outcome: Outcome) -> list[str]:
-    """What a user must be told of a single fit, beyond the assumptions of its table."""
-    knowledge = for_columns(knowledge, table.nodes)
-    notes = knowledge_notes(knowledge, table.nodes) + outcome.notes()
-    count = outcome.untested(table.full, table.options, constrain(knowledge, table.nodes))
+def fit_notes(table: CheckedTable, known: Constraints | None, outcome: Outcome) -> list[str]:
+    """What a user must be told of a single fit, beyond its table and its knowledge."""
+    notes = outcome.notes()
+    count = outcome.untested(table.full, table.options, known)
     if count:
         notes.append(untested_note(count, describe_options(table.options)))
     return notes

@@ -8,6 +8,7 @@ import pytest
 from helpers import FAULTS, noise, public_table
 
 from marginal import analyze, load_result
+from marginal._analysis import findings_of
 from marginal.cli.flags import Group
 from pcalg_bridge import FciOptions, fci, read_pag, simulate
 
@@ -134,7 +135,7 @@ def test_public_tables(cli, name, flags, shape, tmp_path):
     quick = ("--resamples", 1, "--jobs", 1)
     assert cli("analyze", public_table(name), *flags, *quick, "--out", tmp_path)[0] == 0
     result = load_result(tmp_path)
-    assert (result.rows, len(result.pag.nodes)) == shape
+    assert (findings_of(result).rows, len(result.pag.nodes)) == shape
 
 
 def test_one_refusal_gives_flags_that_work(cli, tmp_path):
@@ -216,7 +217,7 @@ def test_a_cohort_as_r_saves_it_in_each_command(cli, tmp_path):
     more = ("--verify", 3, "--outcome", "status", "--out", tmp_path / "out")
     assert cli("analyze", file, *known, *QUICK, *more)[0] == 0
     result = load_result(tmp_path / "out")
-    assert (result.rows, result.settings["options"]["test"]) == (418, "mixed")
+    assert (findings_of(result).rows, result.settings["options"]["test"]) == (418, "mixed")
     assert result.verification == {"compared": 3, "timed_out": 0}
     assert result.confirmed
     assert "134 in 'chol'" in " ".join(result.notes)

@@ -6,7 +6,7 @@ from helpers import json_lines
 
 from marginal.dag import adjustment_set, check_dag, descendants, users_dag
 from pcalg_bridge import FciOptions
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 
 CASES = json_lines("dagitty.jsonl")
 
@@ -20,7 +20,7 @@ def case(request, tmp_path):
 
 def test_each_separable_pair_gets_one_of_dagittys_tests(case):
     matrix = pd.DataFrame(case["correlation"], case["observed"], case["observed"])
-    check = check_dag(prepare(matrix, FciOptions(), case["rows"]), case["dag"])
+    check = check_dag(checked_table(matrix, FciOptions(), case["rows"]), case["dag"])
     theirs = {(frozenset(test["pair"]), frozenset(test["given"])): test for test in case["tests"]}
     pairs = [frozenset((row.a, row.b)) for row in check.independences]
     assert len(pairs) == len(set(pairs)) and set(pairs) == {pair for pair, _ in theirs}

@@ -19,7 +19,7 @@ from marginal.results.store.dag import decode_dag_check, encode_dag_check
 from marginal.rows import arrange
 from marginal.views.prose.dag import in_full, in_short
 from pcalg_bridge import FciOptions, InputError, read_dag
-from pcalg_bridge.independence import CheckedTable, prepare
+from pcalg_bridge.independence import CheckedTable, checked_table
 
 LACKING = [("inst", "x"), ("conf", "x"), ("x", "med"), ("x", "y"), ("med", "y")]
 TRUE = [*LACKING, ("conf", "y")]
@@ -35,7 +35,7 @@ def cohort(rows=1500, confounding=0.8, cut=lambda column: column):
 
 
 def checked(frame, edges, test="fisher-z", resamples=0, **more):
-    table = prepare(frame, FciOptions(test=test))
+    table = checked_table(frame, FciOptions(test=test))
     draws = plan(len(table.nodes), {Scheme("bootstrap", len(table.nodes)): resamples}, 0)
     return check_dag(table, users_dag(edges, table.nodes), draws, **more)
 
@@ -122,7 +122,7 @@ def test_with_lags_the_own_past_and_a_hidden_history_are_allowed():
     x, y, z = signal.lfilter([1], [1, -0.7], noise(600, "xyz"), axis=0).T
     y = y + signal.lfilter([0, 0.5], [1, -0.7], x)
     arranged = arrange(pd.DataFrame({"x": x, "y": y, "z": z}), lags=1)
-    table = prepare(arranged.frame, FciOptions(), None, arranged.structure)
+    table = checked_table(arranged.frame, FciOptions(), None, arranged.structure)
 
     def drawn(*edges):
         return users_dag(list(edges), table.nodes, table.structure.earlier)

@@ -7,6 +7,7 @@ from handmade import prose
 from helpers import FAULTS, from_r, noise
 
 from marginal import analyze, load_result, read_table
+from marginal._analysis import findings_of
 from marginal.effects.levels import reference_level
 from marginal.effects.regression import Regressions
 from marginal.effects.sizes import Effect, pooled_effects
@@ -102,7 +103,7 @@ def test_a_later_column_is_never_adjusted_for(clinic):
     for row in result.effects.itertuples():
         assert all(tier[name] <= tier[row.cause] for name in row.adjusted_for.split(", ") if name)
     later = np.array([[tier[a] > tier[b] for b in clinic] for a in clinic])
-    assert not (result.second.dags & later).any()
+    assert not (findings_of(result).second.dags & later).any()
 
 
 def test_a_yes_or_no_outcome_has_a_change_in_share():

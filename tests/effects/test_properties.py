@@ -6,6 +6,7 @@ from helpers import binned, random_knowledge, with_gaps
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze, load_result
+from marginal._analysis import findings_of
 from marginal.effects import DISAGREEMENT
 from pcalg_bridge import FciOptions, simulate
 
@@ -26,8 +27,8 @@ def random_analysis(seed):
 )
 def test_answers_agree_with_knowledge_with_each_other_and_with_their_file(seed, tmp_path):
     result = random_analysis(seed)
-    probability, settled = result.probability, result.main.settled
-    assert result.has_model
+    probability, settled = findings_of(result).probability, findings_of(result).main.settled
+    assert findings_of(result).has_model
     assert np.array_equal(probability == 1, settled == 1)
     assert np.array_equal(probability == 0, (settled == -1) & ~np.isnan(probability))
     assert np.nanmax(probability + probability.T) <= 1.001

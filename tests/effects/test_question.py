@@ -7,6 +7,7 @@ from handmade import prose
 from helpers import FAULTS, from_r, noise, public_table, with_gaps
 
 from marginal import analyze, load_result, read_table
+from marginal._analysis import findings_of
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
 QUICK = {"exposure": "x", "outcome": "y", "resamples": 10, "n_jobs": 1}
@@ -65,10 +66,14 @@ def test_leaving_columns_out_and_the_strongest_confounder_are_those_of_lm(cohort
         "cat(coef(lm(y ~ x + weak + idle, d))[2], coef(lm(y ~ x + age + idle, d))[2], "
         "r2(x ~ age + weak + idle), r2(y ~ x + age + weak + idle))",
     )
-    question = asked.question
+    question = findings_of(asked).question
     assert dict(question.left_out[:2]) == pytest.approx({"age": without_age, "weak": without_weak})
     assert question.strongest == ("age", pytest.approx(of_x), pytest.approx(of_y))
-    holding = [fit for fit in asked.main.of_kind("marginal") if {"x", "y"} <= set(fit.variables)]
+    holding = [
+        fit
+        for fit in findings_of(asked).main.of_kind("marginal")
+        if {"x", "y"} <= set(fit.variables)
+    ]
     for fit, size in zip(holding, question.over_marginals, strict=True):
         assert (size > TOTAL + 0.3) == ("age" not in fit.variables)
 

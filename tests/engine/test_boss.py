@@ -11,6 +11,7 @@ import pytest
 from helpers import binned, d_separated, noise, random_knowledge, with_gaps
 
 from marginal import analyze, compare, load_result
+from marginal._analysis import findings_of
 from marginal.cli import main
 from marginal.engine import confirm_marks, run_score_search
 from marginal.engine.boss import best_dag
@@ -19,7 +20,7 @@ from marginal.engine.penalties import edge_penalties
 from marginal.engine.volumes import tabulate
 from pcalg_bridge import FciOptions, FitTimeout, InputError, Knowledge, oracle_pag, simulate
 from pcalg_bridge.graphs import constrain
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 
 PAPER = FciOptions.paper()
 QUICK = {"learner": "boss", "resamples": 10, "n_jobs": 1}
@@ -60,7 +61,7 @@ def awkward_table(seed, variables=7):
 @pytest.mark.parametrize("seed", range(8))
 def test_parents_are_those_of_a_plain_search_and_no_move_gains(seed):
     table, rng = awkward_table(seed)
-    sample, cap = prepare(table, FciOptions(test="mixed")).full, 2 if seed % 3 == 0 else 7
+    sample, cap = checked_table(table, FciOptions(test="mixed")).full, 2 if seed % 3 == 0 else 7
     known = constrain(random_knowledge(rng, table) if seed > 3 else Knowledge(), sample.nodes)
     banned = (known.ruled_out & ~known.ruled_out.T) | known.unlinked | known.forbidden_edges
     penalties = edge_penalties(sample)
@@ -97,7 +98,7 @@ def test_parents_are_those_of_a_plain_search_and_no_move_gains(seed):
 
 
 def test_an_edge_costs_twice_bics_penalty_or_on_redrawn_rows_that_of_half_the_rows():
-    table = prepare(noise(400, "ab").assign(c=list("wxyz") * 100), FciOptions(test="mixed"))
+    table = checked_table(noise(400, "ab").assign(c=list("wxyz") * 100), FciOptions(test="mixed"))
     redrawn = table.resample(np.arange(400), range(3), redrawn=True)
     assert edge_penalties(table.full)[0, 1:] == pytest.approx(np.array([2, 6]) * np.log(400) / 400)
     assert edge_penalties(redrawn)[0, 1:] == pytest.approx(np.array([1, 3]) * np.log(200) / 200)
@@ -133,7 +134,7 @@ def test_it_scores_as_well_as_causal_learn(monkeypatch):
     leads = []
     for seed in range(8):
         table = simulate(8, 0.3, 1000, seed=seed, shuffle=True)[0]
-        sample = prepare(table, PAPER).full
+        sample = checked_table(table, PAPER).full
         ours = best_dag(sample, None, None, new_budget()).parents
         marks = theirs(table.to_numpy(), parameters=parameters, verbose=False).graph
         # Any DAG of their class has its score: take off a sink that makes no new collider.
@@ -166,7 +167,7 @@ def test_no_fit_contradicts_knowledge(seed):
     knowledge = random_knowledge(rng, table)
     result = analyze(table, knowledge=knowledge, **QUICK)
     assert result.confirmed
-    for fit in (*result.fits, *result.reordered):
+    for fit in (*result.fits, *findings_of(result).reordered):
         pag, known = fit.relations.pag, constrain(knowledge, fit.variables)
         assert not any(known.ruled_out[*map(pag.nodes.index, p)] for p in fit.relations.closure)
         assert (pag.amat.T[known.ruled_out & (pag.amat != 0)] == 2).all()
@@ -184,13 +185,14 @@ def test_scores_depend_on_neither_workers_nor_the_order_of_columns():
     first = analyze(table, **QUICK)
     pd.testing.assert_frame_equal(analyze(table, **QUICK | {"n_jobs": 2}).ranking, first.ranking)
     np.testing.assert_array_equal(
-        analyze(table.iloc[:, ::-1], **QUICK).score[::-1, ::-1], first.score
+        findings_of(analyze(table.iloc[:, ::-1], **QUICK)).score[::-1, ::-1],
+        findings_of(first).score,
     )
 
 
 def test_more_variables_than_rows_or_than_a_word_has_bits():
     options = replace(PAPER, max_set_size=2)
-    sample = prepare(simulate(70, 0.06, 60, seed=0, shuffle=True)[0], options).full
+    sample = checked_table(simulate(70, 0.06, 60, seed=0, shuffle=True)[0], options).full
     outcome, parents = (
         run_score_search(sample, options, None),
         best_dag(sample, 2, None, new_budget())[0],
@@ -203,7 +205,7 @@ def test_more_variables_than_rows_or_than_a_word_has_bits():
 
 
 def test_a_time_limit_stops_it():
-    sample = prepare(simulate(150, 0.05, 500, seed=0, shuffle=True)[0], PAPER).full
+    sample = checked_table(simulate(150, 0.05, 500, seed=0, shuffle=True)[0], PAPER).full
     with pytest.raises(FitTimeout, match="parents"):
         run_score_search(sample, replace(PAPER, time_limit=0.001), None)
 
@@ -234,7 +236,9 @@ def test_the_command_line_on_categories(tmp_path, capsys):
     result, said = load_result(tmp_path / "out"), capsys.readouterr().out
     assert "no hidden variable" in said and "g-squared" not in said
     assert (result.settings["statistic"], result.settings["ranked_by"]) == ("mixed", "bootstrap")
-    assert (np.subtract(*result.main.interval[::-1])[~np.eye(5, dtype=bool)] <= 0.2).all()
+    assert (
+        np.subtract(*findings_of(result).main.interval[::-1])[~np.eye(5, dtype=bool)] <= 0.2
+    ).all()
     pd.testing.assert_frame_equal(analyze(table, learner="boss", n_jobs=1).ranking, result.ranking)
     for other in ("X2", "X3", "X4", "X5"):
         assert not any(word in result.explain("X1", other) for word in ("p =", "separat", "test"))

@@ -25,7 +25,7 @@ from marginal.engine.fast import run_fast
 from marginal.engine.volumes import pays_to_tabulate
 from pcalg_bridge import FciOptions, FitTimeout, InputError, simulate
 from pcalg_bridge.graphs import constrain
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 from pcalg_bridge.session import p_value, run_fci
 
 KINDS = ("plain", "latents", "few rows", "near-collinear", "wide", "many rows")
@@ -41,7 +41,7 @@ PUBLIC = [
 
 
 def assert_same(data, options, n=None, knowledge=None, redrawn=False):
-    table = prepare(data, options, n)
+    table = checked_table(data, options, n)
     sample = table.full
     if redrawn:
         rows = np.random.default_rng(0).integers(table.rows, size=table.rows)
@@ -149,7 +149,7 @@ def test_sets_and_triples_of_published_runs(case):
 def test_tables_of_many_levels_are_searched_by_lookup_and_others_not():
     def by_lookup(kind):
         cases = (random_case(kind, seed, 9) for seed in range(16))
-        return sum(pays_to_tabulate(prepare(*case[:2]).full) for case in cases)
+        return sum(pays_to_tabulate(checked_table(*case[:2]).full) for case in cases)
 
     assert by_lookup("many levels") >= 12 and by_lookup("plain") == 0
 
@@ -165,8 +165,8 @@ def test_p_value_equal_to_alpha_to_the_last_bit(given):
     loadings[:2, 2:] = 0.8
     loadings[0, 1] = 0.07
     loadings /= np.linalg.norm(loadings, axis=1, keepdims=True)
-    correlation = prepare(loadings @ loadings.T, FciOptions(), 500).full.matrix
-    exact = p_value(prepare(correlation, FciOptions(), 500).full, 0, 1, np.array(given, int))
+    correlation = checked_table(loadings @ loadings.T, FciOptions(), 500).full.matrix
+    exact = p_value(checked_table(correlation, FciOptions(), 500).full, 0, 1, np.array(given, int))
     for alpha in (np.nextafter(exact, 0), exact, np.nextafter(exact, 1)):
         assert_same(correlation, FciOptions(alpha=alpha), 500)
     assert learn_pag(correlation, FciOptions(alpha=exact), n=500).edge("X1", "X2") is None
@@ -178,7 +178,7 @@ def test_p_value_equal_to_alpha_to_the_last_bit(given):
 def test_the_same_for_categories(test, given):
     table = pd.DataFrame(np.random.default_rng(0).choice(list("abc"), (400, 3)))
     table = table.iloc[:, : 2 + len(given)]
-    exact = p_value(prepare(table, FciOptions(test=test)).full, 0, 1, np.array(given, int))
+    exact = p_value(checked_table(table, FciOptions(test=test)).full, 0, 1, np.array(given, int))
     for alpha in (np.nextafter(exact, 0), exact, np.nextafter(exact, 1)):
         assert_same(table, FciOptions("mfci", alpha=alpha, test=test))
 
@@ -190,7 +190,7 @@ def test_the_same_on_redrawn_rows(test):
     if test != "fisher-z":
         table = table.astype("category")
     rows = np.random.default_rng(0).integers(400, size=400)
-    sample = prepare(table, FciOptions(test=test)).resample(rows, [0, 1], redrawn=True)
+    sample = checked_table(table, FciOptions(test=test)).resample(rows, [0, 1], redrawn=True)
     exact = p_value(sample, 0, 1, np.array([], int))
     for alpha in (exact * 0.999, exact, np.nextafter(exact, 1), exact * 1.001):
         assert_same(table, FciOptions("mfci", alpha=alpha, test=test), redrawn=True)

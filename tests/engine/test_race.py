@@ -15,7 +15,7 @@ from marginal.engine.search.gauss import gauss_test
 from marginal.engine.search.interface import MUST_COUNT, reference
 from marginal.engine.search.race import lead
 from pcalg_bridge import FciOptions, FitTimeout, simulate
-from pcalg_bridge.independence import Correlations, Indicators, prepare
+from pcalg_bridge.independence import Correlations, Indicators, checked_table
 from pcalg_bridge.session import UNCOUNTED, p_value, run_fci
 
 ROWS = 200
@@ -139,7 +139,7 @@ def test_what_the_race_cannot_bound_is_counted():
 def redrawn(variables, rows, seed, options):
     table = simulate(variables, 2 / (variables - 1), rows, seed=seed, signed=True)[0]
     chosen = np.random.default_rng(seed).integers(rows, size=rows)
-    return prepare(table, options).resample(chosen, range(variables))
+    return checked_table(table, options).resample(chosen, range(variables))
 
 
 def most_neighbours(outcome):
@@ -181,7 +181,7 @@ def test_a_hub_against_pcalg(seed):
     table[:, 1 : children + 1] += 0.3 * table[:, :1]
     table[:, children + 1 :] += 0.5 * table[:, 1:4]
     options = FciOptions("mfci", max_set_size=1, ties=("ambiguous", "noncollider")[seed % 2])
-    sample = prepare(table, options).full
+    sample = checked_table(table, options).full
     decided = run_fast(sample, options)
     assert most_neighbours(decided) >= children
     assert decided.differences(run_fci(sample, options)) == []

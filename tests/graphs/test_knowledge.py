@@ -6,6 +6,7 @@ import pytest
 from helpers import VARIANTS, noise, oracle, random_knowledge
 
 from marginal import analyze, compare, learn_pag, load_result
+from marginal._analysis import findings_of
 from pcalg_bridge import PAG, FciOptions, InputError, Knowledge, crosscheck, fci, simulate
 from pcalg_bridge.graphs import constrain, for_columns
 
@@ -74,13 +75,13 @@ def test_no_claim_of_any_resample_contradicts_even_false_knowledge(seed, tmp_pat
     knowledge = random_knowledge(np.random.default_rng(seed), table.columns)
     options = FciOptions.paper(VARIANTS[seed], prevent_cycles=seed % 2 == 0)
     result = analyze(table, options, knowledge=knowledge, resamples=15, n_jobs=1)
-    for fit in (*result.fits, *result.reordered):
+    for fit in (*result.fits, *findings_of(result).reordered):
         settled, claims = constrain(knowledge, fit.variables).settled, fit.relations
         assert np.array_equal(claims.matrix[settled != 0], settled[settled != 0])
         assert all(settled[tuple(map(fit.variables.index, pair))] >= 0 for pair in claims.closure)
         for a, b in knowledge.required:
             assert not {a, b} <= set(fit.variables) or claims.pag.edge(a, b).symbol == "-->"
-    assert result.unaided[0].relations.pag == learn_pag(table, options) != result.pag
+    assert findings_of(result).unaided[0].relations.pag == learn_pag(table, options) != result.pag
     assert crosscheck(table, result.pag, options, knowledge=knowledge).agrees
     result.save(tmp_path)
     assert load_result(tmp_path).knowledge == knowledge

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pcalg_bridge import FciOptions
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 
 WORDS = np.array(["never", "seldom", "often", "always"])
 
@@ -18,7 +18,7 @@ def answers():
 
 
 def association(table, test):
-    return prepare(table, FciOptions(test=test)).association()
+    return checked_table(table, FciOptions(test=test)).association()
 
 
 def test_words_give_what_their_numbers_give(answers):

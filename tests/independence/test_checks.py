@@ -7,7 +7,7 @@ from helpers import FAULTS, noise
 
 from marginal import learn_pag
 from pcalg_bridge import FciOptions, InputError, fci
-from pcalg_bridge.independence import pick_test, prepare
+from pcalg_bridge.independence import checked_table, pick_test
 from pcalg_bridge.independence.choice import CLASSES
 from pcalg_bridge.options import TESTS
 
@@ -121,7 +121,7 @@ def test_the_scale_of_a_column_changes_nothing(simulated, test, scale):
     table, options = simulated[0], FciOptions(test=test)
     scaled = table.assign(X2=table.X2 * scale)
     assert learn_pag(scaled, options) == learn_pag(table, options)
-    assert prepare(scaled, options).warnings() == prepare(table, options).warnings()
+    assert checked_table(scaled, options).warnings() == checked_table(table, options).warnings()
 
 
 def test_one_huge_cell_is_named(cli):
@@ -155,11 +155,11 @@ def test_spearman_takes_ordered_categories_in_their_order():
         numbers.b > 2
     )
     table, options = numbers.assign(a=grades), FciOptions(test="spearman")
-    by_codes = prepare(table.assign(a=grades.cat.codes.where(grades.notna())), options)
-    assert np.array_equal(prepare(table, options).full.matrix, by_codes.full.matrix)
-    assert "'a' (from 'never' to 'always')" in prepare(table, options).assumptions()[-1]
+    by_codes = checked_table(table.assign(a=grades.cat.codes.where(grades.notna())), options)
+    assert np.array_equal(checked_table(table, options).full.matrix, by_codes.full.matrix)
+    assert "'a' (from 'never' to 'always')" in checked_table(table, options).assumptions()[-1]
     assert table.a.dtype == grades.dtype and by_codes.full.matrix[0, 1] > 0.5
     with pytest.raises(InputError, match="non-numeric columns: 'a'"):
-        prepare(table.assign(a=grades.cat.as_unordered()), options)
+        checked_table(table.assign(a=grades.cat.as_unordered()), options)
     with pytest.raises(InputError, match="spearman test takes these in their order"):
-        prepare(table, FciOptions())
+        checked_table(table, FciOptions())

@@ -9,7 +9,7 @@ from scipy import stats
 from marginal import analyze, load_result, read_table
 from marginal.notes.repeats import repeats_note
 from pcalg_bridge import PAG, FciOptions, InputError
-from pcalg_bridge.independence import pick_test, prepare
+from pcalg_bridge.independence import checked_table, pick_test
 from pcalg_bridge.session import p_value
 
 
@@ -34,7 +34,7 @@ def test_gaps_by_sex_give_no_more_evidence_than_the_rows_that_hold_both():
     """Those rows differ by chance at p = 0.007, so any sound test joins the pair in this table."""
     table = read_table(FAULTS / "noise" / "gaps-by-sex.csv")
     by_t = stats.ttest_ind(*(rows.dropna() for _, rows in table.groupby("a")["b"])).pvalue
-    ours = p_value(prepare(table, FciOptions(test="mixed")).full, 0, 1, np.array([], int))
+    ours = p_value(checked_table(table, FciOptions(test="mixed")).full, 0, 1, np.array([], int))
     assert by_t <= ours < 2 * by_t
     assert share_joined(analyzed("gaps-by-sex"), "a", "b") < 0.8
 
@@ -58,7 +58,7 @@ def test_g_squared_is_picked_only_if_gaps_leave_it_enough_rows():
     table = read_table(FAULTS / "noise" / "thin-cells.csv")
     assert (pick_test(table)[0], pick_test(table.ffill().bfill())[0]) == ("mixed", "g-squared")
     with pytest.raises(InputError, match=r"gaps leave.*--test mixed"):
-        prepare(table, FciOptions(test="g-squared"))
+        checked_table(table, FciOptions(test="g-squared"))
 
 
 @pytest.mark.parametrize("test", ["mixed", "g-squared"])
@@ -105,14 +105,14 @@ def test_a_copy_is_refused_across_gaps(test, rows, columns):
     table = noise(rows, [f"x{k}" for k in range(columns)])
     table = with_gaps(table.assign(copy=21 * table.x1), np.random.default_rng(0), 0.05)
     with pytest.raises(InputError, match=r"'copy' duplicates or rescales 'x1'.*--drop copy"):
-        prepare(table, FciOptions(test=test))
+        checked_table(table, FciOptions(test=test))
 
 
 def test_a_copy_of_a_rare_level_is_refused_across_gaps():
     table = noise(400).assign(a=np.arange(400) % 25 == 0, b=np.arange(400) % 25 == 0)
     table = with_gaps(table.astype(float), np.random.default_rng(0), 0.2)
     with pytest.raises(InputError, match="'b' duplicates or rescales 'a'"):
-        prepare(table, FciOptions())
+        checked_table(table, FciOptions())
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_copy_of_a_rare_level_is_refused_across_gaps():
 def test_a_public_table_runs_with_the_flags_of_its_refusal(name, drop, named):
     table = read_table(public_table(name), drop=drop)
     with pytest.raises(InputError) as refused:
-        prepare(table, FciOptions())
+        checked_table(table, FciOptions())
     unfit = [column for problem in refused.value.problems for column in problem.columns]
     assert named in unfit
     assert analyze(table.drop(columns=unfit), resamples=4, n_jobs=1).failures.empty

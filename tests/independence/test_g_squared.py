@@ -7,7 +7,7 @@ from helpers import FAULTS, REFERENCE, noise
 
 from marginal import analyze, compare, learn_pag, read_table
 from pcalg_bridge import PAG, FciOptions, InputError, fci
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 from pcalg_bridge.session import embedded, p_value
 
 G_SQUARED = FciOptions(test="g-squared")
@@ -30,7 +30,7 @@ def test_equals_pcalg_up_to_four_and_its_binary_test_beyond(size):
     rng = np.random.default_rng(size)
     levels = [3, 4, 2, 3, 2, 2] if size < 5 else [2] * 8
     codes = np.column_stack([rng.integers(k, size=2000) for k in levels])
-    ours = p_value(prepare(codes, G_SQUARED).full, 0, 1, np.arange(size) + 2)
+    ours = p_value(checked_table(codes, G_SQUARED).full, 0, 1, np.arange(size) + 2)
     assert ours == pytest.approx(pcalgs("disCItest" if size < 5 else "binCItest", codes, size))
     assert ours < 0.999
 
@@ -40,7 +40,7 @@ def test_pcalgs_own_test_is_blind_beyond_four():
     codes = np.random.default_rng(0).integers(2, size=(500, 7))
     codes[25:, 1] = codes[25:, 0]
     assert pcalgs("disCItest", codes, 5) == 1
-    assert p_value(prepare(codes, G_SQUARED).full, 0, 1, np.arange(2, 7)) < 1e-50
+    assert p_value(checked_table(codes, G_SQUARED).full, 0, 1, np.arange(2, 7)) < 1e-50
 
 
 @pytest.mark.parametrize("learn", [fci, learn_pag])
@@ -61,7 +61,7 @@ def test_a_test_with_gaps_is_the_test_on_the_rows_that_hold_its_columns():
     gappy = DISCRETE.mask(np.random.default_rng(0).random(DISCRETE.shape) < 0.1)
     whole = gappy.iloc[:, :3].dropna()
     ours, expected = (
-        p_value(prepare(t, G_SQUARED).full, 0, 1, np.array([2])) for t in (gappy, whole)
+        p_value(checked_table(t, G_SQUARED).full, 0, 1, np.array([2])) for t in (gappy, whole)
     )
     assert ours == pytest.approx(expected)
 

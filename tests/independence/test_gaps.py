@@ -8,7 +8,7 @@ from scipy import stats
 
 from marginal import analyze, learn_pag
 from pcalg_bridge import PAG, FciOptions, InputError, fci
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 from pcalg_bridge.session import p_value
 
 
@@ -27,7 +27,7 @@ def test_equals_the_closed_form_for_one_column_with_gaps():
     slope = rows.cov().at["x", "z"] / rows.z.var()
     explained = slope**2 * table.z.var(ddof=0)
     expected = np.sqrt(explained / (explained + (rows.x - slope * rows.z).var(ddof=0)))
-    sample = prepare(table, FciOptions()).full
+    sample = checked_table(table, FciOptions()).full
     assert sample.matrix[0, 1] == pytest.approx(expected, abs=2e-4)
     assert abs(rows.corr().iat[0, 1] - expected) > 0.01
     effective = len(rows) * rows.z.var(ddof=0) / table.z.var(ddof=0)
@@ -38,8 +38,8 @@ def test_equals_the_closed_form_for_one_column_with_gaps():
 def test_a_resample_is_estimated_from_its_own_rows(test):
     rng, options = np.random.default_rng(0), FciOptions(test=test)
     table, rows = chain(rng, 400)[1], rng.integers(400, size=400)
-    checked = prepare(table, options)
-    drawn, expected = checked.resample(rows, [2, 0]), prepare(table.iloc[rows], options).full
+    checked = checked_table(table, options)
+    drawn, expected = checked.resample(rows, [2, 0]), checked_table(table.iloc[rows], options).full
     expected = expected.subset([2, 0])
     assert np.array_equal(drawn.shared, checked.full.subset([2, 0]).shared)
     moved = abs(checked.full.matrix[2, 0] - expected.matrix[0, 1])
@@ -48,7 +48,7 @@ def test_a_resample_is_estimated_from_its_own_rows(test):
 
 def test_size_is_alpha_when_gaps_depend_on_another_column():
     rng, trials = np.random.default_rng(0), 400
-    samples = (prepare(chain(rng, 300)[1], FciOptions()).full for _ in range(trials))
+    samples = (checked_table(chain(rng, 300)[1], FciOptions()).full for _ in range(trials))
     rejected = sum(p_value(sample, 0, 1, np.array([2])) < 0.05 for sample in samples)
     assert stats.binomtest(rejected, trials, 0.05).pvalue > 0.001
 

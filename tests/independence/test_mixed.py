@@ -10,7 +10,7 @@ from scipy import special, stats
 
 from marginal import analyze, learn_pag
 from pcalg_bridge import FciOptions, InputError
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 from pcalg_bridge.session import p_value
 
 MIXED = FciOptions(test="mixed")
@@ -36,7 +36,7 @@ def test_equals_wilks_lambda_in_base_r(tmp_path):
     (tmp_path / "wilks.R").write_text(program)
     output = subprocess.check_output(["Rscript", tmp_path / "wilks.R", tmp_path / "table.csv"])
     wilks, by_f = map(float, output.split())
-    ours = p_value(prepare(table.assign(z=z), MIXED).full, 0, 1, np.array([2, 3]))
+    ours = p_value(checked_table(table.assign(z=z), MIXED).full, 0, 1, np.array([2, 3]))
     assert ours == pytest.approx(stats.chi2.sf(-(200 - 1 - 3 - 3) * np.log(wilks), 6), rel=1e-9)
     assert ours == pytest.approx(by_f, abs=1e-3)
 
@@ -46,7 +46,7 @@ def test_size_is_alpha_for_two_categories_given_a_third():
     for _ in range(trials):
         z = rng.integers(3, size=300)
         table = pd.DataFrame({"x": softmax(rng, z - 1.0, 3), "y": softmax(rng, z - 1.0, 4)})
-        sample = prepare(table.assign(z=pd.Categorical(z)), MIXED).full
+        sample = checked_table(table.assign(z=pd.Categorical(z)), MIXED).full
         rejected += p_value(sample, 0, 1, np.array([2])) < 0.05
     assert stats.binomtest(rejected, trials, 0.05).pvalue > 0.001
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pcalg_bridge import FciOptions, InputError
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 
 MIXED = FciOptions(test="mixed")
 
@@ -19,10 +19,10 @@ def towns(smallest):
 @pytest.mark.parametrize("smallest", [3, 30])
 def test_it_is_refused_whatever_the_size_of_the_smallest_level(smallest):
     with pytest.raises(InputError, match=r"'region' follows, .* from 'town'.*--drop region"):
-        prepare(towns(smallest), MIXED)
+        checked_table(towns(smallest), MIXED)
 
 
 def test_rare_levels_that_meet_by_chance_are_still_merged():
     table = towns(1)
     table["region"] = np.where(table.town == "e", "isle", np.where(table.x > 0, "north", "south"))
-    assert "give away these rare levels" in prepare(table, MIXED).assumptions()[0]
+    assert "give away these rare levels" in checked_table(table, MIXED).assumptions()[0]

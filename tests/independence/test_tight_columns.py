@@ -8,7 +8,7 @@ from null_tables import joined_by_test, resample_of
 
 from marginal import learn_pag, read_table
 from pcalg_bridge import PAG, FciOptions
-from pcalg_bridge.independence import Gaps, prepare
+from pcalg_bridge.independence import Gaps, checked_table
 
 
 def tight_fork(rng, rows, spread):
@@ -26,7 +26,7 @@ def test_a_common_cause_with_gaps_separates_its_near_copies():
 def test_such_effects_are_seldom_joined(rows, spread):
     rng, joined = np.random.default_rng(7), []
     for _ in range(60):
-        table = prepare(with_gaps(tight_fork(rng, rows, spread), rng, 0.15), FciOptions())
+        table = checked_table(with_gaps(tight_fork(rng, rows, spread), rng, 0.15), FciOptions())
         resample = resample_of(table, rng.integers(rows, size=rows))
         joined.append([joined_by_test(table.full), joined_by_test(resample)])
     assert np.mean(joined, axis=0).max() < 0.15
@@ -44,4 +44,4 @@ def test_few_complete_rows_make_no_column_tight():
     """Without a ridge, EM would head for a singular matrix here."""
     table = with_gaps(noise(40, [f"x{k}" for k in range(20)]), np.random.default_rng(0), 0.2)
     assert len(table.dropna()) < 3
-    assert prepare(table, FciOptions(max_set_size=2)).full.floor > 1e-4
+    assert checked_table(table, FciOptions(max_set_size=2)).full.floor > 1e-4

@@ -6,8 +6,6 @@ from marginal import learners, load_result
 from marginal.engine import run_engine
 from marginal.learners import Fitted, Learner
 from pcalg_bridge import FciOptions
-from pcalg_bridge.independence import prepare
-from pcalg_bridge.session import constraints_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +15,8 @@ class Strict(Learner):
     caveats = ("It misses weak links.",)
 
     @classmethod
-    def set_up(cls, question):
-        options = FciOptions(test=question.options.test, alpha=0.001)
-        table = prepare(question.frame, options, question.n)
-        return table, cls(options, question.rule, constraints_for(table, question.knowledge))
+    def own_options(cls, options, setup, rows):
+        return FciOptions(test=options.test, alpha=0.001)
 
     def fit(self, sample, known, checks):
         return Fitted(run_engine(sample, self.options, "fast", known).pag)

@@ -9,11 +9,10 @@ from helpers import HOSTILE, noise, public_table, with_gaps
 from scipy import signal
 
 from marginal import analyze, read_table
+from marginal.inputs import Stated, prepare
 from marginal.notes import diagnose
-from marginal.rows import arrange
 from pcalg_bridge import FciOptions, InputError, Knowledge, simulate
 from pcalg_bridge.graphs import knowledge_notes
-from pcalg_bridge.independence import pick_test, prepare
 from pcalg_bridge.notes import SHORT_WIDTH, Note, Reach, as_note, one_line
 
 ROWS = 600
@@ -25,9 +24,8 @@ UNITS = np.arange(ROWS) // 12
 
 def notes_on(frame, keep=(), test=None, **rows):
     """By kind, without the details."""
-    arranged = arrange(frame, **rows)
-    options = FciOptions(test=test or pick_test(arranged.frame, dependent_rows=bool(rows))[0])
-    notes = map(as_note, diagnose(prepare(arranged.frame, options, None, arranged.structure), keep))
+    stated = Stated(fci={"test": test}, randomized=keep or None, **rows)
+    notes = map(as_note, diagnose(prepare(frame, stated)))
     found = {note.kind: note for note in notes if note.reach is not Reach.NONE}
     assert all(len(note.short + note.flags) <= SHORT_WIDTH for note in found.values())
     return found
@@ -92,7 +90,7 @@ def test_the_note_on_factors_needs_no_probability(more):
 
 
 def test_factors_show_in_a_correlation_matrix():
-    (note,) = diagnose(prepare(items().corr(), FciOptions(), ROWS))
+    (note,) = diagnose(prepare(items().corr(), Stated(n=ROWS)))
     assert note.kind == "hidden factors"
 
 
@@ -271,7 +269,7 @@ def test_odd_tables_do_not_stop_a_detector():
             {f"x{k}": makers[rng.integers(7)](rows) for k in range(rng.integers(2, 6))}
         )
         try:
-            prepare(table, FciOptions(test="mixed"))
+            prepare(table, Stated(FciOptions(test="mixed")))
         except InputError:
             continue
         checked += all(note.short for note in notes_on(table, test="mixed").values())

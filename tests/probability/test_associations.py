@@ -7,13 +7,13 @@ from helpers import noise
 
 from marginal.probability.associations import associations_of
 from pcalg_bridge import FciOptions
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 
 TABLE = noise(2000, "abcde").cumsum(axis=1)
 
 
 def associations(table, tiers):
-    sample = prepare(table, FciOptions(test="mixed")).full
+    sample = checked_table(table, FciOptions(test="mixed")).full
     return associations_of(sample, ruled_out=np.greater.outer(tiers, tiers))
 
 

@@ -7,13 +7,16 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from handmade import changed as with_fields
 from handmade import prose
 from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze, learn_pag, load_result
+from marginal._analysis import findings_of
 from marginal._plan import plan_for
 from marginal.cli.demo import garden
+from marginal.inputs import prepare
 from marginal.probability import learned as probability
 from pcalg_bridge import FciOptions, Knowledge, simulate
 
@@ -40,7 +43,7 @@ def test_claims_has_each_ordered_pair_once_and_the_most_probable_first(grown):
     assert len(claims.drop_duplicates(["cause", "effect"])) == len(claims) == 7 * 6
     assert claims["probability"].is_monotonic_decreasing
     assert claims["probability"].between(0, 1, inclusive="neither").all()
-    assert np.nanmax(grown.probability + grown.probability.T) <= 1.001
+    assert np.nanmax(findings_of(grown).probability + findings_of(grown).probability.T) <= 1.001
     scores = [
         t.set_index(["cause", "effect"])["score"].sort_index() for t in (claims, grown.ranking)
     ]
@@ -124,7 +127,7 @@ def test_where_the_model_does_not_apply_it_says_why_and_keeps_the_ranking(change
 
 
 def unfamiliar(result):
-    return [note for note in result.answers.notes if note.kind == "unfamiliar table"]
+    return [note for note in findings_of(result).answers.notes if note.kind == "unfamiliar table"]
 
 
 @pytest.mark.parametrize(
@@ -167,8 +170,8 @@ def test_explain_leads_with_the_probability_and_says_what_each_learner_found(gro
 def test_the_expected_number_of_wrong_claims(grown):
     made_up = np.full((7, 7), 0.01)
     made_up[0, 1:4] = [0.9, 0.8, 0.6]
-    changed = dataclasses.replace(grown.answers, probability=made_up)
-    result = dataclasses.replace(grown, answers=changed)
+    changed = dataclasses.replace(findings_of(grown).answers, probability=made_up)
+    result = with_fields(grown, answers=changed)
     assert "Expect about 0.7 of these 3 to be wrong." in prose(result)
 
 
@@ -259,7 +262,7 @@ def test_short_and_wide_tables_have_probabilities(rows, columns):
     ("columns", "resamples", "parents"), [(60, 100, None), (200, 50, 10), (201, 20, 10)]
 )
 def test_boss_runs_on_any_table_and_less_often_on_a_wide_one(columns, resamples, parents):
-    plan = plan_for(noise(300, [f"x{k}" for k in range(columns)]))
+    plan = plan_for(prepare(noise(300, [f"x{k}" for k in range(columns)])))
     assert len(plan.requests()["second"]) == 1 + resamples
     assert plan.second.learner.options.max_set_size == parents
     assert plan.design.learner.options.max_set_size is None

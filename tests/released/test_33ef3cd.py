@@ -141,10 +141,6 @@ def test_analysis(table, tmp_path):
     assert (
         marginal.Fit(last.kind, last.variables, last.relations, order=last.order).order == fit.order
     )
-    names = ("fits", "rows", "settings", "versions", "verification", "data_notes")
-    first_fields = [getattr(result, name) for name in (*names, "abs_correlation", "truth")]
-    rebuilt = marginal.Analysis(*first_fields, knowledge=KNOWLEDGE, confirmed=True)
-    assert (rebuilt.pag, rebuilt.knowledge, rebuilt.confirmed) == (result.pag, KNOWLEDGE, True)
 
     result.save(tmp_path / "saved")
     for name in ("edges.csv", "graph.svg", "methods.txt", "result.json"):

@@ -187,7 +187,6 @@ def test_analysis(table, tmp_path):
     assert {"options", "engine", "rule", "marginal_sizes", "resamples"} <= set(result.settings)
     assert (result.settings["seed"], result.settings["options"]["test"]) == (1, "fisher-z")
     assert result.verification == {"compared": 1, "timed_out": 0}
-    assert set(result.data_notes) <= set(result.notes)
     assert result.versions["pcalg"] in str(result)
     fit = marginal.Fit(
         kind="full",
@@ -197,9 +196,7 @@ def test_analysis(table, tmp_path):
         verified=None,
         skipped_tests=0,
     )
-    names = ("rows", "settings", "versions", "verification", "data_notes", "abs_correlation")
-    fields = {name: getattr(result, name) for name in (*names, "truth")}
-    assert marginal.Analysis(fits=(fit, *result.fits[1:]), **fields).ranking.shape[0] == 12
+    assert fit.variables == result.fits[0].variables
     result.save(folder=tmp_path, overwrite=True)
     assert marginal.load_result(path=tmp_path).ranking.equals(result.ranking)
     figures = [plots.plot_pag(pag=result.pag), plots.plot_consistency(result=result)]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from handmade import analysis, fit
+from handmade import analysis, changed, fit
 
 from marginal import load_result
 from marginal.output import check_folder, folders, to_csv, write_files
@@ -83,7 +83,7 @@ def test_a_result_replaces_only_its_own_files(result, tmp_path):
     (tmp_path / ".resume").mkdir()
     (tmp_path / "notes.txt").write_text("mine")
     result.save(tmp_path)
-    without_truth = type(result)(**{**vars(load_result(tmp_path)), "truth": None})
+    without_truth = changed(load_result(tmp_path), truth=None)
     without_truth.save(tmp_path, overwrite=True)
     assert set(contents(tmp_path)) == {
         *(".resume", "notes.txt", "ranking.csv", "edges.csv", "consistency.csv"),

@@ -8,8 +8,8 @@ from helpers import ROOT, noise
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze
-from marginal.learners import Question
-from marginal.resampling import Design, batches
+from marginal.inputs import prepare
+from marginal.resampling import batches
 from marginal.results.store import checkpoints
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
@@ -132,7 +132,7 @@ def test_a_fit_is_taken_while_a_file_is_written_and_both_are_kept(tmp_path, monk
         write(*arguments)
 
     monkeypatch.setattr(checkpoints, "write_atomically", held)
-    design = Design.checked(Question(TABLE, FciOptions.paper()), resamples=1)
+    design = prepare(TABLE).design(resamples=1)
     requests = design.requests(design.draws("marginal", "bootstrap"))
     with checkpoints.Checkpoints(tmp_path, requests, {}) as store:
         store.add(1, result.fits[1])

@@ -7,8 +7,7 @@ import pytest
 from helpers import noise, with_gaps
 
 from marginal import analyze
-from marginal.learners import Fci, Question
-from marginal.resampling import Design
+from marginal.inputs import prepare
 from marginal.results.store.checkpoints import Checkpoints
 
 NUMBERS = noise(300, "abc")
@@ -26,7 +25,7 @@ WORDS = (NUMBERS > 0).replace({True: "yes", False: "no"})
 )
 def test_only_unchanged_fits_are_reused(table, gaps, version, reused, tmp_path):
     table = with_gaps(table, np.random.default_rng(0), gaps)
-    design = Design.checked(Question(table, Fci.default_options(table)[0]), resamples=1)
+    design = prepare(table).design(resamples=1)
     requests = design.requests(design.draws("marginal", "bootstrap"))
     (tmp_path / "kept").mkdir()
     with Checkpoints(tmp_path / "kept", requests, {}) as store:

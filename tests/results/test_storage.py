@@ -11,11 +11,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from handmade import analysis, fit
+from handmade import analysis, changed, fit
 from helpers import ROOT, mutate
 from pandas.testing import assert_frame_equal
 
 from marginal import Fit, Study, load_result, replicate
+from marginal._analysis import findings_of
 from marginal.engine import Evidence
 from marginal.results.store.fits import decode_fits, encode_fits
 from pcalg_bridge import PAG, InputError, Knowledge, read_pag
@@ -55,14 +56,14 @@ def every_field():
         source="table.csv",
         date="2026-01-02",
     )
-    return replace(result, fits=(*result.fits, Fit("bootstrap", tuple("abcd"), None, "failed")))
+    return changed(result, fits=(*result.fits, Fit("bootstrap", tuple("abcd"), None, "failed")))
 
 
 def test_every_field_is_stored(every_field, tmp_path):
     every_field.save(tmp_path)
     loaded = load_result(tmp_path)
-    for name in every_field.__dataclass_fields__:
-        before, after = getattr(every_field, name), getattr(loaded, name)
+    for name in findings_of(every_field).__dataclass_fields__:
+        before, after = (getattr(findings_of(each), name) for each in (every_field, loaded))
         if name in ("fits", "reordered", "unaided"):
             before, after = list(map(described, before)), list(map(described, after))
         elif name in ("evidence", "knowledge"):
@@ -103,8 +104,12 @@ def test_version_2_result():
     for name, table in (tables | {"auc": loaded.auc.reset_index()}).items():
         stored = pd.read_csv(VERSION_2 / f"{name}.csv", dtype={"true_ancestor": "boolean"})
         assert_frame_equal(table[stored.columns], stored, check_dtype=False)
-    assert (loaded.source, loaded.knowledge.tiers[0]) == ("table.csv", ("age", "sex"))
-    assert (len(loaded.reordered), len(loaded.unaided), loaded.time_order.full) == (20, 31, (0, 2))
+    assert (findings_of(loaded).source, loaded.knowledge.tiers[0]) == ("table.csv", ("age", "sex"))
+    assert (
+        len(findings_of(loaded).reordered),
+        len(findings_of(loaded).unaided),
+        findings_of(loaded).time_order.full,
+    ) == (20, 31, (0, 2))
     assert "They test as independent given dose" in loaded.explain("age", "größe")
     assert loaded.claims["probability"].isna().all() and loaded.effects.empty
 
@@ -118,8 +123,10 @@ def test_version_3_result(tmp_path):
     assert loaded.knowledge.randomized == ("arm",)
     assert loaded.knowledge.forbidden_edges == (("age", "pain"),)
     assert "A fifth or more of the cells" in loaded.explain("größe", "pain")
-    np.testing.assert_equal(load_result(tmp_path).second.dags, loaded.second.dags)
-    assert loaded.second.dags.shape == (50, 5, 5)
+    np.testing.assert_equal(
+        findings_of(load_result(tmp_path)).second.dags, findings_of(loaded).second.dags
+    )
+    assert findings_of(loaded).second.dags.shape == (50, 5, 5)
 
 
 def test_version_4_result(tmp_path):
@@ -129,8 +136,8 @@ def test_version_4_result(tmp_path):
         stored = pd.read_csv(VERSION_4 / name)
         assert_frame_equal(pd.read_csv(tmp_path / name)[stored.columns], stored)
     assert str(loaded).startswith("dose lowers pain one step later")
-    assert loaded.answers.model in loaded.methods and "40 clusters" in loaded.methods
-    kinds = {note.kind: note for note in loaded.notes}
+    assert findings_of(loaded).answers.model in loaded.methods and "40 clusters" in loaded.methods
+    kinds = {note.kind: note for note in findings_of(loaded).notes}
     assert kinds["losses"].touches("arm", "größe") and not kinds["losses"].touches("arm", "pain")
 
 

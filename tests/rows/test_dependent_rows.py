@@ -6,12 +6,12 @@ import pytest
 
 from marginal.rows import alike_at_all_times, arrange
 from pcalg_bridge import FciOptions, InputError
-from pcalg_bridge.independence import RowStructure, prepare
+from pcalg_bridge.independence import RowStructure, checked_table
 
 
 def checked(table, test="fisher-z", **arguments):
     rows = arrange(table, **arguments)
-    return prepare(rows.frame, FciOptions(test=test), None, rows.structure)
+    return checked_table(rows.frame, FciOptions(test=test), None, rows.structure)
 
 
 def z_of(sample, x, y, given=()):

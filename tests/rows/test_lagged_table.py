@@ -7,7 +7,7 @@ import pytest
 from marginal.rows import arrange
 from pcalg_bridge import FciOptions, InputError, Knowledge
 from pcalg_bridge.graphs import constrain
-from pcalg_bridge.independence import prepare
+from pcalg_bridge.independence import checked_table
 
 
 def long_table(units=4, times=6):
@@ -198,7 +198,7 @@ def test_a_last_unit_of_two_visits_is_no_row_of_means_but_a_total_is_refused():
     assert rows.structure.own_levels and rows.frame.iloc[-1].tolist() == pytest.approx(
         rows.frame.mean().tolist()
     )
-    assert prepare(rows.frame, FciOptions(), None, rows.structure).rows == len(rows.frame)
+    assert checked_table(rows.frame, FciOptions(), None, rows.structure).rows == len(rows.frame)
     table.loc["sum"] = [table.x.abs().sum(), table.y.abs().sum(), 99, 0]
     with pytest.raises(InputError, match="index sum holds the totals"):
         by_unit(table.abs())

@@ -6,6 +6,7 @@ import pytest
 from helpers import ROOT
 
 import marginal
+from marginal._analysis import findings_of
 from marginal.views.prose.rows import methods_on_rows
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
@@ -53,19 +54,19 @@ def test_the_order_of_the_rows_plays_no_part(firms, rows):
 def test_a_stored_result_says_how_its_rows_were_arranged(firms, tmp_path):
     marginal.analyze(firms, **BY_FIRM, **FEW).save(tmp_path)
     result = marginal.load_result(tmp_path)
-    settings = result.main.settings
+    settings = findings_of(result).main.settings
     assert (settings.clusters, settings.lags, settings.node_lags) == (40, 1, [0, 0, 0, 1, 1])
     said = " ".join(methods_on_rows(settings))
     assert "40 clusters (firm)" in said and "each firm's own level" in said
     assert "redrew whole clusters" in said
-    assert not result.unaided
+    assert not findings_of(result).unaided
 
 
 def test_the_unaided_run_loses_the_tiers_but_not_the_order_in_time(firms):
     tiers = Knowledge([["sales"], ["ads"]])
     told, untold = (marginal.analyze(firms, knowledge=k, **BY_FIRM, **FEW) for k in (tiers, None))
-    assert told.unaided[0].relations.pag == untold.pag
-    assert told.unaided[0].relations.matrix[0, 3] == -1
+    assert findings_of(told).unaided[0].relations.pag == untold.pag
+    assert findings_of(told).unaided[0].relations.matrix[0, 3] == -1
 
 
 def test_compare_runs_boss_beside_fci(firms):

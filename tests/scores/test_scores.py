@@ -10,6 +10,7 @@ from scipy.stats import multinomial
 from sklearn.metrics import roc_auc_score
 
 from marginal import analyze
+from marginal._analysis import findings_of
 from marginal.scores import Tally, comparison_scores, comparison_table
 from marginal.scores.accuracy import lead
 from pcalg_bridge import InputError, Knowledge
@@ -88,7 +89,7 @@ def test_what_knowledge_settles_is_neither_consistent_nor_stable():
     assert set(zip(known.cause, known.effect, strict=True)) == {("a", "b"), ("b", "a"), ("c", "a")}
     assert known.index.tolist() == [9, 10, 11]
     assert known["score_low"].isna().all()
-    assert not (result.main.stable == 1).any()
+    assert not (findings_of(result).main.stable == 1).any()
     assert result.consistency.loc[0, list("pdencf")].tolist() == [0, 0, 0, 2, 0, 0]
 
 
@@ -134,7 +135,7 @@ def test_how_often_the_data_alone_point_against_the_tiers():
         fit("joint", "abd", "d --> a", "d --> b"),
     )
     result = analysis(FULL, knowledge=Knowledge([[*"ab"], [*"cd"]]), unaided=unaided)
-    assert result.time_order == ((2, 4), (2, 3))
+    assert findings_of(result).time_order == ((2, 4), (2, 3))
 
 
 def test_only_covered_pairs_count_in_accuracy():
@@ -142,7 +143,7 @@ def test_only_covered_pairs_count_in_accuracy():
     truth[0, 1] = True
     fits = [fit("joint", "abcd", "a --> b", "d --> c")] * 3
     result = analysis(FULL, *fits, truth=truth, truth_covers=np.array([1, 1, 1, 0], bool))
-    assert result.auc.at["joint_signed", "auc"] == result.accuracy.lead.auc == 1
+    assert result.auc.at["joint_signed", "auc"] == findings_of(result).accuracy.lead.auc == 1
     assert analysis(FULL, *fits, truth=truth).auc.at["joint_signed", "auc"] < 1
     ranking = result.ranking
     assert ranking["true_ancestor"].isna().equals((ranking.cause == "d") | (ranking.effect == "d"))
@@ -167,11 +168,13 @@ def test_comparison():
     compared = [
         (
             {"variant": "mfci", "alpha": 0.05, "engine": "fast"},
-            analysis(FULL, marginal, settings=by_marginals).main,
+            findings_of(analysis(FULL, marginal, settings=by_marginals)).main,
         ),
         (
             {"variant": "boss", "alpha": np.nan, "engine": "boss"},
-            analysis(fit("full", "abcd", *ring), marginal, cycle, settings=by_marginals).main,
+            findings_of(
+                analysis(fit("full", "abcd", *ring), marginal, cycle, settings=by_marginals)
+            ).main,
         ),
     ]
     table = comparison_table(compared)
@@ -211,8 +214,8 @@ def test_a_result_cannot_be_changed_through_its_arrays(simulated):
     result = analyze(table, truth=dag, knowledge=known, resamples=3, n_jobs=1)
     before = result.ranking, str(result), result.explain("X3", "X4")
     with pytest.raises(ValueError, match="read-only"):
-        result.score[:] = 0
-    arrays = list(arrays_in(result, {}))
+        findings_of(result).score[:] = 0
+    arrays = list(arrays_in(findings_of(result), {}))
     assert len(arrays) > 100
     for array in arrays:
         if array.flags.writeable:

@@ -6,6 +6,7 @@ from handmade import analysis, fit, told
 from helpers import json_lines, random_marks
 
 from marginal import learn_pag, relations
+from marginal._analysis import findings_of
 from marginal.ancestry import is_valid, known_relations, validity_notes
 from pcalg_bridge import PAG, FciOptions, Knowledge
 from pcalg_bridge.graphs import constrain
@@ -75,7 +76,10 @@ def test_a_chain_against_knowledge_is_a_fault():
 def test_invalid_resamples_are_counted():
     fits = [fit("joint", "xyz", *OPEN_PATH), *[fit("joint", "xyz")] * 3]
     result = analysis(fit("full", "xyz"), *fits)
-    assert (result.main.valid, result.main.invalid_resamples) == (True, (1, 4))
+    assert (findings_of(result).main.valid, findings_of(result).main.invalid_resamples) == (
+        True,
+        (1, 4),
+    )
 
 
 @pytest.mark.parametrize("dags", [20, pytest.param(1000, marks=pytest.mark.slow)])

@@ -6,10 +6,10 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import read_table
+from marginal.inputs import Stated, prepare
 from marginal.notes import diagnose
 from marginal.tables import NOTES
 from pcalg_bridge import FciOptions, InputError
-from pcalg_bridge.independence import prepare
 
 TABLE = (25 + 3 * noise(200, ["BMI", "B", "C"])).round(1)
 TABLE.loc[:19, "BMI"] = 99.9
@@ -38,7 +38,7 @@ def test_a_code_is_seen_and_marked_in_either_precision(suffix, kind, tmp_path):
         TABLE.astype(kind).astype(float if suffix == ".csv" else kind), tmp_path / f"t{suffix}"
     )
     assert_frame_equal(read_table(path), TABLE, atol=1e-5)
-    assert diagnose(prepare(read_table(path), FciOptions()))[0].flags == "--missing BMI=99.9"
+    assert diagnose(prepare(read_table(path)))[0].flags == "--missing BMI=99.9"
     for marker in ("BMI=99.9", "99.9"):
         read = read_table(path, missing=[marker])
         assert read.isna().sum().tolist() == [20, 0, 0] and not read.attrs[NOTES]
@@ -69,9 +69,12 @@ def regions(path, version=114):
 def test_statas_labels_are_not_taken_for_an_order(tmp_path):
     table = read_table(regions(tmp_path / "t.dta"))
     in_words, mixed = table.astype({"region": str}), FciOptions(test="mixed")
-    assert prepare(table, mixed).warnings() == prepare(in_words, mixed).warnings()
+    assert (
+        prepare(table, Stated(mixed)).table.warnings()
+        == prepare(in_words, Stated(mixed)).table.warnings()
+    )
     assert "Coarse scales: 'region'" in " ".join(
-        prepare(table, FciOptions(test="spearman")).warnings()
+        prepare(table, Stated(FciOptions(test="spearman"))).table.warnings()
     )
 
 

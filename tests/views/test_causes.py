@@ -11,6 +11,7 @@ import pytest
 from handmade import analysis, fit, prose
 
 from marginal import analyze
+from marginal._analysis import findings_of
 from marginal.claims import Answers
 from marginal.effects import EARLIER, NO_ADJUSTMENT, Effect, Estimates
 from marginal.effects.estimates import LeftOut, Way
@@ -37,7 +38,7 @@ def table():
 def second(table):
     """Some run of the score search on four columns."""
     numbers = table.drop(columns="arm").set_axis(NAMES, axis=1)
-    return analyze(numbers, resamples=50, n_jobs=1).second
+    return findings_of(analyze(numbers, resamples=50, n_jobs=1)).second
 
 
 def answered(second, probabilities, *effects, **fields):
@@ -55,14 +56,14 @@ def sized(pair, size, half=0.5, **fields):
 
 
 def figure(result, name="causes"):
-    page = report_files(result)["report.html"]
+    page = report_files(findings_of(result))["report.html"]
     found = re.search(f'id="{name}">(<svg.*?</svg>)', page)
     return found and ElementTree.fromstring(found[1])
 
 
 def views(result):
     """The page without the figures that it only saves, and the notebook."""
-    page = report_files(result)["report.html"].partition("<script")[0]
+    page = report_files(findings_of(result))["report.html"].partition("<script")[0]
     return [re.sub("<template.*?</template>", "", page), result._repr_html_()]
 
 
@@ -104,7 +105,7 @@ def test_a_size_that_is_withheld_is_not_drawn(second):
     ]
     assert list(map(text_of, rows_of(svg))) == said
     assert svg.find(".//{*}circle") is None
-    assert not re.search('class="(raises|lowers)"', report_files(result)["graph.svg"])
+    assert not re.search('class="(raises|lowers)"', report_files(findings_of(result))["graph.svg"])
 
 
 def test_a_size_whose_interval_holds_zero_is_drawn_and_explained(second):
@@ -220,7 +221,7 @@ def test_the_figure_of_an_effect_names_each_comparison(second):
 @pytest.mark.parametrize("claim", ["bc", "cb"])
 def test_a_likely_cause_on_an_edge_with_two_circles_shows_its_direction(second, claim):
     result = answered(second, {"ab": 0.9, claim: 0.9}, sized(claim, 2))
-    svg = ElementTree.fromstring(report_files(result)["graph.svg"])
+    svg = ElementTree.fromstring(report_files(findings_of(result))["graph.svg"])
     (chevron,) = svg.findall("*[@class='runs']")  # The arrowhead of a --> b needs none.
     one, tip, other = np.array([p.split(",") for p in chevron.get("points").split()], float)
     cause, effect = (
@@ -237,7 +238,7 @@ def test_claims_beyond_the_figure_are_counted_and_can_be_unfolded():
     effects = [f"effect{k}" for k in range(14)]
     star = fit("full", ["hub", *effects], *(f"hub --> {name}" for name in effects))
     result = analysis(star, *[replace(star, kind="joint")] * 20)
-    assert "the first 12 of 14 claims" in report_files(result)["report.html"]
+    assert "the first 12 of 14 claims" in report_files(findings_of(result))["report.html"]
     assert [len(rows_of(figure(result, name))) for name in ("causes", "all-causes")] == [12, 14]
 
 
@@ -259,7 +260,7 @@ def test_a_trial_shows_every_effect_also_one_that_is_absent(table, settings):
 def test_an_edge_shows_its_sign_and_its_verdict(second):
     effects = sized("ab", 2), sized("bc", -3), sized("cb", -1), sized("cd", -2)
     result = answered(second, {"ab": 0.9, "bc": 0.4, "cb": 0.4, "cd": 0.9}, *effects)
-    svg = ElementTree.fromstring(report_files(result)["graph.svg"])
+    svg = ElementTree.fromstring(report_files(findings_of(result))["graph.svg"])
     signs = [part for part in svg if part.get("class") in ("raises", "lowers")]
     assert [sign.get("class") for sign in signs] == ["raises", "lowers", "lowers"]
     assert [" v " in sign.find("{*}path").get("d") for sign in signs] == [True, False, False]
@@ -275,5 +276,5 @@ def test_an_edge_shows_its_sign_and_its_verdict(second):
 
 def test_the_tail_at_a_randomised_column_is_drawn_as_knowledge():
     result = analysis(fit("full", "abc", "a --> b"), knowledge=Knowledge(randomized=["a"]))
-    svg = ElementTree.fromstring(report_files(result)["graph.svg"])
+    svg = ElementTree.fromstring(report_files(findings_of(result))["graph.svg"])
     assert len(svg.findall("*[@class='edge']/*[@class='given']")) == 2

@@ -2,12 +2,11 @@
 
 import itertools
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from handmade import analysis, fit, prose
+from handmade import analysis, changed, fit, prose
 from helpers import ROOT
 from scipy.stats import norm
 
@@ -127,7 +126,7 @@ def test_every_reason_has_words(reason):
     result = analysis(fit("full", ["i", "j", "U", "V"], "j --> i"))
     reasons = np.tile([REASONS.index(reason), 2, 3], (4, 4, 1))
     evidence = Evidence(np.zeros((0, 3), int), np.ones((4, 4)), np.zeros((0, 5), int), reasons)
-    text = prose(replace(result, evidence=evidence).explain("i", "j"))
+    text = prose(changed(result, evidence=evidence).explain("i", "j"))
     assert re.search(r"The tail at j[^:]*: \w", text)
     assert (f"rule {reason[1:]}" in text) == reason.startswith("R")
 
@@ -139,7 +138,7 @@ def test_a_collider_without_votes_does_not_deny_the_separating_set():
     evidence = Evidence(
         np.array([[0, 2, 1]]), np.ones((3, 3)), np.array([[0, 1, 2, 0, 0]]), reasons
     )
-    result = replace(result, evidence=evidence)
+    result = changed(result, evidence=evidence)
     assert "They test as independent given b" in prose(result.explain("a", "c"))
     assert "although b is in the set that removed their edge" in prose(result.explain("a", "b"))
 
@@ -148,7 +147,7 @@ def test_a_tied_vote_is_given():
     result = analysis(fit("full", "abc", "a o-o b", "b o-o c", ambiguous=["abc"]))
     votes, reasons = np.array([[0, 1, 2, 1, 1]]), np.tile([0, -1, -1], (3, 3, 1))
     evidence = Evidence(np.zeros((0, 3), int), np.ones((3, 3)), votes, reasons)
-    text = prose(replace(result, evidence=evidence).explain("a", "b"))
+    text = prose(changed(result, evidence=evidence).explain("a", "b"))
     assert "The circle at b: the vote on whether b is a collider between a and c gave no" in text
 
 

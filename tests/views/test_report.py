@@ -15,11 +15,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from handmade import analysis, fit, prose
+from handmade import analysis, changed, fit, prose
 from helpers import HOSTILE, ROOT, random_marks, wait_until
 from matplotlib.figure import Figure
 
 from marginal import analyze, plots
+from marginal._analysis import findings_of
 from pcalg_bridge import InputError, Knowledge
 
 LONG = [
@@ -59,7 +60,7 @@ def hostile(simulated, tmp_path_factory):
     edges = [(names.get(a, a), names.get(b, b)) for a, b in dag.edges]
     result = analyze(table.rename(columns=names), truth=edges, resamples=50, n_jobs=1)
     notes = ("</script><img src=x>",)
-    result = replace(result, source="<b>.csv", date="2026-01-02", data_notes=notes)
+    result = changed(result, source="<b>.csv", date="2026-01-02", data_notes=notes)
     folder = tmp_path_factory.mktemp("report")
     result.save(folder)
     return result, folder
@@ -216,7 +217,7 @@ def test_the_claims_and_the_ranking_have_a_table_each(hostile, browser):
     assert page.sort("probability") == "All pairs, most probable first"
     assert page.pairs() == first
 
-    effects = [row for row in hostile[0].answers.effects if not np.isnan(row.size)]
+    effects = [row for row in findings_of(hostile[0]).answers.effects if not np.isnan(row.size)]
     sizes = {(row.cause, row.effect): abs(row.size) * row.in_deviations for row in effects}
     largest_first = sorted(sizes.values(), reverse=True)
     for heading, expected in (("largest", largest_first), ("smallest", largest_first[::-1])):
@@ -241,7 +242,7 @@ def test_a_pair_has_one_verdict_in_every_part(hostile, browser):
     result, folder = hostile
     page, claims = Page(browser, folder), result.claims
     verdicts = {
-        "{} {}".format(*result.pair(row.cause, row.effect)): row.verdict
+        "{} {}".format(*findings_of(result).pair(row.cause, row.effect)): row.verdict
         for row in claims.itertuples()
     }
     page.unfold()
@@ -286,7 +287,7 @@ def test_the_panel_lists_every_contradicting_marginal(hostile, browser):
     pairs = zip(result.ranking.cause, result.ranking.effect, strict=True)
     pair = max(pairs, key=lambda pair: len(result.contradictions(*pair)))
     page.unfold()
-    page.find("#heat-map [data-pair='{} {}']".format(*result.pair(*pair))).click()
+    page.find("#heat-map [data-pair='{} {}']".format(*findings_of(result).pair(*pair))).click()
     listed = page.each("#explanation section:first-child details li")
     left_out = result.contradictions(*pair)["left_out"]
     assert len(listed) > 2

@@ -4,6 +4,7 @@ import pytest
 from handmade import analysis, fit, prose
 
 from marginal import load_result
+from marginal._analysis import findings_of
 from marginal.scores import comparison_table
 from marginal.views import terminal
 from marginal.views.prose.sentences import graph_notes, time_order_text
@@ -49,9 +50,17 @@ def test_a_ring_is_not_passed_off_as_stable():
     ring = ("a o-o b", "b o-o c", "c o-o d", "d o-o a")
     result = analysis(fit("full", "abcd", *ring), *[fit("joint", "abcd", *ring)] * 20)
     assert "In 6 pairs, both directions are stable, so trust neither." in prose(result)
-    assert "Of 20 resamples, 20 (100%) gave a graph that fails it." in graph_notes(result)[-1]
+    assert (
+        "Of 20 resamples, 20 (100%) gave a graph that fails it."
+        in graph_notes(findings_of(result))[-1]
+    )
     table = comparison_table(
-        [({"variant": "mfci", "alpha": 0.2}, analysis(result.fits[0], fit("marginal", "abc")).main)]
+        [
+            (
+                {"variant": "mfci", "alpha": 0.2},
+                findings_of(analysis(result.fits[0], fit("marginal", "abc"))).main,
+            )
+        ]
     )
     assert "not a valid PAG under mfci at 0.2" in terminal.comparison_text(table)
 
@@ -107,16 +116,16 @@ def test_the_summary_says(fields, said):
 def test_a_time_order_is_judged_only_on_enough_claims(fits, said):
     known = Knowledge([["b", "c"], ["a", "d"]])
     result = analysis(FULL, knowledge=known, unaided=(FULL, *AGREEING[:fits]))
-    assert said in time_order_text(result)
+    assert said in time_order_text(findings_of(result))
     assert f"1 of 2 claims of the full graph, and in 50% of {2 * fits} claims" in time_order_text(
-        result
+        findings_of(result)
     )
     assert ("came out backward" in prose(result)) == (fits == 20)
 
 
 def test_claims_that_change_with_the_order_of_the_columns_are_counted():
     result = analysis(FULL, *AGREEING, reordered=(fit("reordered", "abcd", "a --> b"),))
-    assert "including 1 of the full graph's 2" in graph_notes(result)[0]
+    assert "including 1 of the full graph's 2" in graph_notes(findings_of(result))[0]
 
 
 def test_repeated_marginals_are_counted_once_in_words():

@@ -13,6 +13,7 @@ import pytest
 from scipy.stats import norm
 
 from marginal import analyze
+from marginal._analysis import findings_of
 from marginal.views import Explainer
 from pcalg_bridge import PAG, FciOptions, Knowledge, simulate
 
@@ -33,7 +34,7 @@ SETTINGS = [
 class Facts:
     def __init__(self, table, result, tiers):
         self.table, self.result, self.nodes = table, result, list(table)
-        self.correlation, self.explainer = table.corr().to_numpy(), Explainer(result)
+        self.correlation, self.explainer = table.corr().to_numpy(), Explainer(findings_of(result))
         self.tier = {name: k for k, tier in enumerate(tiers) for name in tier}
         self.met = set()
 
@@ -72,7 +73,7 @@ class Facts:
 
     def first_set(self, a, c):
         """As the explanation of that pair gives it."""
-        return re.findall(X, self.explainer.edge(*self.result.pair(a, c)).lines[0])
+        return re.findall(X, self.explainer.edge(*findings_of(self.result).pair(a, c)).lines[0])
 
     def on_the_graph(self, path):
         words = path.split()
@@ -183,7 +184,7 @@ class Facts:
             return True
 
         def in_other_orders(count, total):
-            edges = [fit.relations.pag.edge(a, b) for fit in self.result.reordered]
+            edges = [fit.relations.pag.edge(a, b) for fit in findings_of(self.result).reordered]
             differing = len(edges) - edges.count(self.result.pag.edge(a, b))
             return (differing, len(edges)) == (int(count), int(total))
 
@@ -203,7 +204,7 @@ class Facts:
                 )
             ),
         }
-        for line in self.explainer.edge(*self.result.pair(a, b)).lines:
+        for line in self.explainer.edge(*findings_of(self.result).pair(a, b)).lines:
             if line not in self.result.notes:
                 self.check(line, patterns)
 
@@ -239,11 +240,14 @@ class Facts:
             return tuple(map(int, counts)) == real and sum(without) > 1
 
         def in_other_orders(count, total):
-            changed = [verdict(fit) != full for fit in self.result.reordered]
+            changed = [verdict(fit) != full for fit in findings_of(self.result).reordered]
             return (sum(changed), len(changed)) == (int(count), int(total))
 
         def scored(score, low, high):
-            votes = [verdict(fit) for fit in self.holding(a, b, self.result.main.of_kind("joint"))]
+            votes = [
+                verdict(fit)
+                for fit in self.holding(a, b, findings_of(self.result).main.of_kind("joint"))
+            ]
             mean = np.mean(votes)
             return float(score) == pytest.approx(mean, abs=0.006) and float(low) < float(high)
 
@@ -292,13 +296,20 @@ class Facts:
                 float(score)
                 == (
                     pytest.approx(
-                        np.mean(list(map(verdict, self.holding(a, b, self.result.unaided[1:])))),
+                        np.mean(
+                            list(
+                                map(
+                                    verdict,
+                                    self.holding(a, b, findings_of(self.result).unaided[1:]),
+                                )
+                            )
+                        ),
                         abs=0.006,
                     )
                 )
             ),
         }
-        for line in self.explainer.claim(*self.result.pair(a, b)).lines:
+        for line in self.explainer.claim(*findings_of(self.result).pair(a, b)).lines:
             if line not in self.result.notes:
                 self.check(line, patterns)
 

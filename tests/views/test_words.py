@@ -11,6 +11,7 @@ from handmade import analysis, fit, prose
 from helpers import FAULTS, SHARED_DATA, noise
 
 from marginal import analyze, load_result, read_table
+from marginal._analysis import findings_of
 from marginal.cli.demo import garden
 from marginal.views.prose.vocabulary import chance
 from marginal.views.report.page import report_files
@@ -24,7 +25,7 @@ LABELS = ["control", "yes", "no", "drug", "old", "new", "dead", "alive"]
 def every_view(result):
     """The summary, each explanation, the notebook, and the report with its figures and graph."""
     nodes = result.pag.nodes
-    pages = [*report_files(result).values(), result._repr_html_()]
+    pages = [*report_files(findings_of(result)).values(), result._repr_html_()]
     texts = [html.unescape(re.sub(r"<[^>]*>", " ", page)) for page in pages]
     return prose(
         " ".join([str(result), *(result.explain(a, nodes[-1]) for a in nodes[:-1]), *texts])
@@ -48,7 +49,7 @@ def test_relabelling_or_reordering_levels_makes_no_sentence_false(seed):
     said = every_view(result)
 
     assert not re.search(r"group (may )?(raise|lower)|(raise|lower)s? state", said)
-    assert not result.signs[0].any() and not result.signs[:, -1].any()
+    assert not findings_of(result).signs[0].any() and not findings_of(result).signs[:, -1].any()
     contrasts = re.findall(
         r"(\w+) \(?vs (\w+)\)? (?:may )?(raise|lower)s? (?:the share with state = (\w+))?", said
     )
@@ -166,7 +167,7 @@ def test_a_note_is_shown_with_the_claims_that_it_touches_and_otherwise_kept_for_
     assert "Note 1: Short on ab." in said and "on ac" not in said and "with 1 more note" in said
     assert "a causes b [note 1] 1.00 c causes d 1 means" in said
     assert "Long on ab." in result.explain("a", "b") and "Long" not in result.explain("c", "d")
-    assert result.notes == ("Long on ac.", "Long on ab.")
+    assert result.notes == ["Long on ac.", "Long on ab."]
 
 
 def test_the_papers_check_names_the_column_that_breaks_a_claim():

@@ -11,49 +11,36 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge import InputError
 from pcalg_bridge.errors import Problem, quoted, refusal
 from pcalg_bridge.graphs import matching
 from pcalg_bridge.independence import holds_dates, is_category
 
-from .times import steps_of
+from ..rows import steps_of
+from .stated import Stated
 
 _FEWEST_GROUPS = 6  # Fewer do well as a category.
 _LAG = re.compile(r"\[t-\d+\]$")
 
 
 @contextlib.contextmanager
-def advising(
-    frame: pd.DataFrame,
-    knowledge: Knowledge | None,
-    asked: Collection[str] = (),
-    *,
-    cluster: str | None,
-    time: str | None,
-) -> Iterator[None]:
+def advising(frame: pd.DataFrame, stated: Stated) -> Iterator[None]:
     """A refusal of `frame` within this gets the remedies of `advised`."""
     try:
         yield
     except InputError as error:
-        problems = advised(error.problems, frame, knowledge, asked, cluster=cluster, time=time)
+        problems = advised(error.problems, frame, stated)
         if problems == list(error.problems):
             raise
         raise refusal(problems) from None
 
 
-def advised(
-    problems: Sequence[Problem],
-    frame: pd.DataFrame,
-    knowledge: Knowledge | None,
-    asked: Collection[str] = (),
-    *,
-    cluster: str | None,
-    time: str | None,
-) -> list[Problem]:
-    """`frame` is the user's own table, and `asked` names the columns of the question."""
-    randomized = knowledge.randomized if isinstance(knowledge, Knowledge) else ()
+def advised(problems: Sequence[Problem], frame: pd.DataFrame, stated: Stated) -> list[Problem]:
+    """`frame` is the user's own table."""
+    knowledge, cluster, time = stated.all_knowledge(), stated.cluster, stated.time
+    randomized = () if knowledge is None else knowledge.randomized
     names = [*frame.columns, *(name for problem in problems for name in problem.columns)]
-    kept = {*asked, *(name for word in randomized for name in matching(word, names))}
+    kept = {*stated.asked, *(name for word in randomized for name in matching(word, names))}
     problems = _in_own_names(problems, frame)
     if cluster is None:
         problems, cluster = _with_cluster(problems, frame, kept)

@@ -1,0 +1,55 @@
+"""Runs the fits of a plan, with their checkpoints and their checks against pcalg."""
+
+import math
+from collections.abc import Iterable
+
+from pcalg_bridge import FitError, InputError
+from pcalg_bridge.files import PathLike
+from pcalg_bridge.options import check_between, check_count
+
+from ._plan import Plan, fits_of
+from .inputs import advising
+from .learners import Checks
+from .resampling import Done, Request, Workers, check_most_succeeded, choose, run_groups
+from .results import Checkpoints, discard
+
+
+def fit_all(
+    plan: Plan, workers: Workers, verify: int, verify_within: float, checkpoints: PathLike | None
+) -> tuple[dict[str, list[Done]], dict[str, str]]:
+    """Every fit of the plan by its group, and the versions of the software that made them."""
+    inputs, groups = plan.inputs, plan.every_request()
+    checks = _checks(groups["main"], verify, verify_within, plan.design.seed)
+    if checkpoints is None:
+        done, versions = run_groups(groups, workers, checks)
+    else:
+        # The second learner's fits follow from the others', so they describe nothing.
+        requests = [*groups["main"], *groups["reordered"], *groups["unaided"]]
+        run = plan.design.description(requests, inputs.knowledge)
+        run["verify"] = [verify, verify_within]
+        with Checkpoints(checkpoints, [*requests, *groups["second"]], run) as store:
+            done, versions = run_groups(groups, workers, checks, store)
+    try:
+        with advising(inputs.frame, inputs.stated):
+            check_most_succeeded(groups["main"], fits_of(done["main"]))
+    except (InputError, FitError):
+        if checkpoints is not None:
+            discard(checkpoints)  # The remedy makes another run, so this one cannot resume.
+        raise
+    return done, versions
+
+
+def verification(done: Iterable[Done]) -> dict[str, int]:
+    """A fit that serves several equal requests counts once."""
+    verdicts = [fit.verified for fit in set(fits_of(done))]
+    return {"compared": verdicts.count(True), "timed_out": verdicts.count(False)}
+
+
+def _checks(main: list[Request], verify: int, seconds: float, seed: int) -> dict[Request, Checks]:
+    check_between("verify_time_limit", seconds, 0, math.inf)
+    if check_count("verify", verify):
+        main[0].learner.check_verifiable()
+    distinct = list(dict.fromkeys(main))
+    checks = {distinct[k]: Checks(seconds) for k in choose(verify, len(distinct), seed)}
+    checks[main[0]] = checks.get(main[0], Checks())._replace(explain=True)
+    return checks

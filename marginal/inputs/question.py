@@ -1,0 +1,73 @@
+"""The user's question, in the names of the analysed variables."""
+
+from dataclasses import dataclass
+
+from pcalg_bridge import InputError
+from pcalg_bridge.errors import with_nearest
+from pcalg_bridge.graphs import Constraints
+from pcalg_bridge.independence import CheckedTable
+
+from ..dag import UsersDag, check_has_a_test, users_dag
+from .stated import Stated
+
+
+@dataclass(frozen=True)
+class Question:
+    """Each part is None if it was not asked for."""
+
+    outcome: str | None = None
+    exposure: str | None = None
+    dag: UsersDag | None = None
+
+
+def checked_question(stated: Stated, table: CheckedTable, known: Constraints | None) -> Question:
+    """Refuse a question that cannot be answered, before any fit runs."""
+    copies = {name for names in table.structure.earlier.values() for name in names}
+    columns = [name for name in table.nodes if name not in copies]
+    outcome = None if stated.outcome is None else str(stated.outcome)
+    if outcome is not None and outcome not in columns:
+        raise InputError(f"the outcome is not a column: {with_nearest([outcome], columns)}")
+    exposure = None
+    if stated.exposure is not None:
+        if stated.n is not None:
+            raise InputError("a covariance matrix has no rows, so it takes no exposure")
+        exposure = _checked_exposure(str(stated.exposure), outcome, table, known)
+    if stated.dag is None:
+        return Question(outcome, exposure)
+    check_has_a_test(table)
+    dag = users_dag(stated.dag, table.nodes, table.structure.earlier)
+    if exposure is not None and outcome is not None:
+        dag.check_has("exposure", exposure)
+        dag.check_has("outcome", outcome)
+    return Question(outcome, exposure, dag)
+
+
+def _checked_exposure(
+    name: str, outcome: str | None, table: CheckedTable, known: Constraints | None
+) -> str:
+    """The variable that the column `name` stands for.
+
+    With lags it is the copy of one step before, unless knowledge puts the exposure before the
+    outcome within one time.
+    """
+    nodes, earlier = table.nodes, table.structure.earlier
+    if name not in nodes:
+        raise InputError(f"the exposure is not a column: {with_nearest([name], nodes)}")
+    if outcome is None:
+        raise InputError("an exposure needs an outcome", "Name one with --outcome.")
+    if name == outcome:
+        raise InputError(f"the exposure and the outcome are both {name!r}")
+
+    def is_ruled_out(cause: str, effect: str) -> bool:
+        pair = nodes.index(cause), nodes.index(effect)
+        return known is not None and known.ruled_out[pair]
+
+    comes_first = is_ruled_out(outcome, name) and not is_ruled_out(name, outcome)
+    if earlier.get(name) and not comes_first:
+        name = earlier[name][0]
+    if is_ruled_out(name, outcome):
+        raise InputError(
+            f"your knowledge rules out {name!r} as a cause of {outcome!r}",
+            "Put the outcome in a later tier than the exposure.",
+        )
+    return name

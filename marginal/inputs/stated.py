@@ -1,0 +1,72 @@
+"""What the user said of a table, as the keywords of `analyze` give it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from pcalg_bridge import FciOptions, InputError, Knowledge
+from pcalg_bridge.errors import quoted, with_nearest
+from pcalg_bridge.options import check_options
+
+_OPTIONS = [each.name for each in fields(FciOptions)]
+
+
+@dataclass(frozen=True)
+class Stated:
+    """`analyze` describes each field. `fci` holds the options that came as keywords."""
+
+    options: FciOptions | None = None
+    fci: Mapping[str, Any] = field(default_factory=dict)
+    knowledge: Knowledge | None = None
+    tiers: Sequence[Sequence[str]] | None = None
+    randomized: Sequence[str] | None = None
+    cluster: str | None = None
+    time: str | None = None
+    lags: int | None = None
+    n: int | None = None
+    outcome: str | None = None
+    exposure: str | None = None
+    dag: Any = None
+    truth: Any = None
+    learner: Any = None
+    engine: str | None = None
+    rule: str = "extended"
+    defaults: FciOptions = field(default_factory=FciOptions.paper)  # What `fci` changes.
+
+    @property
+    def asked(self) -> list[str]:
+        """The columns that the question is about, which no advice may drop."""
+        return [str(name) for name in (self.outcome, self.exposure) if name is not None]
+
+    @property
+    def names_the_test(self) -> bool:
+        return self.options is not None or self.fci.get("test") is not None
+
+    def all_options(self) -> FciOptions:
+        unknown = [name for name in self.fci if name not in _OPTIONS]
+        if unknown:
+            known = [*_OPTIONS, *(each.name for each in fields(self))]
+            raise TypeError(f"unexpected keyword argument {with_nearest(unknown, known)}")
+        changes = {name: value for name, value in self.fci.items() if value is not None}
+        if self.options is not None and changes:
+            raise InputError(
+                f"{quoted(changes)} is given both in options and as a keyword", "Keep one of them."
+            )
+        return check_options(self.options, replace(self.defaults, **changes))
+
+    def all_knowledge(self) -> Knowledge | None:
+        if not isinstance(self.knowledge, Knowledge | None):
+            raise InputError(
+                f"knowledge must be a Knowledge, not {self.knowledge!r}", "See read_knowledge."
+            )
+        parts: dict[str, Any] = {"tiers": self.tiers, "randomized": self.randomized}
+        parts = {name: value for name, value in parts.items() if value is not None}
+        if not parts:
+            return self.knowledge
+        knowledge = self.knowledge or Knowledge()
+        twice = [name for name in parts if getattr(knowledge, name)]
+        if twice:
+            raise InputError(
+                f"{quoted(twice)} is given both in the knowledge and beside it", "Keep one of them."
+            )
+        return replace(knowledge, **parts)
