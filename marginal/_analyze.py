@@ -38,6 +38,7 @@ def analyze(
     cluster: str | None = None,
     time: str | None = None,
     lags: int | None = None,
+    weights: str | None = None,
     marginal_sizes: Iterable[int] | None = None,
     resamples: int | None = None,
     seed: int = 0,
@@ -85,6 +86,8 @@ def analyze(
     time, lags
         A column of numbers or dates. Each time is analysed against the `lags` before it, 1 by
         default, within its cluster. With `lags` alone, the rows are taken to be in order.
+    weights
+        A column of sampling weights, for the tests and the sizes.
     marginal_sizes
         Numbers of columns to keep; by default 90% and 75% of them.
     resamples
@@ -144,6 +147,7 @@ def analyze(
         cluster=cluster,
         time=time,
         lags=lags,
+        weights=weights,
         n=n,
         outcome=outcome,
         exposure=exposure,

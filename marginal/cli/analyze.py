@@ -22,6 +22,7 @@ def add_flags(parser: flags.Parser) -> None:
     group.add("--outcome", "put the causes of this column first", metavar="NAME")
     group.add("--exposure", "estimate this column's effect on the outcome", metavar="NAME")
     group.add("--dag", "a file with the DAG that you drew, to test it", metavar="GRAPH")
+    group.add("--weights", "a column of sampling weights", metavar="NAME")
     flags.table(parser, rows=True)
     flags.truth(parser)
     group = flags.Group(parser, "the learner", analyze)

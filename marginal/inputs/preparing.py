@@ -19,6 +19,7 @@ from ..tables import CODE_ORDER, NOTES, SOURCE
 from .advice import advising
 from .question import Question, checked_question
 from .stated import Stated
+from .weights import weighed, with_a_weight
 
 
 class Truth(NamedTuple):
@@ -79,9 +80,7 @@ def prepare(data: Any, stated: Stated | None = None) -> Inputs:
     kind, notes = learner_for(stated.learner), list(found_by_reader.get(NOTES, ()))
 
     with advising(frame, stated):
-        rows = arrange(
-            frame, knowledge, cluster=stated.cluster, time=stated.time, lags=stated.lags, n=stated.n
-        )
+        rows = _arranged(frame, knowledge, stated)
         notes += rows.notes
         if kind.takes_a_test and not stated.names_the_test and stated.n is None:
             test, why = pick_test(
@@ -118,3 +117,12 @@ def prepare(data: Any, stated: Stated | None = None) -> Inputs:
         code_order=found_by_reader.get(CODE_ORDER, {}),
         notes=tuple(notes),
     )
+
+
+def _arranged(frame: pd.DataFrame, knowledge: Knowledge | None, stated: Stated) -> Arranged:
+    if stated.weights is None:
+        return arrange(
+            frame, knowledge, cluster=stated.cluster, time=stated.time, lags=stated.lags, n=stated.n
+        )
+    frame, notes = with_a_weight(frame, stated)
+    return weighed(arrange(frame, knowledge, cluster=stated.cluster), str(stated.weights), notes)

@@ -23,6 +23,7 @@ class Stated:
     cluster: str | None = None
     time: str | None = None
     lags: int | None = None
+    weights: str | None = None
     n: int | None = None
     outcome: str | None = None
     exposure: str | None = None

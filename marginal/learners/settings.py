@@ -21,8 +21,8 @@ class Settings:
         The learner's name; None for FCI.
     plain_bootstrap
         Whether redrawn rows were taken for fresh ones, as in the paper.
-    cluster, time
-        The columns that gave each row's cluster and time, if any did.
+    cluster, time, weights
+        The columns that gave each row's cluster, time and sampling weight, if any did.
     lags, clusters
         How many earlier times each time was analysed against, and the number of clusters; or 0.
     node_columns, node_lags
@@ -47,6 +47,7 @@ class Settings:
     plain_bootstrap: bool = True
     cluster: str | None = None
     time: str | None = None
+    weights: str | None = None
     lags: int = 0
     clusters: int = 0
     node_columns: list[str] = field(default_factory=list)

@@ -161,9 +161,11 @@ class Design:
             "plan": repr([request.draw for request in requests]).encode(),
         }
         if not table.structure.independent:
-            clusters, steps = table.structure.clusters, table.structure.steps
+            rows = table.structure
             digests["rows"] = repr(self.on_rows).encode() + b"".join(
-                each.tobytes() for each in (clusters, steps) if each is not None
+                each.tobytes()
+                for each in (rows.clusters, rows.steps, rows.weights)
+                if each is not None
             )
         return (
             {name: hashlib.sha256(content).hexdigest() for name, content in digests.items()}

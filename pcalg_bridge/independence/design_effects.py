@@ -18,6 +18,10 @@ copies, and there r is the column's own.
 slope of x on y's past returns through that of y on x's past, by their echoes, which divides D by
 about (1 - echo_x echo_y)^2. A column that is constant in a unit is tested between the units, and
 its D is the variance of their sums.
+
+**Weights.** D is multiplied by the mean weight, in which a row counts by its share of the weighted
+sum of (xy)^2. That is Kish's design effect where weights are unrelated to x and y. It is the
+largest of Kish's, the columns' own, and that of their residuals given all the others.
 """
 
 from collections.abc import Mapping, Sequence
@@ -66,6 +70,8 @@ class DesignEffects:
             effects = self._without_levels(effects)
             echo = np.tile([echoes.get(name, 0) for name in nodes], 2)
             effects /= (1 - np.outer(echo, echo)) ** 2
+        if structure.weights is not None:
+            effects *= np.tile(self._of_weights(structure.weights, starts[:-1]), (2, 2))
         self._effects = effects
 
     def among(self, nodes: Sequence[str]) -> np.ndarray:
@@ -117,6 +123,16 @@ class DesignEffects:
         intraclass = self._largest_share(between + of_means, self._matrix + of_means).clip(0, 1)
         intraclass[self._constant] = 1
         return 1 + (np.tile(self._cluster_sizes(), (2, 2)) - 1) * np.outer(intraclass, intraclass)
+
+    def _of_weights(self, weights: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+        centred = self._held * (self._standard - weights @ self._standard / (weights @ self._held))
+        residuals = centred @ np.linalg.pinv(self._matrix, hermitian=True)
+        effects = np.full((len(firsts), len(firsts)), np.mean(weights**2) / weights.mean() ** 2)
+        for values in (centred, residuals):
+            squares = np.add.reduceat(values**2, firsts, axis=1)
+            weighed = squares * weights[:, None]
+            effects = np.maximum(effects, weighed.T @ weighed / (weighed.T @ squares + 1e-300))
+        return effects
 
     def _without_levels(self, effects: np.ndarray) -> np.ndarray:
         """Each level costs a row, and a constant column is tested between the clusters."""

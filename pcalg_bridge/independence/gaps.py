@@ -79,7 +79,7 @@ class Gaps:
     An estimate is one array: the covariance matrix, with the mean as a last row.
     """
 
-    def __init__(self, values: np.ndarray) -> None:
+    def __init__(self, values: np.ndarray, weights: np.ndarray | None = None) -> None:
         missing, size = np.isnan(values), values.shape[1]
         self._centre, self._scale = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
         cells = (~missing).sum(axis=0)
@@ -89,7 +89,7 @@ class Gaps:
         self._common, self._others = _by_pattern(missing)
         self._missing = missing[self._others]
         self._groups = list(_group(self._missing))
-        data = self._data(values, np.ones(len(values)))
+        data = self._data(values, np.ones(len(values)) if weights is None else weights)
         self._whole = self._estimate(data, np.eye(size + 1, size), _FOR_A_TABLE)
         unexplained = _unexplained_if_tight(values, self._whole[:-1] + np.diag(self._ridge))
         if (unexplained < _TIGHT).any():

@@ -202,7 +202,9 @@ class FisherZ(OnCorrelations):
             return [self._too_few_rows(need, {"max_set_size": 3})]
         self._values = self._encoded()
         gappy = self.missing.any()
-        self._gaps = Gaps(self._scores(None, slice(None))) if gappy else None
+        self._gaps = (
+            Gaps(self._scores(None, slice(None)), self.structure.weights) if gappy else None
+        )
         matrix = self._correlation(None, slice(None))
         floor, starts = smallest_eigenvalue(matrix), np.arange(len(matrix) + 1)
         self._shared = None
@@ -225,12 +227,13 @@ class FisherZ(OnCorrelations):
 
     def _correlation(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
         # Gaps are filled from every column, since any of them may be what explains the gap.
+        weights = self.structure.weighed(counts)
         if self._gaps:
-            matrix = self._gaps.correlation(self._scores(counts, slice(None)), counts)
+            matrix = self._gaps.correlation(self._scores(counts, slice(None)), weights)
         elif counts is None or 2 * len(columns) > len(self.nodes):  # Cheaper than a copy.
-            matrix = correlation_of(self._scores(counts, slice(None)), counts)
+            matrix = correlation_of(self._scores(counts, slice(None)), weights)
         else:
-            return correlation_of(self._scores(counts, columns), counts)
+            return correlation_of(self._scores(counts, columns), weights)
         return np.ascontiguousarray(matrix[columns][:, columns])
 
     def _dependences(self, matrix: np.ndarray, floor: float, rows: int) -> dependence.Found:

@@ -109,7 +109,7 @@ class Mixed(OnCorrelations):
                 self._too_few_rows(f"the mixed test needs {needed} for these columns and levels")
             ]
         self._encode()
-        self._gaps = Gaps(self._values) if self.missing.any() else None
+        self._gaps = Gaps(self._values, self.structure.weights) if self.missing.any() else None
         matrix, rare = self._correlation(None), self._level_rows <= dependence.RARE
         order = np.concatenate([np.flatnonzero(~rare), self._by_name[rare[self._by_name]]])
         found = dependence.exact_in_order(matrix, order)
@@ -187,9 +187,10 @@ class Mixed(OnCorrelations):
         return np.argsort(-sizes, kind="stable")
 
     def _correlation(self, counts: np.ndarray | None) -> np.ndarray:
+        weights = self.structure.weighed(counts)
         if self._gaps:
-            return self._gaps.correlation(self._values, counts)
-        return correlation_of(self._values, counts)
+            return self._gaps.correlation(self._values, weights)
+        return correlation_of(self._values, weights)
 
     def _sample(
         self, matrix: np.ndarray, kept: np.ndarray, wanted: Sequence[int], likely_floor: float = 0

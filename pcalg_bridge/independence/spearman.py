@@ -59,7 +59,7 @@ class Spearman(FisherZ):
     def _scores(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
         if self.structure.takes_out:
             return self._values[:, columns]
-        weights = np.ones(self.rows) if counts is None else counts
+        weights = self.structure.weighed(np.ones(self.rows) if counts is None else counts)
         missing = self.missing[:, columns]
         ranks = [
             _mid_ranks(places, weights * ~gaps)

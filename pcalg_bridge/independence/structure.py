@@ -1,4 +1,4 @@
-"""Which rows of a table belong together, and in what order."""
+"""Which rows of a table belong together, in what order, and how much each weighs."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -27,6 +27,8 @@ class RowStructure:
         row for each row and a column for each term. None if nothing of the kind is taken out.
     own_levels
         Whether each cluster's own level is taken out.
+    weights
+        Each row's sampling weight, with a mean of 1; None if all rows weigh alike.
     """
 
     clusters: np.ndarray | None = None
@@ -34,10 +36,18 @@ class RowStructure:
     earlier: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     time_terms: Any = None
     own_levels: bool = False
+    weights: np.ndarray | None = None
 
     @property
     def independent(self) -> bool:
-        return self.clusters is None and self.steps is None
+        """Whether the rows are a simple random sample."""
+        return self.clusters is None and self.steps is None and self.weights is None
+
+    def weighed(self, counts: np.ndarray | None) -> np.ndarray | None:
+        """What each row weighs in the sample that holds it `counts` times, or else once."""
+        if self.weights is None:
+            return counts
+        return self.weights if counts is None else counts * self.weights
 
     @property
     def takes_out(self) -> bool:
@@ -64,11 +74,12 @@ class RowStructure:
             clusters=clusters,
             steps=None if steps is None else steps[kept],
             time_terms=None if terms is None else terms[np.flatnonzero(kept)],
+            weights=None if self.weights is None else self.weights[kept],
         )
 
     def redraw(self, rows: int, rng: np.random.Generator) -> np.ndarray:
         """A bootstrap sample of so many `rows`: single rows, whole clusters, or blocks of time."""
-        if self.independent:
+        if self.clusters is None and self.steps is None:
             return rng.integers(rows, size=rows)
         if self.counts_clusters:
             assert self.clusters is not None

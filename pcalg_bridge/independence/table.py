@@ -86,7 +86,8 @@ class CheckedTable:
         if not (structure.independent or self.takes_dependent_rows):
             name = f"the {options.test} test" if self.compiled else "a test of your own"
             raise InputError(
-                f"{name} takes rows as independent, so it cannot use --cluster, --time or --lags",
+                f"{name} takes rows as independent, so it cannot use --cluster, --time, --lags or "
+                "--weights",
                 "The fisher-z, spearman and mixed tests can.",
             )
         self._keep(frame)
