@@ -1,5 +1,6 @@
 """One fit of an analysis: from a draw to its sample, and from the sample to its relations."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -67,6 +68,7 @@ class Done(NamedTuple):
     evidence: Evidence | None = None
     confirmed: bool | None = None  # Whether udag2pag gave the same marks in time, if asked.
     notes: tuple[str, ...] = ()
+    seconds: float | None = None  # That the learner took, if it gave a graph.
 
 
 class Job(NamedTuple):
@@ -107,8 +109,10 @@ def run_job(job: Job, learner: Learner, checks: Checks) -> Done:
         order = tuple([job.nodes[k] for k in job.columns])
     if isinstance(job.sample, str):
         return Done(Fit(job.kind, variables, None, job.sample, order=order))
+    started = time.perf_counter()
     try:
         fitted = learner.fit(job.sample, _over(learner.constraints, job.columns), checks)
+        seconds = time.perf_counter() - started
     except Exception as error:
         fatal = job.kind == "full" or isinstance(error, EngineMismatch | SetupError)
         expected = learner.runs_users_code or isinstance(error, FitError)
@@ -125,7 +129,7 @@ def run_job(job: Job, learner: Learner, checks: Checks) -> Done:
             dag = alike_at_all_times(dag, variables, job.earlier)
         dag.flags.writeable = False
     fit = Fit(job.kind, variables, claims, None, fitted.verified, fitted.skipped_tests, order, dag)
-    return Done(fit, fitted.evidence, fitted.confirmed, fitted.notes)
+    return Done(fit, fitted.evidence, fitted.confirmed, fitted.notes, seconds)
 
 
 def _over(constraints: Constraints | None, columns: tuple[int, ...]) -> Constraints | None:
