@@ -97,6 +97,12 @@ remembering <- function(test) {
   }
 }
 
+# As find_test, for the length of one fit.
+fit_test <- function(test) {
+  costly <- is.character(test) && test %in% c("g_squared_test", "mixed_test")
+  if (costly) remembering(find_test(test)) else find_test(test)
+}
+
 # A set that holds a variable later than both x and y separates nothing. Stages below 0 are none.
 # A pair that randomisation leaves unlinked needs no set but the empty one.
 with_knowledge <- function(test, stage, unlinked) {
@@ -119,8 +125,7 @@ fit_fci <- function(statistic, test, p, variant = "ifci", alpha = 0.05, prevent_
     prevent_cycles = prevent_cycles, ties = ties, pdsep_colliders = pdsep_colliders,
     knowledge = knowledge
   ))
-  costly <- is.character(test) && test %in% c("g_squared_test", "mixed_test")
-  test <- if (costly) remembering(find_test(test)) else find_test(test)
+  test <- fit_test(test)
   if (!is.null(knowledge)) test <- with_knowledge(test, knowledge$stage, knowledge$unlinked)
   required <- if (!is.null(knowledge)) knowledge$required | t(knowledge$required)
   result <- wrapped_fci(

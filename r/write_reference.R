@@ -33,16 +33,20 @@ settings <- merge(
   )
 )
 
+test_of <- function(data, test) {
+  if (test == "g-squared") {
+    return(list(suffStat = list(dm = data, adaptDF = FALSE), indepTest = pcalg::disCItest))
+  }
+  correlations <- cor(data, method = if (test == "spearman") "spearman" else "pearson")
+  list(suffStat = list(C = correlations, n = nrow(data)), indepTest = pcalg::gaussCItest)
+}
+
+as_text <- function(amat) paste(apply(amat, 1L, paste, collapse = ""), collapse = " ")
+
 # Stock settings go straight to pcalg::fci, so they check the wrappers as well as the bridge.
 fit <- function(data, test, setting) {
-  if (test == "g-squared") {
-    statistic <- list(dm = data, adaptDF = FALSE)
-    independence <- pcalg::disCItest
-  } else {
-    method <- if (test == "spearman") "spearman" else "pearson"
-    statistic <- list(C = cor(data, method = method), n = nrow(data))
-    independence <- pcalg::gaussCItest
-  }
+  statistic <- test_of(data, test)$suffStat
+  independence <- test_of(data, test)$indepTest
   if (setting$paper) {
     return(fit_fci(
       statistic, independence, ncol(data), setting$variant, setting$alpha,
@@ -63,9 +67,26 @@ for (name in names(tables)) {
   write.csv(tables[[name]], file.path(folder, paste0(name, ".csv")), row.names = FALSE)
   for (k in seq_len(nrow(settings))) {
     amat <- fit(tables[[name]], tests[[name]], settings[k, ])
-    rows <- paste(apply(amat, 1L, paste, collapse = ""), collapse = " ")
+    rows <- as_text(amat)
     fits <- rbind(fits, cbind(table = name, test = tests[[name]], settings[k, ], amat = rows))
   }
 }
 write.csv(fits, file.path(folder, "fits.csv"), row.names = FALSE)
+
+# pcalg's other learners, each in its own coding: amat.pag, and for pc amat.cpdag.
+learners <- list(
+  rfci = function(...) pcalg::rfci(..., rules = !seq_len(10L) %in% 5:7),
+  `fci+` = function(...) pcalg::fciPlus(..., verbose = FALSE, selectionBias = FALSE),
+  pc = pcalg::pc
+)
+runs <- expand.grid(
+  learner = names(learners), alpha = c(0.01, 0.2), table = names(tables), stringsAsFactors = FALSE
+)
+runs$test <- tests[runs$table]
+runs$amat <- vapply(seq_len(nrow(runs)), function(k) {
+  data <- tables[[runs$table[k]]]
+  arguments <- c(test_of(data, runs$test[k]), list(alpha = runs$alpha[k], labels = colnames(data)))
+  as_text(methods::as(do.call(learners[[runs$learner[k]]], arguments), "amat"))
+}, "")
+write.csv(runs, file.path(folder, "learners.csv"), row.names = FALSE)
 write.csv(fit(tables$dense, "fisher-z", settings[2L, ]), file.path(folder, "dense-ifci-amat.csv"))

@@ -10,6 +10,8 @@ from helpers import REFERENCE, ROOT, json_lines, marks, published_runs
 
 from marginal import learn_pag
 from pcalg_bridge import FciOptions, fci, read_pag
+from pcalg_bridge.independence import checked_table
+from pcalg_bridge.session import run_learner
 
 CASES = json_lines("pcalg-fci.jsonl")
 
@@ -51,6 +53,19 @@ def test_both_engines_equal_the_r_script(name):
         )
         assert np.array_equal(fci(table, options).amat, marks(fit.amat.split())), options
         assert np.array_equal(learn_pag(table, options).amat, marks(fit.amat.split())), options
+
+
+@pytest.mark.parametrize("learner", ["rfci", "fci+", "pc"])
+def test_the_other_learners_equal_the_r_script(learner):
+    runs = pd.read_csv(REFERENCE / "r" / "learners.csv").query("learner == @learner")
+    assert len(runs) == 10
+    for run in runs.itertuples():
+        table, expected = pd.read_csv(REFERENCE / "r" / f"{run.table}.csv"), marks(run.amat.split())
+        if learner == "pc":  # In amat.cpdag, a --> b is a 1 in the row of b alone.
+            expected = np.array([[0, 2], [3, 1]])[expected, expected.T]
+        options = FciOptions(alpha=run.alpha, test=run.test, untestable="independent")
+        pag = run_learner(learner, checked_table(table, options).full, options)
+        assert np.array_equal(pag.amat, expected), run
 
 
 def test_reads_the_matrix_that_r_saves():

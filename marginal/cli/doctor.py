@@ -48,7 +48,8 @@ def run(arguments: Namespace) -> None:
     present = {name: any(map(importlib.util.find_spec, each)) for name, each in _OPTIONAL.items()}
     print("Optional:    " + ", ".join(f"{n} {'yes' if ok else 'no'}" for n, ok in present.items()))
     learners: list[Learner] = [Fci(_PAPER, "extended", engine=engine) for engine in ENGINES[::-1]]
-    learners += [learner(_PAPER, "extended") for learner in NAMED.values()]
+    named = [learner(_PAPER, "extended") for learner in NAMED.values()]
+    learners += [learner for learner in named if learner.compiled]
     for learner in learners:
         _check_known_answer(learner)
         print(f"Known answer, {learner.engine_name} engine: right", flush=True)

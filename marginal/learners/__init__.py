@@ -1,4 +1,4 @@
-"""What turns a sample into a PAG: FCI, a score search, or a user's function.
+"""What turns a sample into a PAG: FCI, pcalg's other learners, a score search, or a function.
 
 To add a learner, subclass `Learner` in a new file here, and list it in `NAMED`.
 """
@@ -12,10 +12,11 @@ from .base import Checks, Fitted, Learner, Setup
 from .boss import Boss
 from .fci import TO_BOUND_A_FIT, Fci
 from .function import UsersFunction
+from .pcalg import FciPlus, Pc, Rfci
 from .settings import Settings
 
 # Those that ``--learner`` and ``learner=`` can name, in place of FCI.
-NAMED: dict[str, type[Learner]] = {learner.name: learner for learner in (Boss,)}
+NAMED: dict[str, type[Learner]] = {each.name: each for each in (Boss, Rfci, FciPlus, Pc)}
 
 
 def learner_for(choice: Any) -> type[Learner]:
@@ -27,7 +28,7 @@ def learner_for(choice: Any) -> type[Learner]:
     if isinstance(choice, str) and choice in NAMED:
         return NAMED[choice]
     raise InputError(
-        f"a learner must be a function from a table to a PAG, or {quoted(NAMED)}, not {choice!r}"
+        f"a learner must be a function from a table to a graph, or {quoted(NAMED)}, not {choice!r}"
     )
 
 

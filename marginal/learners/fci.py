@@ -19,7 +19,7 @@ TO_BOUND_A_FIT = (
 )
 _FCI = "Spirtes et al., 2000"
 _ORDER = "Colombo and Maathuis, 2014"
-_PCALG = "Kalisch et al., 2012"
+PCALG = "Kalisch et al., 2012"
 _CONSERVATIVE = "Ramsey et al., 2006"
 _RULES = "Zhang, 2008"
 MIXED = "Andrews et al., 2019"
@@ -56,7 +56,7 @@ class Fci(Learner):
         MIXED: MIXED_REFERENCE,
         _ORDER: "Colombo and Maathuis (2014). Order-independent constraint-based causal structure "
         "learning. Journal of Machine Learning Research 15, 3741-3782.",
-        _PCALG: "Kalisch, Mächler, Colombo, Maathuis and Bühlmann (2012). Causal inference using "
+        PCALG: "Kalisch, Mächler, Colombo, Maathuis and Bühlmann (2012). Causal inference using "
         "graphical models with the R package pcalg. Journal of Statistical Software 47(11), 1-26.",
         _FCI: "Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search, 2nd "
         "edition. MIT Press.",
@@ -129,11 +129,10 @@ class Fci(Learner):
     @classmethod
     def methods(cls, settings: Settings) -> list[str]:
         options = _options(settings)
-        test = _TESTS.get(options["test"], f"our own {options['test']}")
         sentences = [
             f"the FCI algorithm ({_FCI}){_VARIANTS.get(options['variant'], '')}, allowing for "
             "hidden confounders and assuming no selection bias.",
-            f"Conditional independence was judged by {test} at a level of {options['alpha']}.",
+            test_sentence(options),
             f"Edges were oriented by the complete set of rules ({_RULES}).",
         ]
         details = "; ".join(_details(options))
@@ -143,22 +142,29 @@ class Fci(Learner):
 
     @classmethod
     def on_gaps(cls, settings: Settings) -> str:
-        test = _options(settings)["test"]
-        if test == "g-squared":
-            return "each test used the observations that held all of its variables"
-        if test.startswith("function "):
-            return "that function handled them"
-        return super().on_gaps(settings)
+        return gaps_under(_options(settings)["test"]) or super().on_gaps(settings)
 
     @classmethod
     def software(cls, settings: Settings, versions: dict[str, str]) -> str:
         if "pcalg" not in versions:
             return ""
         link = "with" if settings.engine == "pcalg" else "whose compiled search follows"
-        text = f", {link} pcalg {versions['pcalg']} ({_PCALG})"
+        text = f", {link} pcalg {versions['pcalg']} ({PCALG})"
         if "R" in versions:
             text += f" in R {versions['R']}"
         return text
+
+
+def test_sentence(options: Mapping[str, Any]) -> str:
+    test = _TESTS.get(options["test"], f"our own {options['test']}")
+    return f"Conditional independence was judged by {test} at a level of {options['alpha']}."
+
+
+def gaps_under(test: str) -> str:
+    """As `Learner.on_gaps`; empty for a test on correlations."""
+    if test == "g-squared":
+        return "each test used the observations that held all of its variables"
+    return "" if test in _TESTS else "that function handled them"
 
 
 def _options(settings: Settings) -> Mapping[str, Any]:

@@ -15,6 +15,7 @@ from .fits import (
     p_value,
     p_values,
     run_fci,
+    run_learner,
     warn,
 )
 from .interrupts import deferred_ctrl_c, time_limit

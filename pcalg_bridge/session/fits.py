@@ -1,4 +1,4 @@
-"""Calls to pcalg's ``fci`` and ``udag2pag``, and to the tests in R.
+"""Calls to pcalg's ``fci``, its other learners and ``udag2pag``, and to the tests in R.
 
 Variables reach R as numbers, never by name.
 """
@@ -234,6 +234,22 @@ def _run_fci(sample: Sample, options: FciOptions, constraints: Constraints | Non
     if constraints is not None:
         found = np.where(constraints.unlinked, np.nan, found)  # No test was run.
     return Outcome(pag, _members(fit["removed_by"]), _members(fit["sepsets"]), votes, found)
+
+
+def run_learner(name: str, sample: Sample, options: FciOptions) -> PAG:
+    """The graph of pcalg's ``"rfci"``, ``"fci+"`` or ``"pc"``. PC's undirected edges are o-o."""
+    test, statistic = sample.for_r()
+    amat = embedded.call(
+        "fit_learner",
+        time_limit=options.time_limit,
+        learner=name,
+        statistic=statistic,
+        test=test,
+        p=len(sample.nodes),
+        alpha=options.alpha,
+        max_set_size=min(_cap(options.max_set_size), _cap(sample.largest_set())),
+    )
+    return PAG.from_amat(amat, sample.nodes)
 
 
 def orient(

@@ -205,7 +205,7 @@ def outcome_text(result: Findings, most: int = 20) -> str:
 
 def power_text(result: Findings) -> str:
     """Why no sign of a cause is no finding."""
-    options = result.main.settings.options or {}
+    options = result.main.settings.options or result.main.settings.details
     weakest = weakest_link(result.rows, options.get("alpha", 0.05))
     gaps = (
         ", and a stronger one where cells are missing" if result.main.settings.missing_cells else ""
