@@ -1,6 +1,5 @@
 """The study's figures over many DAGs, with intervals from a bootstrap over the DAGs.
 
-An estimate is an array: its value on the DAGs as they are, then on each bootstrap sample of them.
 All estimates at one density use the same samples, so their differences are paired.
 """
 
@@ -10,13 +9,25 @@ import numpy as np
 import pandas as pd
 
 from ..resampling import Scheme
-from ..scores import BASELINE, COUNTS, ROWS, confusion, evaluate, pairs, ratio, roc, with_ratios
-from .accuracy import Scored, weighted_auc
+from ..scores import (
+    BASELINE,
+    COUNTS,
+    ROWS,
+    Scored,
+    confusion,
+    evaluate,
+    pairs,
+    pool,
+    pooled_auc,
+    ratio,
+    roc,
+    unit_weights,
+    with_ratios,
+)
 from .settings import Study, schemes_of
 from .trial import Trial
 from .truth import TRUTHS
 
-BOOTSTRAP_SAMPLES = 2000
 RANKING_KEYS = ["density", "variant", "resampling", "size", "score"]
 Ranking = tuple[float, str, str, int, str]  # The values of RANKING_KEYS.
 
@@ -27,14 +38,6 @@ def interval(estimate: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def dag_weights(count: int, seed: Sequence[int]) -> np.ndarray:
-    """A row of ones, then how often each bootstrap sample holds each DAG."""
-    drawn = np.random.default_rng(seed).multinomial(count, [1 / count] * count, BOOTSTRAP_SAMPLES)
-    if count == 1:  # A single DAG gives no interval.
-        return np.vstack([np.ones(count), np.full(drawn.shape, np.nan)])
-    return np.vstack([np.ones(count), drawn])
-
-
 class Estimates:
     """The tables of a study, under the reading that its settings choose."""
 
@@ -42,7 +45,7 @@ class Estimates:
         self.study = study
         self._trials = {d: [t for t in trials if t.density == d] for d in study.densities}
         self._weights = {
-            density: dag_weights(len(group), [study.seed, k])
+            density: unit_weights(len(group), [study.seed, k])
             for k, (density, group) in enumerate(self._trials.items())
         }
         self.by_graph = pd.DataFrame(
@@ -133,25 +136,17 @@ class Estimates:
 
         scored, weights = self._scored(ranking, truth), self._weights[ranking[0]]
         if self.study.pooling == "pooled":
-            estimate = weighted_auc(scored, weights)
-            if np.isfinite(estimate[0]):
-                estimate[0] = roc_auc_score(*_pool(scored))
-            return estimate
+            return pooled_auc(scored, weights)
         defined = np.array([0 < labels.sum() < len(labels) for labels, _ in scored])
         each = [roc_auc_score(*dag) if ok else 0.0 for dag, ok in zip(scored, defined, strict=True)]
         return ratio(weights @ each, weights @ defined)
 
     def _roc(self, scored: list[Scored]) -> pd.DataFrame:
         if self.study.pooling == "pooled":
-            return roc(*_pool(scored))
+            return roc(*pool(scored))
         grid = np.linspace(0, 1, 201)
         curves = [roc(*dag) for dag in scored]
         heights = [np.interp(grid, curve["fpr"], curve["tpr"]) for curve in curves if len(curve)]
         if not heights:
             return curves[0]  # Empty, like all the others.
         return pd.DataFrame({"fpr": grid, "tpr": np.mean(heights, axis=0)})
-
-
-def _pool(scored: list[Scored]) -> Scored:
-    labels, values = zip(*scored, strict=True)
-    return np.concatenate(labels), np.concatenate(values)

@@ -15,10 +15,10 @@ from sklearn.metrics import roc_auc_score
 from marginal import Study, replicate
 from marginal.resampling import Workers
 from marginal.scores import evaluate, pairs
+from marginal.scores.pooling import unit_weights, weighted_auc
 from marginal.study import running
-from marginal.study.accuracy import weighted_auc
 from marginal.study.claims import judge
-from marginal.study.estimates import Estimates, dag_weights
+from marginal.study.estimates import Estimates
 from marginal.study.running import run_trials
 from marginal.study.trial import _draws, run_trial
 from pcalg_bridge import InputError
@@ -112,7 +112,7 @@ def test_each_truths_curves_and_claims_agree_with_its_aucs(folder, prefix):
 def test_bootstrap_over_dags_equals_scikit_learn():
     rng = np.random.default_rng(0)
     dags = [(rng.random(30) < 0.3, rng.integers(5, size=30)) for _ in range(4)]
-    weights = dag_weights(4, [0])[:20]
+    weights = unit_weights(4, [0])[:20]
     labels, values = map(np.concatenate, zip(*dags, strict=True))
     expected = [roc_auc_score(labels, values, sample_weight=row.repeat(30)) for row in weights]
     assert weighted_auc(dags, weights) == pytest.approx(expected)
