@@ -1,5 +1,5 @@
 """Files as they are written: whole folders, CSV and JSON. `charts` loads matplotlib, on demand."""
 
-from .fields import NONE, SCALAR, field, pack, reading, require, unpack, within
+from .fields import CONVERTER, field, pack, reading, require, unpack, within
 from .folders import check_folder, recover, write_files
 from .formats import read_versioned, to_csv, to_json

@@ -1,15 +1,20 @@
-"""The parts of a stored document: packed arrays, and checks of what is read.
+"""The parts of a stored document: values by their annotations, and packed arrays.
 
+`CONVERTER` stores a named tuple or a dataclass as an object with a key for each field. NaN is null,
+so a ``float | None`` cannot hold it, and an infinity is "inf" or "-inf".
 Whatever is wrong raises one of `DAMAGE`, which `reading` turns into one message.
 """
 
 import base64
+import dataclasses
+import functools
 import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, get_type_hints
 
+import cattrs
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,8 +22,6 @@ from pcalg_bridge import InputError
 from pcalg_bridge.files import PathLike
 
 DAMAGE = (LookupError, TypeError, ValueError, OverflowError, MemoryError, zlib.error)
-NONE = type(None)
-SCALAR = (str, int, float, bool, NONE)
 
 
 @contextmanager
@@ -39,23 +42,16 @@ def require(condition: object, fault: str) -> None:
         raise ValueError(fault)
 
 
-def field(stored: Any, key: str, form: Any) -> Any:
-    """``stored[key]``, which must have the `form` that `has_form` describes."""
-    require(has_form(stored[key], form), f"{key!r} is misshapen")
-    return stored[key]
-
-
-def has_form(value: Any, form: Any) -> bool:
-    """`form` is a type, a set of strings, a tuple of choices, ``[item]`` or ``{str: item}``."""
-    if isinstance(form, type):
-        return type(value) is form and (not isinstance(value, float) or math.isfinite(value))
-    if isinstance(form, set):
-        return isinstance(value, str) and value in form
-    if isinstance(form, tuple):
-        return any(has_form(value, choice) for choice in form)
-    if isinstance(form, list):
-        return isinstance(value, list) and all(has_form(item, form[0]) for item in value)
-    return isinstance(value, dict) and all(has_form(item, form[str]) for item in value.values())
+def field(stored: Any, key: str, annotation: Any) -> Any:
+    """``stored[key]`` as a value of that type."""
+    value = stored[key]
+    try:
+        made = CONVERTER.structure(value, annotation)
+    except Exception as error:  # cattrs has no one kind of error.
+        raise ValueError(f"{key!r} is misshapen") from error
+    is_split_text = isinstance(value, str) and isinstance(made, list | tuple)
+    require(not is_split_text, f"{key!r} is misshapen")
+    return made
 
 
 def within(values: np.ndarray, low: float, high: float) -> bool:
@@ -74,3 +70,56 @@ def unpack(stored: Any, key: str, dtype: str, *shape: int) -> np.ndarray:
     data = stream.decompress(base64.b64decode(field(stored, key, str), validate=True), size + 1)
     require(len(data) == size and stream.eof, f"{key!r} has the wrong size")
     return np.frombuffer(data, dtype).reshape(shape)
+
+
+def _exactly(value: Any, kind: type) -> Any:
+    """cattrs would make a string of anything."""
+    require(type(value) is kind, f"{kind.__name__} was expected")
+    return value
+
+
+def _write_float(value: float) -> float | str | None:
+    if math.isnan(value):
+        return None
+    return str(value) if math.isinf(value) else float(value)
+
+
+def _read_float(value: Any, _: type) -> float:
+    if value is None:
+        return math.nan
+    require(type(value) in (int, float) or value in ("inf", "-inf"), "a number was expected")
+    return float(value)
+
+
+def _is_record(kind: Any) -> bool:
+    return dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
+
+
+@functools.cache
+def _annotations(record: Any) -> dict[str, Any]:
+    hints = get_type_hints(record)
+    return {name: hint for name, hint in hints.items() if hint is not dataclasses.KW_ONLY}
+
+
+def _write_record(record: Any) -> dict[str, Any]:
+    hints = _annotations(record.__class__).items()
+    return {name: CONVERTER.unstructure(getattr(record, name), hint) for name, hint in hints}
+
+
+def _read_record(stored: Any, record: Any) -> Any:
+    """A field that is not stored gets its default."""
+    hints, stored = _annotations(record).items(), _exactly(stored, dict)
+    return record(**{name: field(stored, name, hint) for name, hint in hints if name in stored})
+
+
+CONVERTER = cattrs.Converter(detailed_validation=False)
+for _kind in (str, int, bool, np.ndarray):
+    CONVERTER.register_structure_hook(_kind, _exactly)
+for _kind in (int, bool):
+    CONVERTER.register_unstructure_hook(_kind, _kind)  # NumPy's are no JSON values.
+CONVERTER.register_unstructure_hook(np.integer, int)
+CONVERTER.register_unstructure_hook(np.bool_, bool)
+CONVERTER.register_unstructure_hook(float, _write_float)
+CONVERTER.register_structure_hook(float, _read_float)
+CONVERTER.register_unstructure_hook_func(_is_record, _write_record)
+CONVERTER.register_structure_hook_func(_is_record, _read_record)

@@ -46,7 +46,7 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
     """A JSON file of ours, in the format `version` or an earlier one."""
     text = read_text(path)
     try:
-        document = json.loads(text)
+        document = json.loads(text, parse_constant=int)  # NaN and Infinity are not JSON, and fail.
         found = document["format_version"]
         if type(found) is not int or found < 1:
             raise ValueError(found)

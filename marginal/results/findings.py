@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,13 @@ from ..scores import (
 
 _BEFORE_THE_ANSWER = ("unknown randomised name", "doubtful randomisation")
 _FEW_FAILURES = 0.05
+
+
+class Verdicts(NamedTuple):
+    """`Findings.verdicts` and `Findings.assumes_no_confounder`, as a file holds them."""
+
+    places: np.ndarray
+    assumes_no_confounder: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +86,8 @@ class Findings:
         The probabilities and the effects; None in a result from before format 3.
     checked_dag
         The user's DAG, and what the table says of it.
+    saved_verdicts
+        Those of a stored result, which stand whatever today's rules say; None for a new one.
     """
 
     fits: tuple[Fit, ...]
@@ -101,6 +110,7 @@ class Findings:
     second: Run | None = None
     answers: Answers | None = None
     checked_dag: DagCheck | None = None
+    saved_verdicts: Verdicts | None = None
 
     def __post_init__(self) -> None:
         for name in ("abs_correlation", "truth", "truth_covers"):
@@ -168,6 +178,8 @@ class Findings:
     @cached_property
     def verdicts(self) -> np.ndarray:
         """Each pair's place in ``claims.VERDICTS``."""
+        if self.saved_verdicts is not None:
+            return read_only(self.saved_verdicts.places)
         second = self.second if self.has_model else None
         return verdicts(self.main, second, self.probability, self.missed_links)
 
@@ -183,6 +195,8 @@ class Findings:
 
     @cached_property
     def assumes_no_confounder(self) -> np.ndarray:
+        if self.saved_verdicts is not None:
+            return read_only(self.saved_verdicts.assumes_no_confounder)
         return assumes_no_confounder(self.main, self.probability)
 
     @cached_property

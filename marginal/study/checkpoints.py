@@ -98,9 +98,9 @@ def load(folder: Path, study: Study, density: float, graph: int) -> Trial | None
             revealed, limit = _drawn_again(study, density, graph, truth, correlation), None
         else:
             revealed = _matrix(stored, "pag_truth", study, 0, 1).astype(bool)
-            limit = field(stored, "timed_out_after", (float, type(None)))
+            limit = field(stored, "timed_out_after", float | None)
         require(truth[revealed].all(), "'pag_truth' is not a part of 'truth'")
-        tallies = _tallies(field(stored, "tallies", [dict]), study)
+        tallies = _tallies(field(stored, "tallies", list[dict]), study)
         failed = any(counts.failed for group in tallies.values() for counts in group.values())
         require(limit is None or failed, "it has 'timed_out_after', but no failed fit")
         full = field(stored, "full", dict)
@@ -111,8 +111,8 @@ def load(folder: Path, study: Study, density: float, graph: int) -> Trial | None
             correlation,
             {variant: _matrix(full, variant, study, -1, 1) for variant in study.variants},
             tallies,
-            field(stored, "verified", [bool]),
-            field(stored, "versions", {str: str}),
+            field(stored, "verified", list[bool]),
+            field(stored, "versions", dict[str, str]),
             limit,
         )
 
@@ -169,7 +169,7 @@ def _tally(entry: dict[str, Any], study: Study) -> Tally:
 def _matrix(
     stored: dict[str, Any], key: str, study: Study, least: int, most: int, kind: type = int
 ) -> np.ndarray:
-    rows = field(stored, key, [list])
+    rows = field(stored, key, list[list])
     square = len(rows) == study.variables and all(len(row) == len(rows) for row in rows)
     typed = all(type(cell) is kind for row in rows for cell in row)
     require(square and typed, f"{key!r} is misshapen")

@@ -12,10 +12,10 @@ import pytest
 from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
-from marginal.dag import adjustment_set, check_dag, dag_svg, marked_question, users_dag
-from marginal.output.fields import reading
+from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg, marked_question, users_dag
+from marginal.output import CONVERTER, field, reading
 from marginal.resampling import Scheme, plan
-from marginal.results.store.dag import decode_dag_check, encode_dag_check
+from marginal.results.store.checks import check_stored_dag
 from marginal.rows import arrange
 from marginal.views.prose.dag import in_full, in_short
 from pcalg_bridge import FciOptions, InputError, read_dag
@@ -193,13 +193,14 @@ def test_the_picture_holds_any_name_as_text():
 def test_it_is_stored_whole_and_damage_is_named():
     frame = cohort()
     check = checked(frame, [*LACKING, ("u", "x")], resamples=3)
-    text = json.dumps(encode_dag_check(check), allow_nan=False)
-    assert decode_dag_check(json.loads(text), tuple(frame)) == check
+    text = json.dumps(CONVERTER.unstructure(check), allow_nan=False)
+    assert CONVERTER.structure(json.loads(text), DagCheck) == check
     rng, refused = random.Random(0), 0
     for _ in range(200):
         try:
             with reading("result.json"):
-                read = decode_dag_check(mutate(json.loads(text), rng), tuple(frame))
+                read = field({"check": mutate(json.loads(text), rng)}, "check", DagCheck)
+                check_stored_dag(read, tuple(frame))
         except InputError:
             refused += 1
         else:

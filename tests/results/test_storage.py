@@ -1,12 +1,16 @@
 """Stored results. The files in tests/stored/ stand for a release's, and are never rewritten."""
 
 import base64
+import itertools
 import json
+import math
 import random
 import shutil
+import sys
 import tracemalloc
 import zlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,11 +22,15 @@ from pandas.testing import assert_frame_equal
 from marginal import Fit, Study, load_result, replicate
 from marginal._analysis import findings_of
 from marginal.engine import Evidence
+from marginal.output import CONVERTER, field, reading
 from marginal.results.store.fits import decode_fits, encode_fits
 from pcalg_bridge import PAG, InputError, Knowledge, read_pag
 from pcalg_bridge.files import write_atomically
 
-VERSION_1 = ROOT / "tests" / "stored" / "1"
+STORED = ROOT / "tests" / "stored"
+RESULTS = sorted(path.parent for path in STORED.rglob("result.json"))
+OF_A_STUDY = (STORED / "1" / "auc.csv", STORED / "2" / "study_auc.csv")
+VERSION_1 = STORED / "1"
 VERSION_2 = VERSION_1.with_name("2")
 VERSION_3 = VERSION_1.with_name("3")
 VERSION_4 = VERSION_1.with_name("4")
@@ -62,7 +70,8 @@ def every_field():
 def test_every_field_is_stored(every_field, tmp_path):
     every_field.save(tmp_path)
     loaded = load_result(tmp_path)
-    for name in findings_of(every_field).__dataclass_fields__:
+    names = {*findings_of(every_field).__dataclass_fields__, "verdicts", "assumes_no_confounder"}
+    for name in names - {"saved_verdicts"}:
         before, after = (getattr(findings_of(each), name) for each in (every_field, loaded))
         if name in ("fits", "reordered", "unaided"):
             before, after = list(map(described, before)), list(map(described, after))
@@ -86,6 +95,73 @@ def test_a_saved_result_loads_whole(result, tmp_path):
         assert (tmp_path / "second" / path.name).read_bytes() == path.read_bytes()
 
 
+@pytest.mark.parametrize("folder", RESULTS, ids=lambda path: str(path.relative_to(STORED)))
+def test_a_stored_result_gives_every_cell_that_its_release_wrote(folder, tmp_path):
+    load_result(folder).save(tmp_path / "once")
+    load_result(tmp_path / "once").save(tmp_path / "twice")
+    paths = [path for path in folder.glob("*.csv") if path not in OF_A_STUDY]
+    assert paths
+    for path, again in itertools.product(paths, ("once", "twice")):
+        stored, written = (read_cells(each) for each in (path, tmp_path / again / path.name))
+        if "ranking" in stored:  # A release may score one more.
+            written = written[written["ranking"].isin(stored["ranking"])].reset_index(drop=True)
+        assert_frame_equal(written[stored.columns], stored, obj=path.name)
+
+
+def read_cells(path):
+    """As text, but for the formulas that release 8a14099 left unescaped."""
+    cells = pd.read_csv(path, dtype=str, keep_default_na=False)
+    return cells.replace("^'", "", regex=True) if path.name == "dag_check.csv" else cells
+
+
+def test_stored_verdicts_outlast_a_change_of_the_rules(tmp_path, monkeypatch):
+    load_result(VERSION_4 / "learned").save(tmp_path)
+    folders = (tmp_path, VERSION_3 / "learned", VERSION_4 / "cohort")
+    saved = [pd.read_csv(folder / "claims.csv") for folder in folders]
+    rules = sys.modules["marginal.claims.verdicts"]
+    monkeypatch.setattr(rules, "LIKELY", 0)
+    monkeypatch.setattr(rules, "OPEN", 0)
+    names = ["verdict", "assumes_no_confounder"]
+    for folder, claims in zip(folders, saved, strict=True):
+        loaded = load_result(folder)
+        assert_frame_equal(loaded.claims[names], claims[names])
+        assert not changed(loaded, saved_verdicts=None).claims[names].equals(claims[names])
+
+
+class Bound(NamedTuple):
+    low: float = math.nan
+    high: float = math.inf
+    rows: int = 0
+
+
+@dataclass(frozen=True)
+class Grown:
+    name: str
+    bounds: tuple[Bound, ...] = ()
+    best: Bound | None = None
+    pair: tuple[str, float] | None = None
+    many: tuple[Bound, ...] | None = None
+    kind: Literal["risk", "odds"] = "risk"
+    sure: bool = False
+
+
+def test_a_record_is_stored_by_its_annotations():
+    bound = Bound(np.float64(0.5), -math.inf, np.int64(3))
+    grown = Grown("a", (Bound(), bound), bound, ("b", math.nan), (bound,), "odds", np.True_)
+    stored = json.loads(json.dumps({"it": CONVERTER.unstructure(grown)}, allow_nan=False))
+    assert stored["it"]["bounds"][0] == {"low": None, "high": "inf", "rows": 0}
+    assert field(stored, "it", Grown) == grown
+    assert field({"it": {"name": "a"}}, "it", Grown) == Grown("a")
+
+
+@pytest.mark.parametrize(
+    "part", [{"name": 1}, {"bounds": ""}, {"best": {"low": "1"}}, {"kind": "x"}, {"sure": 1}]
+)
+def test_a_field_of_another_type_is_damage(part):
+    with pytest.raises(InputError), reading("file"):
+        field({"it": {"name": "a"} | part}, "it", Grown)
+
+
 def test_version_1_result(tmp_path):
     loaded, ranking = load_result(VERSION_1 / "result.json"), pd.read_csv(VERSION_1 / "ranking.csv")
     loaded.save(tmp_path)
@@ -100,10 +176,6 @@ def test_version_1_result(tmp_path):
 
 def test_version_2_result():
     loaded = load_result(VERSION_2)
-    tables = {"ranking": loaded.ranking, "edges": loaded.edges, "consistency": loaded.consistency}
-    for name, table in (tables | {"auc": loaded.auc.reset_index()}).items():
-        stored = pd.read_csv(VERSION_2 / f"{name}.csv", dtype={"true_ancestor": "boolean"})
-        assert_frame_equal(table[stored.columns], stored, check_dtype=False)
     assert (findings_of(loaded).source, loaded.knowledge.tiers[0]) == ("table.csv", ("age", "sex"))
     assert (
         len(findings_of(loaded).reordered),
@@ -117,9 +189,6 @@ def test_version_2_result():
 def test_version_3_result(tmp_path):
     loaded = load_result(VERSION_3)
     loaded.save(tmp_path)
-    for name in ("claims.csv", "effects.csv", "ranking.csv"):
-        stored = pd.read_csv(VERSION_3 / name)
-        assert_frame_equal(pd.read_csv(tmp_path / name)[stored.columns], stored)
     assert loaded.knowledge.randomized == ("arm",)
     assert loaded.knowledge.forbidden_edges == (("age", "pain"),)
     assert "A fifth or more of the cells" in loaded.explain("größe", "pain")
@@ -129,12 +198,8 @@ def test_version_3_result(tmp_path):
     assert findings_of(loaded).second.dags.shape == (50, 5, 5)
 
 
-def test_version_4_result(tmp_path):
+def test_version_4_result():
     loaded = load_result(VERSION_4)
-    loaded.save(tmp_path)
-    for name in ("claims.csv", "effects.csv", "estimates.csv", "dag_check.csv"):
-        stored = pd.read_csv(VERSION_4 / name)
-        assert_frame_equal(pd.read_csv(tmp_path / name)[stored.columns], stored)
     assert str(loaded).startswith("dose lowers pain one step later")
     assert findings_of(loaded).answers.model in loaded.methods and "40 clusters" in loaded.methods
     kinds = {note.kind: note for note in findings_of(loaded).notes}
@@ -156,7 +221,7 @@ def test_version_1_checkpoints(tmp_path):
         ("{", "damaged.*Restore it"),
         ('{"format_version": 1}', "damaged .it lacks 'pag'.*Restore it"),
         ('{"format_version": "1"}', "damaged"),
-        ('{"format_version": 5}', "newer"),
+        ('{"format_version": 99}', "newer"),
         pytest.param('{"a":' * 400 + "1" + "}" * 400, "damaged", id="nested"),
         pytest.param("[" * 200_000, "damaged", id="unclosed"),
     ],
@@ -170,7 +235,8 @@ def test_an_unreadable_result_is_named(content, cause, tmp_path):
 @pytest.fixture(scope="module")
 def documents(every_field, tmp_path_factory):
     every_field.save(folder := tmp_path_factory.mktemp("stored"))
-    places = (VERSION_1, folder, VERSION_3, VERSION_4)
+    load_result(VERSION_4 / "cohort").save(folder / "cohort")
+    places = (VERSION_1, folder, VERSION_3, VERSION_4, folder / "cohort")
     return [(place / "result.json").read_text() for place in places]
 
 

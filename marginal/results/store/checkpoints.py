@@ -100,7 +100,7 @@ class Checkpoints:
             return [], {}
         if names:
             return self._changes(run, names), {}
-        numbers = field(stored, "numbers", [int])
+        numbers = field(stored, "numbers", list[int])
         decoded = decode_fits(field(stored, "fits", dict), self._nodes)
         require(len(numbers) == len(decoded), "its fits are not all numbered")
         fits = {}

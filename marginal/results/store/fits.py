@@ -2,18 +2,18 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from pcalg_bridge import PAG
 
 from ...ancestry import Relations
-from ...output import NONE, field, pack, require, unpack, within
+from ...output import field, pack, require, unpack, within
 from ...resampling import Fit
 
-_KINDS = {"full", "marginal", "bootstrap", "joint", "reordered"}
-_DETAILS = {"kind": _KINDS, "error": (str, NONE), "verified": (bool, NONE), "skipped_tests": int}
+_KINDS = Literal["full", "marginal", "bootstrap", "joint", "reordered"]
+_DETAILS = {"kind": _KINDS, "error": str | None, "verified": bool | None, "skipped_tests": int}
 _PARENT = 16  # Added to the cell of an edge of a DAG.
 
 
@@ -77,13 +77,15 @@ def decode_fits(stored: Any, nodes: Sequence[str]) -> tuple[Fit, ...]:
 
 def decode_format_1(stored: Any, nodes: Sequence[str]) -> Fit:
     """One fit of format 1, which packs each by itself."""
-    variables, relations = _names(field(stored, "columns", [int]), nodes), None
+    variables, relations = _names(field(stored, "columns", list[int]), nodes), None
     kind, error, verified, skipped = (field(stored, *detail) for detail in _DETAILS.items())
     if error is None:
         shape = (len(variables), len(variables))
         amat, matrix = (unpack(stored, name, "i1", *shape) for name in ("amat", "relations"))
         require(within(amat, 0, 4), "a fit holds an unknown mark")
-        ambiguous = [_names(triple, nodes) for triple in field(stored, "ambiguous", [[int]])]
+        ambiguous = [
+            _names(triple, nodes) for triple in field(stored, "ambiguous", list[list[int]])
+        ]
         relations = _relations(variables, amat, matrix, ambiguous)
     return Fit(kind, variables, relations, error, verified, skipped)
 
@@ -103,10 +105,8 @@ def _runs(values: list[Any]) -> list[list[Any]]:
 
 
 def _expand(stored: Any, key: str, form: Any, count: int) -> list[Any]:
-    runs = field(stored, key, [list])
-    values, lengths = [value for value, _ in runs], [length for _, length in runs]
-    field({key: values}, key, [form])
-    field({key: lengths}, key, [int])
+    runs = field(stored, key, list[tuple[form, int]])
+    lengths = [length for _, length in runs]
     require(sum(lengths) == count and min(lengths, default=1) > 0, f"{key!r} is misshapen")
     return [value for value, length in runs for _ in range(length)]
 
