@@ -26,7 +26,6 @@ def rates(case: Any, tables: int) -> dict[str, str]:
                 "Resample": null_tables.joined_by_test(resample),
                 "Resample, boss": null_tables.joined_by_score(resample),
                 "Plain bootstrap": null_tables.joined_by_test(plain),
-                "Noted": null_tables.is_noted(table),
             }
         )
     means = pd.DataFrame(found).astype(float).mean()

@@ -160,7 +160,3 @@ def joined_by_score(sample):
     if not isinstance(sample, Correlations):
         return np.nan
     return run_score_search(sample, FciOptions(), None).pag.edge("x", "y") is not None
-
-
-def is_noted(table):
-    return any({"x", "y"} <= set(risk.columns) for risk in table.risks())

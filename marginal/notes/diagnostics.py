@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations, some_rows
-from pcalg_bridge.notes import Note, as_note
+from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations
+from pcalg_bridge.notes import Note
 
 from ..inputs import Inputs
 from ..tables import codes_note
@@ -32,19 +32,9 @@ def diagnose(inputs: Inputs) -> list[str]:
         found = factors_note_of_matrix(table.nodes, table.full.matrix, table.rows)
     else:
         found = _of_rows(table, keep)
-    others = [*_few_rows_note(table), *table.warnings()]
-    others = [note for note in others if not any(_says_it(each, as_note(note)) for each in found)]
-    return [*table.assumptions(), *found, *others]
-
-
-def _says_it(note: Note, lesser: Note) -> bool:
-    """Whether `note` leaves a reader no use for the other."""
-    if (note.kind, lesser.kind) == ("hidden factors", "coarse scales"):
-        items = set(note.columns)
-        return np.mean([not items.isdisjoint(pair) for pair in lesser.groups]).item() > 0.9
-    if (note.kind, lesser.kind) == ("coded levels", "few values"):
-        return set(lesser.columns) <= set(note.columns)
-    return (note.kind, lesser.kind) == ("counts", "few rows")
+    if not any(note.kind == "counts" for note in found):
+        found += _few_rows_note(table)
+    return [*table.assumptions(), *found]
 
 
 def _of_rows(table: CheckedTable, keep: Collection[str]) -> list[Note]:
@@ -63,7 +53,9 @@ def _of_rows(table: CheckedTable, keep: Collection[str]) -> list[Note]:
     kept = [k for k, name in enumerate(table.nodes) if name not in no_variables]
     if len(kept) < 2:
         return notes
-    sample = some_rows(table.frame, _ROWS_EXAMINED).iloc[:, kept]
+    sample = table.frame.iloc[:, kept]
+    if len(sample) > _ROWS_EXAMINED:
+        sample = sample.iloc[np.random.default_rng(0).choice(len(sample), _ROWS_EXAMINED, False)]
     ranks = ranks_of(sample, _worth_of_a_row(table)[np.ix_(kept, kept)])
     now = ranks.without(lagged)
     notes += factors_note(now, keep) + computed_note(now, keep)

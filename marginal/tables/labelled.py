@@ -26,7 +26,6 @@ SUFFIXES = {
     ".xpt": "read_xport",
 }
 _STATA_START, _STATA_END = b"<stata_dta>", b"</stata_dta>"
-_ORDERED = ("ordinal", "scale")
 _NO_ANSWER = re.compile(
     r"\b(?:refus(?:ed|al)|do(?:n.?t| not) know|dk|no (?:answer|response)|not (?:applicable|asked)"
     r"|inapplicable|prefer not|missing)\b",
@@ -88,10 +87,6 @@ class Labelled:
             if isinstance(frame[name].dtype, pd.CategoricalDtype)
         }
         return [*notes, *_no_answers_note(no_answers), *codes_note(pd.DataFrame(codes))]
-
-    def order_unknown(self) -> list[str]:
-        """The columns of which the file does not say that their labels have an order."""
-        return [name for name in self._labels if self._measures.get(name) not in _ORDERED]
 
     def _lost_labels_note(self, frame: pd.DataFrame) -> list[Note]:
         """Before Stata 13 a file has no mark at its end, and the labels come last."""

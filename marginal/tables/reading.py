@@ -11,7 +11,7 @@ import pandas as pd
 
 from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.files import PathLike, naming
-from pcalg_bridge.independence import DROPPED_ROWS, ORDER_UNKNOWN
+from pcalg_bridge.independence import DROPPED_ROWS
 from pcalg_bridge.options import check_choice, check_count, distinct
 
 from . import cleaning, labelled, workbook
@@ -155,7 +155,6 @@ def read_table(
     table = cleaning.with_categories(kept, coded)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}
     if isinstance(source, labelled.Labelled):
-        table.attrs[ORDER_UNKNOWN] = source.order_unknown()
         categories = table.select_dtypes("category")
         table.attrs[CODE_ORDER] = {
             name: [str(level) for level in column.cat.categories]

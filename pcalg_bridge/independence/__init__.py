@@ -24,4 +24,3 @@ from .table import (
     check_size,
     counts_by_column,
 )
-from .terms import ORDER_UNKNOWN, some_rows

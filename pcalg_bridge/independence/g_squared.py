@@ -22,12 +22,9 @@ import pandas as pd
 
 from ..errors import Problem, quoted
 from ..graphs import Constraints
-from ..notes import Note
 from ..options import FciOptions
-from . import risks
 from .columns import MAX_LEVELS
 from .table import CheckedTable, Sample, check_varying, shared_rows
-from .terms import some_rows, terms_of
 
 ROWS_PER_FREEDOM = 10
 
@@ -123,14 +120,6 @@ class GSquared(CheckedTable):
         for i, j in itertools.combinations(range(len(found)), 2):
             found[i, j] = found[j, i] = _canonical_correlation(self._cells(i, j))
         return found
-
-    def risks(self) -> list[Note]:
-        rows = shared_rows(self.missing)
-        return [
-            *risks.of_coarse_scales(terms_of(self.frame)),
-            *risks.of_gaps_by_value(some_rows(self.frame), by_em=False),
-            *risks.of_thin_cells(self.nodes, self.full.levels, rows, ROWS_PER_FREEDOM),
-        ]
 
     def _column_problems(self) -> list[Problem]:
         levels, problems = self.frame.nunique(), super()._column_problems()

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, Problem, listing, refusal
-from ..notes import Note
 from ..options import FciOptions
-from . import dependence, fitness, precision, risks
+from . import dependence, precision
 from .association import canonical_correlations, given_their_past
 from .columns import is_ordered, text_problems
 from .correlation import correlation_of, normalized, rescaled
@@ -21,7 +20,6 @@ from .design_effects import DesignEffects
 from .gaps import Gaps
 from .levels import Term, as_tested
 from .table import MIN_ROWS, CheckedTable, Sample, check_varying, constant_problems
-from .terms import some_rows, terms_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,8 +133,6 @@ class OnCorrelations(CheckedTable):
 class FisherZ(OnCorrelations):
     """For linear, roughly Gaussian data."""
 
-    on_ranks = False
-
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
     ) -> Sample:
@@ -163,16 +159,6 @@ class FisherZ(OnCorrelations):
             return constant_problems(constant)
         found = self._dependences(sample.matrix, sample.floor, distinct_rows)
         return dependence.as_problems(found, sample.nodes)
-
-    def _signs(self) -> list[str]:
-        numbers = self._measurements()
-        return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers)
-
-    def risks(self) -> list[Note]:
-        is_binary = some_rows(self.frame).nunique().to_numpy() == 2
-        binary, kurtosis = rescaled(self.numbers[:, is_binary]), np.zeros(len(self.nodes))
-        kurtosis[is_binary] = list(map(precision.excess_kurtosis, binary.T))
-        return correlation_risks(self.frame, self.full, kurtosis, ranks=self.on_ranks)
 
     def _column_problems(self) -> list[Problem]:
         problems = super()._column_problems()
@@ -266,21 +252,6 @@ class GivenCorrelations(CheckedTable):
 
     def association(self) -> np.ndarray:
         return np.abs(self.full.matrix)
-
-
-def correlation_risks(
-    frame: pd.DataFrame, full: Correlations, kurtosis: np.ndarray, *, ranks: bool = False
-) -> list[Note]:
-    """Those of every test on correlations. `kurtosis` is the excess of each column of levels."""
-    terms, widths = terms_of(frame, ranks=ranks, pair_rows=full.pair_rows()), np.diff(full.starts)
-    return [
-        *risks.of_curves(terms),
-        *risks.of_coarse_scales(terms),
-        *risks.of_gaps_in_a_condition(terms),
-        *risks.of_gaps_by_value(some_rows(frame), by_em=True),
-        *risks.of_rare_levels(full.nodes, kurtosis, widths, full.pair_rows()),
-        *risks.of_many_levels(full.nodes, widths, full.bartlett_rows()),
-    ]
 
 
 def part_of(pairs: np.ndarray | None, chosen: Sequence[int] | np.ndarray) -> np.ndarray | None:

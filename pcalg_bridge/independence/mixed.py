@@ -22,14 +22,13 @@ import pandas as pd
 
 from ..errors import Problem, listing
 from ..notes import Note
-from . import dependence, fitness, precision
+from . import dependence, precision
 from .columns import is_category, text_problems
 from .correlation import correlation_of, rescaled
 from .gaps import Gaps
-from .gaussian import Correlations, OnCorrelations, correlation_risks, eigenvalue_floor, part_of
+from .gaussian import Correlations, OnCorrelations, eigenvalue_floor, part_of
 from .levels import Term
 from .table import MIN_ROWS, Sample, check_varying
-from .terms import some_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,15 +83,6 @@ class Mixed(OnCorrelations):
             names = dict.fromkeys(self.nodes[k] for k in self._owner[self._merged])
             notes.append(Note("detail", f"{text}commonest level: {levels}.", columns=names))
         return notes
-
-    def _signs(self) -> list[str]:
-        numbers = self._measurements()
-        return fitness.of_measurements(numbers) + fitness.of_linear_gaussian(numbers, ranks=False)
-
-    def risks(self) -> list[Note]:
-        has_levels = some_rows(self.frame).nunique().to_numpy() == 2
-        has_levels |= [is_category(dtype) for dtype in self.frame.dtypes]
-        return correlation_risks(self.frame, self.full, self._kurtosis * has_levels)
 
     def _column_problems(self) -> list[Problem]:
         return super()._column_problems() + text_problems(self.frame)

@@ -7,15 +7,13 @@ import pandas as pd
 
 from ..errors import listing
 from ..notes import Note
-from . import dependence, fitness
+from . import dependence
 from .columns import is_ordered
 from .gaussian import FisherZ
 
 
 class Spearman(FisherZ):
     """For skewed data, ordered categories and monotone relations. Gaps get no rank."""
-
-    on_ranks = True
 
     def _keep(self, frame: pd.DataFrame) -> None:
         """An ordered category counts as the place of its level. Any two levels have an order."""
@@ -41,9 +39,6 @@ class Spearman(FisherZ):
             )
             notes.append(Note("detail", text, columns=orders, flags="--test mixed"))
         return notes
-
-    def _signs(self) -> list[str]:
-        return fitness.of_measurements(self._measurements())
 
     def _encoded(self) -> np.ndarray:
         """Each cell's place among its column's distinct values, so that a table is sorted once.

@@ -12,8 +12,7 @@ from ..errors import InputError, Problem, listing, quoted, refusal
 from ..graphs import Constraints, check_names, default_names
 from ..notes import Note
 from ..options import FciOptions
-from . import fitness
-from .columns import as_numbers, is_category, is_number, nested_problems
+from .columns import as_numbers, is_number, nested_problems
 from .structure import INDEPENDENT, RowStructure
 from .summaries import summary_problems
 
@@ -70,7 +69,7 @@ class CheckedTable:
     """A table that passed its checks, and the source of its samples.
 
     As it stands it serves a user's learner. Each independence test is a subclass, which adds its
-    own checks, statistic and warnings.
+    own checks and statistic.
     """
 
     compiled = False  # Whether the fast engine has a search for its samples.
@@ -166,22 +165,6 @@ class CheckedTable:
             names = [self.nodes[k] for k in np.unique(few)]
             notes.append(Note("few shared rows", long, short, names, pairs))
         return notes
-
-    def warnings(self) -> list[str]:
-        """Signs that the data do not suit the test, which include its `risks`."""
-        return [*self._signs(), *self.risks()]
-
-    def risks(self) -> list[Note]:
-        """Where the test may join independent columns more often than alpha allows."""
-        return []
-
-    def _measurements(self) -> pd.DataFrame:
-        """Enough rows to judge by, of the columns that are no categories."""
-        measured = np.array([not is_category(self.frame[n].dtype) for n in self.number_names], bool)
-        return fitness.examined(self.numbers, self.number_names, measured)
-
-    def _signs(self) -> list[str]:
-        return []
 
     def _keep(self, frame: pd.DataFrame) -> None:
         self.frame, self.nodes, self.rows = frame, tuple(frame.columns), len(frame)

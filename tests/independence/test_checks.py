@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import FAULTS, noise
+from helpers import noise
 
 from marginal import learn_pag
 from pcalg_bridge import FciOptions, InputError, fci
@@ -121,14 +121,6 @@ def test_the_scale_of_a_column_changes_nothing(simulated, test, scale):
     table, options = simulated[0], FciOptions(test=test)
     scaled = table.assign(X2=table.X2 * scale)
     assert learn_pag(scaled, options) == learn_pag(table, options)
-    assert checked_table(scaled, options).warnings() == checked_table(table, options).warnings()
-
-
-def test_one_huge_cell_is_named(cli):
-    code, _, errors = cli("pag", FAULTS / "tables" / "huge-cell.csv")
-    table = pd.read_csv(FAULTS / "tables" / "huge-cell.csv")
-    assert code == 0
-    assert f"heavy-tailed: {table.abs().max().idxmax()!r}" in errors
 
 
 def test_spearman_ignores_a_monotone_distortion(simulated):

@@ -6,7 +6,7 @@ import pytest
 from helpers import FAULTS, noise, public_table, with_gaps
 from scipy import stats
 
-from marginal import analyze, load_result, read_table
+from marginal import analyze, read_table
 from marginal.notes.repeats import repeats_note
 from pcalg_bridge import PAG, FciOptions, InputError
 from pcalg_bridge.independence import checked_table, pick_test
@@ -39,11 +39,10 @@ def test_gaps_by_sex_give_no_more_evidence_than_the_rows_that_hold_both():
     assert share_joined(analyzed("gaps-by-sex"), "a", "b") < 0.8
 
 
-def test_rare_levels_that_meet_by_chance_are_unstable_and_noted():
+def test_rare_levels_that_meet_by_chance_are_unstable():
     """This table is one of the twentieth that a test at 0.05 joins, at p = 0.04."""
     result = analyzed("rare-levels")
     assert share_joined(result, "a", "b") < 0.5
-    assert "Rare levels in 'a', 'b'" in " ".join(result.explain("a", "b").split())
 
 
 def test_nothing_is_claimed_of_a_column_of_noise():
@@ -59,24 +58,6 @@ def test_g_squared_is_picked_only_if_gaps_leave_it_enough_rows():
     assert (pick_test(table)[0], pick_test(table.ffill().bfill())[0]) == ("mixed", "g-squared")
     with pytest.raises(InputError, match=r"gaps leave.*--test mixed"):
         checked_table(table, FciOptions(test="g-squared"))
-
-
-@pytest.mark.parametrize("test", ["mixed", "g-squared"])
-def test_gaps_that_follow_a_common_effect_are_noted_at_the_false_edge(test, tmp_path):
-    result = analyzed("gaps-by-collider", FciOptions.paper(test=test), resamples=2)
-    (note,) = [note for note in result.notes if "missing depends on 'z'" in note]
-    assert "among 'x', 'y'" in note and "can be false" in note
-    result.save(tmp_path / "out")
-    explained = " ".join(load_result(tmp_path / "out").explain("x", "y").split())
-    assert explained.count(note) == 1
-
-
-@pytest.mark.parametrize("test", ["fisher-z", "spearman"])
-def test_coarse_scales_are_said_to_leave_false_links(test):
-    result = analyzed("likert-chain", FciOptions.paper(test=test), resamples=2)
-    assert "Coarse scales: 'q1', 'q2', 'q3', 'q4'" in " ".join(result.notes)
-    assert "false links" in " ".join(result.explain("q1", "q3").split())
-    assert "grades" not in " ".join(result.notes)
 
 
 def test_stacked_rows_are_noted():

@@ -3,7 +3,7 @@
 import null_tables
 import numpy as np
 import pytest
-from null_tables import AT_RISK, HOLDING, checked_tables, resample_of
+from null_tables import HOLDING, checked_tables, resample_of
 from scipy import stats
 
 from pcalg_bridge.session import p_value
@@ -41,19 +41,6 @@ def test_the_table_and_its_resamples_hold_their_size(name):
 def test_the_plain_bootstrap_does_not(name):
     samples = (resample_of(*each, redrawn=False) for each in checked_tables(HOLDING[name], 20, 0))
     assert np.mean([null_tables.joined_by_test(sample) for sample in samples]) > 0.4
-
-
-@pytest.mark.parametrize("name", AT_RISK)
-def test_a_table_at_risk_gets_a_note_that_names_its_columns(name):
-    tables = [table for table, _ in checked_tables(AT_RISK[name], 5, seed=0)]
-    assert sum(map(null_tables.is_noted, tables)) >= 4
-    for table in filter(null_tables.is_noted, tables):
-        assert any("'x', 'y'" in note for note in table.warnings())
-
-
-@pytest.mark.parametrize("name", [name for name in HOLDING if "2%" not in name])
-def test_other_tables_get_none(name):
-    assert not any(table.risks() for table, _ in checked_tables(HOLDING[name], 3, seed=0))
 
 
 def test_a_redrawn_sample_is_tested_as_half_as_many_rows():

@@ -228,13 +228,6 @@ def test_the_refusal_of_an_id_gives_the_flag_that_fits(column, flags, tmp_path):
         read_table(tmp_path / "table.csv")
 
 
-def test_a_risk_does_not_touch_a_link_that_is_far_stronger():
-    bend = np.exp(NOISE.a.clip(-2, 2))
-    table = NOISE[["a"]].assign(x=bend + 2 * NOISE.b, y=bend + 2 * NOISE.c)
-    note = notes_on(table.assign(z=table.x + NOISE.d))["curves"]
-    assert note.touches("x", "y") and not note.touches("x", "z")
-
-
 def test_a_misspelt_randomised_name_comes_first():
     known = Knowledge([["a"], ["bb"]], randomized=["trtt"])
     first, second, *_ = knowledge_notes(known, ["a", "b", "trt"])

@@ -6,10 +6,10 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import read_table
-from marginal.inputs import Stated, prepare
+from marginal.inputs import prepare
 from marginal.notes import diagnose
 from marginal.tables import NOTES
-from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge import InputError
 
 TABLE = (25 + 3 * noise(200, ["BMI", "B", "C"])).round(1)
 TABLE.loc[:19, "BMI"] = 99.9
@@ -64,18 +64,6 @@ def regions(path, version=114):
         path, write_index=False, value_labels=LABELS, version=version
     )
     return path
-
-
-def test_statas_labels_are_not_taken_for_an_order(tmp_path):
-    table = read_table(regions(tmp_path / "t.dta"))
-    in_words, mixed = table.astype({"region": str}), FciOptions(test="mixed")
-    assert (
-        prepare(table, Stated(mixed)).table.warnings()
-        == prepare(in_words, Stated(mixed)).table.warnings()
-    )
-    assert "Coarse scales: 'region'" in " ".join(
-        prepare(table, Stated(FciOptions(test="spearman"))).table.warnings()
-    )
 
 
 @pytest.mark.parametrize("version", [114, 118])
