@@ -2,6 +2,7 @@
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib import patches
 from matplotlib.figure import Figure
 from matplotlib.path import Path
@@ -13,10 +14,10 @@ from pcalg_bridge.options import check_choice
 from ._analysis import Analysis, findings_of
 from .ancestry import ANCESTRAL, NON_ANCESTRAL
 from .output import charts
-from .scores import BASELINE, HEADLINE, ROWS
+from .scores import BASELINE, HEADLINE, ROWS, setting_name
 from .views import vocabulary as words
 
-__all__ = ["plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
+__all__ = ["plot_comparison", "plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
 
 
 def plot_pag(pag: PAG | Analysis) -> Figure:
@@ -102,4 +103,35 @@ def plot_roc(result: Analysis) -> Figure:
             style = ":" if name == BASELINE else "-"
             axes.plot(curve["fpr"], curve["tpr"], style, color=colour, label=label)
     charts.finish_roc(axes)
+    return figure
+
+
+def plot_comparison(comparison: pd.DataFrame) -> Figure:
+    """Each setting's consistency against its number of claims or, with a truth, its accuracy.
+
+    `comparison` is the table of `compare`, of which the smallest marginals are drawn.
+    """
+    if not isinstance(comparison, pd.DataFrame) or "p_ratio_low" not in comparison:
+        raise InputError("plot_comparison takes the table that compare returns")
+    table = comparison.drop_duplicates(["variant", "alpha"], keep="last")
+    across = {"ancestral_claims": "Causes that the full graph claims"}
+    if "precision" in table:
+        across = {name: f"{name.title()} of its causes" for name in ("precision", "recall")}
+    figure = charts.new_figure(2.6 + 3.6 * len(across), 3.8)
+    panels = figure.subplots(1, len(across), sharey=True, squeeze=False)[0]
+    colours, markers = (
+        table.groupby(key, sort=False, dropna=False).ngroup() for key in ("variant", "alpha")
+    )
+    for axes, (name, label) in zip(panels, across.items(), strict=True):
+        for row, colour, marker in zip(table.to_dict("records"), colours, markers, strict=True):
+            x, y, pen = row[name], row["p_ratio"], {"color": f"C{colour}", "clip_on": False}
+            axes.plot(x, y, "osD^v"[marker % 5], label=setting_name(row), **pen)
+            axes.plot([x, x], [row["p_ratio_low"], row["p_ratio_high"]], alpha=0.4, **pen)
+            if f"{name}_low" in row:
+                axes.plot([row[f"{name}_low"], row[f"{name}_high"]], [y, y], alpha=0.4, **pen)
+        most = 1 if "precision" in table else 1.1 * max(table[name].max(), 1)
+        axes.set(xlabel=label, xlim=(0, most), ylim=(0, 1))
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[0].set_ylabel("Marginals' causes that the full graph shares")
+    panels[-1].legend(loc="center left", bbox_to_anchor=(1.03, 0.5), frameon=False)
     return figure

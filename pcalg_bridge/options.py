@@ -163,10 +163,10 @@ def check_between(name: str, value: Any, low: float, high: float) -> float:
     return float(value)
 
 
-def distinct(name: str, values: Any) -> tuple[Any, ...]:
+def distinct(name: str, values: Any, *, may_be_empty: bool = False) -> tuple[Any, ...]:
     """One value or several, without repeats."""
     several = isinstance(values, Iterable) and not isinstance(values, str)
     listed = tuple(dict.fromkeys(values if several else [values]))
-    if not listed:
+    if not (listed or may_be_empty):
         raise InputError(f"{name} must not be empty")
     return listed

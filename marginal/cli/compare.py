@@ -2,41 +2,64 @@
 
 from argparse import Namespace
 
-from pcalg_bridge import FciOptions
+from pcalg_bridge import FciOptions, InputError, read_dag
 from pcalg_bridge.options import VARIANTS
 
-from .._compare import compare
+from .._compare import Comparison, compare
 from ..learners import NAMED
 from ..output import check_folder, to_csv, write_files
-from ..views import terminal
 from . import flags
 from .inputs import table_of, warn
 
-_FILES = ("comparison.csv", "scores.csv")
+_FILES = ("comparison.csv", "comparison.png", "scores.csv", "by_table.csv")
 
 
 def add_flags(parser: flags.Parser) -> None:
-    parser.usage = "%(prog)s DATA [--variants NAME ...] [--alphas P ...] [other flags]"
-    parser.add_argument("--out", metavar="DIR", help=f"a folder for {' and '.join(_FILES)}")
+    parser.usage = "%(prog)s DATA ... [--learners NAME ...] [--truth GRAPH ...] [other flags]"
+    parser.add_argument("--out", metavar="DIR", help="a folder for the full tables and a figure")
     flags.overwrite(parser)
     group = flags.Group(parser, "what to compare", compare)
-    group.add("--variants", "the kinds of FCI", nargs="+", choices=VARIANTS)
+    group.add("--variants", "the kinds of FCI, if any", nargs="*", choices=VARIANTS)
     group.add("--alphas", "significance levels", nargs="+", type=float, metavar="P")
     group.add("--learners", "other learners than FCI", nargs="+", choices=list(NAMED))
-    flags.table(parser, rows=True)
+    group.add("--weights", "a column of sampling weights", metavar="NAME")
+    flags.table(parser, rows=True, nargs="+")
+    flags.truth(parser, nargs="+")
     flags.fci(parser, FciOptions.paper(), without=("variant", "alpha", "selection_bias"))
-    flags.keep_order(flags.resampling(parser, compare))
+    group = flags.resampling(parser, compare)
+    flags.keep_order(group)
+    group.switch("--plain-bootstrap", "the paper's bootstrap, which often joins unrelated columns")
     flags.running(parser, compare)
 
 
 def run(arguments: Namespace) -> None:
-    """Compare variants, significance levels and learners on the same resamples of a table."""
+    """Compare variants, significance levels and learners on the same resamples of each table."""
     if arguments.out:
         check_folder(arguments.out, _FILES, arguments.overwrite)
-    with table_of(arguments, **flags.given(compare, arguments)) as (frame, keywords):
-        result = compare(frame, **keywords)
-    if arguments.out:
-        tables = dict(zip(_FILES, (result, result.scores), strict=True))
-        write_files(arguments.out, {name: to_csv(table) for name, table in tables.items()})
+    paths, own = arguments.table, flags.given(compare, arguments)
+    truths = [read_dag(path, format=arguments.truth_format) for path in arguments.truth or ()]
+    if len(truths) not in (0, len(paths)):
+        raise InputError(f"--truth needs a file for each table: {len(paths)}, not {len(truths)}")
+    tables = []
+    for path in paths:
+        with table_of(Namespace(**vars(arguments) | {"table": path}), **own) as (frame, keywords):
+            if len(paths) == 1:
+                result = compare(frame, truth=next(iter(truths), None), **keywords)
+            elif "n" in keywords:
+                raise InputError(f"{path} is a covariance file, which cannot be pooled")
+            tables.append(frame)
+    if len(paths) > 1:
+        result = compare(tables, truth=truths or None, **keywords)
     warn(result.notes)
-    print(terminal.comparison_text(result))
+    print(result.summary)
+    if arguments.out:
+        write_files(arguments.out, _files(result), replacing=_FILES)
+
+
+def _files(result: Comparison) -> dict[str, str | bytes]:
+    from ..output import charts  # These two load matplotlib.
+    from ..plots import plot_comparison
+
+    tables = {"comparison": result, "scores": result.scores, "by_table": result.by_table}
+    files = {f"{name}.csv": to_csv(table) for name, table in tables.items() if table is not None}
+    return {**files, "comparison.png": charts.render(plot_comparison(result), "png")}

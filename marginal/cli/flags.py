@@ -76,10 +76,10 @@ def given(function: Function, arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def table(parser: Parser, *, rows: bool = False) -> None:
+def table(parser: Parser, *, rows: bool = False, **several: Any) -> None:
     """The file, the design of its study, and how to read it. `rows` adds clusters and time."""
     formats = "a CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file, or Tetrad's covariance file"
-    parser.add_argument("table", metavar="DATA", help=formats)
+    parser.add_argument("table", metavar="DATA", help=formats, **several)
     names: dict[str, Any] = {"nargs": "+", "metavar": "NAME"}
     design = parser.add_argument_group("the design of the study")
     tier = "columns that belong to one time, or patterns like 'w1_*'; repeat it, earliest first"
@@ -127,10 +127,10 @@ def rule(parser: Parser) -> None:
     parser.add_argument("--rule", choices=RULES, default="extended", help=text)
 
 
-def truth(parser: Parser) -> None:
+def truth(parser: Parser, **several: Any) -> None:
     group = parser.add_argument_group("scoring against a known truth")
     text = "a file with the true DAG; to test one that you drew, use analyze --dag"
-    group.add_argument("--truth", metavar="GRAPH", help=text)
+    group.add_argument("--truth", metavar="GRAPH", help=text, **several)
     text = "its format, or that of --dag, if the content does not show"
     group.add_argument("--truth-format", choices=list(PARSERS), help=text)
 

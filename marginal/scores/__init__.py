@@ -1,7 +1,14 @@
 """From one learner's fits to its scores: tallies, consistency, edges, order and accuracy."""
 
 from .accuracy import BASELINE, METRICS, Accuracy, evaluate, pairs, roc
-from .comparison import comparison_scores, comparison_table
+from .comparison import (
+    Measured,
+    comparison_scores,
+    comparison_table,
+    measure,
+    over_tables,
+    setting_name,
+)
 from .consistency import COUNTS, ROWS, confusion, with_ratios
 from .edges import EDGE_KINDS
 from .lags import columns_of, is_claim, lags_of, present_of

@@ -21,6 +21,25 @@ def unit_weights(count: int, seed: Sequence[int]) -> np.ndarray:
     return np.vstack([np.ones(count), drawn])
 
 
+def limits(estimate: np.ndarray, units: int, cases: float) -> tuple[float, float]:
+    """95% limits of a share of so many `cases`, which hold also for few units or near 0 and 1.
+
+    Percentiles of the bootstrap are too close there. So this is Wilson's interval with Student's
+    t, for the number of independent cases that would vary as much as the bootstrap does.
+    """
+    from scipy.special import stdtrit
+
+    share, samples = estimate[0], estimate[1:][np.isfinite(estimate[1:])]
+    if not len(samples):
+        return np.nan, np.nan
+    variance = samples.var() * units / (units - 1)
+    independent = share * (1 - share) / variance if variance > 1e-12 else min(cases, units)
+    pull = stdtrit(units - 1, 0.975) ** 2 / independent
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = (share + pull / 2 + np.array([-half, half])) / (1 + pull)
+    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
+
+
 def pool(scored: Sequence[Scored]) -> Scored:
     labels, values = zip(*scored, strict=True)
     return np.concatenate(labels), np.concatenate(values)

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from marginal import analyze
 from marginal._analysis import findings_of
-from marginal.scores import Tally, comparison_scores, comparison_table
+from marginal.scores import Tally, comparison_scores, comparison_table, measure
 from marginal.scores.accuracy import lead
 from pcalg_bridge import InputError, Knowledge
 
@@ -177,7 +177,7 @@ def test_comparison():
             ).main,
         ),
     ]
-    table = comparison_table(compared)
+    table = comparison_table(row for each in compared for row in measure(*each))
     assert table.columns[:7].tolist() == [
         *("variant", "alpha", "engine", "edges"),
         *("ancestral_claims", "non_ancestral_claims", "size"),

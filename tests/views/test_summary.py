@@ -5,7 +5,7 @@ from handmade import analysis, fit, prose
 
 from marginal import load_result
 from marginal._analysis import findings_of
-from marginal.scores import comparison_table
+from marginal.scores import comparison_table, measure
 from marginal.views import terminal
 from marginal.views.prose.sentences import graph_notes, time_order_text
 from pcalg_bridge import Knowledge
@@ -54,15 +54,9 @@ def test_a_ring_is_not_passed_off_as_stable():
         "Of 20 resamples, 20 (100%) gave a graph that fails it."
         in graph_notes(findings_of(result))[-1]
     )
-    table = comparison_table(
-        [
-            (
-                {"variant": "mfci", "alpha": 0.2},
-                findings_of(analysis(result.fits[0], fit("marginal", "abc"))).main,
-            )
-        ]
-    )
-    assert "not a valid PAG under mfci at 0.2" in terminal.comparison_text(table)
+    run = findings_of(analysis(result.fits[0], fit("marginal", "abc"))).main
+    table = comparison_table(measure({"variant": "mfci", "alpha": 0.2}, run))
+    assert "not a valid PAG under mfci 0.2" in terminal.comparison_text(table)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,17 @@ import pandas as pd
 from pcalg_bridge import PAG
 
 from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
+from ...scores import setting_name
 from .vocabulary import count, joined, percent
 
 _WIDTH = 100
+_CONSISTENCY_KEY = """\
+causes: how many the full graph claims. invalid: the share of resamples that gave no valid PAG.
+agrees: the share of the marginals' claims of that kind that the full graph makes too.
+Do not choose a setting by its agreement: in simulation, that does no better than the default."""
+_ACCURACY_KEY = """\
+precision, recall: of the full graph's causes. ms: milliseconds to fit a smallest marginal.
+AUC: of pairs ranked by how often those marginals, or bootstrap samples, claim a cause."""
 
 
 class Text(str):
@@ -24,32 +33,28 @@ class Text(str):
 
 
 def comparison_text(table: pd.DataFrame) -> str:
-    """The rows of `comparison_table`, with what is needed to read them."""
+    """The main columns of `comparison_table`, with what is needed to read them."""
     rows = table.to_dict("records")
-    columns = {
-        "variant": [str(row["variant"]) for row in rows],
-        "alpha": ["-" if pd.isna(row["alpha"]) else str(row["alpha"]) for row in rows],
-        "edges": table["edges"],
-        "causes": table["ancestral_claims"],
-        "conflict": table["conflicting_claims"],
-        "non-causes": table["non_ancestral_claims"],
-        "size": table["size"],
-        "cause agrees": table["p_ratio"].map(percent),
-        "non-cause agrees": table["n_ratio"].map(percent),
-        "invalid": table["invalid_share"].map(percent),
-    }
-    if table["failed"].any():
-        columns["failed"] = table["failed"]
-    key = (
-        "causes, non-causes: how many claims of each kind the full graph makes.\n"
-        "conflict: how many of its causes stand against another claim or an arrowhead.\n"
-        "agrees: the share of such claims, in marginals of that size, that the full graph shares.\n"
-        "invalid: the share of resamples that gave no valid PAG.\n"
-        "Read them together: a graph that claims little, or contradicts itself, easily agrees."
-    )
-    return "\n\n".join(
-        filter(None, [table_text(pd.DataFrame(columns)), key, notes_text(_comparison_notes(table))])
-    )
+    last = {setting_name(row): row for row in rows}  # Each setting's smallest marginals.
+    tables = rows[0].get("tables", 1)
+    heading = f"Consistency{f', over {tables:,} tables' if tables > 1 else ''}, with 95% intervals:"
+    lines = [["", "causes", "invalid", "columns kept", "cause agrees", "non-cause agrees"]]
+    for k, row in enumerate(rows):
+        name = setting_name(row)
+        setting = [name, f"{round(row['ancestral_claims'], 1):g}", percent(row["invalid_share"])]
+        if k and setting_name(rows[k - 1]) == name:
+            setting = ["", "", ""]
+        agreement = [_ranged(row, "p_ratio"), _ranged(row, "n_ratio")]
+        lines.append([*setting, f"{round(row['size'], 1):g}", *agreement])
+    parts = [f"{heading}\n{aligned(lines, '<>>>>>')}", _CONSISTENCY_KEY]
+    if "precision" in table:
+        lines = [["", "precision", "recall", "marginal AUC", "bootstrap AUC", "ms"]]
+        for name, row in last.items():
+            shares = ("precision", "recall", "marginal_auc", "bootstrap_auc")
+            time = f"{1000 * row['seconds']:,.1f}"
+            lines.append([name, *(_ranged(row, each) for each in shares), time])
+        parts += [f"Against the truth:\n{aligned(lines, '<>>>>>')}", _ACCURACY_KEY]
+    return "\n\n".join(filter(None, [*parts, notes_text(_comparison_notes(table, last))]))
 
 
 def edges_text(pag: PAG, most: int | None = None) -> str:
@@ -151,19 +156,31 @@ def _columns(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)
 
 
-def _comparison_notes(table: pd.DataFrame) -> list[str]:
-    settings = table.drop_duplicates(["variant", "alpha"]).to_dict("records")
-    named = {
-        row["variant"] + ("" if pd.isna(row["alpha"]) else f" at {row['alpha']}"): row
-        for row in settings
-    }
+def _ranged(row: Mapping[Any, Any], name: str) -> str:
+    """A share or an AUC, and its interval."""
+    value, low, high = (row.get(name + end, np.nan) for end in ("", "_low", "_high"))
+    if np.isnan(value):
+        return "-"
+    if name.endswith("auc"):
+        text, limits = f"{value:.2f}", f" ({low:.2f}-{high:.2f})"
+    else:
+        text, limits = percent(value), f" ({100 * low:.0f}-{100 * high:.0f})"
+    return text if np.isnan(low) else text + limits
+
+
+def _comparison_notes(table: pd.DataFrame, named: Mapping[str, Mapping[Any, Any]]) -> list[str]:
     notes = []
     invalid = [name for name, row in named.items() if not row["valid"]]
     if invalid:
+        graph = "A table's" if "tables" in table else "The"
         notes.append(
-            f"The full graph is not a valid PAG under {joined(invalid)}. Do not choose a "
-            "setting because an invalid graph is consistent."
+            f"{graph} full graph is not a valid PAG under {joined(invalid)}. A graph that "
+            "contradicts itself easily agrees."
         )
+    failed = table.groupby(table.apply(setting_name, axis=1), sort=False)["failed"].sum()
+    if failed.any():
+        each = [f"{number:,} under {name}" for name, number in failed.items() if number]
+        notes.append(f"Marginals whose fit failed, and that do not count: {joined(each)}.")
     untested = [
         f"{row['untested_sets']:,} under {name}"
         for name, row in named.items()
