@@ -2,6 +2,6 @@
 
 from .check import TRIVIAL, DagCheck, Independence, check_dag, check_has_a_test
 from .drawing import dag_svg
-from .graph import UsersDag, descendants, marked_question, users_dag
+from .graph import UsersDag, descendants, marked, users_dag
 from .mending import ARROWS, EITHER_WAY, HIDDEN_CAUSE
 from .separation import adjustment_set

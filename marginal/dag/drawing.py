@@ -4,9 +4,11 @@ from pcalg_bridge import PAG, Edge, Mark
 from pcalg_bridge.graphs import KeyEntry, Line, drawing_svg, lay_out
 
 from .check import DagCheck
+from .graph import UsersDag
 from .mending import DIRECTED, EITHER_WAY, HIDDEN_CAUSE
 
 _MOST_MENDS = 12
+_MOST_NODES, _MOST_EDGES = 80, 200  # More cannot be read, and take long to lay out.
 _MARKS = {
     DIRECTED: (Mark.TAIL, Mark.ARROW),
     EITHER_WAY: (Mark.TAIL, Mark.TAIL),
@@ -18,7 +20,7 @@ _TRIVIAL = Line(colour="#a66a00", width=1.1, dashed=True, remark="lacking, but t
 
 
 def dag_svg(check: DagCheck) -> str:
-    """Hidden nodes have dashed borders."""
+    """Hidden nodes have dashed borders. Of a large DAG, only the part that matters is drawn."""
     dag = check.dag
     edges = {_edge(cause, DIRECTED, effect): _DRAWN for cause, effect in dag.edges}
     lacking: dict[Edge, Line] = {}
@@ -27,14 +29,29 @@ def dag_svg(check: DagCheck) -> str:
             lacking.setdefault(_edge(*row.mend), _LARGE if row.large else _TRIVIAL)
     edges |= lacking
     lines = {frozenset((edge.source, edge.target)): line for edge, line in edges.items()}
-    nodes = [*dag.observed, *dag.hidden]
-    shown = [line for line in (_DRAWN, _LARGE, _TRIVIAL) if line in edges.values()]
+    nodes = _drawn_nodes(dag, list(edges), list(lacking))
+    drawn = [edge for edge in edges if {edge.source, edge.target} <= set(nodes)]
+    shown = [line for line in (_DRAWN, _LARGE, _TRIVIAL) if line in map(edges.get, drawn)]
+    key = {"Edges": [KeyEntry(line) for line in shown]} if lacking else {}
+    if left_out := len(dag.observed) + len(dag.hidden) - len(nodes):
+        key[f"Too large to draw whole: {left_out:,} nodes are left out."] = []
     return drawing_svg(
-        lay_out(PAG.from_edges(edges, nodes)),
+        lay_out(PAG.from_edges(drawn, nodes)),
         lambda i, j: lines[frozenset((nodes[i], nodes[j]))],
-        {"Edges": [KeyEntry(line) for line in shown]} if lacking else None,
+        key,
         hidden=dag.hidden,
     )
+
+
+def _drawn_nodes(dag: UsersDag, edges: list[Edge], lacking: list[Edge]) -> list[str]:
+    """The first that fits: all, the columns, the ends of lacking edges with neighbours or alone."""
+    nodes, pairs = [*dag.observed, *dag.hidden], [{edge.source, edge.target} for edge in edges]
+    ends = {end for edge in lacking for end in (edge.source, edge.target)}
+    near = {node for pair in pairs if pair & ends for node in pair}
+    for part in (set(nodes), set(dag.observed), near, ends):
+        if len(part) <= _MOST_NODES and sum(pair <= part for pair in pairs) <= _MOST_EDGES:
+            break
+    return [node for node in nodes if node in part]
 
 
 def _edge(source: str, arrow: str, target: str) -> Edge:

@@ -1,6 +1,5 @@
 """The user's DAG, matched to the columns of a table."""
 
-import difflib
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,8 +7,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import listing, quoted, with_nearest
-from pcalg_bridge.graphs import as_dag
+from pcalg_bridge.errors import quoted, with_nearest
+from pcalg_bridge.graphs import as_dag, with_likely_columns
 from pcalg_bridge.notes import Note, one_line
 
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ def users_dag(
 
     A node is hidden if it is marked as latent, or is no column.
     """
-    graph = as_dag(dag)
+    graph = as_dag(dag, nodes)
     lagged = [name for names in earlier.values() for name in names]
     if lagged and not any(name in graph for name in lagged):
         raise InputError(
@@ -92,8 +91,7 @@ def users_dag(
             f"the DAG holds {len(observed)} of the columns, and needs at least 2; it lacks "
             f"{with_nearest(lacking, hidden)}, and its nodes are {quoted(graph)}"
         )
-    remarks = graph.graph.get("notes")
-    notes = list(map(str, remarks)) if isinstance(remarks, list) else []
+    notes = graph.graph["notes"]
     notes += _unmarked_note([name for name in hidden if name not in latent], lacking)
     unused = [name for name in nodes if name in latent]
     if unused:
@@ -116,11 +114,9 @@ def users_dag(
     return matched
 
 
-def marked_question(dag: Any) -> tuple[list[str], list[str]]:
-    """The nodes that are marked as exposures, and as outcomes. `dag` is what `as_dag` takes."""
-    nodes = as_dag(dag).nodes
-    exposures = [name for name, is_marked in nodes(data="exposure") if is_marked]
-    return exposures, [name for name, is_marked in nodes(data="outcome") if is_marked]
+def marked(dag: Any, nodes: Sequence[str], role: str) -> list[str]:
+    """The nodes with the `role` "exposure" or "outcome". `dag` is what `as_dag` takes."""
+    return [name for name, is_marked in as_dag(dag, nodes).nodes(data=role) if is_marked]
 
 
 def descendants(dag: UsersDag, name: str) -> tuple[str, ...]:
@@ -135,12 +131,12 @@ def _unmarked_note(names: list[str], lacking: list[str]) -> list[str]:
     """On nodes that are no columns, though nothing marks them as hidden."""
     if not names:
         return []
-    folded = {column.casefold(): column for column in lacking}
-    nearest = {name: difflib.get_close_matches(name.casefold(), folded, 1, 0.6) for name in names}
-    misspelt = [name for name in names if nearest[name]]
-    long = f"These nodes of your DAG are no columns, and were taken as hidden: {quoted(names)}."
-    if not misspelt:
+    long = (
+        "These nodes of your DAG are no columns, and were taken as hidden: "
+        f"{with_likely_columns(names, lacking)}."
+    )
+    if not lacking:
         return [long]
-    meant = listing(f"{folded[nearest[name][0]]!r} for {name!r}" for name in misspelt)
-    short = one_line("Your DAG's {} is no column, and was taken as hidden: misspelt?", misspelt)
-    return [Note("unknown name", f"{long} If you meant {meant}, correct the DAG.", short)]
+    long += f" If one is a column that it lacks ({quoted(lacking)}), correct the DAG."
+    short = one_line("Your DAG's {} is no column, and was taken as hidden: misspelt?", names)
+    return [Note("hidden nodes", long, short)]

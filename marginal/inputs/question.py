@@ -1,13 +1,15 @@
 """The user's question, in the names of the analysed variables."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import with_nearest
+from pcalg_bridge.errors import quoted, with_nearest
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable
+from pcalg_bridge.notes import Note
 
-from ..dag import UsersDag, check_has_a_test, users_dag
+from ..dag import UsersDag, check_has_a_test, marked, users_dag
 from .stated import Stated
 
 
@@ -24,6 +26,12 @@ def checked_question(stated: Stated, table: CheckedTable, known: Constraints | N
     """Refuse a question that cannot be answered, before any fit runs."""
     copies = {name for names in table.structure.earlier.values() for name in names}
     columns = [name for name in table.nodes if name not in copies]
+    dag = None
+    if stated.dag is not None:
+        check_has_a_test(table)
+        dag = users_dag(stated.dag, table.nodes, table.structure.earlier)
+        stated, notes = _with_marks(stated, dag, table.nodes, columns)
+        dag = replace(dag, notes=(*dag.notes, *notes))
     outcome = None if stated.outcome is None else str(stated.outcome)
     if outcome is not None and outcome not in columns:
         raise InputError(f"the outcome is not a column: {with_nearest([outcome], columns)}")
@@ -32,14 +40,34 @@ def checked_question(stated: Stated, table: CheckedTable, known: Constraints | N
         if stated.n is not None:
             raise InputError("a covariance matrix has no rows, so it takes no exposure")
         exposure = _checked_exposure(str(stated.exposure), outcome, table, known)
-    if stated.dag is None:
-        return Question(outcome, exposure)
-    check_has_a_test(table)
-    dag = users_dag(stated.dag, table.nodes, table.structure.earlier)
-    if exposure is not None and outcome is not None:
+    if dag is not None and exposure is not None and outcome is not None:
         dag.check_has("exposure", exposure)
         dag.check_has("outcome", outcome)
     return Question(outcome, exposure, dag)
+
+
+def _with_marks(
+    stated: Stated, dag: UsersDag, nodes: Sequence[str], columns: Sequence[str]
+) -> tuple[Stated, list[Note]]:
+    """The DAG's [exposure] and [outcome] stand for the flags that were not given."""
+    marks = {role: marked(stated.dag, nodes, role) for role in ("exposure", "outcome")}
+    exposures = marks["exposure"] if stated.exposure is None else [str(stated.exposure)]
+    outcomes = marks["outcome"] if stated.outcome is None else [str(stated.outcome)]
+    if not exposures or exposures == outcomes:
+        return stated, []
+    is_one_pair = len(exposures) == len(outcomes) == 1
+    are_measured = is_one_pair and exposures[0] in dag.observed and outcomes[0] in dag.observed
+    if are_measured and outcomes[0] in columns and stated.n is None:
+        return replace(stated, exposure=exposures[0], outcome=outcomes[0]), []
+    if stated.exposure is not None:
+        return stated, []
+    said = (
+        f"Your DAG marks {quoted(exposures)} as the exposure, but no effect was estimated. That "
+        "needs one exposure and one outcome, as columns of rows: give --exposure and --outcome."
+    )
+    return stated, [
+        Note("unknown name", said, "Your DAG's marks ask of no single pair of columns.")
+    ]
 
 
 def _checked_exposure(

@@ -65,7 +65,7 @@ class Arranged:
     def check_truth(self, truth: Any) -> None:
         """A graph of the table's own columns does not say at which lag each cause acts."""
         copies = [name for names in self.structure.earlier.values() for name in names]
-        if copies and not set(copies) & set(as_dag(truth)):
+        if copies and not set(copies) & set(as_dag(truth, list(self.frame))):
             raise InputError(
                 "with lags, the truth must say how many steps earlier each cause acts",
                 f"Give it nodes for the earlier times too, such as {copies[0]!r}.",

@@ -2,6 +2,8 @@
 
 import difflib
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -45,15 +47,18 @@ def read_dag(path: PathLike, *, format: str | None = None) -> "nx.DiGraph":
         return _from_parsed(graph)
 
 
-def as_dag(truth: Any) -> "nx.DiGraph":
-    """A checked DAG with text names, from a path, a networkx graph, a PAG or a list of pairs."""
+def as_dag(truth: Any, columns: Sequence[str] = ()) -> "nx.DiGraph":
+    """A checked DAG with text names, from a path, a networkx graph, a PAG or a list of pairs.
+
+    A node that stands for one of the `columns` gets its name. ``graph["notes"]`` is a list of text.
+    """
     import networkx as nx
 
     if isinstance(truth, str | os.PathLike):
-        return read_dag(truth)
-    if isinstance(truth, PAG):
-        return _from_parsed(Parsed.of(truth))
-    if isinstance(truth, list | tuple | set) and all(np.shape(pair) == (2,) for pair in truth):
+        truth = read_dag(truth)
+    elif isinstance(truth, PAG):
+        truth = _from_parsed(Parsed.of(truth))
+    elif isinstance(truth, list | tuple | set) and all(np.shape(pair) == (2,) for pair in truth):
         truth = nx.DiGraph([tuple(pair) for pair in truth])
     if not isinstance(truth, nx.DiGraph):
         raise InputError(
@@ -61,10 +66,44 @@ def as_dag(truth: Any) -> "nx.DiGraph":
             + type(truth).__name__
         )
     dag = nx.relabel_nodes(truth, dict(zip(truth, check_names(truth), strict=True)))
+    notes = dag.graph.get("notes")
+    dag.graph["notes"] = list(map(str, notes)) if isinstance(notes, list) else []
+    if renamed := _as_columns(dag, columns):
+        taken = listing(f"{node!r} for the column {name!r}" for node, name in renamed.items())
+        marks = [(name, dag.nodes[node]) for node, name in renamed.items()]
+        dag = nx.relabel_nodes(dag, renamed)
+        dag.add_nodes_from(marks)  # Both spellings may stand in one DAG.
+        dag.graph["notes"].append(f"Took the node {taken}.")
     if not nx.is_directed_acyclic_graph(dag):
         cycle = [edge[0] for edge in nx.find_cycle(dag)]
         raise InputError(f"the DAG has a cycle: {' --> '.join([*cycle, cycle[0]])}")
     return dag
+
+
+def _as_columns(dag: "nx.DiGraph", columns: Sequence[str]) -> dict[str, str]:
+    """The nodes that are a column by their ID, or but for case or a final [t], with that column."""
+    import networkx as nx
+
+    spellings = defaultdict(list)
+    for name in columns:
+        spellings[name.casefold()].append(name)
+
+    def column(name: str) -> str | None:
+        alike = [name] if name in columns else spellings[name.removesuffix("[t]").casefold()]
+        return alike[0] if len(alike) == 1 else None
+
+    ids = nx.get_node_attributes(dag, "id")
+    are_numbered = all(re.fullmatch(r"n?\d+", str(each)) for each in ids.values())
+    if are_numbered and all(node in columns for node in dag):
+        ids = {}  # As programs write them: n1, n2 and so on, with the columns as labels.
+    renamed = {}
+    for node, is_latent in dag.nodes(data="latent"):
+        meant = (column(str(ids[node])) if node in ids else None) or column(node)
+        # In X -> x, and where X is marked as latent, x only measures X.
+        is_apart = is_latent or meant in nx.all_neighbors(dag, node)
+        if meant is not None and meant != node and not is_apart:
+            renamed[node] = meant
+    return renamed
 
 
 def true_ancestry(dag: "nx.DiGraph", nodes: Sequence[str]) -> np.ndarray:
@@ -81,7 +120,7 @@ def truth_for(truth: Any, nodes: Sequence[str]) -> tuple[np.ndarray, np.ndarray,
 
     The row and the column of a node that is not covered are False, and mean nothing.
     """
-    dag = as_dag(truth)
+    dag = as_dag(truth, nodes)
     covered = np.array([node in dag for node in nodes], bool)
     inside = [node for node in nodes if node in dag]
     outside = [node for node in nodes if node not in dag]
@@ -92,13 +131,12 @@ def truth_for(truth: Any, nodes: Sequence[str]) -> tuple[np.ndarray, np.ndarray,
         )
     ancestry = np.zeros((len(nodes), len(nodes)), bool)
     ancestry[np.ix_(covered, covered)] = true_ancestry(dag, inside)
-    remarks = dag.graph.get("notes")
-    notes = list(map(str, remarks)) if isinstance(remarks, list) else []
+    notes = dag.graph["notes"]
     latent = [node for node in dag if node not in inside]
     if latent:
         notes.append(
             "These nodes of the truth are not columns, and were taken as latent: "
-            f"{_with_likely_columns(latent, outside)}."
+            f"{with_likely_columns(latent, outside)}."
         )
     if outside:
         notes.append(
@@ -109,7 +147,7 @@ def truth_for(truth: Any, nodes: Sequence[str]) -> tuple[np.ndarray, np.ndarray,
     return ancestry, covered, notes
 
 
-def _with_likely_columns(names: list[str], columns: list[str]) -> str:
+def with_likely_columns(names: list[str], columns: list[str]) -> str:
     """The names, with those that look like a misspelt column first."""
     folded = {column.casefold(): column for column in columns}
     likely = {name: difflib.get_close_matches(name.casefold(), folded, 1, 0.6) for name in names}

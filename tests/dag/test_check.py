@@ -12,7 +12,7 @@ import pytest
 from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
-from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg, marked_question, users_dag
+from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg, marked, users_dag
 from marginal.output import CONVERTER, field, reading
 from marginal.resampling import Scheme, plan
 from marginal.results.store.checks import check_stored_dag
@@ -141,19 +141,60 @@ def test_with_lags_the_own_past_and_a_hidden_history_are_allowed():
 
 def test_names_that_are_no_columns():
     dag = users_dag([("Conff", "x"), ("u", "x"), ("x", "y")], list(cohort(20)))
-    assert dag.hidden == ("Conff", "u") and "'conf' for 'Conff'" in dag.notes[0]
-    assert dag.notes[0].kind == "unknown name" and "'inst', 'conf', 'med'" in dag.notes[1]
+    assert dag.hidden == ("Conff", "u") and "'Conff' (nearest column: 'conf')" in dag.notes[0]
+    assert dag.notes[0].kind == "hidden nodes" and "'inst', 'conf', 'med'" in dag.notes[1]
     with pytest.raises(InputError, match="lacks the exposure, 'med'"):
         adjustment_set(dag, "med", "y", ["x"])
     with pytest.raises(InputError, match="holds 1 of the columns"):
-        users_dag([("x", "Y")], ["x", "y"])
+        users_dag([("x", "w")], ["x", "y"])
+
+
+def test_a_hidden_node_is_doubted_only_beside_a_column_that_the_dag_lacks():
+    edges = [("wealth", "x"), ("x", "y")]
+    assert users_dag(edges, ["x", "y", "income"]).notes[0].kind == "hidden nodes"
+    assert [type(note) for note in users_dag(edges, ["x", "y"]).notes] == [str]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "edges"),
+    [
+        ("dag { A -> x A -> Y a }", "axy", "ax ay"),
+        ("dag { X -> x -> y }", "xy", "Xx xy"),
+        ("dag { A [latent] A -> x -> y }", "axy", "Ax xy"),
+        ("dag { A -> x a -> y }", "Aaxy", "Ax ay"),
+        ("x[t] -> y", "xy", "xy"),
+        ("digraph { a [label=y]; b [label=Bee]; a -> b }", "aby", "ab"),
+        ("digraph { a [label=y]; a -> b }", "aby", "ab"),
+        ("digraph { A [label=Age]; n [label=X]; A -> n }", "ax", "ax"),
+        ("digraph { 0 [label=1]; 1 [label=2]; 0 -> 1 }", "12", "12"),
+        ("digraph { a [label=Score]; b [label=Score]; a -> b }", "ab", "ab"),
+        (
+            'graph[directed 1 node[id "a" label "Age"] node[id "b"] edge[source "a" target "b"]]',
+            "ab",
+            "ab",
+        ),
+    ],
+)
+def test_nodes_are_matched_to_columns(text, columns, edges, tmp_path):
+    (tmp_path / "dag").write_text(text)
+    for dag in (tmp_path / "dag", read_dag(tmp_path / "dag")):
+        assert set(users_dag(dag, list(columns)).edges) == set(map(tuple, edges.split()))
+
+
+def test_of_a_large_dag_only_a_part_is_drawn():
+    hidden = [(f"u{k + 1}", f"u{k}") for k in range(995)]
+    svg = dag_svg(checked(cohort(), [*LACKING, ("u0", "inst"), *hidden]))
+    assert svg.count('class="node"') == 5 and "996 nodes are left out" in svg
+    assert "conf --&gt; y, lacking" in svg
 
 
 def test_the_marked_exposures_and_outcomes(tmp_path):
     path = tmp_path / "dag"
     path.write_text('dag { x [exposure,pos="1,2"] w [e] y [outcome] a [adjusted] a -> x -> y }')
-    assert marked_question(path) == marked_question(read_dag(path)) == (["x", "w"], ["y"])
-    assert marked_question(TRUE) == ([], [])
+    for dag in (path, read_dag(path)):
+        assert marked(dag, ["X", "y"], "exposure") == ["X", "w"]
+        assert marked(dag, ["X", "y"], "outcome") == ["y"]
+    assert marked(TRUE, [], "outcome") == []
 
 
 def test_adjustment_takes_the_outcomes_other_causes_and_no_instrument():

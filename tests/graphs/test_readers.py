@@ -76,6 +76,12 @@ CHAINS = [
     "digraph { subgraph s { edge [dir=back]; b -> a } /* c -> a */ b -> {c} }",
     'digraph { 0 -> 1; edge [dir=back]; 2 -> 1; 0 [label=a]; 1 [label="b"]; 2 [label=c] }',
     'graph { a [label="\\N"]; a -- b [dir=forward]; "b" -- c [dir=both, arrowtail=none] }',
+    "a E @0,1\nb 1 @-1.5,2\n%63 O @2,1\n\na b @1,1\nb %63\nc",
+    "a E @0,1\nb 1 @1,1\nc O @2,1\n\n0  1  0\n0  0  1\n0  0  0\n",
+    "a 1\r\nb A\r\nc 1\r\n\r\na b\r\nb c\r\n",
+    'Creator "igraph"\ngraph\n[\n directed 1 node [ id 0 name "a" ] node [ id 1 name "b" ] '
+    'node [ id 2 label "c" ] edge [ source 0 target 1 ] edge [ source 1 target 2 ] ]',
+    "digraph { a, b, c [shape=box, color=red]; a -> b; b -> c }",
     TETRAD + "2. b --> c\n\nGraph Attributes:\nScore: -1.5\n\nGraph Node Attributes:\nBIC: [a: 1]",
 ]
 
@@ -94,6 +100,34 @@ def test_names_with_spaces_and_numbers_as_names(saved):
     assert list(read_dag(saved(dot))) == ["größe", "node1", "graph2", "-1"]
     assert list(read_dag(saved("1 2\n2 3")).edges) == [("1", "2"), ("2", "3")]
     assert list(read_dag(saved("0 1\n0 0")).edges) == [("X1", "X2")]
+
+
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ("digraph { a -> x, y [color=red] }", [("a", "x"), ("a", "y")]),
+        ("digraph { a, b -> x, y }", [("a", "x"), ("a", "y"), ("b", "x"), ("b", "y")]),
+        ("digraph { a -> b -> x, y }", [("a", "b"), ("b", "x"), ("b", "y")]),
+        ("digraph { a -> {x, y} }", [("a", "x"), ("a", "y")]),
+        ("digraph { x[t-1] -> y[color=red] }", [("x[t-1]", "y")]),
+        ("dag { x[t-1] [exposure] x[t-1] -> y }", [("x[t-1]", "y")]),
+        ("x[t-12] -> y", [("x[t-12]", "y")]),
+        ('from,to\n"a\n\n# b",c\n# a 5" nail\nc,"d\n""e"""', [("a\n\n# b", "c"), ("c", 'd\n"e"')]),
+        ('"a\nb" -> c', [("a\nb", "c")]),
+        ("a 1\nb 1\n\na b\nb a", [("(a <-> b)", "a"), ("(a <-> b)", "b")]),
+    ],
+)
+def test_lists_lags_and_line_breaks(text, edges, saved):
+    assert sorted(read_dag(saved(text)).edges) == edges
+
+
+def test_gml_as_networkx_writes_it(tmp_path):
+    dag = nx.DiGraph([("größe", 'a "b"'), ("u", "größe"), ("v", "größe")])
+    dag.nodes["u"]["latent"], dag.nodes["v"]["observed"] = True, "no"
+    nx.write_gml(dag, tmp_path / "dag")
+    read = read_dag(tmp_path / "dag")
+    assert set(read.edges) == set(dag.edges)
+    assert set(nx.get_node_attributes(read, "latent")) == {"u", "v"}
 
 
 def test_what_was_assumed_is_said(saved):
@@ -155,7 +189,15 @@ def test_files_that_are_no_dag(name, cause):
         ("digraph {\na -- b }", "line 2"),
         ("digraph {\na:n -> b }", "line 2"),
         ("digraph {\na -> b\n= }", "line 3"),
-        ("digraph { a [label=x]; b [label=x] }", "repeated: 'x'"),
+        ("digraph { a [label=b]; b }", "repeated: 'b'"),
+        ("digraph {\na -> b, c -> d }", "line 2: a comma within a chain"),
+        ("digraph {\na -> {b}, c }", "line 2: a comma may"),
+        ("a E @0,1\nb O @1,1\n\na c", "line 4: .*include 'c'"),
+        ("a E @0,1\nb S @1,1\n\na b", "line 2: expected a node"),
+        ("graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]", "no direction"),
+        ("graph [ directed 1 edge [ source 0 target 1 ] ]", "not a graph in GML"),
+        ('a,"b\nc"\nd=>e', "line 3"),
+        ('a,"b\nc,d', "line 1: a quotation mark"),
         ('{"nodes": ["a"], "links": []}', "whose keys are"),
         ('{"format_version": 1, "nodes": "ab", "edges": [], "ambiguous": []}', "a list of names"),
     ],
@@ -208,8 +250,9 @@ def test_a_truth_may_cover_some_columns(saved):
     assert "latent: 'Albumen' (nearest column: 'albumin'), 'glucose'." in notes[1]
     assert "2 of 3 columns" in notes[2] and "lacks 'albumin'" in notes[2]
     assert truth_for([("a", "b")], ["b", "a"])[2] == []
-    with pytest.raises(InputError, match=r"covers 1 of.*'Age' \(nearest: 'age'\)"):
-        truth_for(truth, ["death", "Age"])
+    with pytest.raises(InputError, match=r"covers 1 of.*'aged' \(nearest: 'age'\)"):
+        truth_for(truth, ["death", "aged"])
+    assert truth_for(truth, ["death", "Age"])[0].tolist() == [[False, False], [True, False]]
 
 
 def mutated(text, donors, rng):

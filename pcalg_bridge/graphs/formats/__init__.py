@@ -14,7 +14,7 @@ from ...errors import InputError, quoted
 from ...files import PathLike, naming, read_text, write_atomically
 from ...options import check_choice
 from ..pag import PAG
-from . import bnlearn, dagitty, dot, edge_list, json_graph, matrix, tetrad
+from . import bnlearn, dagitty, dot, edge_list, gml, json_graph, matrix, tetrad
 from .parsed import Parsed
 from .tetrad_knowledge import is_knowledge
 
@@ -29,6 +29,7 @@ PARSERS = {
     "edges": edge_list.parse,
     "adjacency": matrix.parse_adjacency,
     "bnlearn": bnlearn.parse,
+    "gml": gml.parse,
 }
 WRITERS = {
     "pcalg": matrix.write_pcalg,
@@ -49,7 +50,6 @@ _BY_SUFFIX = {
 _NOT_READ = {
     "BIF": re.compile(r"^[ \t]*(network|variable)\s+[^\s{]+\s*\{|^[ \t]*probability\s*\(", re.M),
     "XML": re.compile(r"\A\s*<(\?xml|BIF|graph)", re.I),
-    "GML": re.compile(r"^graph\s*\[", re.M),
 }
 
 
@@ -149,8 +149,10 @@ def _parser_for(text: str) -> Callable[[str], Parsed]:
         return json_graph.parse
     if dot.START.match(text):
         return dot.parse
-    if dagitty.HEADER.match(text):
+    if dagitty.HEADER.match(text) or dagitty.MODEL_CODE.match(text):
         return dagitty.parse
+    if gml.START.search(text):
+        return gml.parse
     if tetrad.START.search(text):
         return tetrad.parse
     if bnlearn.is_model_string(text):

@@ -1,12 +1,13 @@
-"""dagitty's graph language: ``pag { x @-> y ; y <-> z }``."""
+"""dagitty's graph language: ``pag { x @-> y ; y <-> z }``, and its older model code."""
 
 import bisect
 import itertools
 import re
+from urllib.parse import unquote
 
 from ...errors import InputError, quoted
 from ..pag import PAG, SYMBOLS, Edge
-from .parsed import Parsed, at, shown
+from .parsed import LAG, Parsed, at, shown
 
 # dagitty writes a circle as @, and --> as ->.
 _OPERATORS = {
@@ -17,7 +18,8 @@ _MARKS = {operator: SYMBOLS[symbol] for symbol, operator in _OPERATORS.items()}
 _BARE = r"[0-9A-Za-z_.]+"
 _STRING = r'"(?:\\"|[^"\n])*"'
 _OPERATOR = "|".join(map(re.escape, sorted(_MARKS, key=len, reverse=True)))
-_TOKEN = re.compile(rf"{_STRING}|{_OPERATOR}|{_BARE}|[^\s;]")
+_WORD = rf"{_STRING}|{_BARE}(?:{LAG})?"
+_TOKEN = re.compile(rf"{_WORD}|{_OPERATOR}|[^\s;]")
 _LATENT = {"latent", "l", "unobserved", "u"}
 _SELECTED = {"selected", "s"}
 _EXPOSURE, _OUTCOME = {"exposure", "e", "source"}, {"outcome", "o", "target"}
@@ -27,10 +29,15 @@ _DEEPEST = 50
 HEADER = re.compile(
     rf"\s*(?:strict\s+)?(?:pag|dag|mag|pdag|digraph)\b\s*+(?:{_BARE}|{_STRING})?\s*\{{"
 )
+_PLACE = r"[ \t]+@[-\d.e]+,[-\d.e]+"
+_NODE = rf"[ \t]*([^\s,]+)[ \t]+(1|[EOAU]+)(?:{_PLACE})?[ \t\r]*"
+MODEL_CODE = re.compile(rf"\s*+(?:\S+ \w+{_PLACE}|(?:{_NODE}\n){{2,}}+[ \t\r]*\n\s*\S)")
 
 
 def parse(text: str) -> Parsed:
     header = HEADER.match(text)
+    if not header and MODEL_CODE.match(text):
+        return _parse_model_code(text)
     if not header:
         raise InputError("line 1: expected a start such as 'pag {' or 'dag {'")
     return _Parser(text, header.end()).graph()
@@ -54,6 +61,40 @@ def write(pag: PAG) -> str:
 
 def _quote(name: str) -> str:
     return name if re.fullmatch(_BARE, name) else '"' + name.replace('"', r"\"") + '"'
+
+
+def _parse_model_code(text: str) -> Parsed:
+    """A line for each node and its roles; a blank line; then lines of a cause and its effects.
+
+    In place of those, there may be a 0/1 matrix with a row for each cause.
+    """
+    graph, lines = Parsed(), enumerate(text.split("\n"), 1)
+    for number, line in lines:
+        if node := re.fullmatch(_NODE, line):
+            graph.nodes.append(unquote(node[1]))
+            _mark(graph, graph.nodes[-1:], set(node[2].lower()))
+        elif line.strip():
+            raise at(number, f"expected a node such as 'x E @0,1', found {shown(line)}")
+        elif graph.nodes:
+            break
+    arrows: dict[tuple[str, str], int] = {}
+    rows = {number: re.sub(_PLACE, "", line).split() for number, line in lines if line.strip()}
+    is_square = {len(rows), *map(len, rows.values())} == {len(graph.nodes)}
+    is_matrix = is_square and all(set(words) <= {"0", "1"} for words in rows.values())
+    for k, (number, words) in enumerate(rows.items()):
+        if is_matrix:
+            names = [graph.nodes[k], *itertools.compress(graph.nodes, map(int, words))]
+        else:
+            names = list(map(unquote, words))
+        if unlisted := set(names).difference(graph.nodes):
+            raise at(number, f"the nodes above do not include {quoted(sorted(unlisted))}")
+        arrows |= {(names[0], effect): number for effect in names[1:]}
+    for (a, b), number in arrows.items():
+        if (b, a) not in arrows:
+            graph.add(Edge(a, *_MARKS["->"], b), number)
+        elif a <= b:  # An arrow each way stands for a hidden common cause.
+            graph.add(Edge(a, *_MARKS["<->"], b), number)
+    return graph
 
 
 def _mark(graph: Parsed, nodes: list[str], flags: set[str]) -> None:
@@ -148,7 +189,7 @@ class _Parser:
 
     def _word(self, expected: str) -> str:
         token = self._peek()
-        if not re.fullmatch(f"{_BARE}|{_STRING}", token):
+        if not re.fullmatch(_WORD, token):
             raise self._error(expected)
         self._tokens.pop()
         return token[1:-1].replace(r"\"", '"') if token[0] == '"' else token

@@ -4,6 +4,7 @@
 pydot parses it. pydot stops without a word after the first graph, drops some chained edges, splits
 names at accents, takes a line break for a node, and needs exponential time for nested braces. So
 the text's outline is checked first, and pydot gets it on one line with every name in quotes.
+It also loses nodes of a list such as ``a -> b, c``, so it gets each list as one name.
 """
 
 import bisect
@@ -18,7 +19,7 @@ from typing import Any
 
 from ...errors import InputError
 from ..pag import PAG, Edge, Mark
-from .parsed import Parsed, at, shown
+from .parsed import LAG, Parsed, at, shown
 
 _SHAPES = {Mark.CIRCLE: "odot", Mark.ARROW: "normal", Mark.TAIL: "none"}
 _MARKS = {shape: mark for mark, shape in _SHAPES.items()} | dict.fromkeys(
@@ -32,7 +33,7 @@ _DRAWN = {
 }
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
 _COMMENT = r"//[^\n]*+|#[^\n]*+|/\*.*?(?:\*/|\Z)"
-_WORD = r"-?[\w.\x80-\U0010ffff]+"
+_WORD = rf"-?[\w.\x80-\U0010ffff]+(?:{LAG})?"
 _OUTLINE = re.compile(rf'"(?:\\.|[^"\\])*+"|{_COMMENT}|->|--|{_WORD}|\n|\S', re.S)
 START = re.compile(
     rf'(?>\s+|{_COMMENT})*+(?:strict\s+)?(?:di)?graph\b\s*+(?:[\w.]+|"[^"]*")?\s*\{{', re.I | re.S
@@ -40,12 +41,13 @@ START = re.compile(
 _DEEPEST = 4
 _KEYWORDS = ("strict", "graph", "digraph", "subgraph", "node", "edge")
 _OPERATORS = ("->", "--")
+_AND = "\x1f"  # Between the names of a list.
 Attributes = dict[str, str]
 Tokens = list[tuple[int, str]]  # Each with its line.
 
 
 def parse(text: str) -> Parsed:
-    tokens = list(_tokens(text))
+    tokens = _lists_joined(list(_tokens(text)))
     _check_outline(tokens)
     operators = [(line, token) for line, token in tokens if token in _OPERATORS]
     root = _with_pydot(tokens)
@@ -54,14 +56,14 @@ def parse(text: str) -> Parsed:
     statements = list(_edges(root, {"dir": "forward" if directed else "none"}, labels))
     if len(statements) != len(operators):
         raise InputError("some edges could not be read", "Write each edge on a line of its own.")
-    graph = Parsed([label or node for node, label in labels.items()])
+    graph = Parsed()
+    names = graph.add_labelled(labels)
     for (line, operator), (starts, ends, inherited, own) in zip(operators, statements, strict=True):
         if (operator == "->") != directed:
             raise at(line, f"{operator!r} cannot stand in a {root['type']}")
         marks = _marks(inherited, own, line)
-        for a in starts:
-            for b in ends:
-                graph.add(Edge(labels[a] or a, *marks, labels[b] or b), line)
+        for a, b in itertools.product(starts, ends):
+            graph.add(Edge(names[a], *marks, names[b]), line)
     return graph
 
 
@@ -88,6 +90,23 @@ def _tokens(text: str) -> Iterator[tuple[int, str]]:
         elif not token.startswith(("\n", "//", "/*", "#")):
             raise at(line, f"{token!r} is not read here", "Use plain or quoted text, and no ports.")
         line += token.count("\n")
+
+
+def _lists_joined(tokens: Tokens) -> Tokens:
+    joined = [(0, ""), (0, "")]  # So that two tokens come before each.
+    in_attributes = False
+    for line, token in tokens:
+        (_, before), (_, last) = joined[-2:]
+        if last == "," and not in_attributes:
+            if not before[:1] == token[0] == '"':
+                raise at(line, "a comma may stand only between two names")
+            joined[-2:] = [(line, before[:-1] + _AND + token[1:])]
+            continue
+        if token in _OPERATORS and before in _OPERATORS and _AND in last:
+            raise at(line, "a comma within a chain can be read in two ways", "End edges with ';'.")
+        in_attributes = token == "[" or (in_attributes and token != "]")
+        joined.append((line, token))
+    return joined[2:]
 
 
 def _check_outline(tokens: Tokens) -> None:
@@ -152,15 +171,15 @@ def _edges(
         elif part["name"] == "edge":
             inherited = inherited | own
         elif part["name"] not in ("node", "graph"):
-            name = _unquote(part["name"])
-            labels[name] = _label(own["label"], name) if "label" in own else labels.get(name, "")
+            for name in _ends(part["name"], labels):
+                labels[name] = _label(own["label"], name) if "label" in own else labels[name]
 
 
 def _ends(point: Any, labels: dict[str, str]) -> list[str]:
-    """One node, or those of a group such as ``{b c}``."""
+    """One node, or those of a list, or of a group such as ``{b c}``."""
     found: dict[str, str] = {}
     if isinstance(point, str):
-        found[_unquote(point)] = ""
+        found = dict.fromkeys(_unquote(point).split(_AND), "")
     else:
         list(_edges(point, {}, found))
     labels.update({name: label or labels.get(name, "") for name, label in found.items()})

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ..pag import Edge, Mark
-from .parsed import Parsed, at, shown
+from .parsed import LAG, Parsed, at, shown
 
 _CAUSES = {"cause", "from", "source", "src", "parent", "tail"}
 _EFFECTS = {"effect", "to", "target", "dst", "dest", "destination", "child", "children", "head"}
@@ -18,6 +18,8 @@ _FILLER = re.compile(r"node|variable|var|vertex|name|[\W_]")
 _ARROW = re.compile(r"-{1,3}>")
 _OTHER_EDGE = re.compile(r"<-|o-[o>-]\s|\s[o@*x]-[o>@-]|\s--[o@-]?\s")
 _SYNTAX = re.compile(r'[{}\[\]|<>=~;,#"\t\u2190-\u21ff]|--|^\d+\. |^[/*-] ?')
+_QUOTED_CELL = r'(?<![^\s,;>])"(?:[^"]|"")*+"(?![^\s,;-])'  # It may hold line breaks.
+_LINE = re.compile(rf"[ \t]*#.*|(?:{_QUOTED_CELL}|.)+")
 _QUOTE = "Put a name in double quotes if it is one."
 
 
@@ -59,8 +61,12 @@ def has_header(text: str) -> bool:
 
 
 def _rows(text: str) -> list[_Row]:
-    numbered = enumerate(text.splitlines(), 1)
-    lines = {number: line.rstrip().lstrip(" ") for number, line in numbered if line.strip()}
+    lines, number, start = {}, 1, 0
+    text = re.sub(r"\r\n?", "\n", text)
+    for line in _LINE.finditer(text):
+        number, start = number + text.count("\n", start, line.start()), line.start()
+        if line[0].strip():
+            lines[number] = line[0].rstrip().lstrip(" ")
     if has_header(text):  # numpy.savetxt writes it as a comment.
         lines[min(lines)] = lines[min(lines)].lstrip("# ")
     lines = {number: line for number, line in lines.items() if line.strip()[0] != "#"}
@@ -73,7 +79,7 @@ def _rows(text: str) -> list[_Row]:
 
 
 def _delimiter(lines: list[str]) -> str:
-    unquoted = re.sub(r'"[^"\n]*"', "", "\n".join(lines))
+    unquoted = re.sub(_QUOTED_CELL, "", "\n".join(lines))
     return next((mark for mark in "\t;," if mark in unquoted), " ")
 
 
@@ -137,7 +143,7 @@ def _names(row: _Row) -> list[str]:
         raise at(row.number, f"expected a cause and an effect, found {shown(row.text)}")
     for name in names:
         in_cells = len(names) == 2 and not row.arrow
-        odd = _is_unbalanced(name) if in_cells else _SYNTAX.search(name)
+        odd = _is_unbalanced(name) if in_cells else _SYNTAX.search(re.sub(LAG, "", name))
         if odd and '"' + name.replace('"', '""') + '"' not in row.text:
             raise at(row.number, f"{shown(row.text)} is no edge or node in a known format", _QUOTE)
     return names

@@ -1,11 +1,14 @@
 """What a graph file holds, before it is taken as a PAG or as a DAG."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...errors import InputError
 from ..pag import PAG, Edge
 
 MOST_EDGES = 200_000
+LAG = r"\[t(?:-\d+)?\]"  # The end of a name such as x[t-1], which needs no quotes.
 
 
 @dataclass
@@ -36,6 +39,14 @@ class Parsed:
             raise at(line, f"there are more than {MOST_EDGES:,} edges")
         self.edges.append(edge)
         self.lines.setdefault(edge, line)
+
+    def add_labelled(self, labels: dict[Any, str]) -> dict[Any, str]:
+        """Add nodes by ID, and return their names: a label of a node's own, or else its ID."""
+        uses = Counter(labels.values())
+        names = {k: label if label and uses[label] == 1 else str(k) for k, label in labels.items()}
+        self.nodes += names.values()
+        self.ids |= {name: k for k, name in names.items() if isinstance(k, str) and k != name}
+        return names
 
     def error(self, edge: Edge, cause: str) -> InputError:
         return at(self.lines[edge], cause) if edge in self.lines else InputError(cause)
