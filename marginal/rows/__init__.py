@@ -1,6 +1,7 @@
 """From a table as it was collected to the rows that are analysed: clusters, time and lags."""
 
-from .arranging import Arranged, arrange
+from .arranged import Arranged
+from .arranging import arrange
 from .history import with_history
 from .knowledge import lagged_name
 from .stationarity import alike_at_all_times
