@@ -6,20 +6,25 @@ choosing  100 tables of 20 columns, as in learners.py, and 12 settings: four var
           levels. Consistency is `p_ratio` on 40 marginals of 15 columns. Accuracy is the F1 score,
           and the precision, of the full graph's causes. A setting that claims no cause scores 0 by
           F1, has no precision, and cannot be chosen. A table on which none does is left out.
-coverage  mFCI on 300 tables of 10 columns with two hidden variables, alone and in groups. An
-          interval covers if it holds the pooled figure of 300 other tables.
+coverage  mFCI on 600 tables of 10 columns with two hidden variables, alone and in 600 random groups
+          of each size. An interval covers if it holds the pooled figure of all 600.
 """
 
 import itertools
 import sys
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from markdown_table import print_table
 from scoring import REPORTING_SEED, SETTINGS, with_margin
 from threadpoolctl import threadpool_limits
 
 from marginal import Study, compare
+from marginal._compare import _on_table, _Settings
+from marginal.inputs import Stated
+from marginal.resampling import Workers
+from marginal.scores import comparison_table, over_tables
 from marginal.study.trial import simulated
 from pcalg_bridge import simulate
 
@@ -86,19 +91,18 @@ def choosing() -> None:
 
 def coverage() -> None:
     tables = [simulate(10, 0.25, seed=seed, latents=2, shuffle=True) for seed in range(600)]
-    settings: dict[str, Any] = {
-        "variants": ["mfci"],
-        "alphas": [0.05],
-        "marginal_sizes": [8],
-        "resamples": 20,
-    }
-    expected = compare(tables[300:], n_jobs=1, **settings).iloc[0]
-    rows = []
-    for count in (1, 3, 10):
-        groups = [tables[start : start + count] for start in range(0, 300, count)]
-        runs = [compare(group, n_jobs=1, **settings) for group in groups]
-        found = pd.concat([run.by_table if count == 1 else run for run in runs])
-        row = {"Tables": count, "Runs": len(runs)}
+    settings = _Settings(("mfci",), (0.05,), (), {"marginal_sizes": [8], "resamples": 20})
+    measured = [
+        _on_table(table, Stated(truth=dag), settings, Workers(1, None, False)).measured[0]
+        for table, dag in tables
+    ]
+    expected = comparison_table(over_tables(measured)).iloc[0]
+    rng, rows = np.random.default_rng(REPORTING_SEED), []
+    for count in (1, 3, 10, 30):
+        groups = [[measured[k] for k in group] for group in rng.integers(600, size=(600, count))]
+        runs = measured if count == 1 else map(over_tables, groups)
+        found = comparison_table(run[0] for run in runs)
+        row = {"Tables": count}
         for name in SHARES:
             low, high = found[[f"{name}_low", f"{name}_high"]].dropna().to_numpy().T
             row[name] = ((low <= expected[name]) & (expected[name] <= high)).mean()
