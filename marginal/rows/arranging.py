@@ -19,7 +19,7 @@ from pcalg_bridge.notes import Note
 from pcalg_bridge.options import check_count
 
 from .arranged import Arranged
-from .clusters import cluster_codes, few_clusters_notes
+from .clusters import cluster_codes, few_clusters_notes, merged_ids_notes
 from .lagging import lagged
 from .times import Steps, steps_of, steps_of_index
 
@@ -59,7 +59,10 @@ def arrange(
         as_given = variables.set_axis(labels[variables.index])
         if problems := summary_problems(as_given):
             raise refusal(problems)
-    clusters = np.zeros(len(frame), int) if cluster is None else cluster_codes(frame[cluster])
+    clusters = np.zeros(len(frame), int)
+    if cluster is not None:
+        clusters = cluster_codes(frame[cluster])
+        notes += merged_ids_notes(frame[cluster], clusters)
     knowledge = for_columns(knowledge, list(variables.columns))
     if lags:
         if time is None:
@@ -70,6 +73,7 @@ def arrange(
         units = None if cluster is None else clusters[steps.order]
         rows = RowStructure(units, steps.steps)
         arranged = lagged(variables.iloc[steps.order], rows, lags, knowledge, cluster, time)
+        notes.append(_times_note(time, steps, len(arranged.frame)))
     else:
         by_content = pd.util.hash_pandas_object(variables.sort_index(axis=1), index=False)
         order = np.lexsort((by_content, clusters))  # So the file's order plays no part.
@@ -122,6 +126,13 @@ def _checked_steps(frame: pd.DataFrame, clusters: np.ndarray, keys: list[str], t
             "To count each visit as one step, number the visits, and give that column as --time.",
         )
     return steps
+
+
+def _times_note(time: str | None, steps: Steps, kept: int) -> Note:
+    source = "the index" if time is None else repr(time)
+    read = f"Read {source} {steps.span}" if steps.span else "Took each row as one step"
+    rows = len(steps.order)
+    return Note("times", f"{read}. The lags cost {rows - kept:,} of {rows:,} rows.")
 
 
 def _lost_row_notes(frame: pd.DataFrame, steps: Steps, keys: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
+from pcalg_bridge.errors import quoted
 from pcalg_bridge.independence import (
     RowStructure,
 )
@@ -14,14 +15,29 @@ _DOMINANT = 0.4  # A cluster with more of the rows leaves as little as a few equ
 
 
 def cluster_codes(labels: pd.Series) -> np.ndarray:
-    """In the order of the labels' text, which is the same whatever the order of the rows."""
+    """In the order of the labels' text, which is the same whatever the order of the rows.
+
+    IDs that differ only by case or outer spaces are one.
+    """
     codes, distinct = pd.factorize(labels)
-    if len(distinct) < 2:
+    texts = pd.Series([str(label) for label in distinct], dtype=object)
+    in_order = texts.sort_values()
+    numbers = pd.Series(pd.factorize(in_order.str.strip().str.casefold())[0], in_order.index)
+    if numbers.max() == 0:
         raise InputError(
             f"{labels.name!r} has one value, so it makes no clusters",
             "Leave --cluster out, and drop that column.",
         )
-    return np.unique([str(label) for label in distinct], return_inverse=True)[1][codes]
+    return numbers.sort_index().to_numpy()[codes]
+
+
+def merged_ids_notes(labels: pd.Series, codes: np.ndarray) -> list[str]:
+    first = ~labels.duplicated().to_numpy()
+    spellings = np.bincount(codes[first])
+    if spellings.max() == 1:
+        return []
+    example = sorted(map(str, labels[first & (codes == spellings.argmax())]))
+    return [f"Took IDs in {labels.name!r} such as {quoted(example)} as one cluster."]
 
 
 def few_clusters_notes(structure: RowStructure, cluster: str | None) -> list[str]:

@@ -10,6 +10,7 @@ import pandas as pd
 from pcalg_bridge import InputError, Knowledge
 from pcalg_bridge.errors import Problem, joined, quoted, refusal
 from pcalg_bridge.independence import (
+    MIN_ROWS,
     RowStructure,
     check_size,
     is_category,
@@ -21,6 +22,7 @@ from .arranged import Arranged
 from .background import LEAST_ROWS_FOR_A_LEVEL, Background, find_background
 from .knowledge import Window, lagged_name, over_lags
 
+_FEWER_LAGS = "Use fewer --lags. One or two are usual."
 _ABSORBED = 1e-9  # The share of a column's variance below which nothing of it is left.
 
 
@@ -37,13 +39,17 @@ def lagged(
     units = np.zeros(len(table), int) if rows.clusters is None else rows.clusters
     is_fixed = (table.groupby(units).nunique() <= 1).all()
     window = Window(list(table.columns[is_fixed]), list(table.columns[~is_fixed]), lags)
-    _check_window(window, len(table), cluster)
-    now = np.arange(lags, len(table))
-    now = now[
-        (units[now] == units[now - lags]) & (rows.steps[now] == rows.steps[now - lags] + lags)
-    ]
-    if len(now) == 0:
-        raise InputError(f"no row has the {lags} time(s) before it", "Use fewer --lags.")
+    is_start = (np.diff(units, prepend=-1) != 0) | (np.diff(rows.steps, prepend=-1) != 1)
+    places = np.arange(len(table))
+    behind = places - np.maximum.accumulate(places * is_start)  # Unbroken times before each row.
+    if lags > behind.max():
+        raise InputError(
+            f"no row has the {lags} time(s) before it that --lags asks for; the most is "
+            f"{behind.max():,}",
+            _FEWER_LAGS,
+        )
+    now = np.flatnonzero(behind >= lags)
+    _check_window(window, len(now), cluster)
     if cluster is not None and units[now[0]] == units[now[-1]]:
         raise InputError(
             f"only one {cluster!r} has {lags + 1} times in a row",
@@ -101,7 +107,15 @@ def _check_window(window: Window, rows: int, cluster: str | None) -> None:
     if not window.changing:
         within = "" if cluster is None else f" within a {cluster!r}"
         raise InputError(f"no column changes{within}, so there is nothing to lag")
-    check_size(rows, len(window.fixed) + len(window.changing) * (window.lags + 1))
+    count = len(window.fixed) + len(window.changing) * (window.lags + 1)
+    made = f"--lags {window.lags} makes {count:,} variables in {rows:,} rows"
+    if window.lags > 1 and rows < MIN_ROWS:
+        raise InputError(f"{made}, and {MIN_ROWS} rows are needed", _FEWER_LAGS)
+    try:
+        check_size(rows, count)
+    except InputError as error:
+        advice = _FEWER_LAGS if window.lags > 1 else "Leave columns out with --drop."
+        raise InputError(f"{made}, so {error.cause}", advice) from error
     copies = {copy for name in window.changing for copy in window.copies(name)[1:]}
     clashes = [name for name in (*window.fixed, *window.changing) if name in copies]
     if clashes:

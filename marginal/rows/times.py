@@ -4,6 +4,7 @@ One step is the commonest distance between a cluster's successive times. Distanc
 a step count as equal, so months of 28 and of 31 days are both one step.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +13,20 @@ from pandas.api import types
 
 from pcalg_bridge import InputError
 
+from .readings import Reading, readings
+
 _TOLERANCE = 0.11  # Of a step. February is 0.097 short of 31 days.
 _LEAST_SINGLE_STEPS, _MOST_UNEVEN = 1 / 3, 1 / 5  # Shares of the distances.
-_DAYS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"),
-    *("%d.%m.%Y", "%d-%m-%Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%d %b %Y", "%b %d, %Y"),
-)
-_MONTHS = ("%Y-%m", "%Y%m", "%Ym%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%b-%y", "%Y %b")
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", "T%H:%M:%S", "T%H:%M:%S%z", " %H:%M:%S%z")
-_DATE_FORMATS = (*(day + clock for day in _DAYS for clock in _CLOCKS), *_MONTHS, "%H:%M:%S")
+_DAY = 86_400
+# In seconds, and how far a whole number of each may be off: months and years differ in length.
+_UNITS = {
+    "year": (365.25 * _DAY, 0.003),
+    "month": (30.44 * _DAY, 0.04),
+    "week": (7 * _DAY, 0.005),
+    "day": (_DAY, 0.005),
+    "hour": (3600, 0.005),
+    "minute": (60, 0.005),
+}
 
 
 class Steps(NamedTuple):
@@ -31,6 +37,8 @@ class Steps(NamedTuple):
     repeated: np.ndarray  # It has the time of the row before.
     uneven: np.ndarray  # It is no whole number of steps after the row before.
     leaps: np.ndarray  # How many steps it is after the row before; 0 for a cluster's first row.
+    length: float  # Of a step.
+    span: str = ""  # In words: the first and last time, and that length. Empty without times.
 
     @property
     def is_regular(self) -> bool:
@@ -42,14 +50,17 @@ class Steps(NamedTuple):
 
 def steps_of(times: pd.Series, clusters: np.ndarray) -> Steps:
     """`times` has no gap. Where it can be read in two ways, as 01/02/2020 can, the evener holds."""
-    readings = [_in_steps(reading, clusters) for reading in _readings(times)]
-    if not readings:
-        raise InputError(
-            f"the times in {times.name!r} are neither numbers nor dates, such as "
-            f"{str(times.iloc[0])!r}",
-            "Write them as numbers, or as dates like 2021-03-31.",
-        )
-    return max(readings, key=lambda reading: (reading.leaps == 1).sum())
+    found = [(_in_steps(each.values, clusters), each) for each in readings(times)]
+    singles = [(steps.leaps == 1).sum() for steps, _ in found]
+    (steps, reading), *rivals = itertools.compress(found, np.equal(singles, max(singles)))
+    for rival, other in rivals:
+        if not np.array_equal(rival.order, steps.order):
+            raise InputError(
+                f"the times in {times.name!r} can be read in two orders: "
+                f"{_span(times, reading, steps.length)}, or {_span(times, other, rival.length)}",
+                "Write them as dates like 2021-03-31.",
+            )
+    return steps._replace(span=_span(times, reading, steps.length))
 
 
 def steps_of_index(index: pd.Index, clusters: np.ndarray) -> Steps:
@@ -73,7 +84,7 @@ def steps_of_index(index: pd.Index, clusters: np.ndarray) -> Steps:
             "Name the column of times with --time, or keep the rows that have gaps. If each row "
             "of a DataFrame does follow the one before, call reset_index(drop=True) on it.",
         )
-    return steps
+    return steps if is_dated else steps._replace(span="")
 
 
 def _in_steps(times: np.ndarray, clusters: np.ndarray) -> Steps:
@@ -89,7 +100,7 @@ def _in_steps(times: np.ndarray, clusters: np.ndarray) -> Steps:
     first = np.flatnonzero(is_first)[is_first.cumsum() - 1]  # Of each row's cluster.
     since_first = leaps.cumsum() - leaps.cumsum()[first]
     steps = np.round((times[first] - times.min()) / step).astype(np.int64) + since_first
-    return Steps(order, steps, repeated, uneven, leaps)
+    return Steps(order, steps, repeated, uneven, leaps, step)
 
 
 def _commonest(distances: np.ndarray) -> float:
@@ -100,38 +111,20 @@ def _commonest(distances: np.ndarray) -> float:
     return float(max(alike, key=len).mean())
 
 
-def _readings(times: pd.Series) -> list[np.ndarray]:
-    """Each way to read all of the times as numbers."""
-    if isinstance(times.dtype, pd.PeriodDtype):
-        times = times.dt.start_time
-    if times.dtype.kind in "mM":
-        return [(times - times.min()).dt.total_seconds().to_numpy()]
-    codes, labels = pd.factorize(times)
-    is_whole = types.is_float_dtype(times) and (times % 1 == 0).all()
-    texts = pd.Series([str(int(each) if is_whole else each).strip() for each in labels])
-    readings = [*_as_numbers(texts), *_as_dates(texts)]
-    found = [each.to_numpy(float)[codes] for each in readings if np.isfinite(each).all()]
-    if not found and isinstance(times.dtype, pd.CategoricalDtype) and times.cat.ordered:
-        return [times.cat.codes.to_numpy(float)]
-    return found
+def _span(times: pd.Series, reading: Reading, step: float) -> str:
+    """Dates are given as they were understood, and other times as they are written."""
+    places = [reading.values.argmin(), reading.values.argmax()]
+    ends = [str(time) for time in times.iloc[places]]
+    if reading.kind == "dates":
+        dates = pd.to_datetime(reading.values[places].round(), unit="s")
+        ends = [str(date).removesuffix(" 00:00:00") for date in dates]
+    length = f"{step:.4g}" if reading.kind == "numbers" else _duration(step)
+    return f"from {ends[0]} to {ends[1]}, in steps of {length}"
 
 
-def _as_numbers(texts: pd.Series) -> list[pd.Series]:
-    """Plain numbers, quarters such as 2020Q1, and labels such as "wave 3"."""
-    quarters = texts.str.extract(r"^(\d{4})[- ]?[Qq]([1-4])$").astype(float)
-    found = [pd.to_numeric(texts, errors="coerce").astype(float), 4 * quarters[0] + quarters[1]]
-    labels = texts.str.extract(r"^(\D*)(\d+)(\D*)$")
-    if labels[0].nunique() == labels[2].nunique() == 1:
-        found.append(labels[1].astype(float))
-    return found
-
-
-def _as_dates(texts: pd.Series) -> list[pd.Series]:
-    if texts.str.len().min() < 6:
-        return []
-    found = []
-    for form in _DATE_FORMATS:
-        if pd.notna(pd.to_datetime(texts[0], format=form, errors="coerce", utc=True)):
-            dates = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
-            found.append((dates - dates.min()).dt.total_seconds())
-    return found
+def _duration(seconds: float) -> str:
+    for unit, (length, slack) in _UNITS.items():
+        count = round(seconds / length)
+        if count and abs(seconds / length - count) <= slack:
+            return f"{count} {unit}" + "s" * (count > 1)
+    return f"{seconds / _DAY:.4g} days" if seconds > _DAY else f"{seconds:.4g} s"

@@ -38,30 +38,6 @@ def test_no_lag_crosses_a_unit_or_a_missing_time(lags):
     assert f"{table.index.get_loc(4) + 1} (unit 0, year 4)" in "".join(rows.notes)
 
 
-MONTHS = pd.date_range("2019-01-01", periods=30, freq="MS")
-TIMES = {
-    "years": 1990 + np.arange(30),
-    "fives": 5.0 * np.arange(30),
-    "twelfths": (1969 + np.arange(30) / 12).round(3),
-    "dates": MONTHS,
-    "month ends": MONTHS - pd.Timedelta(days=1),
-    "periods": MONTHS.to_period("M"),
-    "quarters": [f"{2000 + k // 4}Q{k % 4 + 1}" for k in range(30)],
-    "labels": [f"wave {k}" for k in range(30)],
-    "packed": MONTHS.strftime("%Y%m").astype(int),
-    "summer time": pd.date_range("2021-03-15", periods=30, tz="Europe/Paris"),
-    "hours": [f"2020-01-{1 + k // 24:02} {k % 24:02}:00:00" for k in range(30)],
-    "ordered": pd.Categorical.from_codes(range(30), [f"{k % 3}-{k}" for k in range(30)], True),
-} | {form: MONTHS.strftime(form) for form in ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%b %Y", "%Y-%m")}
-
-
-@pytest.mark.parametrize("form", TIMES)
-def test_times_are_read_as_people_write_them(form):
-    table = long_table(1, 30)[["x", "y"]]
-    dated = table.assign(when=TIMES[form]).sample(frac=1, random_state=0)
-    pd.testing.assert_frame_equal(arrange(dated, time="when").frame, arrange(table, lags=1).frame)
-
-
 def test_an_uneven_time_is_named_and_left_out():
     table = long_table(times=8).replace({"year": {7: 6.5}})
     rows = by_unit(table)
@@ -76,6 +52,19 @@ def test_a_row_with_no_cluster_is_named_and_left_out():
     rows = arrange(table, cluster="unit")
     assert len(rows.frame) == 23 and "no 'unit': data row(s) 3." in rows.notes[0]
     assert rows.notes[1].kind == "few clusters"
+
+
+def test_ids_that_differ_only_by_case_or_outer_spaces_are_one_cluster():
+    table = long_table(units=12)
+    spellings = ["Oak {}", "oak {}", " OAK {} "] * 24
+    spelled = table.assign(unit=list(map(str.format, spellings, table.unit)))
+    for rows in (arrange(spelled, cluster="unit"), by_unit(spelled)):
+        assert rows.structure.cluster_count == 12 and "' OAK 0 ', 'Oak 0', 'oak 0'" in rows.notes[0]
+
+
+def test_too_many_lags_are_named_as_the_cause():
+    with pytest.raises(InputError, match="--lags 1000 makes 2,002 variables"):
+        arrange(long_table(1, 2000)[["x", "y"]], lags=1000)
 
 
 def test_few_clusters_or_one_that_dominates_get_a_note():
@@ -107,6 +96,8 @@ def test_a_fixed_column_may_be_written_once():
         ({}, {"knowledge": Knowledge([["x[t-1]"], ["y"]])}, "they name columns, not"),
         ({}, {"lags": 0}, "lags must be"),
         ({}, {"lags": 6}, "no row has the 6"),
+        ({}, {"lags": 10**30}, "--lags asks for; the most is 5"),
+        ({}, {"lags": 4}, "--lags 4 makes 11 variables in 8 rows"),
         ({}, {"n": 100}, "covariance matrix has no rows"),
         ({}, {"knowledge": Knowledge(required=[("x", "y")])}, r"Write the cause as 'x\[t-1\]'"),
     ],
