@@ -6,6 +6,7 @@ import pytest
 from helpers import from_r, noise
 
 from marginal import analyze, load_result
+from marginal._analysis import findings_of
 from marginal.rows import arrange, with_history
 from pcalg_bridge import Knowledge
 
@@ -103,4 +104,4 @@ def test_a_wandering_exposure_is_adjusted_for_several_steps_and_still_overlaps()
     table = noise(400, "xy").cumsum()
     result = analyze(table, lags=2, exposure="x[t-2]", outcome="y", **QUICK)
     assert "x and y 3 to 4 steps earlier" in " ".join(str(result).split())
-    assert "poor overlap" not in [note.kind for note in result.notes]
+    assert "poor overlap" not in [note.kind for note in findings_of(result).notes]
