@@ -13,8 +13,8 @@ from .graphviz import dot_layout
 from .knowledge import NO_TIER
 from .labels import BOLD_WIDTH, one_line, short_labels, text_width, wrap
 from .pag import PAG, Edge, Mark
+from .ring import ring_layout
 from .routes import MARK_LENGTH, Route, clear_place, lengths_along, part_marks, points_along
-from .springs import spring_layout
 
 FONT_SIZE = 13
 CIRCLE_RADIUS = 3.8
@@ -118,7 +118,7 @@ def lay_out(
     halves = np.array([_half_size(lines, degrees[k]) for k, lines in enumerate(labels)])
     extra = _BADGE_ROOM if spacious else 0
     layout = dot_layout(pairs, marks, halves, levels, extra)
-    layout = layout or spring_layout(pairs, marks, halves, extra)
+    layout = layout or ring_layout(pairs, marks, halves, extra)
 
     centres = layout.centres
     boxes = [

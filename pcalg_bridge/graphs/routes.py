@@ -43,7 +43,7 @@ def part_marks(layout: Layout, pairs: Pairs, halves: np.ndarray) -> list[Route]:
                 route.tips[end] += shift
                 _move_end(route.curve if end == 0 else route.curve[::-1], shift)
     return [
-        min((moved, route), key=lambda way: boxes_hit(way.curve, layout.centres, halves, pair))
+        min((moved, route), key=lambda way: _boxes_hit(way.curve, layout.centres, halves, pair))
         for moved, route, pair in zip(routes, layout.routes, pairs, strict=True)
     ]
 
@@ -72,7 +72,7 @@ def clear_place(points: np.ndarray, others: list[np.ndarray], reach: float) -> i
     return int(places[np.argmax(np.minimum(room, reach))])
 
 
-def boxes_hit(
+def _boxes_hit(
     curve: np.ndarray, centres: np.ndarray, halves: np.ndarray, ends: tuple[int, int]
 ) -> int:
     """How many boxes, other than its `ends`, a curve passes behind."""
