@@ -81,7 +81,6 @@ def arrange(
         arranged = Arranged(table, RowStructure(clusters[order]), knowledge)
 
     check_size(*arranged.frame.shape)
-    arranged.frame.attrs = dict(frame.attrs)
     count = arranged.structure.cluster_count
     notes += few_clusters_notes(arranged.structure, cluster)
     recorded = {"cluster": cluster, "time": time, "lags": lags, "clusters": count}

@@ -9,7 +9,7 @@ from pandas.api import types
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import Problem, listing, quoted, refusal, with_nearest
 from pcalg_bridge.graphs import check_names
-from pcalg_bridge.independence import counts_by_column, summary_rows
+from pcalg_bridge.independence import MIN_ROWS, counts_by_column, summary_rows
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")
@@ -152,6 +152,12 @@ def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if complete.empty:
         raise InputError(
             f"every row has a missing cell ({where})", "Leave columns out with --drop."
+        )
+    if len(complete) < MIN_ROWS <= len(frame):
+        raise InputError(
+            f"too few rows: {len(complete)} after --drop-missing left out "
+            f"{len(frame) - len(complete):,} for missing cells ({where})",
+            "Leave --drop-missing out, or some of those columns with --drop.",
         )
     if where:
         dropped = len(frame) - len(complete)

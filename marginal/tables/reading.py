@@ -11,7 +11,6 @@ import pandas as pd
 
 from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.files import PathLike, naming
-from pcalg_bridge.independence import DROPPED_ROWS
 from pcalg_bridge.options import check_choice, check_count, distinct
 
 from . import cleaning, labelled, workbook
@@ -153,7 +152,7 @@ def read_table(
         frame = frame.reset_index(drop=True)
         kept = cleaning.drop_incomplete(frame, notes) if drop_missing else frame
     table = cleaning.with_categories(kept, coded)
-    table.attrs = {NOTES: notes, SOURCE: Path(path).name, DROPPED_ROWS: len(frame) - len(kept)}
+    table.attrs = {NOTES: notes, SOURCE: Path(path).name}
     if isinstance(source, labelled.Labelled):
         categories = table.select_dtypes("category")
         table.attrs[CODE_ORDER] = {

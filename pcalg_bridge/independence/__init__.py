@@ -15,7 +15,6 @@ from .mixed import Indicators
 from .structure import INDEPENDENT, LEAST_CLUSTERS_TO_REDRAW, RowStructure
 from .summaries import summary_problems, summary_rows
 from .table import (
-    DROPPED_ROWS,
     MIN_ROWS,
     CheckedTable,
     Rows,

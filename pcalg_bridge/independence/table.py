@@ -19,7 +19,6 @@ from .summaries import summary_problems
 MAX_COLUMNS = 500
 MAX_CELLS = 500_000_000
 MIN_ROWS = 10
-DROPPED_ROWS = "marginal.dropped_rows"  # The key in DataFrame.attrs.
 _FEW_SHARED_ROWS = 50
 
 
@@ -231,9 +230,7 @@ class CheckedTable:
         return []
 
     def _too_few_rows(self, need: str, *remedy: Any) -> Problem:
-        dropped = self.frame.attrs.get(DROPPED_ROWS)
-        after = f" after --drop-missing left out {dropped:,}" if dropped else ""
-        return Problem(f"too few rows: {self.rows}{after}, and {need}", *remedy)
+        return Problem(f"too few rows: {self.rows}, and {need}", *remedy)
 
     def _pairs_text(self, pairs: np.ndarray, shared: np.ndarray) -> str:
         return listing(

@@ -15,7 +15,6 @@ from pandas.testing import assert_frame_equal
 from marginal import read_table
 from marginal.tables import NOTES, SOURCE
 from pcalg_bridge import InputError
-from pcalg_bridge.independence import DROPPED_ROWS
 
 FAULTS = Path(__file__).parents[1] / "faults" / "tables"
 CLEAN = noise(12, ["a", "b"]).round(4)
@@ -47,9 +46,9 @@ def test_true_and_false_are_boolean(read):
     gaps = read("TRUE", "NA", " false ").x
     assert gaps.dtype == "boolean"
     assert gaps.tolist()[:3] == [True, pd.NA, False]
-    table = read("TRUE", "NA", "FALSE", drop_missing=True)
+    table = read("TRUE", "NA", *["FALSE"] * 4, drop_missing=True)
     assert table.x.dtype == bool
-    assert (table.attrs[DROPPED_ROWS], table.attrs[SOURCE]) == (4, "t.csv")
+    assert (len(table), table.attrs[SOURCE]) == (10, "t.csv")
 
 
 @pytest.mark.parametrize(
