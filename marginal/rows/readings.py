@@ -37,7 +37,17 @@ _LABEL = re.compile(r"(\D*?)([-+]?)( ?)(\d+(?:\.\d+)?)(?:st|nd|rd|th)?(\D*)")
 _BACKWARD = {"before", "ago", "prior", "earlier", "back", "lag", "minus", "bc", "bce"}
 _FORWARD = {"after", "later", "post", "since", "plus", "ad", "ce"}
 _EITHER_WAY = {"pre", "to", "until", "till", "left", "remaining", "countdown"}
-_COUNTED = {"wave", "visit", "round", "session", "survey", "cycle", "phase", "step"}
+_NEUTRAL = {"follow", "up", "followup", "old"}
+_COUNTED = {
+    "wave",
+    "visit",
+    "round",
+    "session",
+    "survey",
+    "cycle",
+    "phase",
+    "step",
+}  # Never below 0.
 
 
 class Reading(NamedTuple):
@@ -178,14 +188,15 @@ def _sign(match: re.Match[str], has_other_signs: bool) -> int:
     before, after = _words(start), _words(end)
     words = {*before, *after}
     is_backward, is_forward = bool(words & _BACKWARD), bool(words & _FORWARD)
-    is_negative = sign == "-"
-    is_doubtful = False
-    is_a_minus = not (start[-1:].isalnum() or space) or has_other_signs or before == ["t"]
-    if is_negative and not is_a_minus:  # The dash of "wave-3" only joins, and that of "Day-7" may.
-        is_negative, is_doubtful = False, _COUNTED.isdisjoint(before[-1:])
-    is_doubtful |= is_backward and (is_negative or is_forward or before == ["before"])
-    if not is_backward and not is_forward:  # Words that are not known may say "before" too.
-        is_doubtful |= bool(words & _EITHER_WAY) or (bool(after) and len(words) > 1)
+    is_negative, is_doubtful = sign == "-", False
+    if is_negative and (start[-1:].isalnum() or space):  # The dash may only join the two.
+        is_negative = _COUNTED.isdisjoint(before[-1:])
+        is_doubtful = is_negative and not has_other_signs and before != ["t"]
+    if is_backward:
+        is_doubtful |= is_negative or is_forward or before == ["before"]
+    elif not is_forward:  # Beside the unit, a word that is not known may say "before" too.
+        others = words - _COUNTED - _NEUTRAL
+        is_doubtful |= bool(words & _EITHER_WAY) or (bool(after) and len(others) > 1)
     if is_doubtful:
         raise _EitherWay(match.string)
     return -1 if is_backward or is_negative else 1

@@ -64,6 +64,9 @@ for form in ("{y}Q{q}", "{y}-q{q}", "Q{q} {y}", "{q}Q{y}"):
     OTHERS[form] = [form.format(y=day.year, q=day.quarter) for day in QUARTERS]
 for form in ("wave {}", "wave-{}", "V{}", "{} months", "follow-up visit {}", "{} days after it"):
     OTHERS[form] = [form.format(k) for k in K]
+for form in ("{} month follow-up", "{} years old"):
+    OTHERS[form] = [form.format(k) for k in K]
+OTHERS["typed two ways"] = [f"wave{'- '[k % 2]}{k}" for k in K]
 for form in ("Day -{}", "Day \u2212{}", "T-{}", "{} years before", "{} d ago", "lag {}", "{} BC"):
     OTHERS[form] = [form.format(COUNT - k) for k in K]
 
