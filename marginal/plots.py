@@ -1,21 +1,21 @@
-"""Figures of a PAG and of an analysis. Each function returns a matplotlib Figure."""
+"""Figures of a PAG, an analysis and a comparison. Each function returns a matplotlib Figure.
 
-import matplotlib
-import numpy as np
+Those of an analysis are the report's own, which views/report/figures.py draws.
+"""
+
 import pandas as pd
 from matplotlib import patches
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 from pcalg_bridge import PAG, InputError
-from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out, short_labels
+from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out
 from pcalg_bridge.options import check_choice
 
 from ._analysis import Analysis, findings_of
-from .ancestry import ANCESTRAL, NON_ANCESTRAL
 from .output import charts
-from .scores import BASELINE, HEADLINE, ROWS, setting_name
-from .views import vocabulary as words
+from .scores import setting_name
+from .views import figures
 
 __all__ = ["plot_comparison", "plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
 
@@ -47,44 +47,16 @@ def plot_pag(pag: PAG | Analysis) -> Figure:
 
 
 def plot_scores(result: Analysis, score: str = "score") -> Figure:
-    """A heat map of one score of ``result.ranking``, with causes as rows.
-
-    Pairs that no fit held, or that knowledge settles, are grey.
-    """
+    """A heat map of one score of ``result.ranking``, with causes as rows."""
     found = findings_of(result)
     score = f"{found.main.settings.ranked_by}_signed" if score == "score" else score
     check_choice("score", score, found.scores)
-    matrix = found.scores[score].copy()
-    np.fill_diagonal(matrix, np.nan)
-    if score != BASELINE:
-        matrix[found.main.settled != 0] = np.nan
-    count = len(matrix)
-    names = short_labels(found.pag.nodes, 15)
-    side = min(11.0, 3.2 + 0.14 * count) + 0.06 * max(map(len, names))
-    figure = charts.new_figure(side + 1.1, side)
-    axes = figure.subplots()
-    colours = matplotlib.colormaps["RdBu"].with_extremes(bad="#999999")
-    image = axes.imshow(matrix, cmap=colours, vmin=-1, vmax=1, interpolation="none")
-    step = 1 + count // 101
-    text = {"fontsize": 9 if count <= 50 else 6, "parse_math": False}
-    axes.set_xticks(range(0, count, step), names[::step], rotation=90, **text)
-    axes.set_yticks(range(0, count, step), names[::step], **text)
-    axes.set(xlabel="Effect", ylabel="Cause")
-    figure.colorbar(image, label=words.ranking_name(score), shrink=min(0.8, 4 / side))
-    return figure
+    return charts.painted(figures.heat_map(found, range(len(found.pag.nodes)), score))
 
 
 def plot_consistency(result: Analysis) -> Figure:
     """What the full graph says of the claims that the marginals make."""
-    table = findings_of(result).main.consistency
-    figure = charts.new_figure(6.5 + 2 * len(table), 3.3)
-    sizes, verdicts = [f"{size} variables" for size in table["size"]], (ANCESTRAL, NON_ANCESTRAL)
-    for axes, row, verdict in zip(figure.subplots(1, 2), ROWS, verdicts, strict=True):
-        charts.stacked_bars(axes, table, row, sizes, words.AGREEMENT)
-        charts.bar_legend(axes, "The full graph")
-        title = f"When a marginal says {words.SAYS[verdict]}"
-        axes.set(title=title, ylabel="Share of the marginals' claims")
-    return figure
+    return charts.painted(*figures.consistency(findings_of(result)))
 
 
 def plot_roc(result: Analysis) -> Figure:
@@ -92,18 +64,7 @@ def plot_roc(result: Analysis) -> Figure:
     found = findings_of(result)
     if found.accuracy is None:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")
-    accuracy, curves = found.accuracy.table, found.accuracy.curves
-    figure = charts.new_figure(5.6, 5.2)
-    axes = figure.subplots()
-    colours = ["#D55E00", *charts.COLOURS, "black"]
-    for name, colour in zip(["probability", *HEADLINE], colours, strict=True):
-        if name in accuracy.index:
-            curve = curves[curves["ranking"] == name]
-            label = f"{accuracy.at[name, 'auc']:.3f} {words.ranking_name(name)}"
-            style = ":" if name == BASELINE else "-"
-            axes.plot(curve["fpr"], curve["tpr"], style, color=colour, label=label)
-    charts.finish_roc(axes)
-    return figure
+    return charts.painted(figures.roc(found))
 
 
 def plot_comparison(comparison: pd.DataFrame) -> Figure:

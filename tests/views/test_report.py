@@ -633,8 +633,10 @@ def test_plots_are_figures_that_render(hostile):
         assert isinstance(figure, Figure)
         assert figure._repr_png_().startswith(b"\x89PNG")
     top = result.ranking.iloc[0]
-    cell = result.pag.nodes.index(top.cause), result.pag.nodes.index(top.effect)
-    assert heat_map.axes[0].images[0].get_array()[cell] == top.score
+    nodes = result.pag.nodes
+    cell = list(itertools.permutations(nodes, 2)).index((top.cause, top.effect))
+    red = heat_map.axes[0].collections[0].get_facecolors()[cell, 0]
+    assert red * 255 == pytest.approx(250 - 239 * top.score, abs=0.5)
 
 
 def test_roc_needs_a_truth():

@@ -1,6 +1,7 @@
 """The report's figures as SVG, written directly, which is far quicker than matplotlib.
 
-Each stands alone when it is saved, and its text is of a fixed, legible size.
+Each stands alone when it is saved, and its text is of a fixed, legible size. `plots` paints the
+same figures for matplotlib, so they hold only the elements that `charts.painted` knows.
 """
 
 from collections.abc import Sequence
@@ -39,8 +40,8 @@ _CURVES = ("#d55e00", BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", INK)
 _KNOWN, _NOT_ASSESSED = "#d5d9e0", "#6f7885"
 
 
-def heat_map(result: Findings, shown: Sequence[int]) -> str:
-    """The probabilities, or else the scores, among the variables `shown`, with causes as rows.
+def heat_map(result: Findings, shown: Sequence[int], score: str | None = None) -> str:
+    """A `score` among the variables `shown`, with causes as rows; by default the probability.
 
     With lags, a cause has a row for each time, and every effect is at the present.
     """
@@ -50,8 +51,12 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
     side = int(np.clip(620 // len(shown), 13, 30))
     left, top = (round(28 + 11 * max(map(text_width, each.values()))) for each in (rows, columns))
     right, bottom = left + side * len(columns), top + side * len(rows)
-    firm = set(listed.firm_claims(result))
-    values = result.probability if result.has_model else result.score
+    firm = set(listed.firm_claims(result) if score is None else ())
+    values, least, key = result.score, -1, ("-1", "score", "1")
+    if score is not None:
+        values, key = result.scores[score], ("-1", words.ranking_name(score), "1")
+    elif result.has_model:
+        values, least, key = result.probability, 0, ("0", "probability of a cause", "100%")
     parts = [
         text((left + right) / 2, 12, "Effect", f"{CENTRED} {BOLD}"),
         turned(12, (top + bottom) / 2, "Cause", f"{CENTRED} {BOLD}"),
@@ -72,7 +77,7 @@ def heat_map(result: Findings, shown: Sequence[int]) -> str:
                 if (i, j) in firm:
                     parts.append(dot(x + (side - 1) / 2, y + (side - 1) / 2))
     key_left = left if right - left > PHONE_WIDTH else 10
-    parts += _heat_key(result, key_left, bottom + 14)
+    parts += _heat_key(result, least, key, key_left, bottom + 14, dots=score is None)
     name = "Heat map, with causes as rows and effects as columns"
     return svg(name, max(right + 4, key_left + 330), bottom + 90, parts)
 
@@ -111,7 +116,7 @@ def roc(result: Findings) -> str:
     bottom, centred = top + side, 'text-anchor="middle"'
     parts = [
         rect(left, top, side, side, "none", f'stroke="{GREY}"'),
-        f'<path d="M {left} {bottom} l {side} -{side}" stroke="{GREY}"/>',
+        f'<polyline points="{left},{bottom} {left + side},{top}" stroke="{GREY}"/>',
         text(left + side / 2, bottom + 32, "Share of the other pairs included", centred),
         turned(12, top + side / 2, "Share of the true causes found", centred),
     ]
@@ -128,22 +133,25 @@ def roc(result: Findings) -> str:
             bottom + 54 + 18 * k,
         )
         parts.append(f'<polyline points="{" ".join(places)}" {pen}/>')
-        parts.append(f'<path d="M {left} {height - 4} h 20" {pen}/>')
-        parts.append(text(left + 28, height, words.ranking_name(name)))
+        parts.append(f'<polyline points="{left},{height - 4} {left + 20},{height - 4}" {pen}/>')
+        label = f"{words.ranking_name(name)} (AUC {accuracy.at[name, 'auc']:.2f})"
+        parts.append(text(left + 28, height, label))
     return svg("ROC curves of the main rankings", PHONE_WIDTH, bottom + 46 + 18 * len(drawn), parts)
 
 
-def _heat_key(result: Findings, left: float, top: float) -> list[str]:
-    least, labels = -1, ("-1", "score", "1")
-    if result.has_model:
-        least, labels = 0, ("0", "probability of a cause", "100%")
+def _heat_key(
+    result: Findings, least: int, labels: Sequence[str], left: float, top: float, dots: bool
+) -> list[str]:
     steps = np.linspace(least, 1, 11)
     parts = [rect(left + 28 * k, top, 28, 10, _fill(step, 0)) for k, step in enumerate(steps)]
     for k, (label, anchor) in enumerate(zip(labels, ("start", "middle", "end"), strict=True)):
         parts.append(text(left + 154 * k, top + 24, label, f'text-anchor="{anchor}"'))
     firm = claims.firm_name(result)
-    parts += [*swatch(left, top + 36, BLUE, firm), dot(left + 6, top + 42)]
-    if listed.with_verdict(result, "not assessed"):
+    if not dots:
+        parts += swatch(left, top + 36, _NOT_ASSESSED, "held by no fit")
+    else:
+        parts += [*swatch(left, top + 36, BLUE, firm), dot(left + 6, top + 42)]
+    if dots and listed.with_verdict(result, "not assessed"):
         parts += swatch(left + 30 + 12 * text_width(firm), top + 36, _NOT_ASSESSED, "not assessed")
     if result.main.settled[result.is_claim].any():
         parts += swatch(left, top + 54, _KNOWN, "known or ruled out beforehand")
