@@ -70,6 +70,15 @@ def test_by_name_in_the_command_and_the_stored_result(cli, simulated, tmp_path, 
     assert "takes no --variant" in cli(*command, tmp_path / "b", "--variant", "cfci")[2]
 
 
+def test_rfci_ends_on_a_table_on_which_pcalgs_never_does():
+    table, _ = simulate(12, 0.2, seed=0, latents=2, shuffle=True)
+    options = FciOptions(time_limit=60)
+    sample = checked_table(table.iloc[:, [6, 9, 8, 10, 5, 11, 4, 1, 2]], options).full
+    joined, skeleton = (run_learner(name, sample, options).amat > 0 for name in ("rfci", "pc"))
+    assert joined.any()
+    assert (joined <= skeleton).all()
+
+
 def test_fci_plus_refuses_a_cap_and_the_others_obey_it(simulated):
     with pytest.raises(InputError, match="takes no max_set_size"):
         analyze(simulated[0], learner="fci+", max_set_size=1, **FEW)
