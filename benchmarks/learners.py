@@ -1,8 +1,8 @@
 """mFCI and the score search on simulated tables. Prints tables of docs/internals/rankings.md.
 
-Usage: ./run python benchmarks/learners.py [choice] [accuracy] [gaps] [peer]
+Usage: ./run python benchmarks/learners.py [choice] [accuracy] [gaps] [peer] [others]
 
-Without a name it runs all four. `peer` needs causal-learn.
+Without a name it runs all five. The last two need causal-learn.
 
 choice    40 DAGs of the seed on which settings are chosen, with 50 resamples. Joint samples and
           marginals keep 15 columns.
@@ -13,6 +13,8 @@ gaps      10 DAGs of each density, with no hidden variable, and 50 resamples. A 
 peer      12 plain bootstrap samples of each of six tables of density 0.2, with a penalty of
           2 log n. Both sides' DAGs are read in the same way, and both BICs are computed here. Our
           time includes drawing the sample, orienting the PAG and reading its relations.
+others    The comparison of docs/guide/learners.md, on 20 tables of 12 columns with two hidden
+          variables, and with pcalg's other learners too.
 """
 
 import itertools
@@ -39,7 +41,7 @@ from scoring import (
 )
 from threadpoolctl import threadpool_limits
 
-from marginal import relations
+from marginal import compare, relations
 from marginal.engine.boss import Dag, best_dag
 from marginal.engine.kernels.bitsets import empty_sets
 from marginal.engine.kernels.budget import new_budget
@@ -47,7 +49,7 @@ from marginal.engine.orientation import orient
 from marginal.engine.penalties import PENALTY
 from marginal.resampling import Scheme
 from marginal.scores import evaluate
-from pcalg_bridge import PAG, FciOptions
+from pcalg_bridge import PAG, FciOptions, causal_learn_fci, simulate
 
 
 def choice() -> None:
@@ -145,6 +147,21 @@ def peer() -> None:
     )
 
 
+def others() -> None:
+    tables = [simulate(12, 0.2, seed=seed, latents=2, shuffle=True) for seed in range(20)]
+    result = compare(
+        tables,
+        variants=["mfci"],
+        alphas=[0.05],
+        learners=[causal_learn_fci, "rfci", "fci+", "pc", "boss"],
+        marginal_sizes=[9],
+        resamples=15,
+        time_limit=20,
+        n_jobs=1,
+    )
+    print(result.summary)
+
+
 def _lambda_for(penalty: float) -> float:
     """The ``lambda_value`` at which a parent costs `penalty` log n beside n log(variance).
 
@@ -201,7 +218,7 @@ def _bic(dag: Dag, cells: np.ndarray) -> float:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (choice, accuracy, gaps, peer)}
+    parts = {part.__name__: part for part in (choice, accuracy, gaps, peer, others)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()

@@ -40,7 +40,7 @@ def test_examples(page, cli, demo, tmp_path, monkeypatch):
     names = {}
     for language, code in blocks(page):
         assert language in ("pycon", "console", "sh", "text")
-        if "import causal_learn_fci" in code and not importlib.util.find_spec("causallearn"):
+        if re.search("causal_?learn", code) and not importlib.util.find_spec("causallearn"):
             pytest.skip("causal-learn is not installed")
         if language == "pycon":
             assert any(example.want for example in doctest.DocTestParser().get_examples(code))

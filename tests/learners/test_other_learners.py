@@ -70,6 +70,14 @@ def test_by_name_in_the_command_and_the_stored_result(cli, simulated, tmp_path, 
     assert "takes no --variant" in cli(*command, tmp_path / "b", "--variant", "cfci")[2]
 
 
+def test_fci_plus_finds_a_separating_set_that_lies_beyond_the_neighbours():
+    dag = nx.DiGraph(map(tuple, ["cb", "cd", "be", "da", "La", "Lb", "Md", "Me"]))
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 5)), columns=list("abcde"))
+    assert with_perfect_tests("fci+", table, dag) == oracle_pag(dag, latent=["L", "M"])
+    assert with_perfect_tests("fci+", table, dag).edge("a", "e") is None
+    assert with_perfect_tests("rfci", table, dag).edge("a", "e") is not None
+
+
 def test_rfci_ends_on_a_table_on_which_pcalgs_never_does():
     table, _ = simulate(12, 0.2, seed=0, latents=2, shuffle=True)
     options = FciOptions(time_limit=60)
