@@ -72,10 +72,12 @@ def test_by_name_in_the_command_and_the_stored_result(cli, simulated, tmp_path, 
 
 def test_fci_plus_finds_a_separating_set_that_lies_beyond_the_neighbours():
     dag = nx.DiGraph(map(tuple, ["cb", "cd", "be", "da", "La", "Lb", "Md", "Me"]))
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 5)), columns=list("abcde"))
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 5)), columns=list("cabde"))
     assert with_perfect_tests("fci+", table, dag) == oracle_pag(dag, latent=["L", "M"])
     assert with_perfect_tests("fci+", table, dag).edge("a", "e") is None
     assert with_perfect_tests("rfci", table, dag).edge("a", "e") is not None
+    # pcalg 2.7-12 tries no such set for an edge of the first column, as the guide says.
+    assert with_perfect_tests("fci+", table[list("abcde")], dag).edge("a", "e") is not None
 
 
 def test_rfci_ends_on_a_table_on_which_pcalgs_never_does():
