@@ -1,8 +1,11 @@
-"""The correlation matrix of complete rows, or of a resample of them."""
+"""The correlation matrix of complete rows. moments.py has that of a resample."""
+
+import functools
+from typing import Any
 
 import numpy as np
 
-BLOCK_CELLS = 250_000  # Rows are read in blocks, so that no copy of a long table is made.
+_BLOCK_CELLS = 250_000  # Rows are read in blocks, so that no copy of a long table is made.
 
 
 def rescaled(values: np.ndarray) -> np.ndarray:
@@ -11,30 +14,29 @@ def rescaled(values: np.ndarray) -> np.ndarray:
     return values if np.abs(exponents).max(initial=0) < 100 else np.ldexp(values, -exponents)
 
 
-def correlation_of(values: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
-    """Of complete `values`, each row taken `counts` times. A constant column has 0 throughout."""
-    drawn = np.arange(len(values)) if counts is None else np.flatnonzero(counts)
-    # About the median of some rows, a constant column is exactly 0, and few digits cancel below.
-    some = values[drawn[:: 1 + len(drawn) // 9]]
-    origin = np.sort(some, axis=0)[len(some) // 2]
-    weights = np.ones(len(values)) if counts is None else counts[drawn].astype(float)
-    sums, scatter = moments(values, drawn, weights, origin)
-    return normalized(scatter - np.outer(sums, sums / weights.sum()))
+@functools.cache
+def kernels() -> Any:
+    """moments.py, which only resamples and gaps need. Importing Numba takes a third of a second."""
+    from . import moments
+
+    return moments
 
 
-def moments(
-    values: np.ndarray, rows: np.ndarray, weights: np.ndarray, origin: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weighted sums and sums of products of these `rows`, about `origin`."""
-    step, size = max(1, BLOCK_CELLS // values.shape[1]), values.shape[1]
+def typical_row(values: np.ndarray) -> np.ndarray:
+    """The median of some rows. About it a constant column is exactly 0, and few digits cancel."""
+    some = values[:: 1 + len(values) // 9]
+    return np.sort(some, axis=0)[len(some) // 2]
+
+
+def correlation_of(values: np.ndarray) -> np.ndarray:
+    """Of complete `values`. A constant column has 0 throughout."""
+    origin, (rows, size) = typical_row(values), values.shape
     sums, scatter = np.zeros(size), np.zeros((size, size))
-    for start in range(0, len(rows), step):
-        block = values[rows[start : start + step]]
-        block -= origin
-        sums += weights[start : start + step] @ block
-        block *= np.sqrt(weights[start : start + step])[:, None]
-        scatter += block.T @ block
-    return sums, scatter
+    for block in np.array_split(values, 1 + values.size // _BLOCK_CELLS):
+        centred = block - origin
+        sums += centred.sum(axis=0)
+        scatter += centred.T @ centred
+    return normalized(scatter - np.outer(sums, sums / rows))
 
 
 def normalized(covariance: np.ndarray) -> np.ndarray:

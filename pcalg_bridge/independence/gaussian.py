@@ -1,6 +1,5 @@
 """Fisher's z: pcalg's ``gaussCItest``, on a table or on a given correlation matrix."""
 
-import contextlib
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from ..options import FciOptions
 from . import dependence, precision
 from .association import canonical_correlations, given_their_past
 from .columns import is_ordered, text_problems
-from .correlation import correlation_of, normalized, rescaled
+from .correlation import correlation_of, kernels, normalized, rescaled, typical_row
 from .design_effects import DesignEffects
 from .gaps import Gaps
 from .levels import Term, as_tested
@@ -37,10 +36,10 @@ class Correlations(Sample):
     redrawn: bool = False  # Whether each row counts as a half.
 
     def subset(self, columns: Sequence[int]) -> Self:
-        chosen = np.asarray(columns, int)
-        widths = self.starts[chosen + 1] - self.starts[chosen]
-        starts = np.concatenate([[0], widths.cumsum()])
-        places = np.arange(starts[-1]) + np.repeat(self.starts[chosen] - starts[:-1], widths)
+        chosen = np.array(columns, int)
+        starts, places = np.arange(len(chosen) + 1), chosen
+        if len(self.matrix) > len(self.nodes):
+            starts, places = columns_of(self.starts, chosen)
         matrix = self.matrix.take(places, 0).take(places, 1)
         return replace(
             self,
@@ -115,6 +114,24 @@ class OnCorrelations(CheckedTable):
         tested, self._echoes = as_tested(values, terms, self.structure)
         return tested
 
+    def _summarize_values(self, values: np.ndarray) -> np.ndarray:
+        """Make ready to correlate resamples of these columns, and correlate the table's own."""
+        weights = self.structure.weights
+        self._gaps = Gaps(values, weights) if self.missing.any() else None
+        self._origin = typical_row(values)
+        if weights is not None:
+            return self._correlation(values, np.ones(self.rows), np.arange(values.shape[1]))
+        return self._gaps.correlation(values) if self._gaps else correlation_of(values)
+
+    def _correlation(
+        self, values: np.ndarray, counts: np.ndarray, places: np.ndarray
+    ) -> np.ndarray:
+        """Of the columns at these `places`, in the sample that holds each row `counts` times."""
+        weights = np.asarray(self.structure.weighed(counts), float)
+        if self._gaps:  # They are filled from every column, since any may be what explains a gap.
+            return self._gaps.correlation(values, weights).take(places, 0).take(places, 1)
+        return kernels().correlations(values.T, weights, places, self._origin)
+
     def _count_rows(self, values: np.ndarray) -> None:
         """Give `full`, whose columns are `values`, the n that the structure of its rows leaves."""
         self._design_effects = DesignEffects(
@@ -136,9 +153,9 @@ class FisherZ(OnCorrelations):
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
     ) -> Sample:
-        counts, chosen = np.bincount(rows, minlength=self.rows), list(columns)
-        matrix = self._correlation(counts, chosen)
-        nodes = tuple([self.nodes[k] for k in chosen])
+        counts, chosen = np.bincount(rows, minlength=self.rows), np.array(columns)
+        matrix = self._correlation(self._scores(counts), counts, chosen)
+        nodes = tuple([self.nodes[k] for k in columns])
         shared = part_of(self._shared, chosen)
         starts, floor = np.arange(len(nodes) + 1), eigenvalue_floor(matrix, self.full.floor / 2)
         sample = Correlations(nodes, len(rows), matrix, starts, shared, floor, redrawn)
@@ -154,11 +171,12 @@ class FisherZ(OnCorrelations):
             sample = sample.subset(kept)
 
     def _degeneracies(self, sample: Correlations, distinct_rows: int) -> list[Problem]:
-        constant = [sample.nodes[k] for k in np.flatnonzero(np.diag(sample.matrix) == 0)]
-        if constant:
-            return constant_problems(constant)
+        if sample.floor < dependence.EXACT:
+            constant = [sample.nodes[k] for k in np.flatnonzero(np.diag(sample.matrix) == 0)]
+            if constant:
+                return constant_problems(constant)
         found = self._dependences(sample.matrix, sample.floor, distinct_rows)
-        return dependence.as_problems(found, sample.nodes)
+        return dependence.as_problems(found, sample.nodes) if found else []
 
     def _column_problems(self) -> list[Problem]:
         problems = super()._column_problems()
@@ -187,40 +205,25 @@ class FisherZ(OnCorrelations):
             need = f"conditioning on {needed - 4} variables needs {needed}"
             return [self._too_few_rows(need, {"max_set_size": 3})]
         self._values = self._encoded()
-        gappy = self.missing.any()
-        self._gaps = (
-            Gaps(self._scores(None, slice(None)), self.structure.weights) if gappy else None
-        )
-        matrix = self._correlation(None, slice(None))
+        scores = self._scores(np.ones(self.rows))
+        matrix = self._summarize_values(scores)
         floor, starts = smallest_eigenvalue(matrix), np.arange(len(matrix) + 1)
         self._shared = None
-        if gappy:
-            scores = self._scores(None, slice(None))
+        if self._gaps:
             self._shared = precision.effective_rows(list(scores.T), self.missing)
         self.full = Correlations(self.nodes, self.rows, matrix, starts, self._shared, floor)
         found = self._dependences(matrix, floor, self.rows) or self._inexact_dependences()
         if not (found or self.structure.independent):
-            self._count_rows(self._scores(None, slice(None)))
+            self._count_rows(scores)
         return dependence.as_problems(found, self.nodes)
 
     def _encoded(self) -> np.ndarray:
         values = self._as_tested(rescaled(self.numbers))
-        return np.ascontiguousarray(values)  # A resample picks whole rows.
+        return np.require(values, float, "FW")  # A resample reads whole columns.
 
-    def _scores(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
+    def _scores(self, counts: np.ndarray) -> np.ndarray:
         """The numbers that are correlated, in the sample that holds each row `counts` times."""
-        return self._values[:, columns]
-
-    def _correlation(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
-        # Gaps are filled from every column, since any of them may be what explains the gap.
-        weights = self.structure.weighed(counts)
-        if self._gaps:
-            matrix = self._gaps.correlation(self._scores(counts, slice(None)), weights)
-        elif counts is None or 2 * len(columns) > len(self.nodes):  # Cheaper than a copy.
-            matrix = correlation_of(self._scores(counts, slice(None)), weights)
-        else:
-            return correlation_of(self._scores(counts, columns), weights)
-        return np.ascontiguousarray(matrix[columns][:, columns])
+        return self._values
 
     def _dependences(self, matrix: np.ndarray, floor: float, rows: int) -> dependence.Found:
         return exact_dependences(matrix, floor, rows, self.options.max_set_size)
@@ -254,6 +257,13 @@ class GivenCorrelations(CheckedTable):
         return np.abs(self.full.matrix)
 
 
+def columns_of(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `starts` of the `chosen` variables alone, and the places of their columns."""
+    widths, own = starts[chosen + 1] - starts[chosen], np.zeros(len(chosen) + 1, int)
+    widths.cumsum(out=own[1:])
+    return own, np.arange(own[-1]) + (starts[chosen] - own[:-1]).repeat(widths)
+
+
 def part_of(pairs: np.ndarray | None, chosen: Sequence[int] | np.ndarray) -> np.ndarray | None:
     return None if pairs is None else pairs.take(chosen, 0).take(chosen, 1)
 
@@ -264,10 +274,8 @@ def smallest_eigenvalue(matrix: np.ndarray) -> float:
 
 def eigenvalue_floor(matrix: np.ndarray, guess: float) -> float:
     """`guess` if no eigenvalue is smaller, which is far quicker to check; else the smallest."""
-    if guess > dependence.NEAR:
-        with contextlib.suppress(np.linalg.LinAlgError):
-            np.linalg.cholesky(matrix - guess * np.eye(len(matrix)))
-            return guess
+    if guess > dependence.NEAR and kernels().has_floor(matrix, guess):
+        return guess
     return smallest_eigenvalue(matrix)
 
 

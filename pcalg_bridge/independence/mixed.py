@@ -24,9 +24,8 @@ from ..errors import Problem, listing
 from ..notes import Note
 from . import dependence, precision
 from .columns import is_category, text_problems
-from .correlation import correlation_of, rescaled
-from .gaps import Gaps
-from .gaussian import Correlations, OnCorrelations, eigenvalue_floor, part_of
+from .correlation import rescaled
+from .gaussian import Correlations, OnCorrelations, columns_of, eigenvalue_floor, part_of
 from .levels import Term
 from .table import MIN_ROWS, Sample, check_varying
 
@@ -66,14 +65,15 @@ class Mixed(OnCorrelations):
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
     ) -> Sample:
-        matrix = self._correlation(np.bincount(rows, minlength=self.rows))
-        places = self._by_name[np.isin(self._owner[self._by_name], columns)]
-        places = places[np.diag(matrix)[places] > 0]
-        sample = self._sample(matrix, np.sort(places), columns, self.full.floor / 2)
+        places = columns_of(self._starts, np.array(columns))[1]
+        matrix = self._correlation(self._values, np.bincount(rows, minlength=self.rows), places)
+        owners, kept = self._owner[places], matrix.diagonal().nonzero()[0]
+        sample = self._sample(matrix, owners, kept, redrawn, self.full.floor / 2)
         if sample.floor < dependence.EXACT:
-            lost = [column for column, _ in dependence.exact_in_order(matrix, places)]
-            sample = self._sample(matrix, np.setdiff1d(places, lost), columns)
-        return self._counted(replace(sample, redrawn=redrawn))
+            by_name = kept[np.argsort(np.argsort(self._by_name)[places[kept]])]
+            lost = [column for column, _ in dependence.exact_in_order(matrix, by_name)]
+            sample = self._sample(matrix, owners, np.delete(kept, kept.searchsorted(lost)), redrawn)
+        return self._counted(sample)
 
     def assumptions(self) -> list[str]:
         notes = super().assumptions()
@@ -99,8 +99,7 @@ class Mixed(OnCorrelations):
                 self._too_few_rows(f"the mixed test needs {needed} for these columns and levels")
             ]
         self._encode()
-        self._gaps = Gaps(self._values, self.structure.weights) if self.missing.any() else None
-        matrix, rare = self._correlation(None), self._level_rows <= dependence.RARE
+        matrix, rare = self._summarize_values(self._values), self._level_rows <= dependence.RARE
         order = np.concatenate([np.flatnonzero(~rare), self._by_name[rare[self._by_name]]])
         found = dependence.exact_in_order(matrix, order)
         lost = [column for column, _ in found if rare[column]]
@@ -112,7 +111,7 @@ class Mixed(OnCorrelations):
         found = [*hidden, *((column, others) for column, others in found if column not in lost)]
         if found:
             return dependence.as_problems(found, names)
-        self.full = self._sample(matrix, kept, range(len(self.nodes)))
+        self.full = self._sample(matrix, self._owner, kept)
         if not self.structure.independent:
             self._count_rows(self._values[:, kept])
         common = np.flatnonzero(~rare)
@@ -157,8 +156,9 @@ class Mixed(OnCorrelations):
                 self._labels.append(repr(name))
                 level_rows.append(self.rows)
             owner += [k] * (len(columns) - len(owner))
-        self._values = np.ascontiguousarray(self._as_tested(np.transpose(columns), terms))
+        self._values = np.asfortranarray(self._as_tested(np.transpose(columns), terms))
         self._owner = np.array(owner)
+        self._starts = self._owner.searchsorted(np.arange(len(self.nodes) + 1))
         self._kurtosis = np.array([precision.excess_kurtosis(each) for each in variables])
         gappy = self.missing.any()
         self._shared = precision.effective_rows(variables, self.missing) if gappy else None
@@ -176,27 +176,29 @@ class Mixed(OnCorrelations):
                 return np.lexsort((-sizes, [level != first for level in levels]))
         return np.argsort(-sizes, kind="stable")
 
-    def _correlation(self, counts: np.ndarray | None) -> np.ndarray:
-        weights = self.structure.weighed(counts)
-        if self._gaps:
-            return self._gaps.correlation(self._values, weights)
-        return correlation_of(self._values, weights)
-
     def _sample(
-        self, matrix: np.ndarray, kept: np.ndarray, wanted: Sequence[int], likely_floor: float = 0
+        self,
+        matrix: np.ndarray,
+        owners: np.ndarray,
+        kept: np.ndarray,
+        redrawn: bool = False,
+        likely_floor: float = 0,
     ) -> Indicators:
-        """The `wanted` variables, in that order, with those of their columns that are `kept`."""
-        blocks = {k: kept[self._owner[kept] == k] for k in wanted}
-        blocks = {k: block for k, block in blocks.items() if len(block)}
-        check_varying(len(blocks))
-        places = np.concatenate(list(blocks.values()))
-        matrix = matrix.take(places, 0).take(places, 1)
+        """Of the `kept` columns of a matrix, where those of each of the `owners` are together."""
+        if len(kept) < len(matrix):
+            matrix, owners = matrix.take(kept, 0).take(kept, 1), owners[kept]
+        is_start = np.ones(len(owners) + 1, bool)
+        is_start[1:-1] = owners[1:] != owners[:-1]
+        starts = is_start.nonzero()[0]
+        variables = owners[starts[:-1]]
+        check_varying(len(variables))
         return Indicators(
-            tuple(self.nodes[k] for k in blocks),
+            tuple([self.nodes[k] for k in variables.tolist()]),
             self.rows,
             matrix,
-            np.cumsum([0, *map(len, blocks.values())]),
-            part_of(self._shared, list(blocks)),
+            starts,
+            part_of(self._shared, variables),
             eigenvalue_floor(matrix, likely_floor),
-            kurtosis=self._kurtosis[list(blocks)],
+            redrawn,
+            kurtosis=self._kurtosis[variables],
         )

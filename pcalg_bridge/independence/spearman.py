@@ -47,20 +47,18 @@ class Spearman(FisherZ):
         """
         if self.structure.takes_out:
             ranks = pd.DataFrame(self.numbers).rank(pct=True).to_numpy()
-            return self._as_tested(ranks)
+            return np.require(self._as_tested(ranks), float, "FW")
         places = [np.unique(column, return_inverse=True)[1] for column in self.numbers.T]
         return np.array(places).T
 
-    def _scores(self, counts: np.ndarray | None, columns: Any) -> np.ndarray:
+    def _scores(self, counts: np.ndarray) -> np.ndarray:
         if self.structure.takes_out:
-            return self._values[:, columns]
-        weights = self.structure.weighed(np.ones(self.rows) if counts is None else counts)
-        missing = self.missing[:, columns]
-        ranks = [
-            _mid_ranks(places, weights * ~gaps)
-            for places, gaps in zip(self._values[:, columns].T, missing.T, strict=True)
-        ]
-        return np.where(missing, np.nan, np.array(ranks).T)
+            return self._values
+        weights, ranks = self.structure.weighed(counts), np.empty(self._values.shape, order="F")
+        for k, (places, gaps) in enumerate(zip(self._values.T, self.missing.T, strict=True)):
+            ranks[:, k] = _mid_ranks(places, weights * ~gaps)
+        ranks[self.missing] = np.nan
+        return ranks
 
     def _inexact_dependences(self) -> dependence.Found:
         """Ranks are not rounded, but gaps can hide a column that repeats another's order."""

@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import intrinsic
+
+from pcalg_bridge.compiling import compiled
 
 # How a NamedTuple should reach a kernel from Python: as plain tuples of at most four arrays each.
 # Numba 0.56 takes longer to recognize anything larger than a small fit takes.
@@ -15,14 +18,9 @@ Fields = tuple[Any, ...]
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile on first use. The result runs without the GIL, so threads can share the work."""
+    """`compiled`, under a name that changes with the code that it may call."""
     function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)).parent)}"
-    options = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": True} | options
-    compile_with = functools.partial(numba.njit, error_model="numpy", **options)
-    try:
-        return compile_with(function, cache=True)
-    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-        return compile_with(function)
+    return compiled(function, **options)
 
 
 def inner(function: Callable[..., Any], **options: Any) -> Any:
@@ -41,6 +39,27 @@ def leaf(function: Callable[..., Any]) -> Any:
     It then counts no references, which in an inner loop costs more than the arithmetic.
     """
     return inner(function, _nrt=False)
+
+
+@intrinsic
+def borrowed(_: Any, kind: Any) -> Any:
+    """In a kernel: its argument from Python, with arrays whose references are not counted.
+
+    Python keeps them alive until the kernel ends. Counting is atomic, and took half of a search.
+    """
+
+    def stripped(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, numba.types.Array):
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = array.meminfo.type(None)
+            return array._getvalue()
+        if isinstance(kind, numba.types.BaseTuple):
+            for k, part in enumerate(kind):
+                field = stripped(context, builder, part, builder.extract_value(value, k))
+                value = builder.insert_value(value, field, k)
+        return value
+
+    return kind(kind), lambda context, builder, _, given: stripped(context, builder, kind, given[0])
 
 
 @functools.cache
