@@ -118,7 +118,7 @@ def relations(pag: PAG, rule: str = "extended") -> Relations:
 
 def known_relations(pag: PAG, rule: str, constraints: Constraints | None) -> Relations:
     """The relations, where what knowledge settles overrules the paths. Nothing is checked."""
-    matrix = ancestry(pag.amat, ambiguous_rows(pag).tolist(), rule == "extended")
+    matrix = ancestry(pag.amat, ambiguous_rows(pag), rule == "extended")
     if constraints is not None:
         matrix[constraints.ruled_out] = NON_ANCESTRAL
         matrix[constraints.ancestor] = ANCESTRAL

@@ -43,7 +43,7 @@ def run_score_search(sample: Sample, options: FciOptions, known: Constraints | N
     return run_boss(sample, options, known)
 
 
-def ancestry(amat: np.ndarray, ambiguous: list[list[int]], extended: bool) -> np.ndarray:
+def ancestry(amat: np.ndarray, ambiguous: np.ndarray, extended: bool) -> np.ndarray:
     """A PAG's matrix of relations. It is compiled, whichever engine made the PAG."""
     from . import orientation
 

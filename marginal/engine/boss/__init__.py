@@ -11,6 +11,7 @@ that is forbidden along a longer path is left to the orientation, which declines
 edge is never in the DAG. A randomised variable has no parent, and no child that it cannot cause.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from pcalg_bridge.independence import Correlations
 from ..kernels.bitsets import Volumes
 from ..kernels.budget import Budget
 from ..penalties import edge_penalties
-from .order import GAIN, improve_order
+from .order import GAIN, improve_orders
 from .parents import Costs
 
 STARTS = 4  # One search often ends short of the best DAG, even with exact correlations.
@@ -41,10 +42,9 @@ class Dag(NamedTuple):
         padded = np.zeros((p, (p + 31) // 32 * 32), bool)
         padded[:, :p] = self.parents
         bits = np.packbits(padded, axis=1, bitorder="little").view("<u4")
-        x, y = np.indices((p, p))
-        later = np.where(self.place[x] > self.place[y], x, y)
-        sets = bits[later]
-        sets[(x >= y) | self.adjacent] = 0
+        each = np.arange(p)
+        sets = bits[np.where(self.place[:, None] > self.place, each[:, None], each)]
+        sets[(each[:, None] >= each) | self.adjacent] = 0
         return sets
 
 
@@ -71,17 +71,22 @@ def best_dag(
     if volumes is None:
         volumes = Volumes(np.empty(0), np.empty(0, np.int64))
     fields = tuple(costs), (sample.matrix, sample.starts, *volumes), tuple(budget)
+    orders = _shuffles(p)
+    if precedes.any():
+        orders = np.array([_allowed_order(wish, precedes) for wish in orders])
+    totals, parents, places = improve_orders(orders, precedes, *fields)
+    best = np.argmax(totals <= totals.min() + GAIN)
+    return Dag(parents[best], places[best])
+
+
+@functools.cache
+def _shuffles(p: int) -> np.ndarray:
     rng = np.random.default_rng(0)
-    orders = [_allowed_order(rng.permutation(p), precedes) for _ in range(STARTS)]
-    ends = [improve_order(order, precedes, *fields) for order in orders]
-    least = min(cost for cost, _, _ in ends)
-    return next(Dag(parents, place) for cost, parents, place in ends if cost <= least + GAIN)
+    return np.array([rng.permutation(p) for _ in range(STARTS)])
 
 
 def _allowed_order(wish: np.ndarray, precedes: np.ndarray) -> np.ndarray:
     """The order `wish`, except that each variable waits for those that must precede it."""
-    if not precedes.any():
-        return wish
     order, waiting = [], precedes.sum(axis=0)
     for _ in precedes:
         first = wish[waiting[wish] == 0][0]

@@ -9,72 +9,74 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..kernels.budget import Budget
-from ..kernels.compiling import Fields, inner, kernel, leaf
-from .parents import Choice, Costs, choose_parents
-from .sweeps import Sweeps, new_sweeps
+from ..kernels.compiling import Fields, kernel, leaf
+from .parents import Costs, Forest, choose_parents, mark_parents, new_forest
+from .sweeps import new_sweeps
 
 GAIN = 1e-9  # Equivalent DAGs cost the same, and rounding must not choose between them.
 _NOBODY: Any = np.int64(-1)  # For a plain int, Numba would compile the callee again.
 
 
 class State(NamedTuple):
-    """`parents` and `matters` have a row per variable, then for a mover and its neighbour."""
+    """`matters` has a row per variable, then for a mover and its neighbour."""
 
     order: np.ndarray
     place: np.ndarray  # The inverse of `order`.
     cost: np.ndarray
-    parents: np.ndarray
     matters: np.ndarray
-    candidates: np.ndarray  # These three are room for a `Choice`.
-    wanted: np.ndarray
-    factors: np.ndarray
+    precedes: np.ndarray
 
 
 @kernel
-def improve_order(
-    order: np.ndarray, precedes: np.ndarray, of_costs: Fields, of_sweeps: Fields, of_budget: Fields
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The cost of the DAG that the search ends at, its parents, and each variable's place.
+def improve_orders(
+    orders: np.ndarray, precedes: np.ndarray, of_costs: Fields, of_sweeps: Fields, of_budget: Fields
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each of the `orders`: the cost of the DAG that it leads to, its parents, and the places.
 
-    ``precedes[a, b]`` keeps a before b, as the first `order` must have it.
+    ``precedes[a, b]`` keeps a before b, as the `orders` must have it.
     """
-    p, state = len(order), _new_state(order)
-    costs, sweeps, budget = Costs(*of_costs), new_sweeps(*of_sweeps), Budget(*of_budget)
+    count, p = orders.shape
+    forest = new_forest(Costs(*of_costs), new_sweeps(*of_sweeps), Budget(*of_budget))
+    costs, parents = np.empty(count), np.empty((count, p, p), np.bool_)
+    places, matters = np.empty((count, p), np.int64), np.empty((p + 2, p), np.bool_)
+    for k in range(count):
+        state = State(orders[k].copy(), places[k], np.empty(p), matters, precedes)
+        costs[k] = _improve(state, forest, parents[k])
+    return costs, parents, places
+
+
+@leaf
+def _improve(state: State, forest: Forest, parents: np.ndarray) -> float:
+    p = len(state.order)
+    for place, y in enumerate(state.order):
+        state.place[y] = place
     for y in range(p):
-        state.cost[y] = _refit(state, y, state.place[y], _NOBODY, y, costs, sweeps, budget)
+        state.cost[y] = _refit(state, forest, y, state.place[y], _NOBODY, y)
     mover, unmoved = np.int64(0), 0
     while unmoved < p:
-        start = state.place[mover]
-        goal = _best_place(state, mover, precedes, costs, sweeps, budget)
+        start, goal = state.place[mover], _best_place(state, forest, mover)
         step = 1 if goal > start else -1
         for place in range(start, goal, step):
             y = state.order[place + step]
             state.order[place], state.order[place + step] = y, mover
             state.place[y], state.place[mover] = place, place + step
             if state.matters[y, mover]:
-                state.cost[y] = _refit(state, y, place, _NOBODY, y, costs, sweeps, budget)
+                state.cost[y] = _refit(state, forest, y, place, _NOBODY, y)
         if goal != start:
-            state.cost[mover] = _refit(state, mover, goal, _NOBODY, mover, costs, sweeps, budget)
+            state.cost[mover] = _refit(state, forest, mover, goal, _NOBODY, mover)
             unmoved = 0
         mover, unmoved = (mover + 1) % p, unmoved + 1
-    return state.cost.sum(), state.parents[:p], state.place
-
-
-@inner
-def _new_state(order: np.ndarray) -> State:
-    p = len(order)
-    place = np.zeros(p, np.int64)
-    for k in range(p):
-        place[order[k]] = k
-    parents, matters = np.zeros((p + 2, p), np.bool_), np.zeros((p + 2, p), np.bool_)
-    candidates, wanted = np.zeros(p, np.bool_), np.zeros(p, np.bool_)
-    return State(order, place, np.empty(p), parents, matters, candidates, wanted, np.empty(p))
+    total = 0.0
+    for y in range(p):
+        matters = state.matters[y]
+        cost, depth = choose_parents(forest, y, state.place, state.place[y], _NOBODY, matters)
+        mark_parents(forest, y, depth, parents[y])
+        total += cost
+    return total
 
 
 @leaf
-def _best_place(
-    state: State, mover: int, precedes: np.ndarray, costs: Costs, sweeps: Sweeps, budget: Budget
-) -> int:
+def _best_place(state: State, forest: Forest, mover: int) -> int:
     p, start = len(state.order), state.place[mover]
     best, least = start, 0.0
     for step in (1, -1):
@@ -84,36 +86,19 @@ def _best_place(
         beyond = p if step > 0 else -1
         for place in range(start + step, beyond, step):
             y = state.order[place]
-            if precedes[mover, y] or precedes[y, mover]:
+            if state.precedes[mover, y] or state.precedes[y, mover]:
                 break
             if state.matters[y, mover]:
-                others += _refit(state, y, place, mover, p + 1, costs, sweeps, budget)
-                others -= state.cost[y]
+                others += _refit(state, forest, y, place, mover, p + 1) - state.cost[y]
             if state.matters[p, y]:
                 end = place + 1 if step > 0 else place  # Moving later, it has passed y.
-                own = _refit(state, mover, end, _NOBODY, p, costs, sweeps, budget)
+                own = _refit(state, forest, mover, end, _NOBODY, p)
             if own + others < least - GAIN:
                 best, least = place, own + others
     return best
 
 
 @leaf
-def _refit(
-    state: State,
-    child: int,
-    end: int,
-    crossing: int,
-    row: int,
-    costs: Costs,
-    sweeps: Sweeps,
-    budget: Budget,
-) -> float:
-    """Choose parents before the place `end`, with `crossing` on its other side, into `row`."""
-    for x in range(len(state.order)):
-        state.candidates[x] = state.place[x] < end
-    if crossing != _NOBODY:
-        state.candidates[crossing] = not state.candidates[crossing]
-    choice = Choice(
-        state.candidates, state.parents[row], state.matters[row], state.wanted, state.factors
-    )
-    return choose_parents(child, choice, costs, sweeps, budget)
+def _refit(state: State, forest: Forest, child: int, end: int, crossing: int, row: int) -> float:
+    """The cost of `choose_parents`, which marks those that matter in this `row`."""
+    return choose_parents(forest, child, state.place, end, crossing, state.matters[row])[0]

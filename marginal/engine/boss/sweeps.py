@@ -102,17 +102,26 @@ def ratios(sweeps: Sweeps, child: int, wanted: np.ndarray, out: np.ndarray) -> N
     if len(sweeps.volumes):
         _look_up_ratios(sweeps, child, wanted, out)
         return
-    starts, diagonal = sweeps.starts, sweeps.diagonal
+    starts, diagonal, with_child = sweeps.starts, sweeps.diagonal, sweeps.with_child
     variance, narrow = diagonal[starts[child]], starts[child + 1] - starts[child] == 1
+    if len(diagonal) == len(out):  # Each variable is one column, and this loop is vectorized.
+        for x in range(len(out)):
+            ratio = _narrow_ratio(variance, with_child[x], diagonal[x])
+            out[x] = ratio if wanted[x] else np.inf
+        return
     for x in range(len(out)):
-        k, out[x] = starts[x], np.inf
         if not wanted[x]:
-            continue
-        if not narrow or starts[x + 1] - k > 1:
+            out[x] = np.inf
+        elif narrow and starts[x + 1] - starts[x] == 1:
+            out[x] = _narrow_ratio(variance, with_child[starts[x]], diagonal[starts[x]])
+        else:
             out[x] = _wide_ratio(sweeps, child, x)
-        elif abs(diagonal[k]) > _TINY:
-            left = variance - sweeps.with_child[k] * sweeps.with_child[k] / diagonal[k]
-            out[x] = left / variance if left > _TINY else np.inf
+
+
+@leaf
+def _narrow_ratio(variance: float, with_child: float, pivot: float) -> float:
+    left = variance - with_child * with_child / pivot
+    return left / variance if (abs(pivot) > _TINY) & (left > _TINY) else np.inf
 
 
 @leaf

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..evidence import REASONS
-from ..kernels.compiling import kernel
+from ..kernels.compiling import leaf
 from .graph import ARROW, CIRCLE, NOBODY, TAIL
 
 DECLINED: Any = np.int64(REASONS.index("declined"))
@@ -31,7 +31,7 @@ class Guard(NamedTuple):
     written: np.ndarray  # One counter.
 
 
-@kernel
+@leaf
 def write(marks: np.ndarray, guard: Guard, i: int, j: int, mark: int, why: Why) -> None:
     """Put `mark` at j on the edge i - j, unless the guard declines."""
     if marks[i, j] == mark:
@@ -52,7 +52,7 @@ def write(marks: np.ndarray, guard: Guard, i: int, j: int, mark: int, why: Why) 
         guard.reasons[i, j, 0], guard.reasons[i, j, 1], guard.reasons[i, j, 2] = why
 
 
-@kernel
+@leaf
 def _admit_arrowhead(marks: np.ndarray, guard: Guard, i: int, j: int) -> bool:
     if guard.ancestor[j, i]:
         return False
@@ -63,7 +63,7 @@ def _admit_arrowhead(marks: np.ndarray, guard: Guard, i: int, j: int) -> bool:
     return not (guard.prevent_cycles and guard.reach[j, i])
 
 
-@kernel
+@leaf
 def _admit_tail(marks: np.ndarray, guard: Guard, i: int, j: int) -> tuple[bool, int, int]:
     """Whether j --> i may stand. If not, a pair (u, v) where u must not be an ancestor of v."""
     if marks[j, i] != ARROW:
@@ -78,7 +78,7 @@ def _admit_tail(marks: np.ndarray, guard: Guard, i: int, j: int) -> tuple[bool, 
     return True, NOBODY, NOBODY
 
 
-@kernel
+@leaf
 def retrace(marks: np.ndarray, guard: Guard) -> None:
     """Work out `reach` from nothing."""
     p = len(marks)
@@ -91,7 +91,7 @@ def retrace(marks: np.ndarray, guard: Guard) -> None:
                 _join(guard.reach, a, b)
 
 
-@kernel
+@leaf
 def _join(reach: np.ndarray, parent: int, child: int) -> None:
     for above in range(len(reach)):
         if reach[above, parent] and not reach[above, child]:

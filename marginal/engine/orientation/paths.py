@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.budget import Budget, spend
-from ..kernels.compiling import kernel
+from ..kernels.compiling import inner, leaf
 from .graph import (
     ARROW,
     NOBODY,
@@ -41,6 +41,7 @@ class Search(NamedTuple):
     queue: np.ndarray
     status: np.ndarray  # Of each variable.
     taken: np.ndarray  # For each step, whether an uncovered path in the queue ends with it.
+    routes: np.ndarray  # For rule 10: a row for each pair of variables.
     budget: Budget
 
 
@@ -53,14 +54,15 @@ class Route(NamedTuple):
     after: int  # The start again, or for a circle path the variable between the goal and it.
 
 
-@kernel
+@inner
 def new_search(graph: Graph, budget: Budget) -> Search:
     p, count = len(graph.marks), len(graph.head)
     queue = np.empty((p + count, 4), np.int64)
-    return Search(queue, np.empty(p, np.int64), np.empty(count, np.int64), budget)
+    status, taken = np.empty(p, np.int64), np.empty(count, np.int64)
+    return Search(queue, status, taken, np.empty((p * p, 2), np.int64), budget)
 
 
-@kernel
+@leaf
 def discriminating_end(graph: Graph, search: Search, a: int, b: int, c: int) -> int:
     """The far end of a shortest path ..., a, b, c that is discriminating for b, or NOBODY."""
     marks, queue, status = graph.marks, search.queue, search.status
@@ -81,7 +83,7 @@ def discriminating_end(graph: Graph, search: Search, a: int, b: int, c: int) -> 
     return NOBODY
 
 
-@kernel
+@leaf
 def leads_to(graph: Graph, search: Search, a: int, b: int, goal: int) -> bool:
     """Whether the step a, b starts an uncovered potentially directed path to `goal`."""
     if b == goal:
@@ -95,7 +97,7 @@ def leads_to(graph: Graph, search: Search, a: int, b: int, goal: int) -> bool:
     return uncovered_path(graph, search, Route(a, b, goal, a)) != NOBODY
 
 
-@kernel
+@leaf
 def uncovered_path(graph: Graph, search: Search, route: Route) -> int:
     """The row of the queue that holds the first uncovered path up to the goal, or NOBODY."""
     queue, status, taken = search.queue, search.status, search.taken
@@ -134,12 +136,12 @@ def uncovered_path(graph: Graph, search: Search, route: Route) -> int:
     return NOBODY
 
 
-@kernel
+@leaf
 def _passable(graph: Graph, a: int, b: int, circles: bool) -> bool:
     return nondirected(graph, a, b) if circles else potentially_directed(graph, a, b)
 
 
-@kernel
+@leaf
 def _completes(graph: Graph, route: Route, before: int, last: int) -> bool:
     if route.after != route.start and not apart(graph, last, route.after):
         return False

@@ -33,7 +33,7 @@ import numpy as np
 from ..evidence import REASONS
 from ..kernels.bitsets import has
 from ..kernels.budget import Budget, spend
-from ..kernels.compiling import kernel
+from ..kernels.compiling import leaf
 from .graph import (
     ANY,
     ARROW,
@@ -68,7 +68,7 @@ COLLIDER, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10 = np.arange(
 )
 
 
-@kernel
+@leaf
 def colliders(graph: Graph, guard: Guard, sepsets: np.ndarray) -> None:
     """An unshielded a - b - c becomes ``a *-> b <-* c`` if b did not separate a and c."""
     for a, b in edges(graph, ANY, CIRCLE):
@@ -78,7 +78,7 @@ def colliders(graph: Graph, guard: Guard, sepsets: np.ndarray) -> None:
                 write(graph.marks, guard, a, b, ARROW, (COLLIDER, c, NOBODY))
 
 
-@kernel
+@leaf
 def away_from_collider(graph: Graph, guard: Guard, budget: Budget) -> None:
     """R1: an unshielded ``a *-> b o-* c`` gives ``b --> c``."""
     for a, b in edges(graph, ANY, ARROW):
@@ -89,7 +89,7 @@ def away_from_collider(graph: Graph, guard: Guard, budget: Budget) -> None:
                 write(graph.marks, guard, c, b, TAIL, (R1, a, NOBODY))
 
 
-@kernel
+@leaf
 def away_from_ancestor(graph: Graph, guard: Guard) -> None:
     """R2: ``a --> b *-> c`` or ``a *-> b --> c`` turns ``a *-o c`` into ``a *-> c``."""
     marks = graph.marks
@@ -100,7 +100,7 @@ def away_from_ancestor(graph: Graph, guard: Guard) -> None:
                 break
 
 
-@kernel
+@leaf
 def double_triangle(graph: Graph, guard: Guard, budget: Budget) -> None:
     """R3: ``a *-> b <-* c`` and an unshielded ``a *-o d o-* c`` give ``d *-> b``."""
     marks = graph.marks
@@ -117,7 +117,7 @@ def double_triangle(graph: Graph, guard: Guard, budget: Budget) -> None:
                         write(marks, guard, d, b, ARROW, (R3, a, c))
 
 
-@kernel
+@leaf
 def discriminating_path(graph: Graph, guard: Guard, search: Search, sepsets: np.ndarray) -> None:
     """R4: on a path d, ..., a, b, c that is discriminating for b, ``b o-* c`` becomes ``b --> c``
     if b separated d and c. If it did not, the path ends ``a <-> b <-> c``."""
@@ -138,7 +138,7 @@ def discriminating_path(graph: Graph, guard: Guard, search: Search, sepsets: np.
                     write(marks, guard, i, j, ARROW, (R4, d, c))
 
 
-@kernel
+@leaf
 def circle_ring(graph: Graph, guard: Guard, search: Search) -> None:
     """R5: ``a o-o b`` and an uncovered circle path a, c, ..., d, b become undirected, if a is not
     adjacent to d, nor b to c."""
@@ -152,7 +152,7 @@ def circle_ring(graph: Graph, guard: Guard, search: Search) -> None:
                     _undirect_ring(graph, guard, search, Route(a, c, d, b))
 
 
-@kernel
+@leaf
 def _undirect_ring(graph: Graph, guard: Guard, search: Search, route: Route) -> None:
     a, c, d, b = route
     if nondirected(graph, c, d):
@@ -175,7 +175,7 @@ def _undirect_ring(graph: Graph, guard: Guard, search: Search, route: Route) -> 
         row = search.queue[row, EXTENDS]
 
 
-@kernel
+@leaf
 def beside_undirected(graph: Graph, guard: Guard) -> None:
     """R6: ``a --- b o-* c`` gives ``b --* c``."""
     marks = graph.marks
@@ -185,7 +185,7 @@ def beside_undirected(graph: Graph, guard: Guard) -> None:
                 write(marks, guard, c, b, TAIL, (R6, a, NOBODY))
 
 
-@kernel
+@leaf
 def away_from_tail(graph: Graph, guard: Guard) -> None:
     """R7: an unshielded ``a --o b o-* c`` gives ``b --* c``."""
     marks = graph.marks
@@ -195,7 +195,7 @@ def away_from_tail(graph: Graph, guard: Guard) -> None:
                 write(marks, guard, c, b, TAIL, (R7, a, NOBODY))
 
 
-@kernel
+@leaf
 def along_chain(graph: Graph, guard: Guard) -> None:
     """R8: ``a --> b --> c`` or ``a --o b --> c`` turns ``a o-> c`` into ``a --> c``."""
     marks = graph.marks
@@ -206,7 +206,7 @@ def along_chain(graph: Graph, guard: Guard) -> None:
                 break
 
 
-@kernel
+@leaf
 def along_uncovered_path(graph: Graph, guard: Guard, search: Search) -> None:
     """R9: ``a o-> c`` becomes ``a --> c`` if there is an uncovered potentially directed path
     a, b, ..., c where b is not adjacent to c."""
@@ -218,7 +218,7 @@ def along_uncovered_path(graph: Graph, guard: Guard, search: Search) -> None:
                 break
 
 
-@kernel
+@leaf
 def along_two_paths(graph: Graph, guard: Guard, search: Search) -> None:
     """R10: ``a o-> c`` becomes ``a --> c`` if ``b --> c <-- d``, and uncovered potentially directed
     paths lead from a to b and to d by two neighbours that make an unshielded triple with a."""
@@ -228,18 +228,18 @@ def along_two_paths(graph: Graph, guard: Guard, search: Search) -> None:
             write(graph.marks, guard, c, a, TAIL, (R10, b, d))
 
 
-@kernel
+@leaf
 def _forked_parents(graph: Graph, search: Search, a: int, c: int) -> tuple[int, int]:
     """The b and d of rule 10, or NOBODY twice."""
     parents, firsts = neighbours(graph, c), neighbours(graph, a)
     spend(search.budget, len(graph.head))
-    routes, count = np.empty((len(parents) * len(firsts), 2), np.int64), 0
+    routes, count = search.routes, 0
     for first in firsts:
         if first == c or not in_fork(graph, a, first):
             continue
         for d in parents:
             if directed(graph, d, c) and leads_to(graph, search, a, first, d):
-                spend(search.budget, len(routes))
+                spend(search.budget, len(parents) * len(firsts))
                 for k in range(count):
                     other, b = routes[k, 0], routes[k, 1]
                     forks = b != d and unshielded(graph, other, a, first)
@@ -250,7 +250,7 @@ def _forked_parents(graph: Graph, search: Search, a: int, c: int) -> tuple[int, 
     return NOBODY, NOBODY
 
 
-@kernel
+@leaf
 def _tied_fork(graph: Graph, b: int, a: int, d: int) -> bool:
     """If the two parents themselves make an ambiguous fork at a, pcalg tries no longer paths."""
     fork = potentially_directed(graph, a, b) & potentially_directed(graph, a, d)

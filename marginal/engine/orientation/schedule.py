@@ -12,11 +12,11 @@ from pcalg_bridge.graphs import Constraints
 from ..evidence import REASONS
 from ..kernels.bitsets import from_members
 from ..kernels.budget import Budget
-from ..kernels.compiling import Fields, kernel
+from ..kernels.compiling import Fields, kernel, leaf
 from . import rules
-from .graph import CIRCLE, NOBODY, new_graph
+from .graph import CIRCLE, NOBODY, Graph, new_graph
 from .guard import Guard, retrace
-from .paths import new_search
+from .paths import Search, new_search
 
 _NO_REASONS = np.empty((0, 0, 3), np.int16)
 
@@ -87,10 +87,16 @@ def _apply_rules(
     selection_bias: bool,
     of_budget: Fields,
 ) -> None:
-    guard, budget = Guard(*(of_guard + more_of_guard)), Budget(*of_budget)
-    graph = new_graph(marks, ambiguous)
-    search = new_search(graph, budget)
-    retrace(marks, guard)
+    graph, guard = new_graph(marks, ambiguous), Guard(*(of_guard + more_of_guard))
+    _in_order(graph, guard, new_search(graph, Budget(*of_budget)), sepsets, selection_bias)
+
+
+@leaf
+def _in_order(
+    graph: Graph, guard: Guard, search: Search, sepsets: np.ndarray, selection_bias: bool
+) -> None:
+    budget = search.budget
+    retrace(graph.marks, guard)
     rules.colliders(graph, guard, sepsets)
     while True:
         rules.away_from_collider(graph, guard, budget)
@@ -113,7 +119,7 @@ def _apply_rules(
             break
 
 
-@kernel
+@leaf
 def _at_rest(guard: Guard) -> bool:
     """Whether nothing was written since this was last asked."""
     written, guard.written[0] = guard.written[0], 0

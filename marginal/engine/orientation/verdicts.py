@@ -1,13 +1,13 @@
-"""The relations of a PAG, as marginal/_relations.py defines them.
+"""The relations of a PAG, as ancestry/relations.py defines them.
 
 A set of variables is a row of 64-bit words. A side is the set R(X, U) of the step X, U.
 """
 
 import numpy as np
 
-from ..kernels.bitsets import empty_sets, from_members
+from ..kernels.bitsets import put
 from ..kernels.budget import Budget, limited, spend
-from ..kernels.compiling import Fields, kernel
+from ..kernels.compiling import Fields, inner, kernel, leaf
 from .graph import (
     NOBODY,
     Graph,
@@ -22,21 +22,32 @@ from .graph import (
 )
 
 
-def ancestry(amat: np.ndarray, ambiguous: list[list[int]], extended: bool) -> np.ndarray:
-    """1 for an ancestor, -1 for none, 0 otherwise. `ambiguous` holds [a, b, c] with a < c."""
-    p = len(amat)
-    triples = from_members(p, np.array(ambiguous)[:, [0, 2, 1]]) if ambiguous else empty_sets(p)
+def ancestry(amat: np.ndarray, ambiguous: np.ndarray, extended: bool) -> np.ndarray:
+    """1 for an ancestor, -1 for none, 0 otherwise. `ambiguous` has rows (a, b, c) with a < c."""
     with limited(None) as budget:
-        return _verdicts(amat.copy(), triples, extended, tuple(budget))
+        return _verdicts(amat.copy(), ambiguous, extended, tuple(budget))
 
 
 @kernel
 def _verdicts(
     marks: np.ndarray, ambiguous: np.ndarray, extended: bool, of_budget: Fields
 ) -> np.ndarray:
-    budget = Budget(*of_budget)
-    graph, p = new_graph(marks, ambiguous), len(marks)
-    below, possible = _no_sets(p, p), _no_sets(p, p)
+    p = len(marks)
+    triples = np.zeros((p, p, (p + 31) // 32), np.uint32)
+    for k in range(len(ambiguous)):
+        put(triples, ambiguous[k, 0], ambiguous[k, 2], ambiguous[k, 1], np.bool_(True))
+    graph, matrix = new_graph(marks, triples), np.empty((p, p), np.int8)
+    count = len(graph.head)
+    sets = _no_sets(p, p), _no_sets(p, p), _no_sets(count, p)
+    _fill(graph, sets, np.empty(count, np.int64), extended, Budget(*of_budget), matrix)
+    return matrix
+
+
+@leaf
+def _fill(
+    graph: Graph, sets: Fields, room: np.ndarray, extended: bool, budget: Budget, matrix: np.ndarray
+) -> None:
+    p, (below, possible, sides) = len(matrix), sets
     for x in range(p):
         _add(below, x, x)
         _add(possible, x, x)
@@ -47,28 +58,26 @@ def _verdicts(
                 _add(possible, x, y)
     _widen(below, below, budget)
     _widen(possible, possible, budget)
-    sides = _sides(graph, budget)
+    _find_sides(graph, sides, room, budget)
     while True:
         if extended:
             _widen(below, below, budget)
             _widen(sides, below, budget)
         if not (_add_forks(graph, sides, below, budget) and extended):
             break
-    matrix = np.empty((p, p), np.int8)
     for x in range(p):
         for y in range(p):
             matrix[x, y] = _holds(below, x, y) + _holds(possible, x, y) - 1
         matrix[x, x] = 0
-    return matrix
 
 
-@kernel
-def _sides(graph: Graph, budget: Budget) -> np.ndarray:
-    """R(X, U) for each step X, U that is part of a fork; for other steps, nothing."""
-    count = len(graph.head)
-    sides = _no_sets(count, len(graph.marks))
-    pending = np.empty((count, 2), np.int64)  # The last two variables of walks to extend.
-    taken_by = np.empty(count, np.int64)  # For each step, the latest side to have taken it.
+@leaf
+def _find_sides(graph: Graph, sides: np.ndarray, taken_by: np.ndarray, budget: Budget) -> None:
+    """R(X, U) for each step X, U that is part of a fork; for other steps, nothing.
+
+    `taken_by` is room for the latest side to have taken each step.
+    """
+    pending = graph.found  # The last two variables of walks to extend.
     taken_by[:] = NOBODY
     for x in range(len(graph.marks)):
         for side in steps(graph, x):
@@ -87,10 +96,9 @@ def _sides(graph: Graph, budget: Budget) -> np.ndarray:
                     if onward and unshielded(graph, before, last, to):
                         pending[size, 0], pending[size, 1], taken_by[step] = last, to, side
                         size += 1
-    return sides
 
 
-@kernel
+@leaf
 def _add_forks(graph: Graph, sides: np.ndarray, below: np.ndarray, budget: Budget) -> bool:
     """Put below each fork what both of its sides hold. Says whether any of that was new."""
     grew = False
@@ -106,7 +114,7 @@ def _add_forks(graph: Graph, sides: np.ndarray, below: np.ndarray, budget: Budge
     return grew
 
 
-@kernel
+@leaf
 def _widen(sets: np.ndarray, below: np.ndarray, budget: Budget) -> None:
     """Add to each set all that is below its members. Widening `below` by itself closes it."""
     for member in range(len(below)):
@@ -117,16 +125,16 @@ def _widen(sets: np.ndarray, below: np.ndarray, budget: Budget) -> None:
                     sets[row, word] |= below[member, word]
 
 
-@kernel
+@inner
 def _no_sets(count: int, p: int) -> np.ndarray:
     return np.zeros((count, (p + 63) // 64), np.int64)
 
 
-@kernel
+@leaf
 def _add(sets: np.ndarray, row: int, member: int) -> None:
     sets[row, member >> 6] |= 1 << (member & 63)
 
 
-@kernel
+@leaf
 def _holds(sets: np.ndarray, row: int, member: int) -> int:
     return sets[row, member >> 6] >> (member & 63) & 1

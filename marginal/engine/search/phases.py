@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kernels.bitsets import has, put
 from ..kernels.budget import Budget, spend
-from ..kernels.compiling import Fields, inlined, inner, kernel, leaf
+from ..kernels.compiling import Fields, borrowed, inlined, inner, kernel, leaf
 from .colliders import vote_on_colliders
 from .graph import Graph, Plan, candidates_of, neighbours_of, unshielded
 from .interface import first_separator, judge, settle
@@ -19,8 +19,8 @@ def phases_for(kind: Any) -> Any:
 
     def run_phases(of_test: Fields, of_budget: Fields, of_plan: Fields, of_graph: Fields) -> Any:
         """Fill in the graph, which starts complete, and return the votes on its colliders."""
-        test = kind(*(of_test + (Budget(*of_budget),)))  # noqa: RUF005  Numba cannot unpack here.
-        plan, graph = Plan(*of_plan), Graph(*of_graph)
+        fields = of_test + (Budget(*of_budget),)  # noqa: RUF005  Numba cannot unpack here.
+        test, plan, graph = borrowed((kind(*fields), Plan(*of_plan), Graph(*of_graph)))
         _skeleton(test, plan, graph)
         vote_on_colliders(test, plan, graph, plan.first_votes, np.bool_(False))
         _possible_d_sep(test, plan, graph)
@@ -64,7 +64,8 @@ def _remove_independent_pairs(test: Any, plan: Plan, graph: Graph, nothing: np.n
 def _possible_d_sep(test: Any, plan: Plan, graph: Graph) -> None:
     """Remove the edges whose ends are separated by part of Possible-D-SEP of one end.
 
-    The sets that hold only neighbours have all failed already.
+    The sets that hold only neighbours have all failed already, and so have those that the other
+    end has tried.
     """
     before, p = graph.adjacent.copy(), len(graph.adjacent)
     arrow, room = np.zeros((p, p), np.bool_), np.empty(p, np.int64)  # arrow[a, b]: a head at b.
@@ -72,19 +73,30 @@ def _possible_d_sep(test: Any, plan: Plan, graph: Graph) -> None:
         if not has(graph.sepsets, a, c, b) and not has(graph.ambiguous, a, c, b):
             arrow[a, b] = arrow[c, b] = True
         put(graph.ambiguous, a, c, b, False)  # The votes start afresh.
-    neighbours = neighbours_of(before)
+    neighbours, tried = neighbours_of(before), np.zeros((p, p), np.bool_)
     for x in range(p):
         reachable, count = _reachable(before, neighbours, arrow, x)
         spend(test.budget, p * p)
         if count == len(neighbours[x]) or count - 1 > plan.most_candidates or plan.largest == 0:
             continue
         for y in range(p):
+            tried[x, y] = reachable[y]
             if graph.adjacent[x, y] and not plan.required[x, y]:
                 candidates = room[: candidates_of(plan, reachable, x, y, room)]
+                if y < x and _all_of(tried[y], candidates):
+                    continue
                 size = min(plan.largest, len(candidates))
                 found = first_separator(test, x, y, candidates, np.int64(1), size)
                 if len(found):
                     _remove(graph, x, y, found)
+
+
+@leaf
+def _all_of(flags: np.ndarray, variables: np.ndarray) -> bool:
+    held = True
+    for k in variables:
+        held &= flags[k]
+    return held
 
 
 @inner
