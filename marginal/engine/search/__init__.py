@@ -40,7 +40,8 @@ def search(
     else:
         test = lookup_test(sample, volumes, options.alpha, budget)
     plan = _plan(p, options, constraints, count_votes)
-    adjacent = ~np.eye(p, dtype=bool) & ~plan.unlinked
+    adjacent = ~plan.unlinked
+    adjacent.flat[:: p + 1] = False
     graph = Graph(adjacent, empty_sets(p), empty_sets(p), empty_sets(p))
     fields = test[:-1], tuple(budget), tuple(plan), tuple(graph)
     token = reference.set((sample, options.alpha))
@@ -53,9 +54,11 @@ def search(
 def _plan(p: int, options: FciOptions, constraints: Constraints | None, count_votes: bool) -> Plan:
     majority = MAJORITY if options.ties == "ambiguous" else MAJORITY_WITHOUT_TIES
     required = unlinked = np.zeros((p, p), bool)
-    stage = np.full(p, NO_TIER)
-    if constraints is not None:
-        required, unlinked, stage = constraints.required, constraints.unlinked, constraints.stage
+    if constraints is None:
+        stage = np.array([NO_TIER] * p)
+    else:
+        required = np.ascontiguousarray(constraints.required | constraints.required.T)
+        unlinked, stage = np.ascontiguousarray(constraints.unlinked), constraints.stage
     return Plan(
         stable=options.variant != "fci",
         largest=p if options.max_set_size is None else min(p, options.max_set_size),
@@ -63,7 +66,8 @@ def _plan(p: int, options: FciOptions, constraints: Constraints | None, count_vo
         first_votes=CONSERVATIVE if options.pdsep_colliders == "conservative" else PLAIN,
         votes={"cfci": CONSERVATIVE, "mfci": majority}.get(options.variant, PLAIN),
         count_votes=count_votes,
-        required=np.ascontiguousarray(required | required.T),
-        unlinked=np.ascontiguousarray(unlinked),
+        required=required,
+        unlinked=unlinked,
         stage=stage,
+        room=np.empty((4, p + 1), np.int64),
     )

@@ -12,12 +12,12 @@ BLOCK = 10  # The most variables. Fewer cost more in the tree, and more spill fr
 _MEMBERS = np.array([bits.bit_count() for bits in range(1 << BLOCK)], np.uint8)
 
 
-@inner
-def new_block(size: int) -> np.ndarray:
+@leaf
+def block_shape(size: int) -> tuple[int, int]:
     """Room for `count_block`: a row for each entry of a lower triangle, and three to work in."""
     size = min(size, HEAD + BLOCK)
     entries, sets = size * (size + 1) // 2, 1 << (size - HEAD)
-    return np.empty((entries + 3, sets + 8))  # Padded, so that rows do not collide in the cache.
+    return entries + 3, sets + 8  # Padded, so that rows do not collide in the cache.
 
 
 @leaf

@@ -36,9 +36,9 @@ def vote_on_colliders(test: Any, plan: Plan, graph: Graph, rule: int, counting: 
     """
     if rule == PLAIN:
         return np.empty((0, 5), np.int64)
-    triples, p = unshielded(graph.adjacent), len(graph.adjacent)
+    triples = unshielded(graph.adjacent)
     votes = np.empty((len(triples), 5), np.int64)
-    tally, room, counted = np.empty(p + 1, np.int64), np.empty((3, p), np.int64), (-1, -1)
+    tally, room, counted = plan.room[3], plan.room, (-1, -1)
     for k, (a, b, c) in enumerate(triples):
         with_b = without_b = UNCOUNTED
         result = MUST_COUNT

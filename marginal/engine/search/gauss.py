@@ -22,19 +22,21 @@ from ..kernels.budget import Budget, spend
 from ..kernels.compiling import inner, leaf
 from .interface import DEPENDENT, SEPARATES, TOO_CLOSE, judge
 from .matrices import Cov, condition, copy_block, corner
+from .room import ROOM, floats, integers
 
 ROUNDING = 16 * math.ulp(1.0)
 _PCALG_CUT = 0.9999999  # pcalg clips each partial correlation to this.
+_NORMAL = NormalDist()
 _ALWAYS = 2.0  # The threshold when every set of that size separates.
 
 
 class Gauss(NamedTuple):
     correlation: np.ndarray
     starts: np.ndarray  # Variable k has the columns starts[k] to starts[k + 1] - 1.
-    shared: np.ndarray  # n for each pair.
+    pairs: np.ndarray  # Two matrices: n for each pair, and its z or c.
     wilks: bool
-    critical: np.ndarray  # z or c for each pair.
     floor: float  # No submatrix of `correlation` has a smaller eigenvalue.
+    room: np.ndarray  # A row for a single test, and one for a search.
     budget: Budget
 
 
@@ -51,21 +53,20 @@ class Pair(NamedTuple):
 
 
 def gauss_test(sample: Correlations, alpha: float, budget: Budget) -> Gauss:
-    wilks = isinstance(sample, Indicators)
-    if wilks:
-        critical = sample.critical_values(alpha)
-    else:
-        critical = np.full(sample.matrix.shape, -NormalDist().inv_cdf(alpha / 2))
+    p, wilks = len(sample.nodes), isinstance(sample, Indicators)
+    pairs = np.empty((2, p, p))
+    pairs[0] = sample.pair_rows()
+    pairs[1] = sample.critical_values(alpha) if wilks else -_NORMAL.inv_cdf(alpha / 2)
     floor = max(sample.floor - ROUNDING * len(sample.matrix), 0.0)
-    return Gauss(sample.matrix, sample.starts, sample.pair_rows(), wilks, critical, floor, budget)
+    return Gauss(sample.matrix, sample.starts, pairs, wilks, floor, np.empty((2, ROOM)), budget)
 
 
 @leaf
 def pair_of(test: Gauss, x: int, y: int) -> Pair:
     a, b = test.starts[x + 1] - test.starts[x], test.starts[y + 1] - test.starts[y]
     lost = 1 + (a + b + 1) / 2 if test.wilks else 3.0
-    freedom = test.shared[x, y] - lost
-    return Pair(x, y, a, a + b, test.wilks, freedom, test.critical[x, y])
+    freedom = test.pairs[0, x, y] - lost
+    return Pair(x, y, a, a + b, test.wilks, freedom, test.pairs[1, x, y])
 
 
 @leaf
@@ -122,26 +123,34 @@ def columns_of(test: Gauss, variables: np.ndarray) -> int:
     return total
 
 
-@inner
+@leaf
 def gather(test: Gauss, variables: np.ndarray, cov: np.ndarray, owners: np.ndarray) -> None:
     """Fill `cov` with the correlations of the variables' columns, and say whose each is."""
-    places, size = np.empty(len(owners), np.int64), 0
+    places, size = owners, 0  # Each place gives way to its owner once all are read.
     for k in variables:
         for place in range(test.starts[k], test.starts[k + 1]):
-            places[size], owners[size] = place, k
+            places[size] = place
             size += 1
     for i in range(size):
+        source, target = test.correlation[places[i]], cov[i]
         for j in range(size):
-            cov[i, j] = test.correlation[places[i], places[j]]
+            target[j] = source[np.uint64(places[j])]
+    for k in variables[::-1]:
+        for _ in range(test.starts[k], test.starts[k + 1]):
+            size -= 1
+            owners[size] = k
 
 
 @inner
-def line_up(x: int, y: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    variables = np.empty(2 + len(first) + len(second), np.int64)
+def line_up(
+    room: np.ndarray, x: int, y: int, first: np.ndarray, second: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The variables in one array, and the room that is left."""
+    variables, room = integers(room, (2 + len(first) + len(second),))
     variables[0], variables[1] = x, y
     for k in range(len(first) + len(second)):
         variables[2 + k] = first[k] if k < len(first) else second[k - len(first)]
-    return variables
+    return variables, room
 
 
 @judge.of(Gauss)
@@ -157,9 +166,9 @@ def _judge(test: Gauss, x: int, y: int, members: np.ndarray) -> int:
 @inner
 def _judge_from_scratch(test: Gauss, pair: Pair, members: np.ndarray) -> int:
     size = pair.head + columns_of(test, members)
-    matrices = np.empty((2, size, size))
-    variables = line_up(pair.x, pair.y, members, members[:0])
-    gather(test, variables, matrices[0], np.empty(size, np.int64))
+    variables, room = line_up(test.room[0], pair.x, pair.y, members, members[:0])
+    matrices, room = floats(room, (2, size, size))
+    gather(test, variables, matrices[0], integers(room, (size,))[0])
     volume = condition(matrices[0], size, pair.head)
     spend(test.budget, 300 + size**3)
     t = threshold(pair, size - pair.head)

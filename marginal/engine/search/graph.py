@@ -21,6 +21,7 @@ class Plan(NamedTuple):
     required: np.ndarray  # The edges that knowledge keeps.
     unlinked: np.ndarray  # Those that randomisation rules out.
     stage: np.ndarray  # The time order.
+    room: np.ndarray  # Four lists of variables, each with a place to spare.
 
 
 class Graph(NamedTuple):

@@ -139,7 +139,7 @@ def _enumerate(
         room[k] = start[k] if k < len(start) else candidates[k - len(start)]
     for size in range(sizes[0], min(sizes[1], len(candidates)) + 1):
         places, members = np.arange(size), room[: len(start) + size].copy()
-        more, hopeless = True, True
+        added, more, hopeless = members[len(start) :], True, True
         while more:
             verdict = judge(test, x, y, members)
             hopeless &= verdict == HOPELESS
@@ -147,10 +147,10 @@ def _enumerate(
                 if len(tally) == 0:
                     return True, members
                 vote(tally, members, 1)
-            more = _advance(places, members[len(start) :], candidates)
+            more = _advance(places, added, candidates)
         if hopeless:
             break
-    return False, room[:0]
+    return False, start[:0]
 
 
 @leaf

@@ -35,7 +35,7 @@ class Lookup(NamedTuple):
 
 def lookup_test(sample: Sample, volumes: Volumes, alpha: float, budget: Budget) -> Lookup:
     assert isinstance(sample, Correlations)
-    variables = np.column_stack([volumes.bits, np.diff(sample.starts)])
+    variables = np.column_stack([volumes.bits, sample.widths])
     error = margin.py_func(len(sample.matrix)) / sample.floor
     critical = sample.critical_values(alpha)
     return Lookup(volumes.logs, variables, sample.bartlett_rows(), critical, error, budget)

@@ -34,7 +34,7 @@ def phases_for(kind: Any) -> Any:
 def _skeleton(test: Any, plan: Plan, graph: Graph) -> None:
     """Remove the edges whose ends are separated by neighbours of one end."""
     adjacent, p = graph.adjacent, len(graph.adjacent)
-    room = np.empty(p, np.int64)
+    room = plan.room[0]
     _remove_independent_pairs(test, plan, graph, room[:0])
     for size in range(1, plan.largest + 1):
         neighbours, searched = adjacent.copy() if plan.stable else adjacent, False
@@ -68,7 +68,7 @@ def _possible_d_sep(test: Any, plan: Plan, graph: Graph) -> None:
     end has tried.
     """
     before, p = graph.adjacent.copy(), len(graph.adjacent)
-    arrow, room = np.zeros((p, p), np.bool_), np.empty(p, np.int64)  # arrow[a, b]: a head at b.
+    arrow, room = np.zeros((p, p), np.bool_), plan.room[0]  # arrow[a, b]: a head at b.
     for a, b, c in unshielded(before):
         if not has(graph.sepsets, a, c, b) and not has(graph.ambiguous, a, c, b):
             arrow[a, b] = arrow[c, b] = True

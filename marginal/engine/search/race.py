@@ -13,12 +13,13 @@ import numpy as np
 from ..kernels.budget import spend
 from ..kernels.compiling import inlined, leaf
 from . import interface
-from .block import BLOCK, count_block, new_block
+from .block import BLOCK, block_shape, count_block
 from .bound import relative_error
 from .flips import GAIN, HEAD, LOSS, NOBODY, Branch, outlook
 from .gauss import Gauss, columns_of, gather, line_up, margin, pair_of, threshold
 from .interface import MUST_COUNT
 from .matrices import copy_block, eliminate, invert, swap
+from .room import floats, integers
 from .tree import MOST_AT_ONCE
 
 _COV, _PRECISION = 0, 1
@@ -40,17 +41,23 @@ def lead(
     test: Gauss, x: int, y: int, middle: np.ndarray, near_x: np.ndarray, near_y: np.ndarray
 ) -> int:
     pair, width = pair_of(test, x, y), HEAD + max(len(near_x), len(near_y))
-    ends = line_up(x, y, middle, near_x), line_up(x, y, middle, near_y)
+    of_x, room = line_up(test.room[1], x, y, middle, near_x)
+    of_y, room = line_up(room, x, y, middle, near_y)
+    ends = of_x, of_y
     for variables in ends:
         if columns_of(test, variables) > len(variables) or threshold(pair, width - 2) >= 1:
             return MUST_COUNT
     levels = max(width - HEAD - BLOCK, 0) + 2
+    owners, room = integers(room, (2 * levels, width))
+    sizes, room = integers(room, (2, levels))
+    thresholds, room = floats(room, (width - 1,))
+    matrices, room = floats(room, (4 * levels, width, width))
     race = Race(
-        np.empty((2, levels, 2, width, width)),
-        np.empty((2, levels, width), np.int64),
-        np.empty((2, levels), np.int64),
-        np.empty(width - 1),
-        new_block(width),
+        matrices.reshape((2, levels, 2, width, width)),
+        owners.reshape((2, levels, width)),
+        sizes,
+        thresholds,
+        floats(room, block_shape(width))[0],
     )
     squares = 0.0
     for level, variables in enumerate(ends):

@@ -46,7 +46,7 @@ def _first_small(
     if len(test.correlation) >= len(test.starts):  # Some variable has several columns.
         return interface.first_by_enumeration(test, pair.x, pair.y, candidates, smallest, largest)
     scan = Scan(test.correlation, pair.x, pair.y, candidates, candidates, 1.0)
-    members = np.empty(2, np.int64)
+    members = test.room[1, :2].view(np.int64)
     if smallest <= 1 <= largest and add_one(test, pair, scan, members[:1]):
         return members[:1]
     if smallest <= 2 <= largest and add_two(test, pair, scan, members):

@@ -16,12 +16,14 @@ from .bound import clearance, magnitude, r_range, relative_error, wilks_clears
 from .gauss import Gauss, Pair, columns_of, gather, line_up, threshold, verdict
 from .interface import DEPENDENT, settle, vote
 from .matrices import condition, copy_block, corner, eliminate, given, invert, swap
+from .room import floats, integers
 from .scan import Scan, add_one, add_two
 
 NONE_FOUND = -1
 _FEW = 2  # With no more rows undecided, trying their sets costs less than the bound.
 MOST_AT_ONCE = 40  # So that the count of their sets stays far from overflow.
 _STATE = np.dtype([("size", np.int64), ("columns", np.int64), ("volume", np.float64)])
+_FIELDS = _STATE.itemsize // 8  # The room of a state, in numbers.
 
 
 class Node(NamedTuple):
@@ -64,7 +66,10 @@ def explore(
     With an empty `tally`, return any that separates, sorted. Otherwise count them all.
     """
     tree = _plant(test, pair, start, candidates, largest, len(tally) > 0)
-    found = tree.members[: max(_walk(test, pair, tree, tally), 0)]
+    count = _walk(test, pair, tree, tally)
+    if count <= 0:
+        return start[:0]
+    found = tree.members[:count].copy()  # The next search reuses the tree's room.
     for k in range(1, len(found)):  # np.sort would double the time that compiling takes.
         while k > 0 and found[k] < found[k - 1]:
             found[k], found[k - 1] = found[k - 1], found[k]
@@ -76,14 +81,20 @@ def explore(
 def _plant(
     test: Gauss, pair: Pair, start: np.ndarray, candidates: np.ndarray, largest: int, counting: bool
 ) -> Tree:
-    variables = line_up(pair.x, pair.y, candidates, start)
+    variables, free = line_up(test.room[1], pair.x, pair.y, candidates, start)
     size, width = pair.head + columns_of(test, candidates), columns_of(test, variables)
-    room = min(largest - len(start), len(candidates))
+    room, widest = min(largest - len(start), len(candidates)), 1
+    members, free = integers(free, (len(variables),))
+    rows, free = integers(free, (width,))
+    thresholds, free = floats(free, (width,))
+    states, free = floats(free, (_FIELDS * (room + 1),))
+    spare, free = floats(free, (4, pair.head, pair.head))
+    owners, free = integers(free, (room + 1, width))
     shape = (room + 2, width, width)  # One level is spare, for the inversion.
-    path = Node(
-        np.empty(shape), np.empty(shape), np.empty(shape[:2], np.int64), np.empty(room + 1, _STATE)
-    )
-    members, widest = np.empty(len(variables), np.int64), 1
+    covs, free = floats(free, shape)
+    path = Node(covs, floats(free, shape)[0], owners, states.view(_STATE))
+    for k in range(width):
+        rows[k], thresholds[k] = k, 0.0
     for k in range(2, len(variables)):
         widest = max(widest, columns_of(test, variables[k : k + 1]))
     for k in range(len(start)):
@@ -96,18 +107,8 @@ def _plant(
     if error < math.inf and size - pair.head > _FEW:
         spend(test.budget, size**3)
         invert(cov, size, path.precision[0], path.precision[1])
-    spare = np.empty((4, pair.head, pair.head))
-    return Tree(
-        path,
-        members,
-        len(start),
-        len(start) + room,
-        widest,
-        error,
-        spare,
-        np.zeros(width),
-        np.arange(width),
-    )
+    largest = len(start) + room
+    return Tree(path, members, len(start), largest, widest, error, spare, thresholds, rows)
 
 
 @leaf
