@@ -29,12 +29,15 @@ def run_fast(
         (type(sample), by_lookup),
         lambda: _fit(sample.subset([0, 1]), options, None, new_budget(), by_lookup),
     )
-    with limited(options.time_limit) as budget:
+
+    def within(budget: Budget) -> Outcome:
         return keep_required_edges(
             lambda known: _fit(sample, options, known, budget, by_lookup, count_votes),
             functools.partial(orient_rows, options=options, budget=budget),
             constraints,
         )
+
+    return limited(options.time_limit, within)
 
 
 def _fit(

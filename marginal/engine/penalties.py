@@ -19,7 +19,7 @@ _LEVEL = 0.05
 
 def edge_penalties(sample: Correlations) -> np.ndarray:
     """For each pair; infinite where the rows could not show an edge."""
-    widths, rows = np.diff(sample.starts), np.maximum(sample.pair_rows(), 1)
+    widths, rows = sample.widths, np.maximum(sample.pair_rows(), 1)
     penalty = PENALTY_IF_REDRAWN if sample.redrawn else PENALTY
     by_bic = penalty * np.outer(widths, widths) * np.log(rows) / rows
     critical = sample.critical_values(min(_LEVEL, 1 / len(widths)))

@@ -29,13 +29,16 @@ def run_boss(sample: Sample, options: FciOptions, known: Constraints | None) -> 
         (run_boss, by_lookup),
         lambda: _fit(sample.subset([0, 1]), options, None, new_budget(), by_lookup),
     )
+
+    def within(budget: Budget) -> Outcome:
+        return keep_required_edges(
+            lambda told: _fit(sample, options, told, budget, by_lookup),
+            functools.partial(orient_rows, options=options, budget=budget),
+            known,
+        )
+
     try:
-        with limited(options.time_limit) as budget:
-            return keep_required_edges(
-                lambda told: _fit(sample, options, told, budget, by_lookup),
-                functools.partial(orient_rows, options=options, budget=budget),
-                known,
-            )
+        return limited(options.time_limit, within)
     except FitTimeout as error:
         advice = (
             "Cap each variable's parents (--max-set-size, or max_set_size), or raise --time-limit."

@@ -5,9 +5,11 @@ table pays for it about once, and then a little for each of the 2^p sets. So it 
 with many levels. Either way, the answer is the same.
 """
 
+import functools
+
 import numpy as np
 
-from pcalg_bridge.independence import Correlations, Indicators, Sample
+from pcalg_bridge.independence import Correlations, Indicators, Sample, places_of
 
 from .kernels.bitsets import Volumes
 from .kernels.budget import Budget
@@ -25,15 +27,20 @@ def pays_to_tabulate(sample: Sample) -> bool:
     p, columns = len(sample.nodes), len(sample.matrix)
     if columns == p or p > _MOST_VARIABLES or sample.floor < _LEAST_EIGENVALUE:
         return False
-    widths = np.sort(np.diff(sample.starts))
+    return _is_cheaper(tuple(sorted(sample.widths.tolist())))
+
+
+@functools.lru_cache(1024)
+def _is_cheaper(ascending: tuple[int, ...]) -> bool:
+    widths, p = np.array(ascending), len(ascending)
     sets_led = 2.0 ** np.arange(p)[::-1]  # How many sets each variable is the first member of.
     cost = sets_led @ (_COST_OF_A_SET + widths * widths.cumsum() ** 2)
-    return bool(cost < _PASSES_PER_VARIABLE * p * columns**3)
+    return bool(cost < _PASSES_PER_VARIABLE * p * sum(ascending) ** 3)
 
 
 def tabulate(sample: Sample, budget: Budget) -> Volumes:
     assert isinstance(sample, Correlations)
-    narrowest_first = np.argsort(np.diff(sample.starts), kind="stable")
-    ordered = sample.subset(narrowest_first.tolist())
-    logs = all_volumes(ordered.matrix, ordered.starts, tuple(budget))
+    narrowest_first = np.argsort(sample.widths, kind="stable")
+    starts, places = places_of(sample.starts, narrowest_first)
+    logs = all_volumes(sample.matrix.take(places, 0).take(places, 1), starts, tuple(budget))
     return Volumes(logs, 2 ** np.argsort(narrowest_first))

@@ -15,6 +15,7 @@ from typing import Any
 
 from pcalg_bridge import FitError, InputError, SetupError
 from pcalg_bridge.options import check_count
+from pcalg_bridge.session import deferred_ctrl_c
 
 from ..engine import cancelled
 
@@ -22,6 +23,7 @@ Task = tuple[Any, Callable[[], Any]]  # A key, and the work.
 Submit = Callable[[Callable[[], Any]], futures.Future]
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _CLUSTER_WAIT = 30
+_MAY_COMPILE = 4  # The first tasks, which Ctrl-C must stop also within the compiler.
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,30 @@ class Workers:
         if self.scheduler is not None:
             _in_pool(_cluster(self.scheduler), tasks, receive)
         elif self.count == 1:
-            for key, work in tasks:
-                receive(key, work())
+            _in_this_thread(iter(tasks), receive, compiled=threads)
         elif threads:
             _in_threads(self.count, iter(tasks), receive)
         else:
             _in_pool(_processes(self.count), tasks, receive)
+
+
+def _in_this_thread(
+    tasks: Iterator[Task], receive: Callable[[Any, Any], None], compiled: bool
+) -> None:
+    """Compiled tasks share one watch for Ctrl-C, since setting it costs as much as a small fit."""
+    for key, work in itertools.islice(tasks, _MAY_COMPILE if compiled else None):
+        receive(key, work())
+    stop = threading.Event()
+    token = cancelled.set(stop)
+    try:
+        with deferred_ctrl_c(lambda _: stop.set()):
+            for key, work in tasks:
+                result = work()
+                if stop.is_set():
+                    return
+                receive(key, result)
+    finally:
+        cancelled.reset(token)
 
 
 def _in_threads(count: int, tasks: Iterator[Task], receive: Callable[[Any, Any], None]) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from pcalg_bridge import PAG, Mark
 
 from ..resampling import Fit
-from .tallies import Tally, ratio
+from .tallies import Tally, laid_out, ratio
 
 # The edges of a PAG without selection bias, by their marks at a and at b.
 EDGE_KINDS = {
@@ -23,14 +23,12 @@ EDGE_KINDS = {
 
 def count_edges(fits: Iterable[Fit], nodes: Sequence[str]) -> np.ndarray:
     """``[a, b, mark at a, mark at b]``: how many fits have that edge."""
-    index, count = {name: i for i, name in enumerate(nodes)}, len(nodes)
-    found = [np.zeros(0, int)]
-    for fit in fits:
-        if fit.relations is not None:
-            amat = fit.relations.pag.amat
-            columns, (a, b) = np.array([index[name] for name in fit.variables]), amat.nonzero()
-            found.append((columns[a] * count + columns[b]) * 16 + (amat[b, a] * 4 + amat[a, b]))
-    counts = np.bincount(np.concatenate(found), minlength=count * count * 16)
+    found, count = [fit.relations for fit in fits if fit.relations is not None], len(nodes)
+    counts = np.zeros(count * count * 16, int)
+    for _, amats in laid_out(found, nodes, lambda each: each.pag.amat):
+        k, a, b = amats.nonzero()
+        places = (a * count + b) * 16 + amats[k, b, a] * 4 + amats[k, a, b]
+        counts += np.bincount(places, minlength=len(counts))
     return counts.astype(np.int32).reshape(count, count, 4, 4)
 
 

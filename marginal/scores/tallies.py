@@ -1,16 +1,18 @@
 """Counts, for each ordered pair, how many fits held it and what they said of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..ancestry import ANCESTRAL, NON_ANCESTRAL
+from ..ancestry import ANCESTRAL, NON_ANCESTRAL, Relations
 from ..resampling import Fit, Scheme
 
 KINDS = ("marginal", "bootstrap", "joint")
 _Z = 1.959964
+_PRECISE = 0.1  # Half of the width of an interval.
+_CELLS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,23 +58,38 @@ class Tally:
 
 
 def tally(fits: Iterable[Fit], nodes: Sequence[str]) -> Tally:
-    index, count = {name: i for i, name in enumerate(nodes)}, len(nodes)
-    ancestral, non_ancestral = np.zeros((2, count * count), int)
-    holds, failed = [], 0
-    for fit in fits:
-        if fit.relations is None:
-            failed += 1
-            continue
-        columns = np.array([index[name] for name in fit.variables])
-        cells = columns[:, None] * count + columns
-        ancestral[cells[fit.relations.matrix == ANCESTRAL]] += 1
-        non_ancestral[cells[fit.relations.matrix == NON_ANCESTRAL]] += 1
-        holds.append(np.bincount(columns, minlength=count))
-    present = np.array(holds, float).reshape(-1, count)
-    held = (present.T @ present).astype(int)
-    return Tally(
-        held, ancestral.reshape(held.shape), non_ancestral.reshape(held.shape), len(holds), failed
-    )
+    claims = [fit.relations for fit in fits]
+    found = [each for each in claims if each is not None]
+    held, ancestral, non_ancestral = np.zeros((3, len(nodes), len(nodes)), int)
+    for holds, verdicts in laid_out(found, nodes, lambda each: each.matrix):
+        held += (holds.T.astype(float) @ holds).astype(int)
+        ancestral += (verdicts == ANCESTRAL).sum(axis=0)
+        non_ancestral += (verdicts == NON_ANCESTRAL).sum(axis=0)
+    return Tally(held, ancestral, non_ancestral, len(found), len(claims) - len(found))
+
+
+def decides(fits: Iterable[Fit], nodes: Sequence[str], limits: Sequence[float]) -> bool:
+    """Whether each score is clearly on one side of each of the `limits`, or else is precise."""
+    low, high = tally(fits, nodes).interval
+    in_doubt = np.any([(low < limit) & (limit < high) for limit in limits], axis=0)
+    return not (np.isnan(low) | (in_doubt & (high - low > 2 * _PRECISE))).any()
+
+
+def laid_out(
+    found: Sequence[Relations], nodes: Sequence[str], matrix_of: Callable[[Relations], np.ndarray]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For some fits at a time: which `nodes` each holds, and its matrix over all, filled with 0."""
+    index, step = {name: i for i, name in enumerate(nodes)}, 1 + _CELLS_AT_ONCE // len(nodes) ** 2
+    for start in range(0, len(found), step):
+        some = found[start : start + step]
+        holds = np.zeros((len(some), len(nodes)), bool)
+        for row, each in zip(holds, some, strict=True):
+            row[[index[name] for name in each.nodes]] = True
+        # A fit's variables are in the table's order, so its cells are in the order of the mask.
+        cells = holds[:, :, None] & holds[:, None, :]
+        matrices = np.zeros(cells.shape, np.int8)
+        matrices[cells] = np.concatenate([matrix_of(each) for each in some], axis=None)
+        yield holds, matrices
 
 
 def tally_by_scheme(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[Scheme, Tally]:

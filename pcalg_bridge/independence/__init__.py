@@ -9,7 +9,7 @@ from .columns import holds_dates, is_category
 from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaps import Gaps
-from .gaussian import Correlations, GivenCorrelations, check_rows
+from .gaussian import Correlations, GivenCorrelations, check_rows, places_of
 from .levels import Tested, without_short_panel_bias
 from .mixed import Indicators
 from .structure import INDEPENDENT, LEAST_CLUSTERS_TO_REDRAW, RowStructure

@@ -22,6 +22,11 @@ def kernels() -> Any:
     return moments
 
 
+def by_columns(values: np.ndarray) -> np.ndarray:
+    """In the layout that the kernels read. For any other, Numba would compile them again."""
+    return np.require(values, float, ["F", "W"])
+
+
 def typical_row(values: np.ndarray) -> np.ndarray:
     """The median of some rows. About it a constant column is exactly 0, and few digits cancel."""
     some = values[:: 1 + len(values) // 9]

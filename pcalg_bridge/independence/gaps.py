@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .correlation import correlation_of, kernels, normalized
+from .correlation import by_columns, correlation_of, kernels, normalized
 
 _RIDGE_PER_KURTOSIS = 0.6
 _TIGHT = 0.1  # A column is tight if the others leave it less than this share of its variance.
@@ -83,7 +83,7 @@ class Gaps:
     def _estimate(
         self, values: np.ndarray, weights: np.ndarray, start: np.ndarray, stop: _Stop
     ) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.require(values.T, float, "CW"), np.require(weights, float, "CW")
+        rows = by_columns(values).T, np.array(weights, float)
         in_units = stop.cycles, stop.change / len(values) ** 0.5
         return kernels().estimate_by_em(
             *rows, self._gappy, self._units, self._ridge, start, in_units

@@ -14,7 +14,7 @@ from ..options import FciOptions
 from . import dependence, precision
 from .association import canonical_correlations, given_their_past
 from .columns import is_ordered, text_problems
-from .correlation import correlation_of, kernels, normalized, rescaled, typical_row
+from .correlation import by_columns, correlation_of, kernels, normalized, rescaled, typical_row
 from .design_effects import DesignEffects
 from .gaps import Gaps
 from .levels import Term, as_tested
@@ -39,7 +39,7 @@ class Correlations(Sample):
         chosen = np.array(columns, int)
         starts, places = np.arange(len(chosen) + 1), chosen
         if len(self.matrix) > len(self.nodes):
-            starts, places = columns_of(self.starts, chosen)
+            starts, places = places_of(self.starts, chosen)
         matrix = self.matrix.take(places, 0).take(places, 1)
         return replace(
             self,
@@ -51,6 +51,11 @@ class Correlations(Sample):
             floor=self.floor if self.floor > dependence.NEAR else smallest_eigenvalue(matrix),
         )
 
+    @property
+    def widths(self) -> np.ndarray:
+        """Each variable's number of columns."""
+        return self.starts[1:] - self.starts[:-1]
+
     def pair_rows(self) -> np.ndarray:
         """The n of each pair's tests."""
         size = len(self.nodes)
@@ -59,20 +64,27 @@ class Correlations(Sample):
 
     def bartlett_rows(self) -> np.ndarray:
         """What multiplies each pair's -log(Wilks' lambda), with nothing given."""
-        widths = np.diff(self.starts)
+        widths = self.widths
         return self.pair_rows() - 1 - (widths[:, None] + widths + 1) / 2
 
     def critical_values(self, alpha: float) -> np.ndarray:
         """How large that product must be for each pair to count as dependent."""
-        from scipy.special import chdtri
-
-        widths, kind_of = np.unique(np.diff(self.starts), return_inverse=True)
-        return chdtri(np.outer(widths, widths), alpha).take(kind_of, 0).take(kind_of, 1)
+        widths = self.widths
+        kinds = sorted(set(widths.tolist()))
+        kind_of = np.searchsorted(kinds, widths)
+        return _chi_squared(tuple(kinds), alpha).take(kind_of, 0).take(kind_of, 1)
 
     def for_r(self) -> tuple[Any, Any]:
         if self.shared is None and not self.redrawn:
             return "gaussCItest", {"C": self.matrix, "n": float(self.rows)}
         return "fisher_z_by_pair", {"C": self.matrix, "n": self.pair_rows()}
+
+
+@functools.lru_cache(64)
+def _chi_squared(widths: tuple[int, ...], alpha: float) -> np.ndarray:
+    from scipy.special import chdtri
+
+    return chdtri(np.outer(widths, widths), alpha)
 
 
 _Sample = TypeVar("_Sample", bound=Correlations)
@@ -218,8 +230,7 @@ class FisherZ(OnCorrelations):
         return dependence.as_problems(found, self.nodes)
 
     def _encoded(self) -> np.ndarray:
-        values = self._as_tested(rescaled(self.numbers))
-        return np.require(values, float, "FW")  # A resample reads whole columns.
+        return by_columns(self._as_tested(rescaled(self.numbers)))
 
     def _scores(self, counts: np.ndarray) -> np.ndarray:
         """The numbers that are correlated, in the sample that holds each row `counts` times."""
@@ -257,7 +268,7 @@ class GivenCorrelations(CheckedTable):
         return np.abs(self.full.matrix)
 
 
-def columns_of(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def places_of(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The `starts` of the `chosen` variables alone, and the places of their columns."""
     widths, own = starts[chosen + 1] - starts[chosen], np.zeros(len(chosen) + 1, int)
     widths.cumsum(out=own[1:])

@@ -13,6 +13,7 @@ An indicator that is constant in a resample, or that others determine there, is 
 That costs the level and not the fit. A variable left with no column is left out of that fit.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -24,8 +25,8 @@ from ..errors import Problem, listing
 from ..notes import Note
 from . import dependence, precision
 from .columns import is_category, text_problems
-from .correlation import rescaled
-from .gaussian import Correlations, OnCorrelations, columns_of, eigenvalue_floor, part_of
+from .correlation import by_columns, rescaled
+from .gaussian import Correlations, OnCorrelations, eigenvalue_floor, part_of, places_of
 from .levels import Term
 from .table import MIN_ROWS, Sample, check_varying
 
@@ -40,21 +41,27 @@ class Indicators(Correlations):
         return replace(super().subset(columns), kurtosis=self.kurtosis[list(columns)])
 
     def dispersion(self) -> np.ndarray:
-        return precision.dispersion(self.kurtosis, np.diff(self.starts), self.pair_rows())
+        return precision.dispersion(self.kurtosis, self.widths, self.pair_rows())
 
     def critical_values(self, alpha: float) -> np.ndarray:
-        from scipy.special import chdtri
-
         critical, dispersion = super().critical_values(alpha), self.dispersion()
-        widths, (x, y) = np.diff(self.starts), np.nonzero(np.triu(dispersion > 1, 1))
-        wider = dispersion[x, y] * chdtri(widths[x] * widths[y] / dispersion[x, y], alpha)
-        critical[x, y] = critical[y, x] = np.maximum(critical[x, y], wider)
+        widths, (x, y) = self.widths, (dispersion > 1).nonzero()
+        pairs = zip((widths[x] * widths[y]).tolist(), dispersion[x, y].tolist(), strict=True)
+        wider = [_critical_if_dispersed(*pair, alpha) for pair in pairs]
+        critical[x, y] = np.maximum(critical[x, y], wider)
         return critical
 
     def for_r(self) -> tuple[Any, Any]:
-        owner = np.repeat(np.arange(len(self.nodes)), np.diff(self.starts)) + 1
+        owner = np.repeat(np.arange(len(self.nodes)), self.widths) + 1
         pairs = {"n": self.pair_rows(), "dispersion": self.dispersion()}
         return "mixed_test", {"C": self.matrix, "owner": owner} | pairs
+
+
+@functools.lru_cache(1 << 16)  # Most resamples ask for the same.
+def _critical_if_dispersed(freedom: int, dispersion: float, alpha: float) -> float:
+    from scipy.special import chdtri
+
+    return float(dispersion * chdtri(freedom / dispersion, alpha))
 
 
 class Mixed(OnCorrelations):
@@ -65,7 +72,7 @@ class Mixed(OnCorrelations):
     def resample(
         self, rows: np.ndarray, columns: Sequence[int], *, redrawn: bool = False
     ) -> Sample:
-        places = columns_of(self._starts, np.array(columns))[1]
+        places = places_of(self._starts, np.array(columns))[1]
         matrix = self._correlation(self._values, np.bincount(rows, minlength=self.rows), places)
         owners, kept = self._owner[places], matrix.diagonal().nonzero()[0]
         sample = self._sample(matrix, owners, kept, redrawn, self.full.floor / 2)
@@ -156,7 +163,7 @@ class Mixed(OnCorrelations):
                 self._labels.append(repr(name))
                 level_rows.append(self.rows)
             owner += [k] * (len(columns) - len(owner))
-        self._values = np.asfortranarray(self._as_tested(np.transpose(columns), terms))
+        self._values = by_columns(self._as_tested(np.transpose(columns), terms))
         self._owner = np.array(owner)
         self._starts = self._owner.searchsorted(np.arange(len(self.nodes) + 1))
         self._kurtosis = np.array([precision.excess_kurtosis(each) for each in variables])

@@ -65,6 +65,6 @@ def excess_kurtosis(column: np.ndarray) -> float:
 
 def dispersion(kurtosis: np.ndarray, widths: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For each pair of variables, with so many columns each and so many effective `rows`."""
-    degrees = np.outer(widths, widths)
-    found = 1 + np.outer(kurtosis, kurtosis) / (2 * degrees * np.maximum(rows, 1))
+    degrees = widths[:, None] * widths
+    found = 1 + kurtosis[:, None] * kurtosis / (2 * degrees * np.maximum(rows, 1))
     return np.where(found < _NEGLIGIBLE, 1.0, np.minimum(found, degrees / _FEWEST_DEGREES))

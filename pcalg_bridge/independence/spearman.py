@@ -9,6 +9,7 @@ from ..errors import listing
 from ..notes import Note
 from . import dependence
 from .columns import is_ordered
+from .correlation import by_columns
 from .gaussian import FisherZ
 
 
@@ -47,7 +48,7 @@ class Spearman(FisherZ):
         """
         if self.structure.takes_out:
             ranks = pd.DataFrame(self.numbers).rank(pct=True).to_numpy()
-            return np.require(self._as_tested(ranks), float, "FW")
+            return by_columns(self._as_tested(ranks))
         places = [np.unique(column, return_inverse=True)[1] for column in self.numbers.T]
         return np.array(places).T
 

@@ -217,7 +217,7 @@ def test_a_time_limit_stops_it():
         ({"options": FciOptions(test=lambda *_: 1.0)}, "a test of your own"),
         ({"engine": "pcalg"}, "engine 'pcalg'"),
         ({"verify": 1}, "boss learner is not FCI"),
-        ({"learner": "bos"}, "or 'boss', not 'bos'"),
+        ({"learner": "bos"}, "'boss', .*not 'bos'"),
     ],
 )
 def test_what_cannot_apply_is_refused(settings, cause):

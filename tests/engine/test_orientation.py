@@ -130,8 +130,8 @@ def test_a_graph_with_exponentially_many_paths():
 def test_the_time_limit_ends_a_long_orientation():
     adjacent = np.triu(np.random.default_rng(0).random((200, 200)) < 0.5, 1)
     case = Case(adjacent | adjacent.T, NO_ROWS, NO_ROWS, FciOptions())
-    with pytest.raises(FitTimeout), limited(1e-9) as budget:
-        compiled(case, budget)
+    with pytest.raises(FitTimeout):
+        limited(1e-9, lambda budget: compiled(case, budget))
 
 
 def test_threads_share_nothing():

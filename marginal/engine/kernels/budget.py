@@ -3,9 +3,8 @@
 import math
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numba
 import numpy as np
@@ -16,6 +15,7 @@ from pcalg_bridge.session import deferred_ctrl_c
 from ..running import cancelled
 from .compiling import inner, leaf
 
+Result = TypeVar("Result")
 WORK_BETWEEN_POLLS = 20_000_000  # About this many multiplications.
 
 # Polls take the GIL on purpose, and seldom.
@@ -33,13 +33,14 @@ def new_budget(seconds: float | None = None) -> Budget:
     return Budget(deadline, np.zeros(1, np.int64), np.zeros(1, bool))
 
 
-@contextmanager
-def limited(seconds: float | None) -> Iterator[Budget]:
-    """The budget of the kernels in the block, which ends in FitTimeout or on Ctrl-C."""
+def limited(seconds: float | None, work: Callable[[Budget], Result]) -> Result:
+    """Give `work` the budget for its kernels, which ends in FitTimeout or on Ctrl-C."""
     budget = new_budget(seconds)
     try:
+        if seconds is None and cancelled.get() is not None:  # Its owner watches for Ctrl-C.
+            return work(budget)
         with deferred_ctrl_c(budget.stop.fill):
-            yield budget
+            return work(budget)
     except TimeoutError:
         raise FitTimeout.after(seconds or math.inf) from None
 

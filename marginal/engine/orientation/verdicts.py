@@ -24,8 +24,7 @@ from .graph import (
 
 def ancestry(amat: np.ndarray, ambiguous: np.ndarray, extended: bool) -> np.ndarray:
     """1 for an ancestor, -1 for none, 0 otherwise. `ambiguous` has rows (a, b, c) with a < c."""
-    with limited(None) as budget:
-        return _verdicts(amat.copy(), ambiguous, extended, tuple(budget))
+    return limited(None, lambda budget: _verdicts(amat.copy(), ambiguous, extended, tuple(budget)))
 
 
 @kernel
