@@ -93,7 +93,7 @@ def analyze(
     resamples
         The number of marginals of each size, of bootstrap samples, and of joint samples, which
         redraw the rows and keep as many columns as the smallest marginal. By default 100 of each,
-        and on the fast engine enough of the ranking's kind to bring each score within 0.1.
+        and on the fast engine 200 of the ranking's kind, or more while a claim is in doubt.
     seed
         The same seed gives the same result, whatever the number of workers.
     keep_order

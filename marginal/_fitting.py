@@ -19,19 +19,23 @@ def fit_all(
 ) -> tuple[dict[str, list[Done]], dict[str, str]]:
     """Every fit of the plan by its group, and the versions of the software that made them."""
     inputs, groups = plan.inputs, plan.every_request()
-    checks = _checks(groups["main"], verify, verify_within, plan.design.seed)
+    rounds = plan.rounds(groups["main"])
+    optional = set(rounds.optional)
+    certain = [request for request in groups["main"] if request not in optional]
+    checks = _checks(certain, verify, verify_within, plan.design.seed)
     if checkpoints is None:
-        done, versions = run_groups(groups, workers, checks)
+        done, versions = run_groups(groups, workers, checks, None, rounds)
     else:
         # The second learner's fits follow from the others', so they describe nothing.
         requests = [*groups["main"], *groups["reordered"], *groups["unaided"]]
         run = plan.design.description(requests, inputs.knowledge)
         run["verify"] = [verify, verify_within]
         with Checkpoints(checkpoints, [*requests, *groups["second"]], run) as store:
-            done, versions = run_groups(groups, workers, checks, store)
+            done, versions = run_groups(groups, workers, checks, store, rounds)
     try:
         with advising(inputs.frame, inputs.stated):
-            check_most_succeeded(groups["main"], fits_of(done["main"]))
+            fits = fits_of(done["main"])  # The rounds that were left out come last.
+            check_most_succeeded(groups["main"][: len(fits)], fits)
     except (InputError, FitError):
         if checkpoints is not None:
             discard(checkpoints)  # The remedy makes another run, so this one cannot resume.

@@ -4,16 +4,18 @@
 cannot drift from the product's.
 """
 
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pcalg_bridge.graphs import constrain
 
+from .claims import LEANING
 from .inputs import Inputs
 from .probability import OutOfScope, Runs, check_model_applies, second_design
-from .resampling import Design, Done, Fit, Request
-from .scores import Run
+from .resampling import Design, Done, Fit, Request, Rounds
+from .scores import STABLE, Run, decides
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,18 @@ class Plan:
             "unaided": self._unaided(),
             "second": needed["second"],
         }
+
+    def rounds(self, main: list[Request]) -> Rounds:
+        """Unless their number was set, the ranking's resamples stop once they decide the claims.
+
+        Beside a probability, a score says only whether FCI backs the claim. Without one, it also
+        says which pairs lean to a cause.
+        """
+        design = self.design
+        ranked = [r for r in main if (r.draw.kind, len(r.draw.columns)) == design.ranked]
+        limits = (STABLE,) if self.withheld is None else (LEANING, STABLE)
+        enough = functools.partial(decides, nodes=design.table.nodes, limits=limits)
+        return Rounds(ranked if design.resamples is None else (), enough)
 
     def runs(self, done: Mapping[str, list[Done]]) -> Runs:
         """From the finished `requests`."""

@@ -5,6 +5,7 @@ from .evidence import backed_by_fci, linked, missed_links
 from .recurrence import survival_of
 from .truth import fails_the_truth, likely_in_truth
 from .verdicts import (
+    LEANING,
     LIKELY,
     OPEN,
     POSSIBLE,

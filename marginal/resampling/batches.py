@@ -1,6 +1,7 @@
 """The one loop that runs fits, for an analysis, a comparison or a trial of the study."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -15,6 +16,7 @@ from .progress import Progress
 from .provenance import merge, versions
 from .workers import Task, Workers
 
+FIRST_ROUND, _LATER_ROUND = 200, 50
 _REMOTE_BATCH = 8  # A compiled fit on 20 variables costs less than sending it to a cluster.
 
 
@@ -34,44 +36,32 @@ class Store(Protocol):
     def add(self, number: int, fit: Fit) -> None: ...
 
 
+class Rounds(NamedTuple):
+    """Resamples that are fitted in rounds, until the fits so far are `enough`.
+
+    A round's end does not depend on the workers, nor on what a stopped run had finished.
+    """
+
+    requests: Sequence[Request]
+    enough: Callable[[list[Fit]], bool]
+
+    @property
+    def optional(self) -> Sequence[Request]:
+        return self.requests[FIRST_ROUND:]
+
+    def later(self, done: Mapping[Request, Done]) -> Iterator[Sequence[Request]]:
+        """Each round after the first. `done` must hold a round before the next is asked for."""
+        for start in range(FIRST_ROUND, len(self.requests), _LATER_ROUND):
+            if self.enough([done[request].fit for request in self.requests[:start]]):
+                return
+            yield self.requests[start : start + _LATER_ROUND]
+
+
+_NO_ROUNDS = Rounds((), bool)
+_NO_CHECKS = Checks()
 Key = TypeVar("Key")
 _Work = list[tuple[Job, Learner, Checks]]
 _Result = tuple[list[Done], dict[str, str]]
-
-
-def run_fits(
-    requests: Sequence[Request],
-    workers: Workers,
-    checks: Mapping[Request, Checks],
-    store: Store | None = None,
-) -> tuple[list[Done], dict[str, str]]:
-    """The fit of each request, and the workers' versions. Equal requests are fitted once."""
-    numbers = {request: k for k, request in enumerate(dict.fromkeys(requests))}
-    stored = {} if store is None else store.load()
-    done = {request: Done(stored[k]) for request, k in numbers.items() if k in stored}
-    compiled = all(request.learner.compiled for request in numbers)
-    reports: list[dict[str, str]] = []
-    threads = compiled and workers.scheduler is None
-
-    def tasks() -> Iterator[Task]:
-        size = _REMOTE_BATCH if compiled and not threads else 1
-        for batch in _batches([request for request in numbers if request not in done], size):
-            work = functools.partial(_prepare, batch, checks)
-            # Threads share the table. Other workers get only the samples that they need.
-            yield batch, functools.partial(_run, work if threads else work())
-
-    def receive(batch: list[Request], result: _Result) -> None:
-        reports.append(result[1])
-        for request, finished in zip(batch, result[0], strict=True):
-            done[request] = finished
-            if store is not None and request.draw.kind != "full":
-                store.add(numbers[request], finished.fit)
-        progress.update(len(batch), ordinary=batch[0].draw.kind != "full")
-
-    advice = requests[0].learner.to_shorten
-    with Progress(workers, len(numbers), "fit", len(done), advice) as progress:
-        workers.run(tasks(), receive, threads=threads)
-    return [done[request] for request in requests], merge(reports)
 
 
 def run_groups(
@@ -79,11 +69,57 @@ def run_groups(
     workers: Workers,
     checks: Mapping[Request, Checks],
     store: Store | None = None,
+    rounds: Rounds = _NO_ROUNDS,
 ) -> tuple[dict[Key, list[Done]], dict[str, str]]:
-    """`run_fits` for named groups of requests, which share its workers and its samples."""
-    done, found = run_fits([r for group in groups.values() for r in group], workers, checks, store)
-    remaining = iter(done)
-    return {key: [next(remaining) for _ in group] for key, group in groups.items()}, found
+    """The fits of each group of requests, and the workers' versions.
+
+    Equal requests are fitted once. Those of the `rounds` that were not needed are left out.
+    """
+    requests = list(dict.fromkeys(itertools.chain(*groups.values())))
+    numbers = {request: k for k, request in enumerate(requests)}
+    stored = {requests[k]: fit for k, fit in ({} if store is None else store.load()).items()}
+    compiled = all(request.learner.compiled for request in requests)
+    threads = compiled and workers.scheduler is None
+    done: dict[Request, Done] = {}
+    reports: list[dict[str, str]] = []
+
+    def tasks(wanted: list[Request]) -> Iterator[Task]:
+        for batch in _batches(wanted, _REMOTE_BATCH if compiled and not threads else 1):
+            work = functools.partial(_prepare, batch, checks)
+            # Threads share the table. Other workers get only the samples that they need.
+            yield batch, functools.partial(_run, work if threads else work())
+
+    def receive(batch: list[Request], result: _Result) -> None:
+        if result[1] not in reports:
+            reports.append(result[1])
+        for request, finished in zip(batch, result[0], strict=True):
+            done[request] = finished
+            if store is not None and request.draw.kind != "full":
+                store.add(numbers[request], finished.fit)
+        progress.update(len(batch), ordinary=batch[0].draw.kind != "full")
+
+    def left_of(wanted: Sequence[Request]) -> list[Request]:
+        done.update((request, Done(stored[request])) for request in wanted if request in stored)
+        return [request for request in wanted if request not in done]
+
+    optional = set(rounds.optional)
+    first = left_of([request for request in requests if request not in optional])
+    advice = requests[0].learner.to_shorten
+    with Progress(workers, len(first) + len(done), "fit", len(done), advice) as progress:
+        workers.run(tasks(first), receive, threads=threads)
+        for wanted in map(left_of, rounds.later(done)):
+            progress.extend(len(wanted))
+            workers.run(tasks(wanted), receive, threads=threads)
+    found = {key: [done[r] for r in group if r in done] for key, group in groups.items()}
+    return found, merge(reports)
+
+
+def run_fits(
+    requests: Sequence[Request], workers: Workers, checks: Mapping[Request, Checks]
+) -> tuple[list[Done], dict[str, str]]:
+    """`run_groups` for one group."""
+    done, found = run_groups({None: requests}, workers, checks)
+    return done[None], found
 
 
 def choose(count: int, among: int, seed: int) -> list[int]:
@@ -115,12 +151,13 @@ def _prepare(batch: list[Request], checks: Mapping[Request, Checks]) -> _Work:
     work = []
     for request in batch:
         table, learner, draw = request
-        if (table, draw) not in jobs:
-            jobs[table, draw] = job_for(table, draw)
-        wanted = checks.get(request, Checks())
+        job = jobs.get((table, draw))
+        if job is None:
+            job = jobs[table, draw] = job_for(table, draw)
+        wanted = checks.get(request, _NO_CHECKS)
         if draw.kind == "full":
             wanted = wanted._replace(confirm=True)
-        work.append((jobs[table, draw], learner, wanted))
+        work.append((job, learner, wanted))
     return work
 
 

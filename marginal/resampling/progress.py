@@ -41,6 +41,9 @@ class Forecast:
         if first or not ordinary:
             self._watch_from(now)
 
+    def extend(self, count: int) -> None:
+        self._wanted += count
+
     def news(self, now: float, compiling: bool) -> list[str]:
         if compiling:
             self._watch_from(now)
@@ -114,6 +117,12 @@ class Progress:
         with self._turn:
             self._forecast.record(time.monotonic() - self._started, count, ordinary)
         self._bar.update(count)
+
+    def extend(self, count: int) -> None:
+        """So many more are wanted."""
+        with self._turn:
+            self._forecast.extend(count)
+        self._bar.total += count
 
     def _watch(self) -> None:
         while not self._over.wait(_LOOK_EVERY):

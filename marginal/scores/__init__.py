@@ -15,5 +15,5 @@ from .lags import columns_of, is_claim, lags_of, present_of
 from .pooling import Scored, pool, pooled_auc, unit_weights
 from .ranking import HEADLINE, places_by_name, ranked_pairs
 from .run import STABLE, Run
-from .tallies import KINDS, Tally, ratio, read_only, tally_by_scheme
+from .tallies import KINDS, Tally, decides, ratio, read_only, tally_by_scheme
 from .time_order import TimeOrder, check_time_order

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 import pytest
-from helpers import binned, with_gaps
+from helpers import binned, noise, with_gaps
 from pandas.testing import assert_frame_equal
 
 from marginal import analyze, compare
 from marginal.resampling import Scheme, batches, plan_by_name
 from marginal.resampling.draws import enough_resamples
+from marginal.scores import decides
 from pcalg_bridge import Knowledge, simulate
 
 
@@ -49,17 +50,35 @@ def test_few_marginals_are_each_counted_once(simulated):
 
 
 @pytest.mark.parametrize(("variables", "size"), [(3, 2), (8, 6), (20, 15), (33, 25)])
-def test_by_default_every_pair_is_held_400_times(variables, size):
+def test_the_most_that_are_drawn_hold_every_pair_400_times(variables, size):
     names = [f"v{k}" for k in range(variables)]
     draws = plan_by_name(names, {Scheme("joint", size): enough_resamples(variables, size)}, 0)[1:]
     held = np.array([np.isin(range(variables), draw.columns) for draw in draws], int)
     assert 400 <= (held.T @ held).min() < 500
 
 
-def test_by_default_every_interval_is_within_a_tenth_whatever_the_workers(simulated):
-    first, second = (analyze(simulated[0], n_jobs=count).ranking for count in (1, 2))
-    assert_frame_equal(first, second)
-    assert ((first.score_high - first.score_low) / 2).max() <= 0.1
+def joint_fits(result):
+    return [fit for fit in result.fits if fit.kind == "joint"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "limits"), [({}, [0.5]), ({"alpha": 0.1}, [0.2, 0.5])], ids=["model", "scores"]
+)
+def test_by_default_drawing_stops_once_the_scores_decide_whatever_the_workers(settings, limits):
+    table = simulate(20, 3 / 19, seed=1)[0]  # One of its scores is close to 0.5.
+    first, second = (analyze(table, n_jobs=count, **settings) for count in (1, 2))
+    assert_frame_equal(first.ranking, second.ranking)
+    low, high, drawn = first.ranking.score_low, first.ranking.score_high, joint_fits(first)
+    for limit in limits:
+        assert ((limit <= low) | (high <= limit) | (high - low <= 0.2)).all()
+    assert batches.FIRST_ROUND < len(drawn) < enough_resamples(20, 15)
+    assert not decides(drawn[:-50], list(table), limits)
+
+
+def test_a_stated_number_of_resamples_is_drawn_in_full():
+    table = noise(300)
+    assert len(joint_fits(analyze(table, n_jobs=1))) == batches.FIRST_ROUND
+    assert len(joint_fits(analyze(table, resamples=333, n_jobs=1))) == 333
 
 
 def test_equal_marginals_are_fitted_once(simulated, monkeypatch):
