@@ -15,11 +15,15 @@ from .interrupt import prompt_interrupt
 from .parser import build_parser
 
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit codes: 0 done, 1 a cross-check differs, 2 bad input, 3 broken set-up or failed fit."""
     atexit.register(gc.freeze)  # Or Python's last collections take half a second.
+    if argv is None:  # The process is ours. Importing Numba would set off hundreds of collections.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
     arguments = build_parser().parse_args(argv)
     try:
         # Workers would otherwise import Python files from the working folder.

@@ -18,7 +18,6 @@ from pcalg_bridge.options import TESTS
 from pcalg_bridge.session import describe, script_path, users_own_r_files
 
 from ..ancestry import relations
-from ..engine import ENGINES
 from ..learners import NAMED, Checks, Fci, Learner
 from ..resampling import versions
 
@@ -47,12 +46,20 @@ def run(arguments: Namespace) -> None:
     print("Versions:    " + ", ".join(f"{name} {number}" for name, number in versions().items()))
     present = {name: any(map(importlib.util.find_spec, each)) for name, each in _OPTIONAL.items()}
     print("Optional:    " + ", ".join(f"{n} {'yes' if ok else 'no'}" for n, ok in present.items()))
-    learners: list[Learner] = [Fci(_PAPER, "extended", engine=engine) for engine in ENGINES[::-1]]
-    named = [learner(_PAPER, "extended") for learner in NAMED.values()]
-    learners += [learner for learner in named if learner.compiled]
-    for learner in learners:
+    for learner in [Fci(_PAPER, "extended", engine="pcalg"), *_compiled_learners()]:
         _check_known_answer(learner)
         print(f"Known answer, {learner.engine_name} engine: right", flush=True)
+
+
+def compile_engine() -> None:
+    """It needs no R, so it can run while pcalg is built."""
+    for learner in _compiled_learners():
+        _check_known_answer(learner)
+
+
+def _compiled_learners() -> list[Learner]:
+    learners = [Fci(_PAPER, "extended"), *(kind(_PAPER, "extended") for kind in NAMED.values())]
+    return [learner for learner in learners if learner.compiled]
 
 
 def _check_known_answer(learner: Learner) -> None:
@@ -62,12 +69,15 @@ def _check_known_answer(learner: Learner) -> None:
     d = c ^ (second == 0)
     binary = pd.DataFrame({"X1": a, "X2": b, "X3": c, "X4": d}).astype(int)
     levels = binary.assign(X4=pd.Categorical(d * (1 + third)))  # These have a search of their own.
-    for test, table in [*((test, binary) for test in TESTS), ("mixed", levels)]:
+    gappy = binary.assign(X4=binary.X4.where(binary.index > 0))
+    cases = [*((test, binary) for test in TESTS), ("mixed", levels), ("fisher-z", gappy)]
+    for test, table in cases:
         options = replace(_PAPER, test=test)
         checked = checked_table(table, options)
         if not learner.can_use(checked):
             continue
-        pag = replace(learner, options=options).fit(checked.full, None, Checks()).pag
+        sample = checked.resample(np.arange(len(table)), range(4))
+        pag = replace(learner, options=options).fit(sample, None, Checks()).pag
         if pag != PAG.from_edges(["X1 o-> X3", "X2 o-> X3", "X3 --> X4"]):
             engine = learner.engine_name
             raise SetupError(f"the {engine} engine gave a wrong graph with the {test} test:\n{pag}")
@@ -87,7 +97,9 @@ def _install() -> None:
         raise SetupError("R is missing. On Debian or Ubuntu: `sudo apt-get install r-base-dev`.")
     # The profile that the embedded R reads, and not the working folder's, says where it goes.
     environment = os.environ | users_own_r_files()
-    if subprocess.run([rscript, script_path("install.R")], stdout=2, env=environment).returncode:
+    with subprocess.Popen([rscript, script_path("install.R")], stdout=2, env=environment) as build:
+        compile_engine()
+    if build.returncode:
         raise SetupError(
             "pcalg did not install; R's messages are above",
             "It needs a C++ compiler, and access to CRAN and Bioconductor.",

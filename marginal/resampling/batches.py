@@ -2,12 +2,14 @@
 
 import functools
 import itertools
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from pcalg_bridge.independence import CheckedTable
+from pcalg_bridge.session import has_started, start_in_background
 
 from ..learners import Checks, Learner
 from .draws import Draw
@@ -17,6 +19,7 @@ from .provenance import merge, versions
 from .workers import Task, Workers
 
 FIRST_ROUND, _LATER_ROUND = 200, 50
+_TO_START_R = 2.0  # Seconds. If it takes longer, it has probably failed.
 _REMOTE_BATCH = 8  # A compiled fit on 20 variables costs less than sending it to a cluster.
 
 
@@ -84,7 +87,8 @@ def run_groups(
     reports: list[dict[str, str]] = []
 
     def tasks(wanted: list[Request]) -> Iterator[Task]:
-        for batch in _batches(wanted, _REMOTE_BATCH if compiled and not threads else 1):
+        batches = _batches(wanted, _REMOTE_BATCH if compiled and not threads else 1)
+        for batch in _while_r_starts(batches) if threads else batches:
             work = functools.partial(_prepare, batch, checks)
             # Threads share the table. Other workers get only the samples that they need.
             yield batch, functools.partial(_run, work if threads else work())
@@ -145,6 +149,22 @@ def _batches(requests: list[Request], size: int) -> Iterator[list[Request]]:
         yield [request for k in order[start : start + size] for request in groups[k]]
 
 
+def _while_r_starts(batches: Iterator[list[Request]]) -> Iterator[list[Request]]:
+    """R confirms the full fits. So that no worker waits for it, others go first while it starts."""
+    held_back: list[list[Request]] = []
+    deadline = time.monotonic() + _TO_START_R
+    for batch in batches:
+        if batch[0].draw.kind == "full" and not has_started():
+            start_in_background()
+            held_back.append(batch)
+            continue
+        if has_started() or time.monotonic() > deadline:
+            yield from held_back
+            held_back.clear()
+        yield batch
+    yield from held_back
+
+
 def _prepare(batch: list[Request], checks: Mapping[Request, Checks]) -> _Work:
     """Learners that ask for the same draw of the same table share its sample."""
     jobs: dict[tuple[CheckedTable, Draw], Job] = {}
@@ -164,6 +184,4 @@ def _prepare(batch: list[Request], checks: Mapping[Request, Checks]) -> _Work:
 def _run(work: _Work | Callable[[], _Work]) -> _Result:
     parts = work() if callable(work) else work
     uses_r = any(learner.uses_r(checks) for _, learner, checks in parts)
-    # This starts R before the fit, so that another thread starts Numba and fits meanwhile.
-    report = versions(uses_r)
-    return [run_job(*part) for part in parts], report
+    return [run_job(*part) for part in parts], versions(uses_r)

@@ -26,7 +26,7 @@ _ENOUGH_PER_WORKER = 10
 class Forecast:
     """What is worth saying of a run, and when. Times count from its start."""
 
-    def __init__(self, wanted: int, unit: str, workers: int, advice: str) -> None:
+    def __init__(self, wanted: int, unit: str, workers: Workers, advice: str) -> None:
         self._wanted, self._unit, self._workers, self._advice = wanted, unit, workers, advice
         self._done = 0
         self._watched_from, self._done_before = 0.0, 0
@@ -60,12 +60,15 @@ class Forecast:
 
     def _outlook(self, now: float) -> list[str]:
         watched, ended = now - self._watched_from, self._done - self._done_before
-        enough = ended >= _ENOUGH_PER_WORKER * self._workers
-        if watched < (_SHORTEST_WATCH if enough else _LONG_WAIT):
+        if watched < _SHORTEST_WATCH:
+            return []
+        workers = self._workers.count
+        enough = ended >= _ENOUGH_PER_WORKER * workers
+        if not enough and watched < _LONG_WAIT:
             return []
         # Those under way count as ended, so that a forecast from few fits errs on the short side.
-        waiting = max(self._wanted - self._done - self._workers, 0)
-        remaining = waiting * watched / (ended + self._workers)
+        waiting = max(self._wanted - self._done - workers, 0)
+        remaining = waiting * watched / (ended + workers)
         whole = now + remaining
         longer = whole > 2 * self._foretold
         shorter = enough and whole < self._foretold / 2
@@ -98,7 +101,7 @@ class Progress:
         self._bar = tqdm(total=total, initial=done, unit=unit, disable=hidden, leave=False)
         self._silent = workers.progress is False
         self._resuming = f"Resuming: {done:,} of {total:,} {unit}s were done." if done else ""
-        self._forecast = Forecast(total - done, unit, workers.count, advice)
+        self._forecast = Forecast(total - done, unit, workers, advice)
         self._started = time.monotonic()
         self._turn, self._over = threading.Lock(), threading.Event()
 

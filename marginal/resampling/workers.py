@@ -5,6 +5,7 @@ import itertools
 import multiprocessing.resource_tracker
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +24,8 @@ Task = tuple[Any, Callable[[], Any]]  # A key, and the work.
 Submit = Callable[[Callable[[], Any]], futures.Future]
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _CLUSTER_WAIT = 30
+# Seconds. Importing joblib to count the cores takes as long as all the fits of a small table.
+_BEFORE_COUNTING = 0.7
 _MAY_COMPILE = 4  # The first tasks, which Ctrl-C must stop also within the compiler.
 
 
@@ -40,11 +43,7 @@ class Workers:
 
     @property
     def count(self) -> int:
-        if self.n_jobs != -1:
-            return self.n_jobs
-        from joblib import cpu_count
-
-        return int(cpu_count())
+        return _cores() if self.n_jobs == -1 else self.n_jobs
 
     def run(
         self, tasks: Iterable[Task], receive: Callable[[Any, Any], None], *, threads: bool = False
@@ -55,12 +54,19 @@ class Workers:
         """
         if self.scheduler is not None:
             _in_pool(_cluster(self.scheduler), tasks, receive)
+        elif threads and self.n_jobs != 1:
+            _in_threads(self, iter(tasks), receive)
         elif self.count == 1:
             _in_this_thread(iter(tasks), receive, compiled=threads)
-        elif threads:
-            _in_threads(self.count, iter(tasks), receive)
         else:
             _in_pool(_processes(self.count), tasks, receive)
+
+
+@functools.cache
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 def _in_this_thread(
@@ -82,7 +88,9 @@ def _in_this_thread(
         cancelled.reset(token)
 
 
-def _in_threads(count: int, tasks: Iterator[Task], receive: Callable[[Any, Any], None]) -> None:
+def _in_threads(
+    workers: Workers, tasks: Iterator[Task], receive: Callable[[Any, Any], None]
+) -> None:
     """Each thread takes its own next task, since a future for each costs as much as a small fit."""
     from threadpoolctl import threadpool_limits
 
@@ -100,10 +108,14 @@ def _in_threads(count: int, tasks: Iterator[Task], receive: Callable[[Any, Any],
                 if not stop.is_set():  # A cancelled fit ends as if it had run out of time.
                     receive(key, result)
 
-    pool = futures.ThreadPoolExecutor(count)
+    pool = futures.ThreadPoolExecutor(sys.maxsize)  # It starts a thread for each submission.
     try:
         with threadpool_limits(1):
-            for future in futures.as_completed([pool.submit(work_on) for _ in range(count)]):
+            running = [pool.submit(work_on)]
+            uncounted = workers.n_jobs == -1 and not _cores.cache_info().currsize
+            if futures.wait(running, _BEFORE_COUNTING if uncounted else 0).not_done:
+                running += [pool.submit(work_on) for _ in range(workers.count - 1)]
+            for future in futures.as_completed(running):
                 future.result()
     finally:
         with turn:

@@ -29,6 +29,7 @@ _RIDGE_PER_KURTOSIS = 0.6
 _TIGHT = 0.1  # A column is tight if the others leave it less than this share of its variance.
 _LEAST_UNEXPLAINED = 1e-7  # So that a copy of a column still has a ridge.
 _MOST_PREDICTORS, _ROWS_PER_PREDICTOR, _ROWS_EXAMINED = 10, 5, 5000
+_COMMON_CELLS, _COMMON_ROWS_PER_COLUMN = 20_000, 5  # A pattern of gaps with both is common.
 
 
 class _Stop(NamedTuple):
@@ -54,8 +55,7 @@ class Gaps:
         cells = (~missing).sum(axis=0)
         for_rare_levels = _RIDGE_PER_KURTOSIS * _kurtosis_if_binary(values, cells)
         self._ridge = (1 + for_rare_levels) / cells
-        gappy = np.flatnonzero(missing.any(axis=1))
-        self._gappy = gappy[np.lexsort(np.packbits(missing[gappy], axis=1).T)]
+        self._common, self._others = _by_pattern(missing)
         weights = np.ones(len(values)) if weights is None else weights
         start = np.vstack([np.eye(size), (mean - origin) / scale])
         self._whole = self._estimate(values, weights, start, _FOR_A_TABLE)[0]
@@ -83,11 +83,47 @@ class Gaps:
     def _estimate(
         self, values: np.ndarray, weights: np.ndarray, start: np.ndarray, stop: _Stop
     ) -> tuple[np.ndarray, np.ndarray]:
-        rows = by_columns(values).T, np.array(weights, float)
-        in_units = stop.cycles, stop.change / len(values) ** 0.5
+        weights = np.array(weights, float)
+        drawn = self._others[weights[self._others] > 0]
+        parts = [(values[drawn], weights[drawn])]
+        for rows in self._common:
+            drawn = rows[weights[rows] > 0]
+            parts.append(self._fewer_rows(values[drawn], weights[drawn]))
+        gappy, of_gappy = map(np.concatenate, zip(*parts, strict=True))
         return kernels().estimate_by_em(
-            *rows, self._gappy, self._units, self._ridge, start, in_units
+            by_columns(values).T,
+            weights,
+            (np.ascontiguousarray(gappy, float), of_gappy),
+            self._units,
+            self._ridge,
+            start,
+            (stop.cycles, stop.change / len(values) ** 0.5),
         )
+
+    def _fewer_rows(self, rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Two rows for each column, with the same gaps and the same moments: all that EM reads."""
+        if len(rows) <= 2 * rows.shape[1]:
+            return rows, weights
+        shares, scale = weights / weights.sum(), self._units[1]
+        mean = shares @ rows
+        rows -= mean
+        rows *= np.sqrt(shares)[:, None]
+        covariance = np.nan_to_num(rows.T @ rows) / np.outer(scale, scale)
+        variances, directions = np.linalg.eigh(covariance)
+        steps = (directions * np.sqrt(variances.clip(0) * len(mean))).T * scale
+        steps = np.vstack([steps, -steps])
+        return mean + steps, np.full(len(steps), weights.sum() / len(steps))
+
+
+def _by_pattern(missing: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+    """The rows of each common pattern of gaps, and the other rows with gaps, sorted by pattern."""
+    gappy = np.flatnonzero(missing.any(axis=1))
+    gappy = gappy[np.lexsort(np.packbits(missing[gappy], axis=1).T)]
+    changes = np.flatnonzero((missing[gappy[1:]] != missing[gappy[:-1]]).any(axis=1)) + 1
+    columns = missing.shape[1]
+    least = max(_COMMON_CELLS / columns, _COMMON_ROWS_PER_COLUMN * columns)
+    common = [rows for rows in np.split(gappy, changes) if len(rows) >= least]
+    return common, gappy[~np.isin(gappy, np.concatenate([gappy[:0], *common]))]
 
 
 def _kurtosis_if_binary(values: np.ndarray, cells: np.ndarray) -> np.ndarray:

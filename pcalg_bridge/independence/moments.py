@@ -13,7 +13,6 @@ import numpy as np
 from ..compiling import compiled
 
 _BLOCK = 256  # Rows at a time, so that they stay in the cache.
-_LANES = 32  # A loop of a multiple of this length runs wholly in vector instructions.
 _CONSTANT = 1e-12  # Of a column's mean square. A smaller variance is rounding.
 
 _inner = functools.partial(compiled, no_cpython_wrapper=True)
@@ -114,7 +113,7 @@ class _Sample(NamedTuple):
     """In the `units`, with shares that add up to 1."""
 
     sums: np.ndarray  # The `_moments` of the cells that are there.
-    rows: np.ndarray  # Those with gaps, which hold 0. They are `_padded`.
+    rows: np.ndarray  # Those with gaps, which hold 0.
     missing: np.ndarray
     shares: np.ndarray
     ridge: np.ndarray
@@ -124,7 +123,7 @@ class _Sample(NamedTuple):
 def estimate_by_em(
     values: np.ndarray,
     weights: np.ndarray,
-    gappy: np.ndarray,
+    gappy: tuple[np.ndarray, np.ndarray],
     units: np.ndarray,
     ridge: np.ndarray,
     start: np.ndarray,
@@ -132,10 +131,10 @@ def estimate_by_em(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The estimate that gaps.py describes, and whether each column's own cells vary.
 
-    `gappy` lists the rows with gaps, with equal patterns together, and `units` holds each column's
-    origin and scale. It stops after so many cycles, or when a step changes no column by so much.
+    `gappy` has the rows with gaps, those of one pattern together, and their weights. `units` has
+    each column's origin and scale. It stops after so many cycles, or at so small a change.
     """
-    sample, (cycles, least_change) = _sample(values, weights, gappy, units, ridge), stop
+    sample, (cycles, least_change) = _sample(values, weights, *gappy, units, ridge), stop
     estimate = _step(sample, start)
     for _ in range(cycles):
         first = _step(sample, estimate)
@@ -155,39 +154,38 @@ def estimate_by_em(
 
 @_inner
 def _sample(
-    values: np.ndarray, weights: np.ndarray, gappy: np.ndarray, units: np.ndarray, ridge: np.ndarray
+    values: np.ndarray,
+    weights: np.ndarray,
+    gappy: np.ndarray,
+    of_gappy: np.ndarray,
+    units: np.ndarray,
+    ridge: np.ndarray,
 ) -> _Sample:
     size, origin, scale = len(ridge), units[0], units[1]
     sums = _moments(values, weights, np.arange(size), origin)
-    total, count = sums[size, size], 0
     for j in range(size):
         for i in range(j, size + 1):
-            sums[i, j] /= total * scale[j] * (scale[i] if i < size else 1.0)
-    rows = np.zeros((len(gappy), _padded(size)))
-    missing = np.empty((len(gappy), size), np.bool_)
+            sums[i, j] /= sums[size, size] * scale[j] * (scale[i] if i < size else 1.0)
+    rows, missing = np.empty(gappy.shape), np.empty(gappy.shape, np.bool_)
     shares = np.empty(len(gappy))
-    for row in gappy:
-        if weights[row] > 0:
-            for k in range(size):
-                missing[count, k] = math.isnan(values[k, row])
-                rows[count, k] = 0 if missing[count, k] else (values[k, row] - origin[k]) / scale[k]
-            shares[count] = weights[row] / total
-            count += 1
-    return _Sample(sums, rows[:count], missing[:count], shares[:count], ridge)
+    for row in range(len(gappy)):
+        shares[row] = of_gappy[row] / sums[size, size]
+        for k in range(size):
+            missing[row, k] = math.isnan(gappy[row, k])
+            rows[row, k] = 0 if missing[row, k] else (gappy[row, k] - origin[k]) / scale[k]
+    return _Sample(sums, rows, missing, shares, ridge)
 
 
 @_inner
 def _step(sample: _Sample, estimate: np.ndarray) -> np.ndarray:
     size = len(sample.ridge)
-    shape = size + 3, _padded(size)
-    precision, added, new = np.zeros(shape), np.zeros(shape), np.empty(estimate.shape)
-    for i in range(size):
-        _add(precision[i], 1.0, estimate[i], size)
-        precision[i, i] += sample.ridge[i]
+    precision, added, new = estimate.copy(), np.zeros(estimate.shape), np.empty(estimate.shape)
+    for k in range(size):
+        precision[k, k] += sample.ridge[k]
     _invert(precision, size)
     for k in range(size):
         precision[size, k] = _dot(precision[k], estimate[size], size)
-    _fill(sample, precision, added, np.zeros(shape), np.empty(size, np.int64))
+    _fill(sample, precision, added, np.empty((size + 3, size)), np.empty(size, np.int64))
     for i in range(size):
         new[size, i] = sample.sums[size, i] + added[size, i]
         for j in range(i + 1):
@@ -205,7 +203,7 @@ def _fill(
     With the precision P and a row z, the gaps G expect inv(P[G, G]) (P mean - P z)[G], and that
     inverse is the variance left. Below P, `precision` holds P mean.
     """
-    size, width, count, of_pattern = len(gaps), added.shape[1], 0, 0.0
+    size, count, of_pattern = len(gaps), 0, 0.0
     left, pull, filled, halfway = room, room[size], room[size + 1], room[size + 2]
     for row in range(len(sample.rows)):
         cells, share = sample.rows[row], sample.shares[row]
@@ -218,15 +216,15 @@ def _fill(
                 for b in range(count):
                     left[a, b] = precision[np.uint64(gaps[a]), np.uint64(gaps[b])]
             _invert(left, count)
-        for k in range(width):
+        for k in range(size):
             halfway[k] = cells[k]
         for a in range(count):
-            pull[a] = precision[size, gaps[a]] - _dot(precision[gaps[a]], cells, width)
+            pull[a] = precision[size, gaps[a]] - _dot(precision[gaps[a]], cells, size)
         for a in range(count):
             filled[a] = _dot(left[a], pull, count)
             halfway[gaps[a]] = filled[a] / 2
         for a in range(count):
-            _add(added[gaps[a]], share * filled[a], halfway, width)
+            _add(added[gaps[a]], share * filled[a], halfway, size)
             added[size, gaps[a]] += share * filled[a]
         of_pattern += share
         if row + 1 == len(sample.rows) or _differ(sample.missing[row], sample.missing[row + 1]):
@@ -270,19 +268,16 @@ def _extrapolated(start: np.ndarray, first: np.ndarray, second: np.ndarray) -> n
 
 @_leaf
 def _invert(matrix: np.ndarray, size: int) -> None:
-    """The leading block of a positive definite matrix, in place, by Gauss and Jordan.
-
-    Its rows must be `_padded`.
-    """
+    """The leading block of a positive definite matrix, in place, by Gauss and Jordan."""
     for k in range(size):
         pivot_row, scale = matrix[k], 1 / matrix[k, k]
         pivot_row[k] = 1.0
-        for j in range(_padded(size)):
+        for j in range(size):
             pivot_row[j] *= scale
         for i in range(size):
             if i != k:
                 factor, matrix[i, k] = matrix[i, k], 0.0
-                _add(matrix[i], -factor, pivot_row, _padded(size))
+                _add(matrix[i], -factor, pivot_row, size)
 
 
 @_leaf
@@ -294,11 +289,6 @@ def _is_positive_definite(matrix: np.ndarray, size: int) -> bool:
         for i in range(k):
             _add(matrix[i], -matrix[k, i] / matrix[k, k], matrix[k], i + 1)
     return True
-
-
-@_leaf
-def _padded(size: int) -> int:
-    return (size + _LANES - 1) // _LANES * _LANES
 
 
 @_leaf

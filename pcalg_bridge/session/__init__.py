@@ -1,6 +1,6 @@
 """R: the embedded session, interrupts, and the calls of pcalg's functions."""
 
-from .embedded import describe, script_path, version_notes
+from .embedded import describe, has_started, script_path, start_in_background, version_notes
 from .environment import environment, users_own_r_files
 from .fits import (
     UNCOUNTED,

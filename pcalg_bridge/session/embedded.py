@@ -43,14 +43,30 @@ def call(function: str, *, time_limit: float | None = None, **arguments: Any) ->
             "Start processes with multiprocessing's 'spawn' method.",
         )
     with _lock:
-        if not _session.cache_info().currsize:
+        if not has_started():
             with uninterrupted():
-                for note in version_notes({"pcalg": _session().pcalg_version}):
-                    warnings.warn(note, RuntimeWarning, stacklevel=2)
+                _session()
+        while _session().warnings:
+            warnings.warn(_session().warnings.pop(), RuntimeWarning, stacklevel=2)
         reply = _session().call(function, arguments, time_limit)
     for message in reply["messages"]:
         warnings.warn(f"R: {message}", RuntimeWarning, stacklevel=2)
     return reply["value"]
+
+
+def start_in_background() -> None:
+    """Start R beside other work. The first call waits for it, and meets any failure again."""
+
+    def start() -> None:
+        with _lock, suppress(Exception):
+            _session()
+
+    if not (has_started() or _forked_in_a_call):
+        threading.Thread(target=start, name="start R").start()
+
+
+def has_started() -> bool:
+    return bool(_session.cache_info().currsize)
 
 
 def describe() -> dict[str, list[str]]:
@@ -115,7 +131,9 @@ def _check_memory(failure: object) -> None:
 def _start_r() -> tuple[Any, bool]:
     """rpy2's interface, and whether R starts here. The user's program may have started it."""
     try:
-        from rpy2 import rinterface
+        # To learn a path, rpy2 runs an Rscript, which would spend its time loading packages.
+        with environment({"R_DEFAULT_PACKAGES": "NULL"}):
+            from rpy2 import rinterface
 
         Path(rinterface.openrlib.R_HOME, "library", "base").stat()  # Or R would end the process.
     except Exception as error:  # rpy2 raises ValueError, RuntimeError or OSError without R.
@@ -130,9 +148,8 @@ def _start_r() -> tuple[Any, bool]:
     if fresh:
         embedded.set_initoptions((*embedded.get_initoptions(), *_CLEAN_START))
     handler = signal.getsignal(signal.SIGINT)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"\s*R is not initialized by the main thread")
-        rinterface.initr()
+    warnings.filterwarnings("ignore", r"\s*R is not initialized by the main thread")
+    rinterface.initr()
     if in_main_thread():
         signal.signal(signal.SIGINT, handler)  # rpy2 has installed its own.
     # R measures its stack from that of the thread that started it, so the check must be off.
@@ -170,7 +187,8 @@ class _Session:
             raise SetupError(problem, "Run `marginal doctor --install`.")
         for path in others:
             r.baseenv["sys.source"](path, envir=sources)
-        self.pcalg_version: str = self._to_python(sources["describe_session"]())["pcalg"][0]
+        version = self._to_python(sources["describe_session"]())["pcalg"][0]
+        self.warnings = version_notes({"pcalg": version})  # For the first call to give.
         self._call_safely = sources["call_safely"]
         self._list = r.baseenv["list"]
         # One R function stands for every Python one. R crashes on calling one whose wrapper is

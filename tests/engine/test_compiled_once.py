@@ -14,9 +14,11 @@ from marginal import analyze, learn_pag
 from marginal.cli import main
 from pcalg_bridge import FciOptions, simulate
 
+OURS = ("marginal.", "pcalg_bridge.")
+
 def compiled():
     from marginal.engine.search import phases
-    modules = [module for name, module in sys.modules.items() if name.startswith("marginal.")]
+    modules = [module for name, module in sys.modules.items() if name.startswith(OURS)]
     kernels = [k for module in modules for k in vars(module).values() if hasattr(k, "py_func")]
     from marginal.engine.search import g_squared, gauss, lookup
     kernels += map(phases.phases_for, (gauss.Gauss, g_squared.GSquared, lookup.Lookup))

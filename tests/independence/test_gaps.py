@@ -8,7 +8,7 @@ from scipy import stats
 
 from marginal import analyze, learn_pag
 from pcalg_bridge import PAG, FciOptions, InputError, fci
-from pcalg_bridge.independence import checked_table
+from pcalg_bridge.independence import Gaps, checked_table
 from pcalg_bridge.session import p_value
 
 
@@ -86,3 +86,16 @@ def test_gaps_reach_a_users_code_only_on_request():
         seen.clear()
         analyze(table, FciOptions(keep_missing=True, **changes), **settings, **quick)
         assert seen and all(seen)
+
+
+def test_a_common_pattern_of_gaps_gives_what_its_single_rows_do(monkeypatch):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(30_000, 4)) @ rng.normal(size=(4, 4)) + 50
+    values[values[:, 0] > 50, 1] = np.nan
+    values[rng.random(values.shape) < 0.02] = np.nan
+    counts = rng.exponential(size=len(values)) * (rng.random(len(values)) < 0.6)
+    at_once = Gaps(values)
+    assert at_once._common
+    monkeypatch.setattr("pcalg_bridge.independence.gaps._COMMON_CELLS", np.inf)
+    one_by_one = Gaps(values).covariance(values, counts)
+    np.testing.assert_allclose(at_once.covariance(values, counts), one_by_one, rtol=1e-8)

@@ -9,7 +9,7 @@ import pytest
 from helpers import noise, wait_until
 
 from marginal import analyze
-from marginal.resampling import progress
+from marginal.resampling import Workers, progress
 from pcalg_bridge import PAG
 
 SECONDS = {"s": 1, "minutes": 60, "hours": 3600, "days": 86400}
@@ -24,7 +24,10 @@ def play(full_fits, others, workers, compiling=(0, 0)):
         heapq.heappush(free, end)
         endings.append((end, number >= len(full_fits)))
     endings.sort(reverse=True)
-    forecast, said = progress.Forecast(len(lengths), "fit", workers, "Advice."), []
+    forecast, said = (
+        progress.Forecast(len(lengths), "fit", Workers(workers, None, None), "Advice."),
+        [],
+    )
     for now in np.linspace(0, max(free), 2000, endpoint=False):
         while endings[-1][0] <= now:
             end, ordinary = endings.pop()

@@ -12,6 +12,7 @@ from marginal.inputs import prepare
 from marginal.resampling import batches
 from marginal.results.store import checkpoints
 from pcalg_bridge import FciOptions, InputError, Knowledge
+from pcalg_bridge.session import describe
 
 TABLE = noise(80).cumsum(axis=1).round(3)
 SETTINGS = {"resamples": 4, "n_jobs": 1, "verify": 2}
@@ -20,6 +21,7 @@ SETTINGS = {"resamples": 4, "n_jobs": 1, "verify": 2}
 @pytest.fixture
 def fitted(monkeypatch):
     """The kinds of the fits that ran. Ctrl-C comes at the fit whose number is put first."""
+    describe()  # Until R has started, the full fits are not the first.
     kinds, run_job = [None], batches.run_job
 
     def counted(job, *rest):

@@ -20,13 +20,11 @@ from .sweeps import Sweeps, ratios, restart, toggle
 _UNKNOWN = -1
 _MOST_NODES = 1 << 20  # Then the trees start afresh.
 # A node adds the parent `variable`, which multiplies the child's cost by `factor`. Its branches are
-# the nodes from `first` to before `end`. A search that stops at it drops the `variable` of each
-# node from `first_dropped` to before `end_dropped`, and has the log cost `cost`.
-_NODE = np.dtype(
-    [(name, np.float64) for name in ("factor", "cost")]
-    + [(name, np.int32) for name in ("variable", "first", "end", "first_dropped", "end_dropped")],
-    align=True,
-)
+# the nodes from `first` to before `end`, and those before `unsorted` are the best, in order. A
+# search that stops at it drops the `variable` of each node from `first_dropped` to before
+# `end_dropped`, and has the log cost `cost`.
+_INTEGERS = ("variable", "first", "unsorted", "end", "first_dropped", "end_dropped")
+_NODE = np.dtype([("factor", float), ("cost", float), *((name, np.int32) for name in _INTEGERS)])
 
 
 class Costs(NamedTuple):
@@ -87,13 +85,16 @@ def choose_parents(
         if node.first == _UNKNOWN:
             swept = _sweep_to(forest, child, swept, depth)
             _branch(forest, child, at, depth)
-        best, least = _UNKNOWN, 1.0
+        best = _UNKNOWN
         for k in range(node.first, node.end):
+            if k == node.unsorted:
+                _put_best_first(nodes, k, node.end)
+                node.unsorted += 1
             x = nodes[k].variable
-            if ((place[x] < end) != (x == crossing)) & (nodes[k].factor < least):
-                best, least = k, nodes[k].factor
-        for k in range(node.first, node.end):
-            matters[nodes[k].variable] |= nodes[k].factor <= least
+            matters[x] = True
+            if (place[x] < end) != (x == crossing):
+                best = k
+                break
         if best == _UNKNOWN:
             break
         at = forest.path[depth] = best
@@ -126,6 +127,17 @@ def _add_node(forest: Forest, variable: int, factor: float) -> None:
 
 
 @leaf
+def _put_best_first(nodes: np.ndarray, first: int, end: int) -> None:
+    """Among nodes that no search has reached. A tie goes to the earlier variable."""
+    head = best = nodes[first]
+    for k in range(first + 1, end):
+        if (nodes[k].factor, nodes[k].variable) < (best.factor, best.variable):
+            best = nodes[k]
+    head.factor, best.factor = best.factor, head.factor
+    head.variable, best.variable = best.variable, head.variable
+
+
+@leaf
 def _sweep_to(forest: Forest, child: int, swept: int, depth: int) -> int:
     """Regress the child on the first `depth` parents of the path, of which `swept` are done."""
     sweeps = forest.sweeps
@@ -149,7 +161,7 @@ def _branch(forest: Forest, child: int, at: int, depth: int) -> None:
     for k in forest.path[:depth]:
         wanted[forest.nodes[k].variable] = False
     ratios(forest.sweeps, child, wanted, forest.factors)
-    forest.nodes[at].first = forest.used[0]
+    forest.nodes[at].first = forest.nodes[at].unsorted = forest.used[0]
     for x in range(len(wanted)):
         if forest.factors[x] * toll[x] < 1:
             _add_node(forest, x, forest.factors[x] * toll[x])
