@@ -1,31 +1,37 @@
 """R's pcalg from Python: FCI, PAGs, graph files, and cross-checks of other implementations."""
 
-from .comparison import (
-    Conformance,
-    Counterexample,
-    CrossCheck,
-    ExtraEdge,
-    assert_agrees,
-    causal_learn_fci,
-    conformance,
-    crosscheck,
-)
+from typing import TYPE_CHECKING
+
 from .errors import FitError, FitTimeout, InputError, RError, SetupError
-from .graphs import (
-    PAG,
-    Cycle,
-    Edge,
-    Knowledge,
-    Mark,
-    from_causal_learn,
-    read_dag,
-    read_knowledge,
-    read_pag,
-    to_causal_learn,
-    write_pag,
-)
-from .options import FciOptions
-from .session import fci, oracle_pag, pag2anc, simulate
+from .lazy import on_first_use
+
+if TYPE_CHECKING:
+    from .comparison import (
+        Conformance,
+        Counterexample,
+        CrossCheck,
+        ExtraEdge,
+        assert_agrees,
+        causal_learn_fci,
+        conformance,
+        crosscheck,
+    )
+    from .graphs import (
+        PAG,
+        Cycle,
+        Edge,
+        Knowledge,
+        Mark,
+        from_causal_learn,
+        read_dag,
+        read_knowledge,
+        read_pag,
+        to_causal_learn,
+        write_pag,
+    )
+    from .options import FciOptions
+    from .session import fci, oracle_pag, pag2anc, simulate
+
 
 __all__ = [
     "PAG",
@@ -58,3 +64,5 @@ __all__ = [
     "to_causal_learn",
     "write_pag",
 ]
+__getattr__ = on_first_use(__name__, ".options", ".graphs", ".session", ".comparison")
+__dir__ = __all__.copy

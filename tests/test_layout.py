@@ -92,3 +92,10 @@ def test_no_module_shadows_a_public_name(package):
 def test_the_wheel_holds_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert set(listed) == PACKAGES | {"pcalg_bridge.r"}
+
+
+@pytest.mark.parametrize("package", ["marginal", "pcalg_bridge", "pcalg_bridge.session"])
+def test_a_name_that_loads_on_first_use_is_the_one_that_its_package_declares(package):
+    for source, name in imports(package):
+        declared = getattr(importlib.import_module(source), name)
+        assert getattr(importlib.import_module(package), name) is declared

@@ -9,21 +9,24 @@ import traceback
 from collections.abc import Sequence
 
 from pcalg_bridge import FitError, InputError, SetupError
-from pcalg_bridge.session import TO_FIND_MEMORY, environment, lacks_memory
+from pcalg_bridge.session import TO_FIND_MEMORY, environment, lacks_memory, start_in_background
 
 from .interrupt import prompt_interrupt
-from .parser import build_parser
 
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
-_OBJECTS_PER_COLLECTION = 100_000
+_USE_R = ("analyze", "compare", "crosscheck", "demo", "pag")
+_OBJECTS_PER_COLLECTION = 50_000  # Python's 700 would set off hundreds during the imports.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit codes: 0 done, 1 a cross-check differs, 2 bad input, 3 broken set-up or failed fit."""
     atexit.register(gc.freeze)  # Or Python's last collections take half a second.
-    if argv is None:  # The process is ours. Importing Numba would set off hundreds of collections.
-        gc.freeze()
+    if argv is None:  # The process is ours.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        if _needs_r(sys.argv[1:]):
+            start_in_background()
+    from .parser import build_parser  # R starts while this imports pandas and the rest.
+
     arguments = build_parser().parse_args(argv)
     try:
         # Workers would otherwise import Python files from the working folder.
@@ -46,3 +49,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             traceback.print_exc()
         return BROKEN
+
+
+def _needs_r(words: Sequence[str]) -> bool:
+    """Whether this process will. With these flags other processes may fit, or none does."""
+    flags = {word.partition("=")[0] for word in words}
+    elsewhere = flags & {"--engine", "--learner", "--learners", "--scheduler", "-h", "--help"}
+    return bool(words) and words[0] in _USE_R and not elsewhere
