@@ -13,8 +13,9 @@ from markdown_table import print_table
 from scipy.special import expit, ndtr, ndtri
 
 from marginal.claims import LIKELY
+from marginal.effects import Fitted, Trial, log_bayes_factor
 from marginal.effects.bayes_factors import trial_probabilities
-from marginal.effects.trials import Comparison, Trial
+from marginal.inputs import Measured
 from pcalg_bridge import Knowledge
 from pcalg_bridge.graphs import constrain
 from pcalg_bridge.independence import INDEPENDENT, RowStructure
@@ -86,17 +87,18 @@ def simulated(
     return pd.DataFrame(columns), structure, effect
 
 
-def compared(table: pd.DataFrame, structure: RowStructure, *outcomes: str) -> list[Comparison]:
+def compared(table: pd.DataFrame, structure: RowStructure, *outcomes: str) -> list[Fitted]:
     names = list(table)
     tiers = [["baseline"], [name for name in names if name not in ("arm", "baseline")]]
     known = constrain(Knowledge(tiers, randomized=["arm"]), names)
     assert known is not None
-    trial = Trial(table, structure, known)
-    return [trial.compare(0, names.index(outcome)) for outcome in outcomes]
+    trial = Trial(Measured(table, structure), known)
+    found = (trial.compare(0, names.index(outcome)) for outcome in outcomes)
+    return [each for each in found if isinstance(each, Fitted)]
 
 
-def probabilities(comparisons: list[Comparison]) -> np.ndarray:
-    log_factors = np.array([each.log_bayes_factor for each in comparisons])
+def probabilities(comparisons: list[Fitted]) -> np.ndarray:
+    log_factors = np.array(list(map(log_bayes_factor, comparisons)))
     return trial_probabilities(log_factors, np.zeros(len(comparisons), bool))
 
 
@@ -107,7 +109,7 @@ def coverage(name: str, case: Case, rng: np.random.Generator) -> dict[str, Any]:
         if table["outcome"].nunique() < 2:  # `analyze` refuses a constant column.
             continue
         comparisons = compared(table, structure, "outcome")
-        (row,) = comparisons[0].effects
+        (row,) = comparisons[0].rows
         is_likely = probabilities(comparisons)[0] >= LIKELY
         found.append((row.size_low <= effect <= row.size_high, is_likely, effect != 0))
     covers, likely, true = np.array(found).T

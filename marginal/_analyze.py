@@ -1,7 +1,7 @@
 """The main job: from a table to its runs, and from those to probabilities and effects."""
 
 import datetime
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ from ._fitting import fit_all, verification
 from ._plan import Plan, fits_of, plan_for
 from .claims import answers_for
 from .dag import DagCheck, check_dag
+from .doubts import examine
 from .inputs import Stated, prepare
-from .notes import diagnose
 from .resampling import (
     Done,
     Workers,
@@ -34,6 +34,9 @@ def analyze(
     randomized: Sequence[str] | None = None,
     outcome: str | None = None,
     exposure: str | None = None,
+    event: str | None = None,
+    reference: Mapping[str, Any] | None = None,
+    as_is: Sequence[str] | None = None,
     dag: Any = None,
     cluster: str | None = None,
     time: str | None = None,
@@ -78,6 +81,13 @@ def analyze(
     exposure
         A column whose effect on the `outcome` is the question. The result then opens with it, and
         has `estimates`.
+    event
+        The column that says whether the `outcome`, a time, ended in an event or was censored. As
+        ``"status=2"`` it also names the event's level. Effects on the outcome are hazard ratios.
+    reference
+        For some columns, the level that the others are compared with.
+    as_is
+        Columns whose values mean what they say, so that no doubt of them withholds a size.
     dag
         The DAG that you drew, in any form that `truth` takes. It is checked against the table, in
         `dag_check`, and is never used as knowledge.
@@ -151,6 +161,10 @@ def analyze(
         n=n,
         outcome=outcome,
         exposure=exposure,
+        event=event,
+        reference=reference,
+        as_is=as_is,
+        mends=True,
         dag=dag,
         truth=truth,
         learner=learner,
@@ -173,7 +187,8 @@ def analyze(
 def _findings(plan: Plan, done: dict[str, list[Done]], versions: dict[str, str]) -> Findings:
     inputs, full = plan.inputs, done["main"][0]
     runs, dag_check = plan.runs(done), _checked_dag(plan)
-    notes = [*inputs.notes, *plan.design.notes(), *diagnose(inputs)]
+    examined = examine(inputs)
+    notes = [*inputs.notes, *plan.design.notes(), *examined.notes]
     notes += learner_notes([*done["main"], *done["reordered"]])
     return Findings(
         fits=runs.main.fits,
@@ -193,7 +208,7 @@ def _findings(plan: Plan, done: dict[str, list[Done]], versions: dict[str, str])
         source=inputs.source,
         date=datetime.date.today().isoformat(),
         second=runs.second,
-        answers=answers_for(inputs, runs, dag_check),
+        answers=answers_for(inputs, examined, runs, dag_check),
         checked_dag=dag_check,
     )
 

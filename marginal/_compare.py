@@ -16,9 +16,9 @@ from pcalg_bridge.independence import pick_test
 from pcalg_bridge.options import distinct
 from pcalg_bridge.session import version_notes
 
+from .doubts import diagnose
 from .inputs import Inputs, Stated, prepare
 from .learners import learner_for
-from .notes import diagnose
 from .resampling import (
     Design,
     Done,

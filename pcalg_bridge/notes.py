@@ -25,43 +25,26 @@ class Reach(enum.Enum):
     EITHER = "either"  # Those with either end among its columns.
     CAUSE = "cause"  # Those whose cause is among its columns.
     BOTH = "both"  # Those with both ends in one of its groups.
-    PAIRED = "paired"  # As BOTH, and those whose ends are each in a group with one third column.
     NONE = "none"  # It is background, for the report's details.
 
 
 # Those that can void the answer, then the rest, each with the most harmful first.
-# docs/reference/notes.md has the measurements behind the order.
 KINDS = {
     "unknown randomised name": Reach.ANSWER,
     "doubtful randomisation": Reach.ANSWER,
-    "group id": Reach.ANSWER,
-    "counts": Reach.ANSWER,
-    "dependent rows": Reach.ANSWER,
-    "repeated rows": Reach.ANSWER,
+    "open doubt": Reach.BOTH,
+    "unmended": Reach.ANSWER,
     "few clusters": Reach.ANSWER,
     "unmatched marker": Reach.ANSWER,
-    "poor overlap": Reach.ANSWER,
-    "within clusters": Reach.ANSWER,
-    "needs tiers": Reach.ANSWER,
+    "learner's assumption": Reach.EVERY,
+    "event": Reach.EVERY,
+    "mended": Reach.EVERY,
     "hidden factors": Reach.CAUSE,
     "missing codes": Reach.EITHER,
-    "missed link": Reach.PAIRED,
+    "missed link": Reach.BOTH,
     "few rows": Reach.EVERY,
-    "computed column": Reach.EITHER,
-    "weights": Reach.EVERY,
-    "exclusive columns": Reach.BOTH,
-    "coded levels": Reach.CAUSE,
     "few changes": Reach.EITHER,
     "losses": Reach.BOTH,
-    "drifting columns": Reach.BOTH,
-    "coarse scales": Reach.BOTH,
-    "few rows a level": Reach.BOTH,
-    "curves": Reach.BOTH,
-    "outliers": Reach.BOTH,
-    "many gaps": Reach.BOTH,
-    "rare levels": Reach.BOTH,
-    "case number": Reach.EITHER,
-    "uneven gaps": Reach.BOTH,
     "misread cells": Reach.EITHER,
     "unfamiliar table": Reach.EVERY,
     "hidden nodes": Reach.EVERY,
@@ -75,13 +58,12 @@ KINDS = {
     "few shared rows": Reach.BOTH,
     "unshown edge": Reach.BOTH,
     "unknown name": Reach.EVERY,
-    "learner's assumption": Reach.EVERY,
     "untested pcalg": Reach.EVERY,
-    "earlier risk": Reach.BOTH,  # These two come from results that stored only the text.
+    "earlier risk": Reach.BOTH,  # These two come from stored results.
     "earlier note": Reach.EVERY,
+    "own levels": Reach.NONE,
     "gaps": Reach.NONE,
     "imbalance": Reach.NONE,
-    "few values": Reach.NONE,
     "detail": Reach.NONE,
 }
 
@@ -135,6 +117,11 @@ class Note(str):
         return str.__str__(self)
 
     @property
+    def in_short(self) -> str:
+        """The short form, with its flags."""
+        return self.short if self.flags in self.short else f"{self.short} Use {self.flags}"
+
+    @property
     def rank(self) -> int:
         """From 0, for the most harmful kind."""
         return list(KINDS).index(self.kind)
@@ -149,8 +136,6 @@ class Note(str):
             return cause in self.columns or effect in self.columns
         if self.reach is Reach.CAUSE:
             return cause in self.columns
-        if self.reach is Reach.PAIRED:
-            return not self._grouped_with[cause].isdisjoint(self._grouped_with[effect])
         if self.reach is Reach.BOTH:
             return effect in self._grouped_with[cause]
         return self.reach is not Reach.NONE

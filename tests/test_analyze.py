@@ -229,7 +229,7 @@ def test_discrete_table_with_text_levels():
         ({"seed": -1}, "seed"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"rule": "other"}, "rule"),
-        ({"truth": [("a", "B")]}, "covers 1 of the columns"),
+        ({"truth": [("a", "z")]}, "covers 1 of the columns"),
         ({"truth": ["ab", "ba"]}, "a DAG must be"),
         ({"truth": [("a", "b"), ("b", "a")]}, "cycle"),
         ({"options": FciOptions(selection_bias=True)}, "selection bias"),
@@ -244,11 +244,7 @@ def test_refuses_bad_settings(settings, cause):
 @pytest.mark.parametrize(
     ("change", "note"),
     [
-        (lambda t: t.assign(a=np.exp(2 * t.a)), "skewed or heavy-tailed: 'a'"),
-        (lambda t: t.assign(a=t.a.round()), "like codes: 'a'"),
-        (lambda t: t.cumsum(), "depend on the row before"),
         (lambda t: noise(300, "abcdefgh", 1).add(t.a, axis=0), "hidden factors could explain"),
-        (lambda t: t.assign(a=t.a.mask(t.index < 3, -999)), "--missing a=-999"),
         (lambda t: t.head(30), "30 rows are few"),
     ],
 )

@@ -28,7 +28,11 @@ _Z_FOR_POWER = 0.8416  # A link is "missed often" if the test finds it in under 
 
 
 def verdicts(
-    run: Run, second: Run | None, probability: np.ndarray, missed_links: np.ndarray
+    run: Run,
+    second: Run | None,
+    probability: np.ndarray,
+    missed_links: np.ndarray,
+    doubted: np.ndarray,
 ) -> np.ndarray:
     """Each pair's place in `VERDICTS`. The first case that holds decides.
 
@@ -40,6 +44,7 @@ def verdicts(
     cases = [
         ("known cause", run.settled == ANCESTRAL),
         ("ruled out", run.settled == NON_ANCESTRAL),
+        ("open", doubted),
         ("likely cause", probability >= LIKELY),
         ("possible cause", (probability >= POSSIBLE) & ~direction_open),
         ("open", (probability >= OPEN) | _has_a_sign(run, second, probability)),

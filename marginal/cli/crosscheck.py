@@ -7,8 +7,8 @@ from pcalg_bridge.comparison import check_against_pcalg
 from pcalg_bridge.graphs import PARSERS
 
 from ..ancestry import VERDICTS, relations
+from ..doubts import diagnose
 from ..inputs import prepare
-from ..notes import diagnose
 from ..views import terminal
 from . import flags
 from .inputs import stated_by, table_of, warn

@@ -10,10 +10,10 @@ from pcalg_bridge.graphs import WRITERS, writer_for
 from pcalg_bridge.session import fit_notes
 
 from ..ancestry import Relations, known_relations, validity_notes
+from ..doubts import diagnose
 from ..engine import ENGINES, confirm_marks, run_engine
 from ..inputs import prepare
 from ..learners import TO_BOUND_A_FIT
-from ..notes import diagnose
 from ..output import check_folder
 from ..resampling import Progress, Workers
 from ..views import terminal

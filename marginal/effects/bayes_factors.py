@@ -13,7 +13,8 @@ import math
 
 import numpy as np
 
-from .regression import Estimate, Regressions
+from .estimator import Fitted
+from .regression import MOST_LEVELS
 
 # In standard deviations of the outcome: between two arms, or over two deviations of a dose.
 _EFFECT_SCALES = np.array([0.2, 0.5, 0.8])
@@ -21,14 +22,23 @@ _SHARES = (np.arange(1000) + 0.5) / 1000  # Of the outcomes that are affected, a
 _MOST_LOG_ODDS = 30
 
 
-def log_bayes_factor(
-    regressions: Regressions, cause: int, effect: int, estimate: Estimate
-) -> float:
+def log_bayes_factor(fitted: Fitted) -> float:
+    """NaN if the rows cannot tell. A dose whose effect bends is judged by its curve."""
     from scipy.special import ndtri, stdtr
 
+    fits, curve = fitted.fits.linear, fitted.details.curve
+    regressions, cause, effect = fits.regressions, fits.x, fits.y
+    every_pair = 1 < len(regressions.variables[cause].terms) < MOST_LEVELS
+    given = fits.given(fitted.comparison.adjusted)
+    estimate = regressions.fit(cause, effect, given, every_pair=every_pair)
+    if estimate is None:
+        return math.nan
     x, y = regressions.variables[cause], regressions.variables[effect]
     deviations = regressions.terms.deviations
     step = 2 * deviations[x.terms][:, None] if x.reference is None else 1
+    if curve:
+        sizes, errors = np.transpose([[(row.estimate, row.error)] for row in curve], (2, 0, 1))
+        estimate, step = estimate._replace(sizes=sizes, errors=errors), 1
     errors = np.maximum(estimate.errors * step / deviations[y.outcomes], 1e-9)
     t = estimate.sizes * step / deviations[y.outcomes] / errors
     z = ndtri(np.maximum(stdtr(estimate.degrees, -np.abs(t)), 1e-300))

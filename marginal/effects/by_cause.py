@@ -9,7 +9,6 @@ adjusted for them. Its size is then that of a lasting change, as in an interrupt
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,9 @@ import pandas as pd
 from pcalg_bridge.independence import RowStructure
 from pcalg_bridge.notes import Note, one_line
 
+from ..inputs import Measured
 from ..rows import with_history
+from .comparison import Comparison, Fits, Names, comparison_in
 from .regression import Regressions, structure_for
 from .sizes import Given
 
@@ -27,7 +28,7 @@ _FEW_CHANGES = 10
 _LASTING = 2  # Rows of the rarer values, for each change.
 
 
-class Suited(NamedTuple):
+class OfCause(NamedTuple):
     """The regressions of one cause."""
 
     regressions: Regressions
@@ -42,45 +43,54 @@ class Suited(NamedTuple):
 
 
 class RegressionsByCause:
-    """Each is made when it is first needed. `lags` says how many steps earlier each column is."""
+    """Of one reading of a table. Each is made when it is first needed."""
 
-    def __init__(
-        self, frame: pd.DataFrame, structure: RowStructure, lags: np.ndarray, draws: int, seed: int
-    ) -> None:
-        self._frame, self._structure, self._lags = frame, structure, lags
-        self._draws, self._seed = draws, seed
-        self._made: dict[tuple[bool, int], tuple[Regressions, RowStructure]] = {}
-        self._few_changes = _few_lasting_changes(frame, structure)
+    def __init__(self, rows: Measured, seed: int) -> None:
+        self.rows, self._seed = rows, seed
+        self._frame, self._structure = rows.frame, rows.structure
+        lags = {
+            name: k for own in self._structure.earlier.values() for k, name in enumerate(own, 1)
+        }
+        self._lags = np.array([lags.get(name, 0) for name in self._frame])
+        self._made: dict[tuple[bool, int], Regressions] = {}
+        self._few_changes = _few_lasting_changes(self._frame, self._structure)
 
-    def suiting(self, cause: int, sets: Sequence[Given]) -> Suited:
+    def of_cause(self, cause: int, sets: Sequence[Given]) -> OfCause:
         """For `cause` under these adjustment sets."""
         structure = structure_for(self._frame.iloc[:, cause], self._structure)
-        steps = int(self._lags[cause]) if self._needs_history(cause, sets) else 0
-        key = (structure.own_levels, steps)
+        has_history = structure.steps is not None and self._needs_history(cause, sets)
+        steps = int(self._lags[cause]) if has_history else 0
+        key = (structure is self._structure, steps)
         if key not in self._made:
             longer = with_history(self._frame, structure, steps) if steps else None
-            frame, structure = longer or (self._frame, structure)
-            regressions = Regressions(frame, structure, draws=self._draws, seed=self._seed)
-            self._made[key] = regressions, structure
-        regressions, structure = self._made[key]
+            self._made[key] = Regressions(*longer or (self._frame, structure), seed=self._seed)
+        regressions = self._made[key]
         names = [variable.name for variable in regressions.variables]
-        families = ([name, *copies] for name, copies in structure.earlier.items())
+        families = ([name, *copies] for name, copies in regressions.structure.earlier.items())
         own_copies = next((family for family in families if names[cause] in family), [names[cause]])
-        return Suited(
+        return OfCause(
             regressions,
             history=tuple(range(len(self._lags), len(names))),
             own_copies=tuple(map(names.index, own_copies)),
             seldom_changes=own_copies[0] in self._few_changes,
         )
 
-    def within_clusters(self, cause: int) -> Regressions | None:
-        """None, unless the rows are in clusters without times, and `cause` varies within them."""
-        if self._structure.clusters is None or self._structure.steps is not None:
-            return None
-        within = replace(self._structure, own_levels=True)
-        if not structure_for(self._frame.iloc[:, cause], within).own_levels:
-            return None
-        return Regressions(self._frame, within, seed=self._seed)
+    def column_of(self, name: str) -> str:
+        """The user's column, of which a variable may be an earlier copy."""
+        return next((own for own in self._structure.earlier if name.startswith(f"{own}[t-")), name)
+
+    def fits(self, cause: str, effect: str, adjusted: Names) -> tuple[Fits, tuple[str, ...]]:
+        """Their linear regressions, and what to adjust for in place of `adjusted`."""
+        columns = self._frame.columns
+        given = tuple(np.flatnonzero(columns.isin(list(adjusted))).tolist())
+        own = self.of_cause(columns.get_loc(cause), [given])
+        names = own.regressions.terms.names(own.completed(given))
+        return Fits(own.regressions, cause, effect), names
+
+    def comparison(self, exposure: str, outcome: str, adjusted: Names) -> Comparison:
+        fits, names = self.fits(exposure, outcome, adjusted)
+        frame, structure = fits.regressions.frame, fits.regressions.structure
+        return comparison_in(self.rows, frame, structure, (exposure, outcome), names, self._seed)
 
     def notes(self) -> list[Note]:
         return [_few_changes_note(name, n) for name, n in self._few_changes.items()]

@@ -14,7 +14,7 @@ NO_ADJUSTMENT, EARLIER, LEARNED, USERS_DAG = ADJUSTMENTS = (
 )
 
 
-class Way(NamedTuple):
+class Adjustment(NamedTuple):
     """One way of adjusting, with a row for each level of the exposure and of the outcome."""
 
     adjustment: str
@@ -23,7 +23,7 @@ class Way(NamedTuple):
 
 
 class LeftOut(NamedTuple):
-    """The reported size, if one column is not adjusted for."""
+    """The reported figure, if one column is not adjusted for."""
 
     column: str
     size: float
@@ -35,6 +35,85 @@ class Confounder(NamedTuple):
     column: str
     of_exposure: float
     of_outcome: float
+
+
+class Balance(NamedTuple):
+    """How far the groups' means of a column lie apart, in standard deviations."""
+
+    column: str
+    before: float
+    after: float
+
+
+class Overlap(NamedTuple):
+    """The `rows` in which an exposure's groups overlap."""
+
+    rows: int
+    of: int
+    left_out: str  # What most sets the other rows apart, such as "high age".
+    balance: tuple[Balance, ...]
+    counts: dict[str, tuple[int, ...]]  # Each level's histogram of propensities, from 0 to 1.
+
+
+class Survival(NamedTuple):
+    """Adjusted survival curves, and the p-value that the hazards are `proportional`."""
+
+    events: int
+    proportional: float
+    times: tuple[float, ...]
+    curves: dict[str, tuple[float, ...]]  # Each ends where its level's last row does.
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the estimator found on its way.
+
+    Attributes
+    ----------
+    curved, products
+        The columns, and the pairs of them, that needed more than a straight line.
+    differs_by
+        The columns by which the effect clearly differs.
+    as_levels
+        Whether the exposure's numbers were taken as levels.
+    is_weighed
+        Whether rows were weighed by their inverse propensity.
+    curve
+        Of a dose whose effect bends: some doses, each against the middle one.
+    """
+
+    curved: tuple[str, ...] = ()
+    products: tuple[tuple[str, ...], ...] = ()
+    differs_by: tuple[str, ...] = ()
+    as_levels: bool = False
+    is_weighed: bool = False
+    overlap: Overlap | None = None
+    in_the_exposed: Effect | None = None
+    curve: tuple[Effect, ...] = ()
+    survival: Survival | None = None
+
+
+class Reading(NamedTuple):
+    """The figure that holds on a `condition`, and the `flags` that say that it does."""
+
+    condition: str
+    row: Effect | None
+    flags: str = ""
+
+
+class Objection(NamedTuple):
+    """Why there is no figure, and what would give one."""
+
+    reason: str
+    readings: tuple[Reading, ...] = ()
+    advice: str = ""
+
+    @property
+    def has_one_sign(self) -> bool:
+        """Whether there are two readings, and they agree in all but the size."""
+        rows = [each.row for each in self.readings]
+        kinds = {row and (row.sign, row.is_ratio) for row in rows}
+        return len(rows) == 2 and len(kinds) == 1 and None not in kinds
 
 
 @dataclass(frozen=True)
@@ -49,32 +128,42 @@ class Estimates:
         The columns that only the data place before the exposure; those that follow it; and those
         that may.
     left_out
-        One column at a time, the farthest from the reported size first.
+        One column at a time, the farthest from the reported figure first.
     over_marginals
-        The size in each marginal that holds the exposure and the outcome.
+        The figure in each marginal that holds the exposure and the outcome.
     strongest
         The adjusted column that would bias the size most if it were hidden.
+    mends
+        A clause for each safe reading that was used.
+    other_lags
+        With lags: the exposure's effect from each other step.
+    objection
+        Why the figure is withheld, if it is.
     """
 
     exposure: str
     outcome: str
-    ways: tuple[Way, ...]
+    ways: tuple[Adjustment, ...]
     found_earlier: tuple[str, ...] = ()
     later: tuple[str, ...] = ()
     unsettled: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     over_marginals: tuple[float, ...] = ()
     strongest: Confounder | None = None
+    details: Details = Details()
+    mends: tuple[str, ...] = ()
+    other_lags: tuple[Effect, ...] = ()
+    objection: Objection | None = None
 
     @property
-    def reported(self) -> Way:
+    def reported(self) -> Adjustment:
         return self.ways[0]
 
     @property
     def lead(self) -> Effect:
         return clearest(self.reported.effects)
 
-    def lead_of(self, way: Way) -> Effect:
+    def lead_of(self, way: Adjustment) -> Effect:
         """The same contrast under another way, or the row that says why it has no size."""
         return like(self.lead, way.effects)
 

@@ -1,9 +1,11 @@
 """The levels of a category, and the reference level that the others are compared with."""
 
 import re
-from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+
+from pcalg_bridge.independence import is_category
 
 _CONTROL = re.compile(
     r"(?:(?:active|wait(?:ing)?[ -]?list|vehicle|sham|placebo) )?"
@@ -13,6 +15,11 @@ _CONTROL = re.compile(
     r"(?: (?:group|arm|condition|only))?"
 )
 _ABSENT = re.compile(r"none|no|n|false|never|absent|negative|unexposed|(?:not|non) \w+")
+_OF_LEVELS = re.compile(
+    r"(?:\w+ )*(?:arm|group|treat(?:ment)?|trt|rx|condition|diet|drug|method|type|region|race"
+    r"|origin|ethnicity|religion|colou?r|brand)"
+)
+_CODES = range(3, 11)  # How many values.
 _LEADING_CODE = re.compile(r"^\d+ ")  # As in "2. Placebo".
 
 
@@ -41,18 +48,19 @@ def reference_level(column: pd.Series) -> object:
     return max(levels, key=lambda level: counts.loc[level])
 
 
-def without_code_order(
-    frame: pd.DataFrame, code_order: Mapping[str, Sequence[str]]
-) -> pd.DataFrame:
-    """`frame` with text for each category that still has the order of a labelled file's codes.
+def coded_values(column: pd.Series) -> range:
+    """Empty, unless its values are a few whole numbers that count up from 0 or 1, as codes do."""
+    if is_category(column.dtype):
+        return range(0)
+    values = np.sort(column.dropna().unique().astype(float))
+    if len(values) not in _CODES or values[0] not in (0, 1) or (np.diff(values) != 1).any():
+        return range(0)
+    return range(int(values[0]), int(values[-1]) + 1)
 
-    Nobody chose that order for a comparison, and the same table as CSV does not have it.
-    """
-    as_text = {}
-    for name, column in frame.select_dtypes("category").items():
-        if [str(level) for level in column.cat.categories] in map(list, code_order.values()):
-            as_text[name] = column.astype(object)
-    return frame.assign(**as_text) if as_text else frame
+
+def is_named_as_codes(column: pd.Series) -> bool:
+    """Such as an arm or a region with the values 1 to 4, which no line should be laid through."""
+    return bool(_OF_LEVELS.fullmatch(_words(column.name)) and coded_values(column))
 
 
 def _words(level: object) -> str:

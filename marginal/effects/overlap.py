@@ -1,73 +1,137 @@
-"""Whether exposed rows have others like them to be compared with.
+"""The rows in which the groups of an exposure overlap, and the weights that make them alike.
 
-Where the adjusted columns nearly decide the exposure, a regression still gives an estimate, but it
-comes from extending a straight line into rows that do not exist.
+A row's *propensity* is its chance of each level, given the adjusted columns, by logistic
+regression. Where one level is next to impossible, no other row can stand in for what that level
+would have done. So such rows are left out (Crump and others, 2009). The limit is set as if the
+groups were of one size, so that a rare exposure keeps its rows.
 """
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge.notes import Note
+from .comparison import Comparison, Fits
+from .estimates import Balance, Overlap
+from .sizes import rounded
 
-from .regression import Regressions
-from .sizes import Given
-
-_LONG_ODDS = 20  # A row's odds of exposure are this many times the table's, or as many less.
-_MANY_ROWS = 0.2
-_MOSTLY_DECIDED = 0.9  # Of the variance of an exposure that is a number.
-_ROWS_EXAMINED = 20_000
-
-
-def overlap_notes(
-    regressions: Regressions, exposure: int, adjusted: Given, own_past: Given
-) -> list[Note]:
-    """A series is compared where it changes, so what its `own_past` decides does not count."""
-    given = tuple(column for column in adjusted if column not in own_past)
-    if not given:
-        return []
-    x = regressions.variables[exposure]
-    if x.reference is None:
-        share = regressions.explained(exposure, given, own_past)
-        is_poor = share >= _MOSTLY_DECIDED
-        found = f"The adjusted columns explain {share:.0%} of the variance of {x.name!r}"
-    else:
-        share = max(_share_with_long_odds(regressions, exposure, term, given) for term in x.terms)
-        is_poor = share >= _MANY_ROWS
-        found = f"In {share:.0%} of the rows, the adjusted columns nearly decide {x.name!r}"
-    if not is_poor:
-        return []
-    strongest = max(given, key=lambda column: regressions.explained(exposure, [column], own_past))
-    column = regressions.variables[strongest].name
-    return [
-        Note(
-            "poor overlap",
-            f"Poor overlap. {found}, above all {column!r}. Few rows are alike in all but the "
-            "exposure, so the estimate rests on straight lines through rows that do not exist. "
-            f"Keep the range of {column!r} in which the exposure varies.",
-            f"Poor overlap: {column} nearly decides {x.name}, so the estimate is an extrapolation.",
-            columns=[x.name, column],
-        )
-    ]
+LEAST_SHARE = 0.2  # Of the rows. With fewer, there is no overlap to speak of.
+_LEAST_CHANCE = 0.1  # Shared among the levels: 0.05 for each of two.
+_FEW_LEFT_OUT = 0.05  # So few rows stay in, with their propensity at the limit.
+_LEAST_GROUP = 5
+_ROWS_PER_TERM = 10  # Of the smallest group. With fewer, the ridge is strong.
+_MOST_ROWS = 20_000
+_BINS = 20
 
 
-def _share_with_long_odds(
-    regressions: Regressions, exposure: int, term: int, given: Given
-) -> float:
-    """Among the rows of one level and of the reference, by a logistic propensity score."""
+class Propensities(NamedTuple):
+    """Each array has a row for each row of the table."""
+
+    levels: np.ndarray  # 0 for the reference, then in the order of the terms; -1 for a gap.
+    chances: np.ndarray  # A column for each level.
+    balanced: np.ndarray  # The same, were the groups of one size.
+    overlaps: np.ndarray
+
+    def of_rows(self, kept: np.ndarray) -> "Propensities":
+        return Propensities(*(part[kept] for part in self))
+
+    @property
+    def information(self) -> np.ndarray:
+        """What each row counts for in a plain regression: most where the groups are alike."""
+        return 1 / (1 / self.chances).sum(axis=1)
+
+    def weights(self, target: np.ndarray | float = 1) -> np.ndarray:
+        """Those that make each group like all rows, of which each counts for its `target`."""
+        own = self.chances[np.arange(len(self.levels)), self.levels]
+        return target / np.where(self.levels < 0, 1 / self.chances.shape[1], own)
+
+
+def propensities(comparison: Comparison, fits: Fits) -> Propensities | None:
+    """None if a group is too small to model."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    terms = regressions.terms
-    is_exposed = terms.recorded[:, term] == 1
-    is_reference = terms.recorded[:, terms.of([exposure])].sum(axis=1) == 0
-    rows = np.flatnonzero(is_exposed | is_reference)
-    rows = rows[:: 1 + len(rows) // _ROWS_EXAMINED]
-    exposed, others = is_exposed[rows], np.nan_to_num(terms.standard[rows][:, terms.of(given)])
-    if exposed.all() or not exposed.any():
-        return 0
-    # Balanced classes make the score the log of a row's odds over the table's.
+    terms = fits.regressions.terms
+    exposure = terms.recorded[:, terms.of([fits.x])]
+    count = exposure.shape[1] + 1
+    levels = np.nan_to_num(exposure @ np.arange(1, count), nan=-1).astype(int)
+    rows = np.flatnonzero(levels >= 0)
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).astype(int)]
+    smallest = np.bincount(levels[rows], minlength=count).min()
+    if smallest < _LEAST_GROUP:
+        return None
+    design = np.nan_to_num(terms.standard[:, terms.of(fits.given(comparison.adjusted))])
+    weights = np.asarray(comparison.structure.weighed(np.ones(len(levels))))[rows]
+    sizes = np.bincount(levels[rows], weights)
+    model = LogisticRegression(
+        C=np.clip((smallest / design.shape[1] / _ROWS_PER_TERM) ** 2, 0.01, 1e4),
+        solver="newton-cholesky" if count == 2 else "lbfgs",
+    )
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model = LogisticRegression(C=0.3, class_weight="balanced").fit(others, exposed)
-    return float((np.abs(model.decision_function(others)) > np.log(_LONG_ODDS)).mean())
+        warnings.simplefilter("ignore", ConvergenceWarning)  # As where groups are wholly apart.
+        model.fit(design[rows], levels[rows], weights / weights.mean())
+    balanced = _shares(model.predict_proba(design) / sizes)
+    overlaps = balanced.min(axis=1) >= _LEAST_CHANCE / count
+    if overlaps.mean() > 1 - _FEW_LEFT_OUT:
+        overlaps[:] = True
+    chances = _shares(balanced.clip(_LEAST_CHANCE / count) * sizes)
+    return Propensities(levels, chances, balanced, overlaps)
+
+
+def overlap_of(
+    comparison: Comparison, fits: Fits, found: Propensities, weights: np.ndarray
+) -> Overlap:
+    """What the reader is shown. `weights` are those of the estimate, for every row."""
+    terms, sampling = fits.regressions.terms, comparison.structure.weighed(np.ones(len(weights)))
+    assert sampling is not None
+    columns = [k for k in fits.given(comparison.adjusted) if k not in fits.derived]
+    balance = []
+    for column in columns:
+        values = np.nan_to_num(terms.standard[:, terms.variables[column].outcomes])
+        before = _difference(values, found.levels, sampling)
+        after = _difference(values, found.levels, sampling * weights * found.overlaps)
+        balance.append(Balance(terms.variables[column].name, before, after))
+    x, edges = terms.variables[fits.x], np.linspace(0, 1, _BINS + 1)
+    names = [x.reference, *(terms.levels[term] for term in x.terms)]
+    counts = {
+        str(name): tuple(np.histogram(1 - found.balanced[found.levels == k, 0], edges)[0].tolist())
+        for k, name in enumerate(names)
+    }
+    return Overlap(
+        rows=int(found.overlaps.sum()),
+        of=len(weights),
+        left_out="" if found.overlaps.all() else _left_out(fits, columns, found),
+        balance=tuple(sorted(balance, key=lambda each: -each.before)),
+        counts=counts,
+    )
+
+
+def _difference(values: np.ndarray, levels: np.ndarray, weights: np.ndarray) -> float:
+    """The largest between two groups' means, in standard deviations."""
+    by_level = (levels == np.arange(levels.max() + 1)[:, None]) * weights
+    means = by_level @ values / (by_level.sum(axis=1, keepdims=True) + 1e-300)
+    return rounded(np.ptp(means, axis=0).max())
+
+
+def _left_out(fits: Fits, columns: list[int], found: Propensities) -> str:
+    """What most sets the rows without overlap apart, such as "high age"."""
+    terms, outside = fits.regressions.terms, ~found.overlaps
+    if found.overlaps.mean() < LEAST_SHARE:
+        outside = found.levels > 0  # Then it is what sets the groups apart.
+    signs = {}
+    for variable in (terms.variables[column] for column in columns):
+        for term in variable.outcomes:
+            values = np.nan_to_num(terms.standard[:, term])
+            shift = values[outside].mean() - values[~outside].mean()
+            if variable.reference is None:
+                signs[f"{'high' if shift > 0 else 'low'} {variable.name}"] = abs(shift)
+                spread = abs(values[outside]).mean() - abs(values[~outside]).mean()
+                signs[f"high or low {variable.name}"] = spread
+            elif shift > 0 or len(variable.outcomes) == 1:
+                level = terms.levels[term] if shift > 0 else variable.reference
+                signs[f"{variable.name} = {level}"] = abs(shift)
+    return max(signs, key=signs.__getitem__)
+
+
+def _shares(values: np.ndarray) -> np.ndarray:
+    return values / values.sum(axis=1, keepdims=True)

@@ -25,6 +25,7 @@ from .sandwich import Sandwich
 from .terms import Terms
 
 FEW_DRAWS, MANY_DRAWS = 50, 200  # Bootstrap samples: for all of a table's sizes, and for one asked.
+MOST_LEVELS = 10  # Of a category that gets sizes.
 _COLLINEAR = 1e-9
 
 
@@ -63,7 +64,7 @@ class Regressions:
         """Gaps in the `filled` columns take the column's mean."""
         self.terms = Terms(frame, structure, filled)
         self.variables = self.terms.variables
-        self._structure, self._draws, self._seed = structure, draws, seed
+        self.frame, self.structure, self._draws, self._seed = frame, structure, draws, seed
         self._has_gaps = self.terms.missing.any(axis=0)
         self._values = self.terms.standard
         if np.isnan(self._values).any():
@@ -128,7 +129,7 @@ class Regressions:
     @property
     def independent_units(self) -> str:
         """What its errors count."""
-        return "clusters" if self._structure.counts_clusters else "rows"
+        return "clusters" if self.structure.counts_clusters else "rows"
 
     def holding(self, *columns: int) -> np.ndarray:
         """Which rows have no gap in these columns."""
@@ -136,6 +137,12 @@ class Regressions:
 
     def rows_per_term(self, cause: int, effect: int, given: Sequence[int]) -> float:
         return self.holding(cause, effect).sum() / (1 + len(self.terms.of([cause, *given])))
+
+    def can_search(self, cause: int, effect: int, given: Sequence[int], rows_per_term: int) -> bool:
+        """Whether there are rows enough to look for more than a line, and few enough levels."""
+        widths = [len(self.variables[column].terms) for column in (cause, effect)]
+        has_rows = self.rows_per_term(cause, effect, given) >= rows_per_term
+        return has_rows and min(widths) > 0 and max(widths) < MOST_LEVELS
 
     def _contrasts(self, cause: int, every_pair: bool) -> tuple[np.ndarray, np.ndarray]:
         """How each weighs the cause's slopes in standard units, and the step that it is for."""
@@ -158,7 +165,7 @@ class Regressions:
     def _new_sandwich(
         self, cause: int, given: tuple[int, ...], with_gaps: tuple[int, ...], every_pair: bool
     ) -> Sandwich:
-        values, structure = self._values[:, self.terms.of([cause, *given])], self._structure
+        values, structure = self._values[:, self.terms.of([cause, *given])], self.structure
         if with_gaps:
             held = self.holding(*with_gaps)
             values, structure = values[held], structure.of_rows(held)
@@ -181,17 +188,20 @@ class Regressions:
     def _covariance(self) -> np.ndarray:
         if self._has_gaps.any():
             return self._by_em(None)
+        if self.structure.weights is not None:
+            return np.cov(self._values.T, aweights=self.structure.weights, ddof=0)
         return self._values.T @ self._values / len(self._values)
 
     @functools.cached_property
     def _redrawn_covariances(self) -> np.ndarray:
         rng, rows = np.random.default_rng(self._seed), len(self._values)
-        drawn = (self._structure.redraw(rows, rng) for _ in range(self._draws))
+        drawn = (self.structure.redraw(rows, rng) for _ in range(self._draws))
         return np.array([self._by_em(np.bincount(each, minlength=rows)) for each in drawn])
 
     def _by_em(self, counts: np.ndarray | None) -> np.ndarray:
         gaps, values, to_every_term = self._em
-        return to_every_term @ gaps.covariance(values, counts) @ to_every_term.T
+        weights = None if counts is None else self.structure.weighed(counts)
+        return to_every_term @ gaps.covariance(values, weights) @ to_every_term.T
 
     @functools.cached_property
     def _em(self) -> tuple[Gaps, np.ndarray, np.ndarray]:
@@ -207,13 +217,19 @@ class Regressions:
             term for term in terms.of(range(len(self.variables))) if self._values[:, term].any()
         ]
         values = np.ascontiguousarray(terms.standard[:, free])
-        return Gaps(values), values, to_every_term[:, free]
+        return Gaps(values, self.structure.weights), values, to_every_term[:, free]
 
 
 def structure_for(cause: pd.Series, structure: RowStructure) -> RowStructure:
-    """A cause that never changes within a unit acts on the units' own levels, so those stay in."""
-    if structure.own_levels and cause.groupby(structure.clusters).nunique().max() <= 1:
-        return replace(structure, own_levels=False)
+    """A cause that never changes within a unit is compared between the units, however few.
+
+    It acts on their own levels, so those stay in.
+    """
+    has_units = structure.own_levels or (
+        structure.clusters is not None and structure.steps is not None
+    )
+    if has_units and cause.groupby(structure.clusters).nunique().max() <= 1:
+        return replace(structure, own_levels=False, steps=None)
     return structure
 
 

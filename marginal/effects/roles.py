@@ -30,6 +30,10 @@ class Roles(NamedTuple):
     def earlier(self) -> Given:
         return tuple(sorted([*self.known_earlier, *self.found_earlier]))
 
+    def with_earlier(self, columns: set[int]) -> "Roles":
+        others = Roles(*(tuple(k for k in role if k not in columns) for role in self))
+        return others._replace(known_earlier=tuple(sorted({*self.known_earlier, *columns})))
+
 
 def roles_of(runs: Runs, exposure: int, outcome: int) -> Roles:
     settled = runs.main.settled

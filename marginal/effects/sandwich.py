@@ -9,6 +9,8 @@ Satterthwaite's approximation (Bell and McCaffrey, 2002; Pustejovsky and Tipton,
 
 A few series are too few to be clusters. There, products of residuals a few steps apart count too
 (Newey and West, 1987).
+
+With sampling weights, all of that is done to the rows times the roots of their weights.
 """
 
 import math
@@ -39,6 +41,8 @@ class Sandwich:
 
     def __init__(self, design: np.ndarray, contrasts: np.ndarray, structure: RowStructure) -> None:
         count = contrasts.shape[1]
+        self._root = 1.0 if structure.weights is None else np.sqrt(structure.weights)[:, None]
+        design = self._root * design
         variances, directions = np.linalg.eigh(design.T @ design)
         kept = variances > _COLLINEAR * variances[-1]
         to_basis = directions[:, kept] / np.sqrt(variances[kept])
@@ -62,6 +66,7 @@ class Sandwich:
 
     def errors(self, outcomes: np.ndarray) -> np.ndarray:
         """A row for each slope, and a column for each column of `outcomes`."""
+        outcomes = self._root * outcomes
         residuals = outcomes - self._basis @ (self._basis.T @ outcomes)
         errors = []
         for scaled in self._scaled.T:
@@ -81,7 +86,8 @@ class Sandwich:
         get two more rows of each kind (Agresti and Coull, 1998).
         """
         variance, fewest = 0.0, np.inf
-        for side in (self.weights.clip(0), (-self.weights).clip(0)):
+        weights = self._root * self.weights
+        for side in (weights.clip(0), (-weights).clip(0)):
             total = side.sum(axis=0)[:, None] + np.finfo(float).tiny
             squares = (side**2).sum(axis=0)[:, None] + np.finfo(float).tiny
             rows = total**2 / squares

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .regression import Estimate, Regressions
+from .regression import MOST_LEVELS, Estimate, Regressions
 
-MOST_LEVELS = 10
+Z_95 = 1.959964
+_WIDEST_LOG_RATIO = 100
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
 _TOO_MANY_LEVELS = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
 _ROUNDING = 1e-9  # In standard deviations.
@@ -40,13 +41,50 @@ class Effect(NamedTuple):
     in_deviations: float = math.nan  # The size times this is in standard deviations.
     note: str = ""  # Why there is no size, or that the graphs disagree about its sign.
     other_arms: tuple[str, ...] = ()  # Of a trial with a column for each arm: the control has none.
+    ratio: float = math.nan
+    ratio_low: float = math.nan
+    ratio_high: float = math.nan
+    ratio_of: str = ""  # "risk", "rate", "odds" or "hazard".
+
+    @property
+    def is_ratio(self) -> bool:
+        """Whether a ratio is its only figure."""
+        return math.isnan(self.size_low) and not math.isnan(self.ratio)
+
+    @property
+    def has_figure(self) -> bool:
+        return self.is_ratio or not math.isnan(self.size_low)
+
+    @property
+    def value(self) -> float:
+        """Its figure: the size, or else the ratio."""
+        return self.ratio if self.is_ratio else self.size
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Those of `value`."""
+        return (
+            (self.ratio_low, self.ratio_high) if self.is_ratio else (self.size_low, self.size_high)
+        )
+
+    @property
+    def estimate(self) -> float:
+        """`value` on a scale on which no effect is 0."""
+        return math.log(self.ratio) if self.is_ratio else self.size
+
+    @property
+    def error(self) -> float:
+        """The standard error of `estimate` that would give its interval."""
+        low, high = self._around_0
+        return (high - low) / 2 / Z_95
 
     @property
     def sign(self) -> int:
-        """1 or -1 if the whole interval lies on that side of 0, and otherwise 0."""
-        if self.size_low > 0:
+        """1 or -1 if the whole interval lies on that side of no effect, and otherwise 0."""
+        low, high = self._around_0
+        if low > 0:
             return 1
-        return -1 if self.size_high < 0 else 0
+        return -1 if high < 0 else 0
 
     @property
     def has_levels(self) -> bool:
@@ -55,13 +93,18 @@ class Effect(NamedTuple):
 
     @property
     def clarity(self) -> float:
-        """How far the interval is from 0 for its width; -1 without one."""
-        if math.isnan(self.size_low):
+        """How far the interval is from no effect for its width; -1 without one."""
+        if not self.has_figure:
             return -1
-        width = self.size_high - self.size_low
-        if width == 0:
+        low, high = self._around_0
+        if low == high:
             return math.inf if self.sign else 0
-        return abs(self.size_low + self.size_high) / width
+        return abs(low + high) / (high - low)
+
+    @property
+    def _around_0(self) -> tuple[float, float]:
+        low, high = self.limits
+        return (math.log(low), math.log(high)) if self.is_ratio else (low, high)
 
 
 def pooled_effects(
@@ -143,6 +186,22 @@ def effects_of(
 def without_size(regressions: Regressions, cause: int, effect: int, why: str) -> Effect:
     x, y = regressions.variables[cause], regressions.variables[effect]
     return Effect(cause=x.name, cause_level=None, effect=y.name, effect_level=None, note=why)
+
+
+def with_ratio(row: Effect, kind: str, slope: float, error: float, degrees: float) -> Effect:
+    """`slope` and its `error` are those of the ratio's logarithm."""
+    from scipy.special import stdtrit
+
+    logarithms = slope + error * stdtrit(min(degrees, 1e9), np.array(_QUANTILES))
+    low, ratio, high = map(rounded, np.exp(logarithms.clip(-_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO)))
+    return row._replace(ratio=ratio, ratio_low=low, ratio_high=high, ratio_of=kind)
+
+
+def moved(row: Effect, before: tuple[float, float], after: tuple[float, float]) -> Effect:
+    """`row` under another regression, from the size and the usual error of each of the two."""
+    size, stretch = row.size + after[0] - before[0], after[1] / before[1]
+    low, high = (rounded(size + stretch * (limit - row.size)) for limit in row.limits)
+    return row._replace(size=rounded(size), size_low=low, size_high=high, robustness=math.nan)
 
 
 def robustness_value(cohens_f: np.ndarray) -> np.ndarray:

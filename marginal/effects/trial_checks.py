@@ -12,16 +12,17 @@ from .trials import Trial
 _IMBALANCE = 0.05
 _GROSS_IMBALANCE = 0.001  # After allowing for the number of columns.
 _FEW_LOST = 0.05  # Of every arm. Such losses are only a detail.
-# These kinds of note doubt the tests behind a graph, and a trial's estimate uses none.
-_ON_GRAPHS_ALONE = (
-    *("curves", "coarse scales", "hidden factors", "uneven gaps", "many gaps", "rare levels"),
-    *("few rows a level", "few shared rows", "unshown edge", "earlier risk"),
-)
 
 
-def bears_on_a_trial(note: Note, has_arms: bool) -> bool:
-    """Only a dose is fitted by a line, which can miss a link."""
-    return note.kind not in _ON_GRAPHS_ALONE and not (has_arms and note.kind == "missed link")
+def bears_on_a_trial(note: Note) -> bool:
+    """These kinds doubt the tests behind a graph, and a trial's estimate uses none."""
+    return note.kind not in (
+        "hidden factors",
+        "missed link",
+        "few shared rows",
+        "unshown edge",
+        "earlier risk",
+    )
 
 
 def imbalance_notes(trial: Trial) -> list[Note]:

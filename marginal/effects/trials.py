@@ -8,66 +8,79 @@ not, so it is estimated with the help of the later columns that say most about i
 """
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pcalg_bridge.graphs import NO_TIER, Constraints
-from pcalg_bridge.independence import RowStructure
 
-from .bayes_factors import log_bayes_factor
-from .regression import MANY_DRAWS, Regressions, structure_for
-from .sizes import MOST_LEVELS, Effect, Given, effects_of, pooled_effects
+from ..inputs import Measured
+from .comparison import Comparison, comparison_in
+from .estimator import Fitted, estimate
+from .regression import structure_for
+from .sizes import Effect, Given
 from .terms import Terms
 
 _ROWS_PER_TERM = 5  # With fewer, adjusting costs more than it gains.
 _MOST_HELPERS = 10
 _ROWS_PER_HELPER = 20  # For each of its terms.
 _LEAST_IN_AN_ARM = 2
-
-
-class Comparison(NamedTuple):
-    """What one randomised column does to one later column."""
-
-    effects: list[Effect]
-    log_bayes_factor: float  # NaN if the rows cannot tell.
+_BASELINE = re.compile(
+    r"age|sex|gender|male|female|race|ethnicity|(?:base(?:line)?|pre)(?:[ _.-].*|test)?"
+    r"|.*[ _.-](?:base(?:line)?|pre|bl)",
+    re.IGNORECASE,
+)
 
 
 class Trial:
     """The randomised columns of one table."""
 
-    def __init__(
-        self, frame: pd.DataFrame, structure: RowStructure, known: Constraints, seed: int = 0
-    ) -> None:
-        structure = replace(structure, earlier={})  # Chance has no past, so no bias to undo.
-        self.frame, self.structure, self.known, self._seed = frame, structure, known, seed
-        self.terms = Terms(frame, structure)
-        self._fitted: dict[tuple[bytes, Given, Given, bool], Regressions] = {}
+    def __init__(self, rows: Measured, known: Constraints, seed: int = 0) -> None:
+        self.structure = replace(rows.structure, earlier={})  # Chance has no past, so no bias.
+        self.frame, self.known, self._measured, self._seed = rows.frame, known, rows, seed
+        self.terms = Terms(self.frame, self.structure)
 
-    def compare(self, cause: int, effect: int) -> Comparison:
-        if self.frame.iloc[self._rows(cause, effect), cause].nunique() < 2:
-            return Comparison(self._for_empty_arms(cause, effect, []), math.nan)
-        regressions, (x, y, *given) = self.regressions(cause, effect, self.adjusted_for(cause))
-        has_rows = regressions.rows_per_term(x, y, given) >= _ROWS_PER_TERM
-        estimate = regressions.fit(x, y, given) if has_rows else None
-        if estimate is None:  # The baseline has too many terms, or it gives the arm away.
-            regressions, (x, y, *given) = self.regressions(cause, effect, self.other_arms(cause))
-            estimate = regressions.fit(x, y, given)
-        if estimate is None:
-            return Comparison(pooled_effects(regressions, x, y, {tuple(given): 1}), math.nan)
-
+    def compare(
+        self, cause: int, effect: int, *, in_full: bool = False
+    ) -> Fitted | tuple[Effect, ...]:
+        """What one randomised column does to one later column; or rows that say why not."""
+        rows, given = self._rows(cause, effect), self.adjusted_for(cause)
+        if self.frame.iloc[rows, cause].nunique() < 2:
+            return tuple(self._for_empty_arms(cause, effect, ()))
+        outcomes, fitted = (rows & ~self.terms.missing[:, effect]).sum(), None
+        if outcomes >= _ROWS_PER_TERM * (1 + len(self.terms.of([cause, *given]))):
+            fitted = estimate(self._comparison(cause, effect, given), in_full=in_full)
+        if fitted is None or not (fitted.objection or fitted.has_figure):
+            # The baseline has too many terms, or it gives the arm away.
+            comparison = self._comparison(cause, effect, self.other_arms(cause))
+            fitted = estimate(comparison, in_full=in_full)
+        if not fitted.has_figure:
+            return fitted
         other_arms = self.terms.names(self.other_arms(cause))
-        rows = [
-            row._replace(robustness=math.nan, other_arms=other_arms)  # Nothing confounds it.
-            for row in effects_of(regressions, x, y, estimate, tuple(given))
-        ]
-        if any(row.rows for row in rows):
-            rows += self._for_empty_arms(cause, effect, rows)
-        if 1 < len(regressions.variables[x].terms) < MOST_LEVELS:
-            estimate = regressions.fit(x, y, given, every_pair=True) or estimate
-        return Comparison(rows, log_bayes_factor(regressions, x, y, estimate))
+        # Nothing confounds it.
+        found = [row._replace(robustness=math.nan, other_arms=other_arms) for row in fitted.rows]
+        return fitted._replace(rows=(*found, *self._for_empty_arms(cause, effect, found)))
+
+    def rows(self, cause: int, effect: int) -> tuple[Effect, ...]:
+        found = self.compare(cause, effect)
+        return found.rows if isinstance(found, Fitted) else found
+
+    def came_before(self, cause: int, other: int) -> bool:
+        """Whether a column without a tier was plainly measured before the trial.
+
+        Its name says so, or it is fixed in each unit while the arm changes.
+        """
+        if self.known.tier[other] != NO_TIER:
+            return False
+        name, values = self.frame.columns[other], self.terms.recorded
+        arm, own = (
+            self.structure.constant(values[:, self.terms.of([k])]).all() for k in (cause, other)
+        )
+        is_named = bool(_BASELINE.fullmatch(name)) and name not in self._measured.as_is
+        return is_named or bool(own and not arm)
 
     def baseline(self, cause: int) -> Given:
         """The measured columns of earlier tiers."""
@@ -92,25 +105,17 @@ class Trial:
             return ()
         return tuple(other for other, rows in is_on.items() if not (rows & is_on[cause]).any())
 
-    def regressions(self, cause: int, effect: int, given: Given) -> tuple[Regressions, list[int]]:
-        """Those of the rows and columns that this comparison uses, and its columns' new places."""
+    def _comparison(self, cause: int, effect: int, given: Given) -> Comparison:
         rows, lost = self._rows(cause, effect), self.terms.missing[:, effect]
+        is_a_time = self._measured.is_a_time(self.frame.columns[effect])
         helpers = self._helpers(effect, (cause, *given), rows) if lost[rows].any() else ()
-        if not helpers:
+        if is_a_time or not helpers:
             rows &= ~lost
-        filled, others = tuple(sorted([cause, *given])), tuple(sorted([effect, *helpers]))
-        structure = structure_for(self.frame.iloc[:, cause], self.structure)
-        key = (rows.tobytes(), filled, others, structure.own_levels)
-        columns = [*filled, *others]
-        if key not in self._fitted:
-            self._fitted[key] = Regressions(
-                self.frame.iloc[rows, columns],
-                structure.of_rows(rows),
-                filled=self.frame.columns[list(filled)],
-                draws=MANY_DRAWS,
-                seed=self._seed,
-            )
-        return self._fitted[key], [columns.index(k) for k in (cause, effect, *given)]
+        frame = self.frame.iloc[rows, [*sorted([cause, *given]), *sorted([effect, *helpers])]]
+        structure = structure_for(self.frame.iloc[:, cause], self.structure).of_rows(rows)
+        pair, adjusted = tuple(self.frame.columns[[cause, effect]]), self.terms.names(given)
+        comparison = comparison_in(self._measured, frame, structure, pair, adjusted, self._seed)
+        return replace(comparison, randomized=True)
 
     def _rows(self, cause: int, effect: int) -> np.ndarray:
         """Those that were randomised, but for any arm with too few outcomes to be compared."""
@@ -143,9 +148,11 @@ class Trial:
                 helpers.append(column)
         return tuple(helpers)
 
-    def _for_empty_arms(self, cause: int, effect: int, rows: list[Effect]) -> list[Effect]:
+    def _for_empty_arms(self, cause: int, effect: int, rows: Sequence[Effect]) -> list[Effect]:
         """A row without a size for each arm that `rows` do not compare."""
         x, y = self.terms.variables[cause], self.terms.variables[effect]
+        if rows and x.reference is None:
+            return []
         compared = {level for row in rows for level in (row.cause_level, row.reference_level)}
         levels = [self.terms.levels[term] for term in x.terms]
         if rows and x.reference not in compared:

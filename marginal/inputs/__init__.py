@@ -1,5 +1,10 @@
 """The one way in: from a table and what the user said of it to a checked, frozen value."""
 
 from .advice import advised, advising
+from .ids import case_numbers, groups_in, is_named_as_an_id
+from .measured import FollowUp, Measured, as_levels
+from .mending import needed_mends
+from .periods import switching_times
 from .preparing import Inputs, prepare
 from .stated import Stated
+from .survival import cumulative_hazard

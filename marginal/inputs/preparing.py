@@ -14,12 +14,14 @@ from pcalg_bridge.session import constraints_for
 
 from ..learners import Learner, Setup, learner_for
 from ..resampling import Design
-from ..rows import Arranged, arrange
+from ..rows import Arranged
 from ..tables import CODE_ORDER, NOTES, SOURCE
 from .advice import advising
+from .arrangement import arranged
+from .measured import FollowUp, Measured, as_is_columns, check_references, measured
+from .mending import mended
 from .question import Question, checked_question
 from .stated import Stated
-from .weights import weighed, with_a_weight
 
 
 class Truth(NamedTuple):
@@ -36,9 +38,9 @@ class Inputs:
     Attributes
     ----------
     frame, stated
-        The table as it was given, and what the user said of it.
-    rows
-        The table as it is analysed, with its clusters and lags.
+        The table and what the user said of it, with any mends.
+    rows, follow_up
+        The table as it is analysed, with its clusters and lags; and any times to an event.
     table, learner
         Those rows with their test, and what will turn a sample of them into a PAG.
     source, code_order
@@ -50,6 +52,7 @@ class Inputs:
     frame: pd.DataFrame
     stated: Stated
     rows: Arranged
+    follow_up: FollowUp | None
     table: CheckedTable
     learner: Learner
     question: Question
@@ -62,6 +65,16 @@ class Inputs:
     def knowledge(self) -> Knowledge | None:
         """In the names of the analysed variables, and with the order in time."""
         return self.rows.knowledge
+
+    def measured(self) -> Measured:
+        """The rows as sizes take them."""
+        return measured(self.rows, self.follow_up, self.stated, self.code_order)
+
+    def read_otherwise(self, frame: pd.DataFrame | None = None, **changes: Any) -> Measured:
+        """As `measured`, had the user given this `frame`, or said these other things."""
+        stated = replace(self.stated, **changes)
+        rows, follow_up = arranged(self.frame if frame is None else frame, stated)
+        return measured(rows, follow_up, stated, self.code_order)
 
     def design(self, **resampling: Any) -> Design:
         """How the learner will resample the table. The keywords are those of `Design.checked`."""
@@ -76,11 +89,14 @@ def prepare(data: Any, stated: Stated | None = None) -> Inputs:
     """Check a table and what is `stated` of it. A refusal gives remedies that fit the study."""
     frame, stated = as_frame(data), stated or Stated()
     found_by_reader = frame.attrs  # A DataFrame has no other place for them. They end here.
-    knowledge, options = stated.all_knowledge(), stated.all_options()
     kind, notes = learner_for(stated.learner), list(found_by_reader.get(NOTES, ()))
+    options, stated = stated.all_options(), replace(stated, as_is=as_is_columns(frame, stated))
+    if stated.mends and stated.n is None:
+        frame, stated, mends = mended(frame, stated, kind.takes_a_test)
+        notes += mends
 
     with advising(frame, stated):
-        rows = _arranged(frame, knowledge, stated)
+        rows, follow_up = arranged(frame, stated)
         notes += rows.notes
         if kind.takes_a_test and not stated.names_the_test and stated.n is None:
             test, why = pick_test(
@@ -91,13 +107,17 @@ def prepare(data: Any, stated: Stated | None = None) -> Inputs:
             options, notes = replace(options, test=test), notes + why
         setup = Setup(stated.learner, stated.engine, stated.rule, rows.knowledge, stated.n)
         options = kind.own_options(options, setup, rows.structure)
+        kind.check_flags(stated.chosen)
         if kind.takes_a_test:
             table = checked_table(rows.frame, options, stated.n, rows.structure)
         else:
             table = CheckedTable(rows.frame, options)
     learner = kind.set_up(table, setup, constraints_for(table, rows.knowledge))
 
+    check_references(rows.variables, stated)
     question = checked_question(stated, table, learner.constraints)
+    if question.exposure is not None and stated.exposure is None:  # The DAG's marks asked it.
+        stated = replace(stated, exposure=question.exposure, outcome=question.outcome)
     notes += knowledge_notes(rows.knowledge, table.nodes)
     notes += () if question.dag is None else question.dag.notes
     truth = Truth()
@@ -109,6 +129,7 @@ def prepare(data: Any, stated: Stated | None = None) -> Inputs:
         frame=frame,
         stated=stated,
         rows=rows,
+        follow_up=follow_up,
         table=table,
         learner=learner,
         question=question,
@@ -117,12 +138,3 @@ def prepare(data: Any, stated: Stated | None = None) -> Inputs:
         code_order=found_by_reader.get(CODE_ORDER, {}),
         notes=tuple(notes),
     )
-
-
-def _arranged(frame: pd.DataFrame, knowledge: Knowledge | None, stated: Stated) -> Arranged:
-    if stated.weights is None:
-        return arrange(
-            frame, knowledge, cluster=stated.cluster, time=stated.time, lags=stated.lags, n=stated.n
-        )
-    frame, notes = with_a_weight(frame, stated)
-    return weighed(arrange(frame, knowledge, cluster=stated.cluster), str(stated.weights), notes)

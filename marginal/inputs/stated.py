@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import pandas as pd
+
 from pcalg_bridge import FciOptions, InputError, Knowledge
 from pcalg_bridge.errors import quoted, with_nearest
+from pcalg_bridge.graphs import matching
 from pcalg_bridge.options import check_options
 
 _OPTIONS = [each.name for each in fields(FciOptions)]
@@ -24,6 +27,9 @@ class Stated:
     time: str | None = None
     lags: int | None = None
     weights: str | None = None
+    event: str | None = None
+    reference: Mapping[str, Any] | None = None
+    as_is: Sequence[str] | None = None
     n: int | None = None
     outcome: str | None = None
     exposure: str | None = None
@@ -32,6 +38,8 @@ class Stated:
     learner: Any = None
     engine: str | None = None
     rule: str = "extended"
+    mends: bool = False  # Whether to read the table in the safe way, as mending.py does.
+    by_periods: bool = False  # Whether to compare within periods, also where lags would do.
     defaults: FciOptions = field(default_factory=FciOptions.paper)  # What `fci` changes.
 
     @property
@@ -42,6 +50,18 @@ class Stated:
     @property
     def names_the_test(self) -> bool:
         return self.options is not None or self.fci.get("test") is not None
+
+    @property
+    def chosen(self) -> list[str]:
+        """The options that came as keywords. A command always gives a time limit."""
+        given = (name for name, value in self.fci.items() if value is not None)
+        return [name for name in given if name != "time_limit"]
+
+    def randomized_in(self, frame: pd.DataFrame) -> list[str]:
+        """The columns that chance set."""
+        knowledge, columns = self.all_knowledge(), list(frame.columns)
+        words = () if knowledge is None else knowledge.randomized
+        return [name for word in words for name in matching(word, columns)]
 
     def all_options(self) -> FciOptions:
         unknown = [name for name in self.fci if name not in _OPTIONS]

@@ -23,6 +23,8 @@ class Settings:
         Whether redrawn rows were taken for fresh ones, as in the paper.
     cluster, time, weights
         The columns that gave each row's cluster, time and sampling weight, if any did.
+    event, event_level
+        The column that says whether the outcome's time ended in an event, and its level if so.
     lags, clusters
         How many earlier times each time was analysed against, and the number of clusters; or 0.
     node_columns, node_lags
@@ -48,6 +50,8 @@ class Settings:
     cluster: str | None = None
     time: str | None = None
     weights: str | None = None
+    event: str | None = None
+    event_level: str | None = None
     lags: int = 0
     clusters: int = 0
     node_columns: list[str] = field(default_factory=list)

@@ -1,7 +1,4 @@
-"""Signs that a table does not suit the analysis. Each kind of note has one detector.
+"""Signs of hidden factors, and the table as ranks, in which detectors look."""
 
-A detector reads the table alone, so its note depends on no learner, alpha or probability.
-docs/reference/notes.md lists the kinds, and benchmarks/notes.py measures them.
-"""
-
-from .diagnostics import diagnose
+from .factors import factors_note, factors_note_of_matrix
+from .ranks import Ranks, correlations, orthonormal, ranks_of, residuals, standard

@@ -181,7 +181,10 @@ class Findings:
         if self.saved_verdicts is not None:
             return read_only(self.saved_verdicts.places)
         second = self.second if self.has_model else None
-        return verdicts(self.main, second, self.probability, self.missed_links)
+        doubted = np.zeros(self.score.shape, bool)
+        for pair in () if self.answers is None else self.answers.doubted:
+            doubted[self.pair(*pair)] = True
+        return verdicts(self.main, second, self.probability, self.missed_links, doubted)
 
     @cached_property
     def linked(self) -> np.ndarray:
@@ -259,7 +262,7 @@ class Findings:
         """
         signs = np.zeros(self.score.shape, np.int8)
         for pair, (row, *_) in self.effects_by_pair.items():
-            signs[pair] = 0 if row.has_levels else row.sign
+            signs[pair] = 0 if row.has_levels or row.is_ratio else row.sign
         return read_only(signs)
 
     @property
@@ -313,7 +316,9 @@ class Findings:
     @property
     def first_warnings(self) -> tuple[Note, ...]:
         """Those of `notes` that must be read even before the answer."""
-        return tuple(note for note in self.notes if note.kind in _BEFORE_THE_ANSWER)
+        is_of_claims = self.question is None and not self.randomized.any()
+        kinds = (*_BEFORE_THE_ANSWER, *["open doubt"] * is_of_claims)
+        return tuple(note for note in self.notes if note.kind in kinds)
 
     def notes_on(self, i: int, j: int) -> list[Note]:
         """Those that concern this pair in particular, and not the whole table."""
@@ -324,10 +329,7 @@ class Findings:
             for note in self._notes_on_some_pairs
             if note.touches(*as_variables) or note.touches(*as_columns)
         ]
-        if notes and self.randomized[i]:
-            has_arms = any(row.cause_level for row in self.effects_by_pair.get((i, j), ()))
-            return [note for note in notes if bears_on_a_trial(note, has_arms)]
-        return notes
+        return list(filter(bears_on_a_trial, notes)) if self.randomized[i] else notes
 
     @cached_property
     def _notes_on_some_pairs(self) -> list[Note]:

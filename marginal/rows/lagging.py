@@ -190,7 +190,7 @@ def _background_notes(
             f"needs {LEAST_ROWS_FOR_A_LEVEL + lags} times, so it stays, and columns whose "
             "levels go together can seem to cause each other."
         )
-        notes.append(Note("dependent rows", long, short, background.with_levels))
+        notes.append(Note("own levels", long, short, background.with_levels))
     return notes
 
 

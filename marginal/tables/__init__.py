@@ -2,5 +2,5 @@
 
 from .cleaning import is_time_name
 from .covariance import read_covariance
-from .missing import codes_note
+from .missing import as_typed, likely_codes
 from .reading import CODE_ORDER, NOTES, SOURCE, read_table

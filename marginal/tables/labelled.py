@@ -12,7 +12,7 @@ from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.errors import listing, quoted
 from pcalg_bridge.notes import Note, one_line
 
-from .missing import Markers, codes_flags_note, codes_note
+from .missing import Markers, codes_flags_note, likely_codes
 from .parquet import plain
 from .text import UTF_8, Dialect, without
 
@@ -80,13 +80,11 @@ class Labelled:
             name: {code: label for code, label in labels.items() if _NO_ANSWER.search(label)}
             for name, labels in used.items()
         }
-        # The check of the table itself sees only the labels of these, and not their codes.
-        codes = {
-            name: self._codes[name].mask(self._codes[name].isin(no_answers[name]))
-            for name in categories
-            if isinstance(frame[name].dtype, pd.CategoricalDtype)
-        }
-        return [*notes, *_no_answers_note(no_answers), *codes_note(pd.DataFrame(codes))]
+        for name in categories:  # The check of the table itself sees only the labels of these.
+            if isinstance(frame[name].dtype, pd.CategoricalDtype):
+                for code in likely_codes(self._codes[name]):
+                    no_answers[name].setdefault(code, used[name].get(code, ""))
+        return [*notes, *_no_answers_note(no_answers)]
 
     def _lost_labels_note(self, frame: pd.DataFrame) -> list[Note]:
         """Before Stata 13 a file has no mark at its end, and the labels come last."""
@@ -139,12 +137,11 @@ def _no_answers_note(labels_by_column: dict[str, dict[Any, str]]) -> list[Note]:
         for code, label in labels.items():
             spelled = code if isinstance(code, str) else f"{code:.15g}"
             places.append(f"{spelled} ({label!r}) in {name!r}")
-            entries.append(f"{name}={spelled}")
+            entries.append((name, spelled))
     if not places:
         return []
     long = (
-        f"Read as data, though their labels say that the answer is missing: {listing(places, 4)}. "
+        f"Read as data, though a label or code says that it is no answer: {listing(places, 4)}. "
         "They can make false edges. To leave them out, add:"
     )
-    columns = (name for name, labels in labels_by_column.items() if labels)
-    return [codes_flags_note(long, "Non-answers in {} were read as data.", columns, entries)]
+    return [codes_flags_note(long, "Non-answers in {} were read as data.", entries)]

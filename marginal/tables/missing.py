@@ -88,37 +88,19 @@ class Markers:
         return [Note("unmatched marker", long, short, [name for name in columns if columns[name]])]
 
 
-def codes_flags_note(long: str, short: str, columns: Iterable[str], entries: list[str]) -> Note:
-    """A note of cells that `entries` would mark. Many of them fit only in the long form."""
-    columns, flags = list(dict.fromkeys(columns)), as_flags({"missing": entries})
-    shown = if_short(flags)
+def codes_flags_note(long: str, short: str, entries: list[tuple[str, str]]) -> Note:
+    """Its groups are the `entries`: each a column, and a value that may mark a gap in it."""
+    columns = list(dict.fromkeys(name for name, _ in entries))
+    flags = as_flags({"missing": [f"{name}={value}" for name, value in entries]})
+    shown = if_short(flags)  # Many of them fit only in the long form.
     return Note(
-        "missing codes", f"{long} {flags}", one_line(short, columns, shown), columns, flags=shown
+        "missing codes", f"{long} {flags}", one_line(short, columns, shown), columns, entries, shown
     )
 
 
-def codes_note(frame: pd.DataFrame) -> list[Note]:
-    """A note on the values that look like codes for a missing answer, if there are any."""
-    columns = {str(name): _numbers(column) for name, column in frame.items()}
-    found: dict[float, list[str]] = defaultdict(list)
-    for name, values in columns.items():
-        for code in _codes(values):
-            found[code].append(name)
-    if not found:
-        return []
-    places, entries = [], []
-    for code, names in found.items():
-        places.append(f"{code:.15g} in {listing(map(repr, names), 4)}")
-        elsewhere = (values for name, values in columns.items() if name not in names)
-        if len(names) > 3 and not any((values == code).any() for values in elsewhere):
-            names = ["*"]
-        entries += [f"{name}={code:.15g}" for name in names]
-    long = (
-        f"Values apart from the rest, like codes for a missing cell: {'; '.join(places)}. As data "
-        "they can make false edges. If they are codes, add:"
-    )
-    coded = (name for names in found.values() for name in names)
-    return [codes_flags_note(long, "{} may hold missing codes, read as data.", coded, entries)]
+def likely_codes(column: pd.Series) -> list[float]:
+    """The values that look like codes for a missing answer."""
+    return _codes(_numbers(column))
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

@@ -134,15 +134,14 @@ class Delimited:
             for marker in MISSING
         }
         places = [f"{marker!r} in {quoted(names)}" for marker, names in holders.items() if names]
-        entries = [f"{name}={marker}" for marker, names in holders.items() for name in names]
+        entries = [(name, marker) for marker, names in holders.items() for name in names]
         if not places:
             return []
         long = (
             f"--missing replaces the usual markers, so this is now a level: {'; '.join(places)}. "
             "If it marks a missing cell, add:"
         )
-        columns = (name for names in holders.values() for name in names)
-        return [codes_flags_note(long, "{} may hold missing cells as a level.", columns, entries)]
+        return [codes_flags_note(long, "{} may hold missing cells as a level.", entries)]
 
     def _short_rows(self, candidates: pd.Index) -> list[str]:
         """pandas fills a short row with gaps, and does not say so."""

@@ -23,9 +23,8 @@ from .prose.dag import mend_text
 from .prose.vocabulary import chance, number
 
 Pairs = tuple[np.ndarray, np.ndarray]  # Causes and effects, as numbers of variables.
-_SAVED_OF_AN_EFFECT = [
-    name for name in Effect._fields if name not in ("in_deviations", "note", "other_arms")
-]
+_SAVED_OF_AN_EFFECT = Effect._fields[: Effect._fields.index("in_deviations")]
+_LAST = ["note", "withheld", "ratio", "ratio_low", "ratio_high"]
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ def effects_table(result: Findings) -> pd.DataFrame:
         for pair in zip(causes[kept].tolist(), effects[kept].tolist(), strict=True)
         for row in result.effects_by_pair[pair]
     ]
-    return pd.DataFrame(rows, columns=[*_SAVED_OF_AN_EFFECT, *_lag(result), "probability", "note"])
+    return pd.DataFrame(rows, columns=[*_SAVED_OF_AN_EFFECT, *_lag(result), "probability", *_LAST])
 
 
 def estimates_table(result: Findings) -> pd.DataFrame | None:
@@ -110,9 +109,16 @@ def estimates_table(result: Findings) -> pd.DataFrame | None:
         for way in question.ways
         for row in sorted(way.effects, key=lambda row: row != question.lead_of(way))
     ]
+    details = question.details
+    further = {
+        "as the first, in the exposed": filter(None, [details.in_the_exposed]),
+        "as the first, along the dose": details.curve,
+        "as the first, at another lag": question.other_lags,
+    }
+    rows += [_cells(result, row) | {"adjustment": way} for way in further for row in further[way]]
     first = ["adjustment", "size", "size_low", "size_high", "adjusted_for", "differs_by"]
     others = [name for name in _SAVED_OF_AN_EFFECT if name not in first]
-    return pd.DataFrame(rows, columns=[*first, *others, *_lag(result), "note"])
+    return pd.DataFrame(rows, columns=[*first, *others, *_lag(result), *_LAST])
 
 
 def dag_check_table(result: Findings) -> pd.DataFrame | None:
@@ -133,6 +139,8 @@ def _cells(result: Findings, row: Effect) -> dict[str, Any]:
         "cause": result.columns[cause],
         "lag": int(result.lags[cause]),
         "adjusted_for": ", ".join(row.adjusted_for),
+        "withheld": "" if row.has_figure else row.note,
+        "differs_by": None,
     }
 
 

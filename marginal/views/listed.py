@@ -50,10 +50,14 @@ def has_learned_pairs(result: Findings) -> bool:
 
 
 def trial_pairs(result: Findings) -> list[Pair]:
-    """Each randomised column with each column that it could cause, whatever the verdict."""
+    """Each randomised column with each column that followed it, whatever the verdict."""
     causes, effects = result.claim_pairs
     kept = result.randomized[causes] & (result.main.settled[causes, effects] >= 0)
-    return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
+    pairs = zip(causes[kept].tolist(), effects[kept].tolist(), strict=True)
+    return sorted(  # One whose size is in doubt has no probability, and may matter most.
+        (pair for pair in pairs if pair in result.effects_by_pair),
+        key=lambda pair: (not is_on_outcome(result, pair), not np.isnan(result.probability[pair])),
+    )
 
 
 def effects_allowed_for(result: Findings) -> int:
@@ -87,6 +91,7 @@ def leading_notes(result: Findings) -> list[Note]:
     if result.question is not None:
         shown.append(result.pair(result.question.exposure, result.question.outcome))
     touching = {note for pair in shown for note in result.notes_on(*pair)}
+    touching |= set(result.first_warnings)
     on_the_table = (Reach.ANSWER, Reach.EVERY)
     return [note for note in result.notes if note.reach in on_the_table or note in touching]
 

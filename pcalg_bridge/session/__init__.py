@@ -30,3 +30,6 @@ if TYPE_CHECKING:
 
 
 __getattr__ = on_first_use(__name__, ".fits", ".oracles", ".simulation")
+from .oracles import oracle_pag, pag2anc
+from .simulation import simulate
+from .survival import Cohort, cox_fit, cox_refits

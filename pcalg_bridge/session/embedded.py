@@ -25,7 +25,16 @@ from .interrupts import deferred_ctrl_c, in_main_thread, uninterrupted
 from .memory import TO_FIND_MEMORY, lacks_memory
 
 PCALG_VERSION = "2.7-12"  # The one that r/install.R installs.
-_SOURCES = ("session.R", "guard.R", "independence.R", "fci.R", "learners.R", "orient.R", "dags.R")
+_SOURCES = (
+    "session.R",
+    "guard.R",
+    "independence.R",
+    "fci.R",
+    "learners.R",
+    "orient.R",
+    "dags.R",
+    "survival.R",
+)
 _CLEAN_START = ("--no-restore", "--no-init-file")
 _WAIT_TO_FORK = 2.0  # Seconds.
 _lock = threading.RLock()

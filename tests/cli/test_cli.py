@@ -27,7 +27,7 @@ def test_analyze_writes_what_python_returns(cli, simulated, result, table_file, 
     pd.testing.assert_frame_equal(pd.read_csv(out / "consistency.csv"), result.consistency)
     stored = json.loads((out / "result.json").read_text())
     assert stored["auc"] == pytest.approx(result.auc["auc"].to_dict())
-    assert (stored["format_version"], stored["seed"], stored["engine"]) == (4, 0, "fast")
+    assert (stored["format_version"], stored["seed"], stored["engine"]) == (5, 0, "fast")
     assert stored["options"]["prevent_cycles"]
     assert {"R", "pcalg"} < set(stored["versions"])
 
@@ -179,7 +179,7 @@ def test_pag_prints_its_settings_and_how_to_get_those_of_analyze(cli, result, ta
 
 
 def test_a_series_gets_a_note(cli):
-    assert "depend on the row before" in cli("pag", FAULTS / "tables" / "random-walks.csv")[2]
+    assert "follow the order of the rows" in cli("pag", FAULTS / "tables" / "random-walks.csv")[2]
 
 
 def test_a_covariance_file_in_each_command(cli, simulated, tmp_path):

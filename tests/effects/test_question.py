@@ -54,9 +54,11 @@ def test_the_first_row_adjusts_for_every_earlier_column_as_r_does(cohort, asked)
 def test_the_summary_opens_with_the_effect_though_there_is_no_probability(asked):
     first, said = asked.estimates.iloc[0], prose(asked)
     assert said.startswith(f"x raises y by {first['size']:.3f} (95% interval {first.size_low:.3f}")
-    assert "adjusted for age, idle and weak" in said and "m follows it, and is left out" in said
-    assert "unadjusted (age makes the difference)" in said
-    assert "effect of x on y was estimated by least squares, adjusting for age" in asked.methods
+    assert "Adjusted for age, idle and weak" in said and "m follows it, and is left out" in said
+    assert len(str(asked).splitlines()) < 15 and "Claims" not in said
+    paragraph = asked.methods.split("\n\n")[0]
+    assert paragraph.startswith("In an observational study of 1,000 observations, we estimated")
+    assert "by least squares, adjusting for age" in paragraph and len(paragraph.split()) <= 250
 
 
 def test_leaving_columns_out_and_the_strongest_confounder_are_those_of_lm(cohort, asked):
@@ -86,18 +88,21 @@ def test_the_answer_is_stored(asked, tmp_path):
     assert pd.read_csv(tmp_path / "estimates.csv")["size"][0] == asked.estimates["size"][0]
 
 
-def test_what_may_follow_the_exposure_is_not_adjusted_for_and_needs_a_tier():
+def test_a_column_with_no_tier_that_moves_the_size_withholds_it():
     """In a complete graph of three, the data cannot tell a confounder from a mediator."""
     result = analyze(noise(1000, ["c", "x", "y"]).cumsum(axis=1).eval("y = y + c"), **QUICK)
-    assert set(result.estimates["adjusted_for"]) == {""}
-    assert "Not adjusted for c: say with --tier" in prose(result)
-    assert "if x comes first and" in prose(result)
+    assert result.estimates["size"].isna().all()
+    assert prose(result).startswith("No size for x on y: c has no place in time")
 
 
-def test_the_data_can_settle_the_order():
+def test_the_learned_graphs_do_not_stand_in_for_tiers():
     result = analyze(read_table(FAULTS / "question" / "adjust.csv"), **QUICK)
-    assert result.estimates["adjusted_for"][0] == "conf, inst"
-    assert "by the data alone" in prose(result) and "--tier" not in str(result)
+    assert "conf" in result.estimates["withheld"][0] and "--tier" in str(result)
+
+
+def test_a_column_with_no_tier_that_moves_nothing_needs_none():
+    result = analyze(noise(1000, "cxy").eval("y = y + x + c"), **QUICK)
+    assert covers(result, 1) and "if x comes first and" in prose(result)
 
 
 def test_categories_a_yes_or_no_outcome_and_gaps(cohort):
@@ -107,7 +112,7 @@ def test_categories_a_yes_or_no_outcome_and_gaps(cohort):
         analyze(each, knowledge=TIERS, **QUICK)
         for each in (table, with_gaps(table, np.random.default_rng(0), 0.05))
     )
-    assert whole.estimates["cause_level"].tolist() == ["much", "some"] * 3
+    assert whole.estimates["cause_level"].tolist() == ["much", "some"] * 3 + ["much"]
     assert covers(gappy, whole.estimates["size"][0])
     assert prose(gappy).startswith("x = much (vs none) raises the share with y = yes by")
 
@@ -154,8 +159,8 @@ def test_a_hidden_difference_between_clusters_shows_within_them(confounding):
     table["y"] += -0.5 * table.x + of_site @ [confounding, 1]
     result = analyze(table, cluster="site", knowledge=Knowledge([["z"], ["x"], ["y"]]), **QUICK)
     fixed_effects = from_r(table, "cat(coef(lm(y ~ x + z + factor(site), d))[2])")
-    said = f"Within clusters the change is {float(fixed_effects):+.3g}:"
-    assert (said in prose(result), "Within clusters" in prose(result)) == (bool(confounding),) * 2
+    is_within = result.estimates["size"][0] == pytest.approx(float(fixed_effects))
+    assert (is_within, "within each site" in prose(result)) == (bool(confounding),) * 2
 
 
 def test_one_exposed_row_gives_no_size_and_says_why():
@@ -197,11 +202,17 @@ def test_two_columns_suffice(cohort):
     assert covers(result, 0.8)
 
 
-@pytest.mark.parametrize(("spread", "is_poor"), [(0.2, True), (1.5, False)])
-def test_poor_overlap_is_noted(cohort, spread, is_poor):
+@pytest.mark.parametrize(
+    ("spread", "said"),
+    [
+        (0.05, "do not overlap: high age nearly decides"),
+        (0.4, "leaves out mostly those with high or low age"),
+        (2.5, "the average over all rows"),
+    ],
+)
+def test_the_groups_are_compared_where_they_overlap(cohort, spread, said):
     exposed = cohort.age + spread * noise(1000, "e", seed=9).e > 0
-    result = analyze(cohort.assign(x=exposed), knowledge=TIERS, **QUICK)
-    assert ("Poor overlap: age nearly decides x" in prose(result)) == is_poor
+    assert said in prose(analyze(cohort.assign(x=exposed), knowledge=TIERS, **QUICK))
 
 
 @pytest.mark.parametrize(
@@ -229,7 +240,8 @@ def test_quitting_smoking_and_weight(cli, tmp_path):
     tiers = ["--tier", *earlier, "--tier", "qsmk", "--tier", "wt82_71"]
     question = ["--exposure", "qsmk", "--outcome", "wt82_71", "--resamples", 5, "--jobs", 1]
     code, output, _ = cli("analyze", path, "--out", tmp_path, *tiers, *question)
-    assert code == 0 and output.startswith("qsmk = 1 (vs 0) raises wt82_71 by 3.35 ")
+    assert code == 0 and output.startswith("qsmk = 1 (vs 0) raises wt82_71 by 3.")
+    assert 3.35 <= pd.read_csv(tmp_path / "estimates.csv")["size"][0] < 3.55  # Hernán and Robins.
 
 
 def with_dag(name, **settings):
@@ -245,10 +257,9 @@ def test_a_dag_that_the_table_bears_out_settles_the_adjustment():
 
 
 def test_a_dag_that_lacks_an_edge_is_told_so_and_is_never_knowledge(tmp_path):
-    result, without = (
-        with_dag("lacks-an-edge"),
-        analyze(read_table(FAULTS / "question" / "adjust.csv"), **QUICK),
-    )
+    table = read_table(FAULTS / "question" / "adjust.csv")
+    tiers = [["conf", "inst"], ["x"], [name for name in table if name not in ("conf", "inst", "x")]]
+    result, without = with_dag("lacks-an-edge", tiers=tiers), analyze(table, tiers=tiers, **QUICK)
     worst = result.dag_check.iloc[0]
     assert ({worst.a, worst.b}, worst.violated, worst.mend) == ({"conf", "y"}, True, "conf -> y")
     assert "it lacks conf -> y" in prose(result)
@@ -276,4 +287,4 @@ def test_a_dag_without_a_valid_set_says_so(cohort):
     edges = [("hidden", "x"), ("hidden", "y"), ("x", "m"), ("m", "y"), ("x", "y")]
     result = analyze(cohort[["x", "m", "y"]], dag=edges, **QUICK)
     assert np.isnan(result.estimates.set_index("adjustment")["size"]["your DAG"])
-    assert "Your DAG has no set of measured columns that" in prose(result)
+    assert "y: your DAG has no set of measured columns that" in prose(result)

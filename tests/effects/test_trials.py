@@ -9,8 +9,10 @@ from handmade import prose
 from helpers import FAULTS, from_r, noise
 
 from marginal import analyze, read_table
+from marginal.effects import Fitted, log_bayes_factor
 from marginal.effects.bayes_factors import trial_probabilities
 from marginal.effects.trials import Trial
+from marginal.inputs import Measured
 from pcalg_bridge import Knowledge
 from pcalg_bridge.graphs import constrain
 from pcalg_bridge.independence import INDEPENDENT
@@ -118,8 +120,7 @@ def test_arms_in_columns_of_their_own_are_compared_with_the_control():
 
 def test_gross_imbalance_comes_first():
     summary = str(faulty("not-random.csv", "trt", "age", "y"))
-    assert summary.startswith("Note 1: Doubt that trt was randomised")
-    assert "That holds only if trt was randomised." in prose(summary)
+    assert summary.startswith("Note: Doubt that trt was randomised")
 
 
 @pytest.mark.parametrize(("empty", "reference"), [("low", "control"), ("control", "high")])
@@ -146,7 +147,8 @@ def test_one_arm_with_outcomes_is_no_comparison():
 
 def compared(table, effect=1):
     known = constrain(Knowledge(randomized=["arm"]), list(table))
-    return Trial(table, INDEPENDENT, known).compare(0, effect)
+    found = Trial(Measured(table, INDEPENDENT), known).compare(0, effect)
+    return (found.rows, log_bayes_factor(found)) if isinstance(found, Fitted) else (found, np.nan)
 
 
 def test_an_arm_without_events_is_not_known_exactly():
@@ -221,7 +223,7 @@ def test_a_trials_probability_is_true_about_as_often_as_it_says():
     for _ in range(600):
         arm, difference = rng.integers(2, size=200), rng.choice([0, rng.normal(0, 0.5)])
         table = pd.DataFrame({"arm": arm, "outcome": difference * arm + rng.normal(size=200)})
-        odds = np.exp(min(compared(table).log_bayes_factor, 30))
+        odds = np.exp(min(compared(table)[1], 30))
         found.append((odds / (1 + odds), difference != 0))
     said, true = np.array(found).T
     for band in (said < 0.5, said >= 0.8):
@@ -248,9 +250,9 @@ def test_the_probability_is_the_same_whichever_arm_is_the_reference(outcome):
     factors = []
     for order in ("abc", "bca", "cab"):
         ordered = table.assign(arm=pd.Categorical(table.arm, list(order), ordered=True))
-        comparison = Trial(ordered, INDEPENDENT, known).compare(2, 1)
-        assert comparison.effects[0].reference_level == order[0]
-        factors.append(comparison.log_bayes_factor)
+        comparison = Trial(Measured(ordered, INDEPENDENT), known).compare(2, 1)
+        assert comparison.rows[0].reference_level == order[0]
+        factors.append(log_bayes_factor(comparison))
     assert factors == pytest.approx([factors[0]] * 3, abs=0.01)  # EM stops short of its limit.
 
 

@@ -7,7 +7,7 @@ from helpers import FAULTS, noise, public_table, with_gaps
 from scipy import stats
 
 from marginal import analyze, read_table
-from marginal.notes.repeats import repeats_note
+from marginal.inputs.repeats import copies_in
 from pcalg_bridge import PAG, FciOptions, InputError
 from pcalg_bridge.independence import checked_table, pick_test
 from pcalg_bridge.session import p_value
@@ -69,15 +69,15 @@ def test_rows_that_repeat_by_chance_are_not():
     for levels, columns, shared in [(2, 4, 0), (2, 12, 2), (3, 11, 1), (5, 6, 3), (50, 2, 0)]:
         latent = rng.normal(size=(2000, columns)) + shared * rng.normal(size=(2000, 1))
         table = pd.DataFrame(latent).apply(pd.qcut, q=levels, labels=False)
-        assert table.duplicated().mean() > 0.05 and not repeats_note(table)
+        assert table.duplicated().mean() > 0.05 and copies_in(table) is None
     table = noise(200)
     table[:80] = 0
-    assert not repeats_note(table)
+    assert copies_in(table) is None
 
 
 def test_copied_rows_of_categories_are_noted():
     table = pd.DataFrame(np.random.default_rng(0).choice(list("abcde"), (200, 7)))
-    assert "repeat another" in repeats_note(pd.concat([table, table[:60]]))[0]
+    assert copies_in(pd.concat([table, table[:60]])).max() < 200
 
 
 @pytest.mark.parametrize("test", ["fisher-z", "spearman", "mixed"])

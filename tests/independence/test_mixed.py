@@ -60,7 +60,7 @@ def test_labels_and_their_order_change_nothing(simulated):
 
 def test_codes_get_a_note_and_as_categories_the_right_graph(cli):
     file = FAULTS / "tables" / "site-codes.csv"
-    assert "'site' (8 groups)" in cli("pag", file)[2]
+    assert "site looks like the ID of 8 groups" in cli("pag", file)[2]
     code, output, errors = cli("pag", file, "--categorical", "site")
     edges = [line.strip() for line in output.splitlines() if " o-" in line or "->" in line]
     assert (code, edges) == (0, ["site o-o x", "site o-o y", "y o-o z"])

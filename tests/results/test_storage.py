@@ -201,7 +201,7 @@ def test_version_3_result(tmp_path):
 def test_version_4_result():
     loaded = load_result(VERSION_4)
     assert str(loaded).startswith("dose lowers pain one step later")
-    assert findings_of(loaded).answers.model in loaded.methods and "40 clusters" in loaded.methods
+    assert "effect of dose on pain" in loaded.methods and "40 clusters" in loaded.methods
     kinds = {note.kind: note for note in findings_of(loaded).notes}
     assert kinds["losses"].touches("arm", "größe") and not kinds["losses"].touches("arm", "pain")
 

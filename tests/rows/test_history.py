@@ -44,7 +44,7 @@ def test_an_exposure_is_adjusted_for_its_history_too(valley, tmp_path):
     first = result.estimates.iloc[0]
     assert first.size_low < 0.4 < first.size_high
     said = " ".join(str(result).split())
-    assert "adjusted for rain, river and soil 2 steps earlier" in said
+    assert "Adjusted for rain, river and soil 2 steps earlier" in said
     assert "[t-" not in said
     result.save(tmp_path / "saved")
     assert str(load_result(tmp_path / "saved")) == str(result)

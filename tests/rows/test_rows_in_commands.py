@@ -115,7 +115,7 @@ def advice_on(table, **arguments):
 def test_a_refusal_advises_what_fits_the_study(firms):
     plain = firms[["ads", "sales", "listed"]]
     names = [f"F{k // 4}" for k in range(len(plain))]
-    assert advice_on(plain.assign(firm=names)).endswith("add: --cluster firm")
+    assert advice_on(plain.assign(firm=names), as_is=["firm"]).endswith("add: --cluster firm")
     days = pd.date_range("2020-01-01", periods=len(plain))
     assert advice_on(plain.assign(day=days)).endswith("add: --time day")
     births = days[np.random.default_rng(0).integers(len(days), size=len(days))]

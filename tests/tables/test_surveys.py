@@ -10,9 +10,8 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import read_table
-from marginal.notes.ids import groups_note
-from marginal.tables import NOTES
-from marginal.tables.missing import codes_note
+from marginal.inputs import groups_in
+from marginal.tables import NOTES, likely_codes
 from pcalg_bridge import InputError, fci
 
 ROWS = 240
@@ -31,7 +30,7 @@ def coded(values, *codes, times=8):
 
 
 def advice(text):
-    return shlex.split(" ".join(text.split("add: ")[1].split("Note:")[0].split()))
+    return shlex.split(" ".join(text.split()).split("add: ")[1].split("Note:")[0])
 
 
 @pytest.fixture
@@ -161,7 +160,7 @@ def test_a_usual_marker_that_becomes_a_level_is_noted_and_no_advice_leads_there(
     ],
 )
 def test_which_values_look_like_missing_codes(values, codes):
-    found = [word for note in codes_note(pd.DataFrame({"q": values})) for word in advice(note)[1:]]
+    found = [f"q={code:.15g}" for code in likely_codes(pd.Series(values))]
     assert found == [f"q={code}" for code in codes.split()]
 
 
@@ -189,12 +188,12 @@ def test_codes_are_noted_under_every_test(test, file, cli):
     ],
 )
 def test_which_columns_look_like_a_groups_id(name, values, is_id):
-    assert bool(groups_note(pd.DataFrame({name: values}))) == is_id
+    assert bool(groups_in(pd.DataFrame({name: values}))) == is_id
 
 
 def test_a_groups_id_is_noted(file, cli):
     CLEAN.assign(school=scale(1, 30)).to_csv(file, index=False)
-    assert "'school' (30 groups)" in cli("pag", file)[2]
+    assert "school looks like the ID of 30 groups" in cli("pag", file)[2]
 
 
 STATISTICS = {

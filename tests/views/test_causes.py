@@ -14,7 +14,7 @@ from marginal import analyze
 from marginal._analysis import findings_of
 from marginal.claims import Answers
 from marginal.effects import EARLIER, NO_ADJUSTMENT, Effect, Estimates
-from marginal.effects.estimates import LeftOut, Way
+from marginal.effects.estimates import Adjustment, LeftOut
 from marginal.views.report.page import report_files
 from pcalg_bridge import Knowledge
 from pcalg_bridge.notes import Note
@@ -141,9 +141,9 @@ def test_a_warning_that_voids_the_answer_comes_before_it(second):
 
 def test_each_note_stands_with_what_it_touches_under_the_summarys_number(second):
     notes = (
-        Note("curves", "Long on a and d.", "Short on a and d.", columns="ad"),
+        Note("losses", "Long on a and d.", "Short on a and d.", columns="ad"),
         Note("missing codes", "Long on the claim.", "Short on the claim.", columns="a"),
-        Note("weights", "Long on the table.", "Short on the table.", flags="--drop w"),
+        Note("few rows", "Long on the table.", "Short on the table.", flags="--drop w"),
     )
     result = answered(second, {"ab": 0.9, "bc": 0.85}, notes=notes)
     assert "Note 1: Short on the claim" in str(result)
@@ -174,7 +174,10 @@ def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(s
     estimates = Estimates(
         exposure="a",
         outcome="b",
-        ways=(Way(EARLIER, (reported,)), Way(NO_ADJUSTMENT, (sized("ab", 0.25, half=1),), "d")),
+        ways=(
+            Adjustment(EARLIER, (reported,)),
+            Adjustment(NO_ADJUSTMENT, (sized("ab", 0.25, half=1),), "d"),
+        ),
         left_out=(LeftOut("d", 0.5), LeftOut("c", -2.5)),
         over_marginals=(-2.5, -2.5, -2.0, 0.5),
     )
@@ -211,7 +214,7 @@ def test_the_figure_of_an_effect_names_each_comparison(second):
         sized("ab", size, half=0.05)._replace(cause_level=level, **levels)
         for level, size in (("low", 0.02), ("high", -0.2))
     )
-    estimates = Estimates("a", "b", (Way(EARLIER, rows),))
+    estimates = Estimates("a", "b", (Adjustment(EARLIER, rows),))
     said = text_of(figure(answered(second, {}, *rows, estimates=estimates), "estimates"))
     assert re.match(r"For a = high \(vs none\) Adjusted for .* -20 \(-25 to -15\) Other", said)
     assert "a = low (vs none) 2 (-3 to 7)" in said

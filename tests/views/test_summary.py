@@ -17,7 +17,7 @@ AGREEING = [fit("joint", "abcd", *EDGES)] * 20
 
 
 def test_the_finding_comes_first_then_the_warnings_then_the_tables():
-    odd = Note("counts", "Odd data, at length.", "Odd data.")
+    odd = Note("unmended", "Odd data, at length.", "Odd data.")
     summary = str(analysis(FULL, *AGREEING, data_notes=(odd,), source="t.csv"))
     assert summary.startswith("2 stable causes: a causes b; c causes d.\n")
     assert summary.index("Odd data.") < summary.index("Claims") < summary.index("t.csv: 100 rows")

@@ -140,7 +140,7 @@ def test_a_stored_result_keeps_its_figures_and_gets_todays_sentences():
     loaded = load_result(FAULTS.parent / "stored" / "3")
     said = prose(loaded)
     assert (
-        "arm = high (vs control) lowers the share with pain = yes by 23 points (10 to 37)" in said
+        "(vs control) lowers the share with pain = yes by 23 points (95% interval 10 to 37)" in said
     )
     assert "arm lowers" not in said and "assumed equal variances" in loaded.methods
     assert any("intervals can be too narrow" in note for note in loaded.notes)
@@ -159,7 +159,7 @@ def test_a_probability_is_not_rounded_up_to_a_verdict_that_it_lacks():
 def test_a_note_is_shown_with_the_claims_that_it_touches_and_otherwise_kept_for_the_details():
     edges = ("a --> b", "c --> d")
     notes = tuple(
-        Note("curves", f"Long on {pair}.", f"Short on {pair}.", pair) for pair in ("ac", "ab")
+        Note("losses", f"Long on {pair}.", f"Short on {pair}.", pair) for pair in ("ac", "ab")
     )
     fits = [fit("full", "abcd", *edges), *[fit("joint", "abcd", *edges)] * 20]
     result = analysis(*fits, data_notes=notes)
@@ -197,8 +197,8 @@ def test_a_trial_of_many_arms_and_long_names_fits_one_screen(exposure, cli, tmp_
     flags = ["--randomized", "treatment", "--resamples", 3, "--jobs", 1, *question]
     code, output, _ = cli("analyze", tmp_path / "t.csv", "--out", tmp_path / "o", *flags)
     *lines, _path = output.splitlines()
-    assert code == 0 and len(lines) < 30 and max(map(len, lines)) <= 100
-    assert "effects.csv has" in output
+    assert code == 0 and len(lines) < 15 and max(map(len, lines)) <= 100
+    assert ".csv has" in output and "95% interval" in " ".join(lines[:2])
 
 
 def public_runs():

@@ -6,6 +6,15 @@ from pcalg_bridge.notes import KINDS, Note, as_note
 
 from ...output import CONVERTER, field
 
+# Kinds of earlier releases, by the kind that touches the same claims. The others touch every one.
+_RETIRED = {"few values": "detail"} | dict.fromkeys(
+    (
+        *("exclusive columns", "drifting columns", "coarse scales", "few rows a level", "curves"),
+        *("outliers", "many gaps", "rare levels", "uneven gaps"),
+    ),
+    "earlier risk",
+)
+
 
 def encode_note(text: str) -> dict[str, Any]:
     note = as_note(text)
@@ -16,7 +25,7 @@ def encode_note(text: str) -> dict[str, Any]:
 def decode_note(stored: dict[str, Any], _: type) -> Note:
     kind = field(stored, "kind", str)
     return Note(
-        kind if kind in KINDS else "earlier note",  # A release may retire a kind.
+        kind if kind in KINDS else _RETIRED.get(kind, "earlier note"),
         field(stored, "long", str),
         short=field(stored, "short", str),
         columns=field(stored, "columns", list[str]),

@@ -3,8 +3,6 @@
 Without probabilities, the finding is which claims the ranking calls stable.
 """
 
-import math
-
 import numpy as np
 
 from ...ancestry import ANCESTRAL
@@ -55,7 +53,7 @@ def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
     said += sizes.later_text(result, i)
     if not sized or row is None:
         return said
-    if math.isnan(row.size_low):
+    if not row.has_figure:
         return f"{said} (no size)"
     changes = "changes" if is_firm(result, i, j) else "may change"
     target = sizes.effect_text(row) + sizes.later_text(result, i)

@@ -1,46 +1,20 @@
 """A paragraph on what ran, with its references, for a paper's methods."""
 
-import math
-
-from pcalg_bridge.independence import LEAST_CLUSTERS_TO_REDRAW
-
 from ...claims import LIKELY
-from ...effects import EARLIER, LEARNED, NO_ADJUSTMENT, USERS_DAG
 from ...results import Findings
 from ...scores import STABLE
+from .. import listed
 from .dag import in_methods
+from .methods_of_an_effect import REFERENCES, errors_text, methods_of_an_effect
 from .rows import methods_on_rows
-from .sentences import resamples_text
+from .sentences import method_name, resamples_text
 from .vocabulary import RESAMPLES, count, joined
 
 _MARGINALS = "Roumpelaki et al., 2016"
 _IDA = "Maathuis et al., 2009"
-_ROBUSTNESS = "Cinelli and Hazlett, 2020"
-_SMALL_SAMPLES = "Bell and McCaffrey, 2002"
-_NEWEY_WEST = "Newey and West, 1987"
-_MULTIPLICITY = "Scott and Berger, 2010"
-_DEGREES = f"with Satterthwaite's degrees of freedom ({_SMALL_SAMPLES})"
-_MULTIPLICITY_TEXT = (
-    f", lowered for the number of outcomes but for one that was named beforehand ({_MULTIPLICITY})"
-)
-_BASES = {
-    NO_ADJUSTMENT: "no variable",
-    EARLIER: "every variable that could not follow the exposure",
-    LEARNED: "the commonest set of the exposure's parents in the learned graphs, over which the "
-    "estimate was pooled",
-    USERS_DAG: "a set that our DAG implies",
-}
-_REFERENCES = {
-    _SMALL_SAMPLES: "Bell and McCaffrey (2002). Bias reduction in standard errors for linear "
-    "regression with multi-stage samples. Survey Methodology 28(2), 169-181.",
-    _NEWEY_WEST: "Newey and West (1987). A simple, positive semi-definite, heteroskedasticity and "
-    "autocorrelation consistent covariance matrix. Econometrica 55(3), 703-708.",
-    _MULTIPLICITY: "Scott and Berger (2010). Bayes and empirical-Bayes multiplicity adjustment in "
-    "the variable-selection problem. Annals of Statistics 38(5), 2587-2619.",
+_REFERENCES = REFERENCES | {
     _IDA: "Maathuis, Kalisch and Bühlmann (2009). Estimating high-dimensional intervention effects "
     "from observational data. Annals of Statistics 37(6A), 3133-3164.",
-    _ROBUSTNESS: "Cinelli and Hazlett (2020). Making sense of sensitivity: extending omitted "
-    "variable bias. Journal of the Royal Statistical Society B 82(1), 39-67.",
     _MARGINALS: "Roumpelaki, Borboudakis, Triantafillou and Tsamardinos (2016). Marginal causal "
     "consistency in constraint-based causal learning. CEUR Workshop Proceedings 1792.",
 }
@@ -52,10 +26,10 @@ _RESAMPLE_MEANINGS = {
 
 def methods_text(result: Findings) -> str:
     """The paragraph, a blank line, and a line for each work that it cites."""
-    parts = (
-        *(_learner, _rows, _gaps, _knowledge, _resampling, _second_learner),
-        *(_effects, _question, _dag, _errors, _software),
-    )
+    parts = [_learner, _rows, _gaps, _knowledge, _resampling, _second_learner, _effects]
+    if result.question is not None or listed.trial_pairs(result):
+        parts = [methods_of_an_effect, _left_out]
+    parts += [_dag, _software]
     text = " ".join(sentence for part in parts for sentence in part(result))
     references = dict(_REFERENCES)
     for run in result.runs.values():
@@ -161,73 +135,28 @@ def _second_learner(result: Findings) -> list[str]:
 
 
 def _effects(result: Findings) -> list[str]:
-    randomized = [result.randomized[cause] for cause, _ in result.effects_by_pair]
-    said = []
-    if not all(randomized):
-        history = ", and for the history of a lagged cause" if result.lags.any() else ""
-        said.append(
-            "Total effects were estimated by least squares, adjusting for the cause's parents in "
-            f"each graph of the score search that made it a cause ({_IDA}){history}. Their 95% "
-            "intervals pool those estimates, and their robustness to a hidden confounder is the "
-            f"robustness value ({_ROBUSTNESS})."
-        )
-    if any(randomized):
-        assert result.answers is not None
-        others = result.answers.robust and result.randomized.sum() > 1
-        many = result.answers.robust and sum(randomized) > 1
-        said.append(
-            "The effects of a randomised variable were estimated by least squares, adjusting only "
-            f"for {'the other randomised variables and ' if others else ''}earlier tiers, whose "
-            "missing values were replaced by means. Their probability came from a Bayes factor "
-            f"for that regression's test, with even prior odds{_MULTIPLICITY_TEXT if many else ''}."
-        )
-    return said
-
-
-def _question(result: Findings) -> list[str]:
-    question = result.question
-    if question is None or math.isnan(question.lead.size):
+    if not result.effects_by_pair:
         return []
-    adjusted = question.lead.adjusted_for
-    said = [
-        f"The effect of {question.exposure} on {question.outcome} was estimated by least squares, "
-        + (f"adjusting for {joined(adjusted, 100)}" if adjusted else "without adjustment")
-        + f" ({_BASES[question.reported.adjustment]})."
+    history = ", and for the history of a lagged cause" if result.lags.any() else ""
+    return [
+        "Total effects were estimated by least squares, adjusting for the cause's parents in each "
+        f"graph of the score search that made it a cause ({_IDA}){history}. Their 95% intervals "
+        "pool those estimates.",
+        *errors_text(result),
     ]
-    if question.found_earlier and question.reported.adjustment != USERS_DAG:
-        said.append(
-            f"That {joined(question.found_earlier, 100)} did not follow the exposure was inferred "
-            "from the learned graphs."
-        )
-    if question.left_out:
-        said.append("We repeated it without each of those variables, and on each marginal.")
+
+
+def _left_out(result: Findings) -> list[str]:
+    """The paper's method, beside a question."""
+    graph = f"A graph of all variables was learned by {method_name(result)}"
+    said = [f"{graph}, and checked on {resamples_text(result)} ({_MARGINALS})."]
+    if result.question is not None and result.question.left_out:
+        said.append("We repeated the estimate without each covariate, and on each marginal.")
     return said
 
 
 def _dag(result: Findings) -> list[str]:
     return [] if result.checked_dag is None else [in_methods(result.checked_dag)]
-
-
-def _errors(result: Findings) -> list[str]:
-    if result.answers is None or not result.answers.effects:
-        return []
-    if not result.answers.robust:
-        return ["Regressions used complete rows, and assumed equal variances."]
-    settings = result.main.settings
-    errors = f"robust to unequal variances (HC2), {_DEGREES}"
-    if settings.lags and settings.clusters < LEAST_CLUSTERS_TO_REDRAW:
-        errors = f"robust to unequal variances and autocorrelation ({_NEWEY_WEST})"
-    elif settings.clusters:
-        errors = f"cluster-robust (CR2), {_DEGREES}"
-    said = [f"Standard errors were {errors}."]
-    if any(row.effect_level is not None for row in result.answers.effects):
-        said.append("Those of a share were widened where a group had under ten events.")
-    if settings.missing_cells:
-        said.append(
-            "Where other variables could inform a regression's missing values, it was estimated "
-            "by the EM algorithm, assuming them missing at random, with bootstrap standard errors."
-        )
-    return said
 
 
 def _software(result: Findings) -> list[str]:

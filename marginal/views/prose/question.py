@@ -3,8 +3,21 @@
 import itertools
 import math
 
-from ...claims import POSSIBLE
-from ...effects import EARLIER, LEARNED, NO_ADJUSTMENT, USERS_DAG, Effect, Estimates
+from ...claims import LIKELY
+from ...effects import (
+    EARLIER,
+    LEARNED,
+    NO_ADJUSTMENT,
+    USERS_DAG,
+    Effect,
+    Estimates,
+    bound,
+    change_text,
+    figure,
+    ratio_text,
+    reading_text,
+    with_unit,
+)
 from ...results import Findings
 from . import sizes
 from .vocabulary import chance, count, joined, percent, steps
@@ -16,38 +29,108 @@ _WAYS = {
     USERS_DAG: "by your DAG",
 }
 _MOST_MOVERS = 2
+_NOT_PROPORTIONAL = 0.05
 
 
 def result_sentence(result: Findings, question: Estimates) -> str:
-    """The answer, as it can stand in a paper's results."""
-    lead = question.lead
-    said = sizes.statement(result, lead)
-    if math.isnan(lead.size):
+    """The answer, as it can stand in a paper's results; or why there is none."""
+    x, y = result.pair(question.exposure, question.outcome)
+    if question.objection is not None:
+        pair = f"{result.columns[x]} on {question.outcome}{sizes.later_text(result, x)}"
+        return f"No size for {pair}: {question.objection.reason}."
+    first = "" if result.main.settled[y, x] < 0 else f"{result.columns[x]} comes first and "
+    if question.reported.adjustment == USERS_DAG:
+        return answer_sentence(result, question.reported.effects, "if your DAG is right")
+    return answer_sentence(
+        result, question.reported.effects, f"if {first}nothing hidden confounds the two"
+    )
+
+
+def answer_sentence(result: Findings, rows: tuple[Effect, ...], condition: str = "") -> str:
+    """Of the clearest of one pair's `rows`. A randomised effect holds on no `condition`."""
+    lead = max(rows, key=lambda row: row.clarity)
+    said = sizes.statement(result, lead, interval="95% interval ")
+    if not lead.has_figure:
         return f"{said}."
-    size, _, interval = said.rpartition(" (")
-    said = f"{size} (95% interval {interval}, in {count(lead.rows, 'row')}"
-    contrasts = sum(not math.isnan(row.size) for row in question.reported.effects)
+    if lead.ratio_of and not lead.is_ratio:
+        said += f", {ratio_text(lead)}"
+    said += f", in {count(lead.rows, 'row')}"
+    contrasts = sum(row.has_figure for row in rows)
     if contrasts > 1:
         said += f" (the clearest of {contrasts} contrasts)"
-    x, y = result.pair(question.exposure, question.outcome)
-    if result.randomized[x]:
-        return f"{said}, by randomisation."
-    first = "" if result.main.settled[y, x] < 0 else f"{result.columns[x]} comes first and "
-    other = "else" if question.unsettled else "hidden"  # A column that is left out may, too.
-    return f"{said}, if {first}nothing {other} confounds the two."
+    is_randomised = result.randomized[result.pag.nodes.index(lead.cause)]
+    return f"{said}, {'by randomisation' if is_randomised else condition}."
 
 
-def other_levels(result: Findings, question: Estimates) -> list[str]:
-    """A statement for each further contrast."""
-    rows = [row for row in question.reported.effects if row != question.lead]
-    return [sizes.statement(result, row) for row in rows]
+def further_lines(result: Findings, question: Estimates) -> list[str]:
+    """What stands right under the answer: each further contrast, or each reading of a doubt."""
+    objection, curve = question.objection, question.details.curve
+    if objection is None:
+        rows = [row for row in question.reported.effects if row != question.lead]
+        return [f"{sizes.statement(result, row)}." for row in rows]
+    said = [*map(reading_text, objection.readings), objection.advice]
+    if curve:
+        doses = "; ".join(f"at {row.cause_level}, {change_text(row)}" for row in curve)
+        said.append(f"Against {question.exposure} = {curve[0].reference_level}: {doses}.")
+    return list(filter(None, said))
+
+
+def average_text(result: Findings, question: Estimates) -> str:
+    """Whose effect it is, and where it differs."""
+    details, said = question.details, []
+    overlap, exposed, survival = details.overlap, details.in_the_exposed, details.survival
+    if overlap is not None:
+        rows = "all rows"
+        if overlap.left_out:
+            rows = (
+                f"the {percent(overlap.rows / overlap.of)} of rows where the groups overlap, which "
+                f"leaves out mostly those with {overlap.left_out}"
+            )
+        said.append(f"That is the average over {rows}.")
+    if exposed is not None and exposed.has_figure:
+        said.append(
+            f"In those with {exposed.cause} = {exposed.cause_level} it is {change_text(exposed)}."
+        )
+    if question.objection is None and details.differs_by:
+        said.append(f"The effect differs clearly by {joined(details.differs_by, 3)}.")
+    if (
+        question.objection is None
+        and survival is not None
+        and not math.isnan(survival.proportional)
+    ):
+        p_value = f"p = {survival.proportional:.2g}"
+        if survival.proportional < _NOT_PROPORTIONAL:
+            said.append(f"It changes somewhat over time ({p_value}), and is the average.")
+        else:
+            said.append(f"A test finds the hazards proportional ({p_value}).")
+    return " ".join(said)
+
+
+def other_lags_text(result: Findings, question: Estimates) -> str:
+    """A link within one step is said only if it is clear, and not as an effect."""
+    said = []
+    for row in question.other_lags:
+        x = result.pag.nodes.index(row.cause)
+        per_unit = " per unit" if row.cause_level is None else ""
+        if result.lags[x]:
+            said.append(
+                f"{steps(result.lags[x]).capitalize()} later, the change is {change_text(row)}."
+            )
+        elif row.sign:
+            said.append(
+                f"In the same step, {row.effect} goes with {result.columns[x]} by "
+                f"{change_text(row)}{per_unit}. If it acts at once, give it the earlier --tier."
+            )
+    return " ".join(said)
 
 
 def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> str:
     """What the answer is adjusted for, and why. It names the `most` first columns of a list."""
-    lead, way = question.lead, question.reported.adjustment
+    lead, way, details = question.lead, question.reported.adjustment, question.details
+    if details.curve:
+        lead = details.curve[0]
     exposure = "it" if result.lags.any() else question.exposure
-    if math.isnan(lead.size):
+    if not lead.has_figure:
         return ""
     found = [name for name in lead.adjusted_for if name in question.found_earlier]
     if way == USERS_DAG:
@@ -64,31 +147,39 @@ def adjustment_text(result: Findings, question: Estimates, most: int = 100) -> s
         why = f"which by the data alone {'does' if len(found) == 1 else 'do'} not follow {exposure}"
     else:
         why = f"which do not follow {exposure} ({len(found)} by the data alone)"
-    adjusted = f"adjusted for {_adjusted_names(result, lead, most)}"
-    said = f"That is {adjusted if lead.adjusted_for else 'not adjusted'}, {why}."
-    later = [name for name in question.later if name not in lead.adjusted_for]
+    adjusted = f"Adjusted for {_adjusted_names(result, lead, most)}"
+    said = f"{adjusted if lead.adjusted_for else 'Not adjusted'}, {why}"
+    terms = [f"curves in {joined(details.curved, most)}"] if details.curved else []
+    terms += [count(len(details.products), "product")] if details.products else []
+    said += f"; with {', and '.join(terms)}." if terms else "."
+    later = [name for name in question.later if name not in (*lead.adjusted_for, question.outcome)]
     if later and not result.lags.any():
         verb = "follows it, and is" if len(later) == 1 else "follow it, and are"
         said += f" {joined(later, most)} {verb} left out."
     return said
 
 
+def mends_text(question: Estimates) -> str:
+    as_levels = f"The values of {question.exposure} may be codes, so they are taken as levels."
+    return " ".join([as_levels] * question.details.as_levels + list(question.mends))
+
+
 def confounder_text(result: Findings, question: Estimates) -> str:
-    """How strong a hidden confounder would have to be, beside the strongest measured one."""
-    lead, strongest = question.lead, question.strongest
-    if math.isnan(lead.robustness):
+    """How strong a hidden confounder would have to be, and could be if like a measured one."""
+    lead = question.lead
+    if math.isnan(lead.robustness) or not lead.sign:
         return ""
     said = (
         f"To bring it to 0, a hidden confounder must explain {percent(lead.robustness)} of what is "
-        "left to explain of both."
+        "left of both."
     )
-    if strongest is None:
+    if question.strongest is None:
         return said
-    column = sizes.variable_text(result, strongest.column)
-    exposure, _ = result.column_and_lag(question.exposure)
+    most, (exposure, _) = bound(question.strongest), result.column_and_lag(question.exposure)
     return (
-        f"{said} The strongest measured one, {column}, explains {percent(strongest.of_exposure)} "
-        f"of {exposure} and {percent(strongest.of_outcome)} of {question.outcome}."
+        f"{said} One as strong as {sizes.variable_text(result, most.column)} could explain up to "
+        f"{percent(most.of_exposure)} of {exposure} and {percent(most.of_outcome)} of "
+        f"{question.outcome}."
     )
 
 
@@ -97,45 +188,42 @@ def ways_text(result: Findings, question: Estimates) -> str:
     lead, others, reasons = question.lead, [], []
     for way in question.ways[1:]:
         row = question.lead_of(way)
-        if math.isnan(row.size):
+        if not row.has_figure:
             if way.adjustment == USERS_DAG:
                 reasons.append(f"{row.note[0].upper()}{row.note[1:]}.")
         elif row.adjusted_for != lead.adjusted_for or way.adjustment == USERS_DAG:
             why = ""
             if way.differs_by is not None:
                 why = f" ({sizes.variable_text(result, way.differs_by)} makes the difference)"
-            others.append(f"{_change(lead, row.size)} {_WAYS[way.adjustment]}{why}")
-    said = [f"The change is {joined(others)}."] if others and not math.isnan(lead.size) else []
+            others.append(f"{_change(lead, row.value)} {_WAYS[way.adjustment]}{why}")
+    said = [f"The {_noun(lead)} is {joined(others)}."] if others and lead.has_figure else []
     return " ".join(said + reasons)
 
 
 def left_out_text(result: Findings, question: Estimates) -> str:
-    """The paper's idea, for the size: how far it moves when columns are left out."""
+    """The paper's idea, for the figure: how far it moves when columns are left out."""
     lead, marginals = question.lead, question.over_marginals
     if not question.left_out:
         return ""
-    reported = _change(lead, lead.size)
+    reported = _change(lead, lead.value)
     movers = [
         f"{_change(lead, each.size)} without {sizes.variable_text(result, each.column)}"
         for each in question.left_out[:_MOST_MOVERS]
         if _change(lead, each.size) != reported
     ]
-    said = f"The change stays at {reported} whichever column is left out."
-    if movers:
-        most = ", which moves it most" if len(movers) == 1 else ", which move it most"
-        has_others = len(question.left_out) > len(movers)
-        said = f"The change of {reported} becomes {joined(movers)}{most if has_others else ''}."
-    low, high = (sizes.figure(lead, end(marginals or [0]), "+") for end in (min, max))
-    if low == high:
-        return said
-    ways = count(len(marginals), "way")
-    return f"{said} Over {ways} of leaving columns out, it ranges from {low} to {high}."
+    if not movers:
+        return f"The {_noun(lead)} stays at {reported} whichever column is left out."
+    said = f"The {_noun(lead)} would be {joined(movers)}"
+    low, high = (figure(lead, end(marginals or [1]), "+") for end in (min, max))
+    if low == high or len(question.left_out) <= _MOST_MOVERS:
+        return f"{said}."
+    return f"{said}; over {count(len(marginals), 'way')} of leaving columns out, {low} to {high}."
 
 
 def reverse_text(result: Findings, question: Estimates) -> str:
     """Empty, unless the data point from the outcome to the exposure."""
     x, y = result.pair(question.exposure, question.outcome)
-    if not result.probability[y, x] >= POSSIBLE:
+    if question.objection is not None or not result.probability[y, x] >= LIKELY:
         return ""
     return (
         f"But the data point the other way: {question.outcome} is a cause of {question.exposure} "
@@ -156,5 +244,9 @@ def _adjusted_names(result: Findings, row: Effect, most: int) -> str:
     return ", and for ".join(parts)
 
 
-def _change(lead: Effect, size: float) -> str:
-    return sizes.with_unit(lead, sizes.figure(lead, size, "+"))
+def _noun(lead: Effect) -> str:
+    return "ratio" if lead.is_ratio else "change"
+
+
+def _change(lead: Effect, value: float) -> str:
+    return with_unit(lead, figure(lead, value, "+"))

@@ -6,12 +6,12 @@ has a sign names them.
 
 import math
 
-from ...effects import Effect
+from ...effects import Effect, figure, ratio_text, with_unit
 from ...results import Findings
 from .vocabulary import count, joined, percent, steps
 
 SIZE_MEANING = (
-    "A size is the total effect if the claim is true. It is linear, in the columns' own units, and "
+    "A size is the total effect if the claim is true. It is in the columns' own units, and "
     "its 95% interval includes the doubt about the graph."
 )
 _VERBS = {1: "raise", -1: "lower"}
@@ -19,31 +19,45 @@ _VERBS = {1: "raise", -1: "lower"}
 
 def short_text(row: Effect | None) -> str:
     """For a table that names the pair, such as "raises by 0.42 (0.37 to 0.47)"."""
-    if row is None:
-        return ""
-    if math.isnan(row.size_low):
-        return "no size" if row.cause_level is None else f"{row.cause_level}: no size"
+    return "" if row is None else " ".join(filter(None, short_parts(row)))
+
+
+def short_parts(row: Effect) -> tuple[str, str]:
+    """`short_text` up to its interval, and that interval."""
+    if not row.has_figure:
+        return "no size" if row.cause_level is None else f"{row.cause_level}: no size", ""
     contrast = "" if row.cause_level is None else f"{row.cause_level} vs {_reference(row)} "
     if row.other_arms:  # Each has the level 1.
         contrast = f"{row.cause} = {contrast}"
+    if row.is_ratio:
+        return contrast + ratio_text(row), ""
     target = "" if row.effect_level is None else f" {effect_text(row)}"
+    size, interval = _amount_parts(row)
     if not row.sign:
-        return f"{contrast}makes no clear change{f' in{target}' if target else ''}: {amount(row)}"
-    return f"{contrast}{_VERBS[row.sign]}s{target} by {amount(row)}"
+        return (
+            f"{contrast}makes no clear change{f' in{target}' if target else ''}: {size}",
+            interval,
+        )
+    return f"{contrast}{_VERBS[row.sign]}s{target} by {size}", interval
 
 
-def statement(result: Findings, row: Effect, *, sure: bool = True, sized: bool = True) -> str:
+def statement(
+    result: Findings, row: Effect, *, sure: bool = True, sized: bool = True, interval: str = ""
+) -> str:
     """Such as "dose raises pulse by 0.42 (0.37 to 0.47) per unit", without a full stop."""
     i, _ = result.pair(row.cause, row.effect)
     cause, when = cause_text(row, result.columns[i]), later_text(result, i)
     per_unit = " per unit" if row.cause_level is None else ""
-    if math.isnan(row.size_low):
+    if not row.has_figure:
         return f"{cause} on {row.effect}{when}: no size, since {row.note}"
+    target, by, shown = effect_text(row), " by", amount(row, interval)
+    if row.is_ratio:
+        target, by = _target_of_a_ratio(result, row), ":"
     if not row.sign:
-        return f"{cause} makes no clear change in {effect_text(row)}{when}: {amount(row)}{per_unit}"
+        return f"{cause} makes no clear change in {target}{when}: {shown}{per_unit}"
     verb = f"{_VERBS[row.sign]}s" if sure else f"may {_VERBS[row.sign]}"
-    said = f"{cause} {verb} {effect_text(row)}{when}"
-    return f"{said} by {amount(row)}{per_unit}" if sized else said
+    said = f"{cause} {verb} {target}{when}"
+    return f"{said}{by} {shown}{per_unit}" if sized else said
 
 
 def cause_text(row: Effect, column: str) -> str:
@@ -77,7 +91,7 @@ def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
     """Every size of a pair, what it was adjusted for, and what could explain it away."""
     said = [_sentence(result, row, sure) for row in result.effects_by_pair.get((i, j), ())]
     row = result.clearest_effect(i, j)
-    if row is None or math.isnan(row.size):
+    if row is None or math.isnan(row.value):
         return said
     rows = count(row.rows, "row")
     names = [variable_text(result, name) for name in row.adjusted_for]
@@ -96,7 +110,7 @@ def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
             f"That is the size if the claim is true. Its commonest regression has {rows}, and is "
             f"{adjusted}."
         )
-    if row.sign:
+    if row.sign and not math.isnan(row.robustness):
         said.append(
             f"To explain it away, a hidden confounder would have to account for "
             f"{percent(row.robustness)} of the remaining variation in both "
@@ -105,35 +119,31 @@ def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
     return said
 
 
-def amount(row: Effect) -> str:
-    """The size and its interval. After "lowers" they are positive, and a share is in points."""
-    low, high = sorted((row.sign or 1) * limit for limit in (row.size_low, row.size_high))
-    interval = f"{figure(row, low)} to {figure(row, high)}"
+def amount(row: Effect, interval: str = "") -> str:
+    """The figure and its limits, before which stands `interval`."""
+    if row.is_ratio:
+        return ratio_text(row, interval)
+    return " ".join(filter(None, _amount_parts(row, interval)))
+
+
+def _amount_parts(row: Effect, interval: str = "") -> tuple[str, str]:
+    """After "lowers" the size is positive, and a share is in points."""
+    low, high = sorted((row.sign or 1) * limit for limit in row.limits)
+    limits = f"{figure(row, low)} to {figure(row, high)}"
     if math.isnan(row.size):  # Format 3 kept only the interval.
-        return f"{interval}{'' if row.effect_level is None else ' points'}"
-    return f"{with_unit(row, figure(row, (row.sign or 1) * row.size))} ({interval})"
+        return f"{limits}{'' if row.effect_level is None else ' points'}", ""
+    return with_unit(row, figure(row, (row.sign or 1) * row.size)), f"({interval}{limits})"
 
 
-def figure(row: Effect, value: float, sign: str = "") -> str:
-    """`value` to the digits that the interval of `row` bears out. `sign` is "+" to show one."""
-    scale = 1 if row.effect_level is None else 100
-    half_width = scale * ((row.size_high - row.size_low) / 2 or abs(row.size_low) or 1)
-    digits = 1 - math.floor(math.log10(half_width))  # Two digits of that.
-    if row.effect_level is not None and half_width >= 2:
-        digits = 0
-    if not -6 <= digits <= 7:
-        return f"{scale * value:{sign}.2e}"
-    return f"{round(scale * value, digits):{sign}z,.{max(digits, 0)}f}"
-
-
-def with_unit(row: Effect, shown: str) -> str:
-    if row.effect_level is None:
-        return shown
-    return f"{shown} point" if shown.lstrip("+-") == "1" else f"{shown} points"
+def _target_of_a_ratio(result: Findings, row: Effect) -> str:
+    settings = result.main.settings
+    if row.ratio_of == "hazard":
+        return f"the hazard of {settings.event} = {settings.event_level}"
+    return f"the odds of {row.effect} = {row.effect_level}"
 
 
 def _sentence(result: Findings, row: Effect, sure: bool) -> str:
-    reason = f", since {row.note}" if row.note and not math.isnan(row.size) else ""
+    reason = f" ({row.note})" if row.note and row.has_figure else ""
     return f"{statement(result, row, sure=sure)}{reason}."
 
 

@@ -7,21 +7,18 @@ lists of claims take the room that the other parts leave.
 import math
 from typing import NamedTuple
 
-from pcalg_bridge.notes import Note
-
-from ...effects import Effect
 from ...results import Findings
 from .. import listed
 from ..listed import Pair
-from . import claims, dag, question, sentences, sizes
+from . import claims, dag, sentences
+from .answer import answer_summary
 from .terminal import lines_of
-from .vocabulary import chance, count, number
+from .vocabulary import chance, count, number, shortened
 
 MOST_LINES = 29  # The command adds one, for the report's path.
 _MOST_NOTES = 3
 _MOST_ROWS = 10  # Of one list.
 _ENOUGH_ROWS = 3  # Other parts are left out before the lists get shorter than this.
-_MOST_LEVELS = 3  # Beside the first contrast of a question.
 _BACKED = "* FCI backs it even with hidden confounders"
 _GLUE = "\N{NO-BREAK SPACE}"
 
@@ -34,6 +31,8 @@ class _Room(NamedTuple):
 
 
 def summary(result: Findings) -> str:
+    if result.question is not None or listed.trial_pairs(result):
+        return answer_summary(result)
     rooms = [_Room(rows, True) for rows in range(_MOST_ROWS, _ENOUGH_ROWS - 1, -1)]
     rooms += [_Room(rows, False) for rows in range(_ENOUGH_ROWS, -1, -1)]
     parts = _Summary(result)
@@ -48,13 +47,10 @@ class _Summary:
     """Each method gives a block of lines."""
 
     def __init__(self, result: Findings) -> None:
-        self._result, asked = result, result.question
-        self._asked = None if asked is None else result.pair(asked.exposure, asked.outcome)
-        pairs = listed.listed_claims(result) if asked is None else listed.firm_claims(result)
+        self._result = result
         self._learned = [
-            pair for pair in pairs if not result.randomized[pair[0]] and pair != self._asked
+            pair for pair in listed.listed_claims(result) if not result.randomized[pair[0]]
         ]
-        self._trials = [pair for pair in listed.trial_pairs(result) if pair != self._asked]
         self._notes = listed.leading_notes(result)
         self._first = len(result.first_warnings[:_MOST_NOTES])  # Their kinds rank highest.
         self._survival = sentences.survival_text(result, self._learned)
@@ -62,31 +58,19 @@ class _Summary:
     def blocks(self, room: _Room) -> list[list[str]]:
         return [
             self._note_lines(0, self._first),
-            [*self._answer(room), *self._dag_lines()],
+            [*self._answer(), *self._dag_lines()],
             self._note_lines(self._first, _MOST_NOTES),
-            [*self._trial_lines(room), *self._claim_lines(room), *self._links(room)],
+            [*self._claim_lines(room), *self._links(room)],
             self._checks(room),
             self._closing(),
         ]
 
-    def _answer(self, room: _Room) -> list[str]:
-        result, asked = self._result, self._result.question
+    def _answer(self) -> list[str]:
+        result = self._result
         truth = _text(3, claims.truth_text(result), sentences.accuracy_text(result))
-        if asked is None:
-            findings = (lines_of(claims.finding(result, most)) for most in (4, 3, 2, 1))
-            brief = _text(3, claims.finding(result, 0))
-            return next((lines for lines in findings if len(lines) <= 2), brief) + truth
-        lines = _text(3, question.result_sentence(result, asked))
-        others = question.other_levels(result, asked)
-        for level in others[: min(_MOST_LEVELS, room.rows)]:
-            lines += lines_of(level, indent="  ", hanging="  ", most=2)
-        if len(others) > min(_MOST_LEVELS, room.rows):
-            lines.append("  estimates.csv has every level.")
-        lines += _text(2, question.reverse_text(result, asked))
-        lines += _text(2, question.adjustment_text(result, asked, most=3))
-        lines += _text(2, question.confounder_text(result, asked))
-        lines += _text(2, question.ways_text(result, asked))
-        return lines + truth if room.has_extras else lines
+        findings = (lines_of(claims.finding(result, most)) for most in (4, 3, 2, 1))
+        brief = _text(3, claims.finding(result, 0))
+        return next((lines for lines in findings if len(lines) <= 2), brief) + truth
 
     def _dag_lines(self) -> list[str]:
         check = self._result.checked_dag
@@ -97,36 +81,8 @@ class _Summary:
     def _note_lines(self, start: int, stop: int) -> list[str]:
         lines = []
         for place, note in enumerate(self._notes[start:stop], start + 1):
-            lines += lines_of(f"Note {place}: {_in_short(note)}", hanging="  ", most=2)
+            lines += lines_of(f"Note {place}: {note.in_short}", hanging="  ", most=4)
         return lines
-
-    def _trial_lines(self, room: _Room) -> list[str]:
-        """Every effect of a randomised column, also one that is not there."""
-        result, pairs = self._result, self._trials
-        if not pairs or not room.rows:
-            return []
-        by_pair = {
-            pair: sorted(result.effects_by_pair.get(pair, ()), key=lambda row: -row.clarity)
-            for pair in pairs
-        }
-        every_row = sum(map(len, by_pair.values()))
-        if every_row > room.rows:  # Then each pair has its clearest contrast alone.
-            by_pair = {pair: by_pair[pair][:1] for pair in pairs[: room.rows]}
-        lines = ["Randomised: the probability of any effect, and its size (95% interval)"]
-        for pair, rows in by_pair.items():
-            if not rows:
-                lines += self._row(pair, claims.statement(result, *pair))
-            for place, row in enumerate(rows):
-                lines += self._row(pair, self._trial_text(pair, row), has_figure=place == 0)
-        unshown = every_row - sum(map(len, by_pair.values()))
-        key = [f"effects.csv has {unshown:,} more."] if unshown else []
-        tested = listed.effects_allowed_for(result)
-        if tested:
-            key.append(f"The probabilities allow for testing {tested} effects; intervals do not.")
-        return lines + _text(2, *key, indent="  ")
-
-    def _trial_text(self, pair: Pair, row: Effect) -> str:
-        return sizes.statement(self._result, row, sure=listed.is_firm(self._result, *pair))
 
     def _claim_lines(self, room: _Room) -> list[str]:
         result, shown = self._result, self._learned[: room.rows]
@@ -134,7 +90,7 @@ class _Summary:
             return []
         figure = "the probability that each is true" if result.has_model else "their stability"
         size = ", and its size if so (95% interval)" if result.effects_by_pair else ""
-        lines = [f"{'Other claims' if self._trials or self._asked else 'Claims'}: {figure}{size}"]
+        lines = [f"Claims: {figure}{size}"]
         for pair in shown:
             lines += self._row(pair, claims.statement(result, *pair, sized=True))
         unshown = len(self._learned) - len(shown)
@@ -151,17 +107,18 @@ class _Summary:
             key.append(_BACKED + others)
         return lines + _text(3, *key, indent="  ")
 
-    def _row(self, pair: Pair, said: str, has_figure: bool = True) -> list[str]:
+    def _row(self, pair: Pair, said: str) -> list[str]:
         result = self._result
         probability, figure = result.probability[pair], number(result.score[pair])
-        if result.randomized[pair[0]] or not math.isnan(probability):
-            figure = chance(probability) if has_figure else ""
+        said = shortened(said, result.columns)
+        if not math.isnan(probability):
+            figure = chance(probability)
         numbers = [str(self._notes.index(note) + 1) for note in result.notes_on(*pair)]
         noun = "notes" if len(numbers) > 1 else "note"
         marks = [f"{noun} {', '.join(numbers)}".replace(" ", _GLUE)] if numbers else []
         if result.accuracy is not None and result.accuracy.covered[pair]:
             marks.insert(0, "true" if result.accuracy.truth[pair] else "false")
-        if marks and has_figure:
+        if marks:
             said += f" [{', '.join(marks)}]"
         lead = f"  {figure:>4}{'*' if self._is_backed(pair) else ' '} "
         first, *others = lines_of(said, indent=" " * len(lead), hanging="  ", most=2)
@@ -177,7 +134,7 @@ class _Summary:
         return is_learned and not result.assumes_no_confounder[pair]
 
     def _links(self, room: _Room) -> list[str]:
-        if not room.has_extras or self._asked is not None:
+        if not room.has_extras:
             return []
         lines = []
         for text in (claims.outcome_text, claims.open_links_text):
@@ -188,10 +145,6 @@ class _Summary:
         return lines
 
     def _checks(self, room: _Room) -> list[str]:
-        asked = self._result.question
-        if asked is not None and asked.left_out:
-            moves = question.left_out_text(self._result, asked)
-            return _text(3, f"Marginal consistency: {moves[0].lower()}{moves[1:]}")
         warning = sentences.time_order_warning(self._result) if room.has_extras else ""
         return _text(3, self._survival) + _text(2, warning)
 
@@ -211,20 +164,8 @@ def _text(most: int, *said: str, indent: str = "") -> list[str]:
     return lines_of(" ".join(sentence for sentence in said if sentence), indent, most=most)
 
 
-def _in_short(note: Note) -> str:
-    return note.short if note.flags in note.short else f"{note.short} Use {note.flags}"
-
-
 def _caution(result: Findings) -> str:
     """The standing cautions, once."""
     if result.has_model:
-        return (
-            "Probabilities are learned from simulations, sizes are linear, and no unlisted cause "
-            "is ruled out."
-        )
-    if result.randomized.any() and not listed.has_learned_pairs(result):
-        return "Probabilities come from the trial's test, and no unclear effect is ruled out."
-    learned = " of a learned claim" if result.randomized.any() else ""
-    return (
-        f"There is no probability{learned}, since {result.withheld}. A stable claim can be wrong."
-    )
+        return "Probabilities are learned from simulations, and no unlisted cause is ruled out."
+    return f"There is no probability, since {result.withheld}. A stable claim can be wrong."

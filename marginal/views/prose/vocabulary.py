@@ -6,8 +6,10 @@ A *graph* calls one variable *a cause* of another (an ancestor), *not a cause*, 
 """
 
 import math
+from collections.abc import Sequence
 
 from pcalg_bridge.errors import joined as joined
+from pcalg_bridge.graphs import short_labels
 
 from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL
 from ...claims import LIKELY, OPEN, POSSIBLE
@@ -28,6 +30,7 @@ MEASURES = {
 }
 AGREEMENT = ("agrees", "says the opposite", "is undecided")  # The full graph, with a marginal.
 AUC_MEANING = "AUC is how often a true cause outranks a pair that is none; chance gives 0.5."
+_LONGEST_NAME = 40
 FIRM_EDGE = 0.8  # The share of resamples from which an edge counts as nearly always there.
 
 
@@ -74,3 +77,13 @@ def number(value: float, digits: int = 2) -> str:
     if math.isnan(value):
         return ""
     return f"{value:z.{digits}f}"
+
+
+def shortened(text: str, names: Sequence[str]) -> str:
+    """`text` with each long name cut short, so that a line keeps room for what it says."""
+    long = sorted(
+        {name for name in names if len(name) > _LONGEST_NAME}, key=lambda name: (-len(name), name)
+    )
+    for name, label in zip(long, short_labels(long, _LONGEST_NAME / 2), strict=True):
+        text = text.replace(name, label)
+    return text

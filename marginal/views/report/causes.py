@@ -87,7 +87,7 @@ def trial_design(result: Findings, pairs: Sequence[Pair]) -> list[str]:
     outcomes: dict[tuple[int, tuple[str, ...]], dict[str, None]] = {}
     for row in rows:
         by_cause.setdefault(row.cause, []).append(row)
-        if not math.isnan(row.size):
+        if row.has_figure:
             adjusted = tuple(name for name in row.adjusted_for if name not in row.other_arms)
             outcomes.setdefault((row.rows, adjusted), {})[row.effect] = None
     said = list(dict.fromkeys(map(_arms_text, by_cause.values())))
@@ -335,13 +335,10 @@ def _sizes(result: Findings, pair: Pair) -> Sequence[Effect]:
 
 def _in_words(row: Effect, ems: float) -> list[str]:
     """Lines that keep the interval whole."""
-    said = sizes.short_text(row)
-    if math.isnan(row.size_low):
-        return wrap(f"{said}: {row.note}", ems)
-    if math.isnan(row.size):
-        return wrap(said, ems)
-    size, _, interval = said.rpartition(" (")
-    ending = f"({interval}{' per unit' if row.cause_level is None else ''}"
+    size, interval = sizes.short_parts(row)
+    if not interval:
+        return wrap(size if row.has_figure else f"{size}: {row.note}", ems)
+    ending = f"{interval}{' per unit' if row.cause_level is None else ''}"
     *lines, last = wrap(size, ems)
     if text_width(f"{last} {ending}") <= ems:
         return [*lines, f"{last} {ending}"]

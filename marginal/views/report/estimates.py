@@ -1,17 +1,26 @@
 """The figure of one effect: its size under each way of adjusting, and with columns left out.
 
-All parts share one axis, in the outcome's own units. It always holds 0, so that a movement is seen
+All parts share one axis, in the outcome's own units. It always holds 0, or 1 for a ratio,
+ so that a movement is seen
 beside the size of the effect. A pale band carries the reported interval through every part.
 """
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pcalg_bridge.graphs import BOLD_WIDTH, short_labels, wrap
 
-from ...effects import EARLIER, LEARNED, NO_ADJUSTMENT, USERS_DAG, Effect, Estimates, Way
+from ...effects import (
+    EARLIER,
+    LEARNED,
+    NO_ADJUSTMENT,
+    USERS_DAG,
+    Adjustment,
+    Effect,
+    Estimates,
+    figure,
+)
 from ...results import Findings
 from ..prose import question as prose
 from ..prose import sizes
@@ -29,7 +38,6 @@ _WAYS = {
 _ADJUSTED = "Adjusted for"
 _MOST_LEFT_OUT = 10  # Rows. The last stands for all the others, if there are more.
 _MOVERS = 2  # So many are marked, as the sentence names them.
-_MOST_TICKS = 6
 _BIN, _BARS_HEIGHT = 4, 26
 _REPORTED_BAND = "#dcebf8"
 
@@ -60,7 +68,7 @@ class _Row(NamedTuple):
 
 def estimates_figure(result: Findings, question: Estimates, notes: Notes) -> shapes.Figure | None:
     """None if there is no size."""
-    if math.isnan(question.lead.size):
+    if not question.lead.has_figure:
         return None
     x, y = result.pair(question.exposure, question.outcome)
     title = f"The effect of {result.columns[x]} on {question.outcome}{sizes.later_text(result, x)}"
@@ -68,8 +76,9 @@ def estimates_figure(result: Findings, question: Estimates, notes: Notes) -> sha
     wide, narrow = (_Figure(question.lead, parts, layout).body(axis) for layout in (_WIDE, _NARROW))
     caption = [
         f"{prose.result_sentence(result, question)} {prose.adjustment_text(result, question)}",
+        f"{prose.average_text(result, question)} {prose.mends_text(question)}".strip(),
         prose.confounder_text(result, question),
-        "Lines are 95% intervals, and the band is that of the reported estimate. Sizes are linear.",
+        "Lines are 95% intervals, and the band is that of the reported estimate.",
         *notes.footnotes([(x, y)]),
     ]
     return shapes.in_each_form(title, wide, narrow, caption)
@@ -83,8 +92,11 @@ def _parts(result: Findings, question: Estimates) -> dict[str, list[_Row]]:
         for row in question.reported.effects
         if row != lead
     ]
+    ways: dict[object, Adjustment] = {}
+    for way in question.ways:  # Those that give one figure share the first one's row.
+        ways.setdefault(_estimate(question.lead_of(way), "", lead).figure, way)
     parts = {
-        _ADJUSTED: [_way(question, way) for way in question.ways],
+        _ADJUSTED: [_way(question, way) for way in ways.values()],
         "As reported, but with one column left out": _left_out(question),
         "As reported, but in the marginals": _over_marginals(question),
         "Other comparisons, adjusted as the reported one": others,
@@ -95,9 +107,9 @@ def _parts(result: Findings, question: Estimates) -> dict[str, list[_Row]]:
     return opening | {heading: rows for heading, rows in parts.items() if rows}
 
 
-def _way(question: Estimates, way: Way) -> _Row:
+def _way(question: Estimates, way: Adjustment) -> _Row:
     row, label = question.lead_of(way), _WAYS[way.adjustment]
-    if math.isnan(row.size):
+    if not row.has_figure:
         return _estimate(row, label)
     adjusted = [name for name in row.adjusted_for if name not in row.other_arms]
     remarks = []
@@ -115,36 +127,38 @@ def _way(question: Estimates, way: Way) -> _Row:
 
 
 def _estimate(row: Effect, label: str, digits_of: Effect | None = None) -> _Row:
-    if math.isnan(row.size):
+    if not row.has_figure:
         return _Row(label, "no size", remark=row.note)
-    size, low, high = (
-        sizes.figure(digits_of or row, value) for value in (row.size, row.size_low, row.size_high)
-    )
-    limits = row.size_low, row.size_high
-    return _Row(label, f"{size} ({low} to {high})", [row.size], limits, colour=INK)
+    size, low, high = (figure(digits_of or row, value) for value in (row.value, *row.limits))
+    return _Row(label, f"{size} ({low} to {high})", [row.value], row.limits, colour=INK)
 
 
 def _left_out(question: Estimates) -> list[_Row]:
     lead, every = question.lead, question.left_out
-    named = every if len(every) <= _MOST_LEFT_OUT else every[: _MOST_LEFT_OUT - 1]
+    named = [each for each in every if figure(lead, each.size) != figure(lead, lead.value)]
+    named = named[: _MOST_LEFT_OUT - 1]
     labels = short_labels([each.column for each in named], 24)
     rows = [
-        _Row(f"without {label}", sizes.figure(lead, each.size), [each.size])
+        _Row(f"without {label}", figure(lead, each.size), [each.size])
         for label, each in zip(labels, named, strict=True)
     ]
-    marked = min(_MOVERS, len(every) - 1)
+    marked = min(_MOVERS, len(every) - 1, len(rows))
     if marked > 0:
         rows[:marked] = [row._replace(colour=RUST, is_marked=True) for row in rows[:marked]]
         rows[0] = rows[0]._replace(label=f"{rows[0].label} (moves it most)")
     rest = [each.size for each in every[len(named) :]]
-    if rest:
+    if len({figure(lead, size) for size in rest}) > 1:
         rows.append(_Row(f"without any one of {len(rest)} others", _span(lead, rest), rest))
+    elif rest:
+        rows.append(_Row(f"without any {'other' if rows else 'one'}", "the same"))
     return rows
 
 
 def _over_marginals(question: Estimates) -> list[_Row]:
     found = question.over_marginals
-    if len(set(found)) < 2 or len(question.left_out) < 2:  # One column has had its row.
+    if (
+        len({figure(question.lead, size) for size in found}) < 2 or len(question.left_out) < 2
+    ):  # One column has had its row.
         return []
     label = f"{len(found):,} subsets of the columns"
     remark = "as a histogram"
@@ -152,7 +166,7 @@ def _over_marginals(question: Estimates) -> list[_Row]:
 
 
 def _span(lead: Effect, found: Sequence[float]) -> str:
-    return f"from {sizes.figure(lead, min(found))} to {sizes.figure(lead, max(found))}"
+    return f"from {figure(lead, min(found))} to {figure(lead, max(found))}"
 
 
 def _has_several_shares(question: Estimates) -> bool:
@@ -169,28 +183,25 @@ def _axis_title(result: Findings, question: Estimates) -> str:
     lead, (x, _) = question.lead, result.pair(question.exposure, question.outcome)
     what = "the share" if _has_several_shares(question) else sizes.effect_text(lead)
     said = f"Change in {what}{sizes.later_text(result, x)}"
+    if lead.is_ratio:
+        said = f"{lead.ratio_of.capitalize()} ratio"
     if lead.cause_level is None:
         said += f" per unit of {result.columns[x]}"
     elif len(question.reported.effects) == 1:
         said += f" for {sizes.cause_text(lead, result.columns[x])}"
-    return said if lead.effect_level is None else f"{said}, in percentage points"
-
-
-def _round_ticks(low: float, high: float) -> list[float]:
-    """Evenly spaced round numbers, from `low` or below to `high` or above."""
-    least = (high - low or 1) / (_MOST_TICKS - 1)
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= least)
-    first = math.floor(low / step)
-    return [k * step for k in range(first, max(math.ceil(high / step), first + 1) + 1)]
+    return said if lead.effect_level is None or lead.is_ratio else f"{said}, in percentage points"
 
 
 class _Figure:
     def __init__(self, lead: Effect, parts: dict[str, list[_Row]], layout: _Layout) -> None:
         self._lead, self._parts, self._layout = lead, parts, layout
         rows = [row for part in parts.values() for row in part]
-        drawn = [0, *(value for row in rows for value in (*row.sizes, *(row.limits or ())))]
-        self._ticks = _round_ticks(min(drawn), max(drawn))
+        self._none = 1 if lead.is_ratio else 0
+        drawn = [
+            self._none,
+            *(value for row in rows for value in (*row.sizes, *(row.limits or ()))),
+        ]
+        self._ticks = shapes.round_ticks(min(drawn), max(drawn))
 
     def body(self, axis_title: str) -> shapes.Body:
         layout, parts, top = self._layout, [], 0
@@ -205,7 +216,7 @@ class _Figure:
                 drawn, height = self._row(row, top)
                 parts.append(drawn)
                 top += height
-        unit = 1 if self._lead.effect_level is None else 100
+        unit = 1 if self._lead.effect_level is None or self._lead.is_ratio else 100
         ticks = [(self._place(tick), f"{unit * tick:,g}") for tick in self._ticks]
         parts += shapes.scale(layout.axis_left, layout.axis_width, top, ticks)
         middle = layout.axis_left + layout.axis_width / 2
@@ -240,11 +251,11 @@ class _Figure:
 
     def _guides(self, top: float, height: float) -> list[str]:
         lead = self._lead
-        low, size, high = map(self._place, (lead.size_low, lead.size, lead.size_high))
+        size, low, high = map(self._place, (lead.value, *lead.limits))
         return [
             rect(low, top, high - low, height, _REPORTED_BAND, 'shape-rendering="crispEdges"'),
             line(size, top, 0, height, BLUE, 0.6),
-            line(self._place(0), top, 0, height, QUIET, 0.8),
+            line(self._place(self._none), top, 0, height, QUIET, 0.8),
         ]
 
     def _plot(self, row: _Row, y: float, bottom: float) -> list[str]:

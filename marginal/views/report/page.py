@@ -14,11 +14,13 @@ from .. import listed
 from ..listed import Pair
 from ..prose import claims, dag, question, sentences, sizes
 from ..prose import vocabulary as words
+from ..prose.answer import trial_sentence
 from ..prose.methods_paragraph import methods_text
 from ..prose.terminal import claims_text, printable
 from . import figures
 from .causes import causes_figure, learned_pairs, trial_design
 from .estimates import estimates_figure
+from .evidence import evidence_figures
 from .graph import Graph
 from .notes import Notes
 from .pairs import mapped_variables, pairs_data, table_columns
@@ -92,6 +94,8 @@ def _opening(result: Findings) -> dict[str, Any]:
         "asked": asked,
         "asked_pair": asked_pair,
         "estimates": None if asked is None else estimates_figure(result, asked, notes),
+        "evidence": {} if asked is None else evidence_figures(result, asked, notes.footnotes([])),
+        "trial_sentence": trial_sentence(result) if trials and asked is None else "",
         "check": check,
         "on_the_dag": check and dag.in_full(check, listed.firm_claims_by_name(result)),
         "dag_drawing": check and dag_svg(check),

@@ -1,5 +1,6 @@
 """The colours, SVG elements and frames that the report's figures share."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ PHONE_WIDTH = 340
 BOLD, FAINT = 'font-weight="bold"', f'fill="{QUIET}"'
 CENTRED, FLUSH_RIGHT = 'text-anchor="middle"', 'text-anchor="end"'
 _TITLE_FONT, _MARGIN = 14, 12
+_MOST_TICKS = 6
 
 
 class Body(NamedTuple):
@@ -89,6 +91,15 @@ def scale(left: float, width: float, y: float, ticks: Iterable[tuple[float, str]
         if label:
             parts.append(text(x, y + 16, label, f"{FAINT} {CENTRED}"))
     return parts
+
+
+def round_ticks(low: float, high: float) -> list[float]:
+    """Evenly spaced round numbers, from `low` or below to `high` or above."""
+    least = (high - low or 1) / (_MOST_TICKS - 1)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= least)
+    first = math.floor(low / step)
+    return [k * step for k in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
 def band(top: float, width: float, heading: str) -> tuple[list[str], int]:

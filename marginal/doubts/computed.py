@@ -1,0 +1,146 @@
+"""Columns that were computed from others: a ratio, a total, a logarithm, or a number cut in bands.
+
+Given its sources such a column is constant, so the tests find independences that no cause explains.
+An exact linear function is refused earlier. What is left is looked for in three ways: a nearly
+exact regression, the same between logarithms, which finds products and ratios, and a column that
+only rises or falls, or keeps each level in one stretch, along another.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from pcalg_bridge.errors import joined
+
+from ..notes import Ranks, correlations, residuals, standard
+from .doubt import Doubt, both_ends, either_end
+
+_UNEXPLAINED = 0.002  # The share of its variance that rounding may leave of a computed column.
+_SUSPECT = 0.1  # Gaps blur the share that correlations give, so below this the rows are examined.
+_MOST_SOURCES, _ROWS_PER_SOURCE = 30, 10
+_MANY_VALUES = 10
+_LEAST_ROWS_APART = 15  # Fewer rows of a rare level could be the highest of a column by chance.
+_DERIVED = re.compile(
+    r"bmi|ratio|rate|index|pct|percent|per[ _.-]|log|sqrt|total|sum|score|mean|group|band|cat",
+    re.IGNORECASE,
+)
+
+
+def formula_doubts(ranks: Ranks, keep: Collection[str], as_is: Collection[str]) -> list[Doubt]:
+    names, numbers = ranks.names, ranks.numbers
+    distinct = (np.diff(np.sort(numbers, axis=0), axis=0) > 0).sum(axis=0) + 1
+    measured = np.flatnonzero(ranks.is_measured & (distinct > 2))
+    sizes = np.abs(numbers[:, measured])
+    logs = np.log(np.where(sizes > 0, sizes, np.nan))
+    found = list(_along_one_column(ranks, distinct))
+    for values in (logs, numbers[:, measured]):
+        found += [measured[group].tolist() for group in _by_regression(values)]
+
+    groups: list[list[str]] = []
+    dropped: list[str] = []
+    doubts = []
+    for group in sorted(found, key=len):
+        members = [names[k] for k in sorted(group)]
+        if members in groups or set(members) & set(dropped):
+            continue
+        groups.append(members)
+        free = [k for k in sorted(group) if names[k] not in keep]
+        # The one with the fewest values if they are bands, or else by its name, or else the last.
+        is_banded = {k: len(group) == 2 and distinct[k] <= _MANY_VALUES for k in free}
+        free.sort(key=lambda k: (is_banded[k], bool(_DERIVED.search(names[k]))))
+        dropped += [names[k] for k in free[-1:]]
+        if set(members).isdisjoint(as_is):
+            facts = dict.fromkeys(members, f"one of {joined(members, 5)} follows from the rest")
+            remedies = {name: {"drop": dropped[-1:]} for name in members if free}
+            # It makes the tests drop true edges, so a learned claim of either end can be false.
+            reach = both_ends if set(members) & set(keep) else either_end
+            doubts.append(Doubt(facts, ", as by a formula", reach, "If it was computed", remedies))
+    return doubts
+
+
+def _by_regression(values: np.ndarray) -> Iterator[list[int]]:
+    """Each column that a few others explain, with those of them that it needs."""
+    if values.shape[1] < 2:
+        return
+    held, filled = ~np.isnan(values), standard(values)
+    correlation, _ = correlations(filled, held)
+    most = min(_MOST_SOURCES, len(values) // _ROWS_PER_SOURCE)
+    explained: list[int] = []
+
+    def is_exact(target: int, sources: list[int]) -> bool:
+        columns = [target, *sources]
+        rows = filled[:, columns][held[:, columns].all(axis=1)]
+        # Half of the column's rows, and many values, or one outlier could be all its variance.
+        enough = max(_ROWS_PER_SOURCE * len(columns), held[:, target].sum() / 2)
+        if not sources or len(rows) < enough or len(np.unique(rows[:, 0])) < _MANY_VALUES:
+            return False
+        low, high = np.percentile(rows[:, 0], [5, 95])
+        variance = rows[:, 0].clip(low, high).var()
+        return bool(residuals(rows[:, 0], rows[:, 1:]).var() < _UNEXPLAINED * variance)
+
+    for target in reversed(range(values.shape[1])):
+        sources, unexplained = _best_sources(correlation, target, explained, most)
+        if unexplained > (_SUSPECT if not held.all() else _UNEXPLAINED):
+            continue
+        if not is_exact(target, sources):
+            continue
+        for source in sources[::-1]:
+            fewer = [k for k in sources if k != source]
+            sources = fewer if is_exact(target, fewer) else sources
+        explained.append(target)
+        yield [*sources, target]
+
+
+def _best_sources(
+    correlation: np.ndarray, target: int, barred: list[int], most: int
+) -> tuple[list[int], float]:
+    """By forward selection, and the share of the target's variance that they leave."""
+    sources: list[int] = []
+    factor = np.empty((0, len(correlation)))
+    variance, covariance = np.diag(correlation).copy(), correlation[target].copy()
+    while len(sources) < most and variance[target] > _UNEXPLAINED / 2:
+        gain = covariance**2 / np.where(variance > 1e-6, variance, np.inf)
+        gain[[target, *barred, *sources]] = 0
+        best = int(gain.argmax())
+        if gain[best] < 0.03 * variance[target]:
+            break
+        row = (correlation[best] - factor[:, best] @ factor) / np.sqrt(variance[best])
+        factor = np.vstack([factor, row])
+        variance -= row**2
+        covariance -= row[target] * row
+        sources.append(best)
+    return sources, float(variance[target])
+
+
+def _along_one_column(ranks: Ranks, distinct: np.ndarray) -> Iterator[list[int]]:
+    """Each pair of a measurement and a column that recodes it."""
+    numbers, is_measured = ranks.numbers, ranks.is_measured
+    held = ~np.isnan(numbers)
+    by_term = np.abs(correlations(ranks.terms, held[:, ranks.owner])[0])
+    starts = np.flatnonzero(np.diff(ranks.owner, prepend=-1))
+    related = np.maximum.reduceat(by_term[starts], starts, axis=1)
+    # In equal bands, k levels correlate with what they cut by 0.87 or more; a rare one by less.
+    suspect = related > np.where(is_measured & (distinct > _MANY_VALUES), 0.9, 0.2)
+    suspect &= (is_measured & (distinct > _MANY_VALUES))[:, None] & (distinct[:, None] >= distinct)
+    np.fill_diagonal(suspect, False)
+    for x in np.flatnonzero(suspect.any(axis=1)):
+        order = np.argsort(numbers[:, x])[: held[:, x].sum()]
+        along = numbers[order, x]
+        for y in np.flatnonzero(suspect[x]):
+            both = held[order, y]
+            if _recodes(along[both], numbers[order[both], y], is_measured[y], distinct[y]):
+                yield [int(x), int(y)]
+
+
+def _recodes(along: np.ndarray, values: np.ndarray, is_measured: bool, levels: int) -> bool:
+    steps = np.diff(values)
+    changes = np.flatnonzero(steps)
+    if not 0 < len(changes) < levels or (along[changes] == along[changes + 1]).any():
+        return False
+    longest = np.diff([-1, *changes, len(values) - 1]).max()
+    if len(values) - longest < _LEAST_ROWS_APART:
+        return False
+    if is_measured:
+        return bool((steps >= 0).all() or (steps <= 0).all())
+    return len(changes) + 1 == len(np.unique(values))

@@ -1,0 +1,226 @@
+"""A doubt is a second way to read a table. A figure is worked out both ways, and must survive.
+
+The paper trusts a claim that survives leaving columns out, and this is the same idea. Two figures
+*differ* if one lies half a standard error from the other, which takes the coverage of a 95%
+interval down to 92%; or if one interval is half as wide again. A learned claim's
+interval also holds the doubt about the graph, so there the other figure must lie outside it.
+
+Where they differ, the user is asked if flags can say which reading is true. Otherwise the figure is
+withheld, with advice.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pcalg_bridge import InputError
+from pcalg_bridge.errors import Problem, as_flags, joined, with_remedies
+from pcalg_bridge.notes import Note
+
+from ..effects import (
+    FEW_DRAWS,
+    Effect,
+    Fitted,
+    Objection,
+    Reading,
+    RegressionsByCause,
+    estimate,
+    like,
+    moved,
+)
+from ..inputs import Measured
+
+_ERRORS, _ERRORS_OF_A_CLAIM = 0.5, 2
+_WIDER = 1.5
+_MOST_FACTS = 3
+
+# Which of a doubt's columns bear on a cause, its effect, and the columns that are adjusted for.
+Reach = Callable[[Collection[str], str, str, Collection[str]], list[str]]
+
+
+def any_used(own: Collection[str], cause: str, effect: str, adjusted: Collection[str]) -> list[str]:
+    return [name for name in own if name in (cause, effect, *adjusted)]
+
+
+def either_end(own: Collection[str], cause: str, effect: str, _: Collection[str]) -> list[str]:
+    return any_used(own, cause, effect, ())
+
+
+def both_ends(own: Collection[str], cause: str, effect: str, _: Collection[str]) -> list[str]:
+    return [cause, effect] if cause in own and effect in own and cause != effect else []
+
+
+def every_pair(own: Collection[str], *_: object) -> list[str]:
+    return list(own)
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """One doubt of a table.
+
+    Attributes
+    ----------
+    facts, meaning
+        What is odd about each of its columns, and what that may mean. Together they are a clause.
+    condition, remedies
+        The other reading in words, and for each column the arguments that choose it.
+    other_reading
+        The table under that reading; None if it gives no figure.
+    outcome
+        The outcome under that reading, if it is another.
+    is_of_order
+        Whether it is of the rows' order. Then that reading adjusts for any rows before, and a
+        randomised cause is beyond it.
+    advice
+        What would settle a doubt that no flag does.
+    """
+
+    facts: Mapping[str, str]
+    meaning: str
+    reach: Reach
+    condition: str = ""
+    remedies: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    other_reading: Callable[[], Measured] | None = None
+    outcome: str | None = None
+    is_of_order: bool = False
+    advice: str = ""
+
+    def bears_on(
+        self, by_cause: RegressionsByCause, cause: str, effect: str, adjusted: Iterable[str]
+    ) -> list[str]:
+        """Its columns that bear on these variables, of which some may be earlier copies."""
+        column = by_cause.column_of
+        return self.reach(self.facts, column(cause), column(effect), set(map(column, adjusted)))
+
+    def objection(
+        self, columns: list[str], as_it_is: Effect | None, other: Effect | None
+    ) -> Objection:
+        reason = self._reason(columns)
+        if not self.condition:
+            return Objection(reason, advice=self.advice)
+        readings = (
+            Reading(self.condition, other, self.flags(columns)),
+            Reading("If not", as_it_is, as_flags({"as_is": columns})),
+        )
+        return Objection(reason, readings)
+
+    def flags(self, columns: Iterable[str]) -> str:
+        problems = (Problem("", self.remedies.get(name, {})) for name in columns)
+        return as_flags(with_remedies({}, problems))
+
+    def note(self, columns: list[str], harm: str, pairs: Sequence[Iterable[str]] = ()) -> Note:
+        """`harm` is a clause on what follows. With `pairs` of claims, their sizes were withheld."""
+        flags, settle = self.flags(columns), self.advice
+        if self.condition:
+            settle = f"{self.condition}, add: {flags}" if flags else f"{self.condition}."
+            if pairs:
+                settle = f"{settle.removesuffix('.')}; if not: {as_flags({'as_is': columns})}"
+        said = f"{harm}: {self._reason(columns)}. {settle}".strip()
+        return Note("open doubt", said, columns=columns, groups=pairs)
+
+    @functools.cached_property
+    def regressions(self) -> RegressionsByCause | None:
+        """Under the other reading; None if there is none, or the table would be refused."""
+        try:
+            return self.other_reading and RegressionsByCause(self.other_reading(), seed=0)
+        except InputError:
+            return None
+
+    def adjusted_under_it(self, adjusted: Iterable[str]) -> list[str]:
+        assert self.regressions is not None
+        earlier = self.regressions.rows.structure.earlier.values() if self.is_of_order else ()
+        return [*adjusted, *(name for copies in earlier for name in copies)]
+
+    def _reason(self, columns: list[str]) -> str:
+        facts = list(dict.fromkeys(self.facts[name] for name in columns))
+        return f"{joined(facts, _MOST_FACTS)}{self.meaning}"
+
+
+def differ(first: Effect, other: Effect, errors: float = _ERRORS) -> bool:
+    if not (first.has_figure and other.has_figure):
+        return first.has_figure or other.has_figure
+    if (first.cause_level, first.effect_level, first.is_ratio) != (
+        other.cause_level,
+        other.effect_level,
+        other.is_ratio,
+    ):
+        return True
+    narrow, wide = sorted([first.error, other.error])
+    return abs(first.estimate - other.estimate) > errors * first.error or wide > _WIDER * narrow
+
+
+def differ_beyond_chance(first: Effect, other: Effect, z: float = 2) -> bool:
+    """For two readings that both hold in a clean study, where one is only less precise.
+
+    Chance parts them by the difference of their variances (Hausman, 1978).
+    """
+    by_chance = math.sqrt(abs(first.error**2 - other.error**2))
+    return abs(first.estimate - other.estimate) > max(_ERRORS * first.error, z * by_chance)
+
+
+def first_objection(
+    doubts: Iterable[Doubt], by_cause: RegressionsByCause, fitted: Fitted
+) -> Objection | None:
+    """Of the first doubt that an asked or a randomised effect does not survive."""
+    comparison = fitted.comparison
+    for doubt in doubts:
+        columns = doubt.bears_on(
+            by_cause, comparison.exposure, comparison.outcome, comparison.adjusted
+        )
+        if not columns or (doubt.is_of_order and comparison.randomized):
+            continue
+        own = fitted
+        if fitted.details.curve and comparison.exposure in columns:  # Odd cells can bend it.
+            own = estimate(replace(comparison, is_amount=True))
+        first, other = _figure_of(own), _under(doubt, fitted)
+        if other is None or doubt.outcome is not None:
+            return doubt.objection(columns, first, other and _figure_of(other))
+        if fitted.details.curve and other.details.curve:
+            continue
+        for row in sorted(own.rows, key=lambda row: -row.clarity):
+            if differ(row, like(row, other.rows)):
+                shown = (
+                    like(row, other.rows)
+                    if row.has_figure and other.has_figure
+                    else _figure_of(other)
+                )
+                return doubt.objection(columns, row if row.has_figure else first, shown)
+    return None
+
+
+def claim_objection(
+    doubt: Doubt, by_cause: RegressionsByCause, row: Effect
+) -> tuple[Objection, Effect | None] | None:
+    """As `first_objection`, for a learned claim; and its size under the other reading.
+
+    That is `row`, moved as far as the plain regression's slope is.
+    """
+    columns = doubt.bears_on(by_cause, row.cause, row.effect, row.adjusted_for)
+    if not columns:
+        return None
+    other = None if doubt.outcome or row.is_ratio else doubt.regressions
+    if other is None or not {row.cause, row.effect} <= set(other.rows.frame):
+        return doubt.objection(columns, row, None), None
+    fits, names = by_cause.fits(row.cause, row.effect, row.adjusted_for)
+    own_fits, own_names = other.fits(row.cause, row.effect, doubt.adjusted_under_it(names))
+    under_it = moved(row, fits.slope(row, names), own_fits.slope(row, own_names))
+    if not differ(row, under_it, _ERRORS_OF_A_CLAIM):
+        return None
+    shown = under_it if under_it.has_figure else None
+    return doubt.objection(columns, row, shown), shown
+
+
+def _under(doubt: Doubt, fitted: Fitted) -> Fitted | None:
+    own, other = fitted.comparison, doubt.regressions
+    outcome = doubt.outcome or own.outcome
+    if other is None or not {own.exposure, outcome} <= set(other.rows.frame):
+        return None
+    adjusted = set(doubt.adjusted_under_it(own.adjusted)) - {outcome}
+    comparison = other.comparison(own.exposure, outcome, adjusted)
+    return estimate(replace(comparison, randomized=own.randomized, draws=FEW_DRAWS, seed=own.seed))
+
+
+def _figure_of(fitted: Fitted) -> Effect | None:
+    return fitted.lead if fitted.has_figure else None
