@@ -1,66 +1,73 @@
-"""Single fits by the fast engine, beside pcalg and causal-learn."""
+"""Single fits by the fast engine, beside pcalg and causal-learn, for speed.py."""
 
-import pickle
-import subprocess
-import sys
-import tempfile
+import contextlib
+import io
+import statistics
+import time
+import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 from markdown_table import print_table
 
-from marginal import read_table
-from pcalg_bridge import simulate
+import marginal
+import pcalg_bridge
+from pcalg_bridge import PAG, FciOptions
 
-Timing = tuple[float, np.ndarray | None]  # No marks if the fit was stopped.
-
-
-def _run(name: str, test: str, tables: list[pd.DataFrame]) -> list[Timing]:
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "job")
-        file.write_bytes(pickle.dumps(tables))
-        contender = Path(__file__).with_name("contender.py")
-        subprocess.run([sys.executable, contender, name, test, file], check=True)
-        return pickle.loads(file.read_bytes())
+LIMIT, TABLES = 10.0, 10  # Seconds for a fit, and tables at each density.
+_STEADY = 0.15  # A shorter fit is repeated for so many seconds, and its median counts.
+Learner = Callable[[pd.DataFrame], PAG]
 
 
-def _total(timings: list[Timing]) -> float:
-    return sum(seconds for seconds, _ in timings)
+def _g_squared_of_causal_learn(table: pd.DataFrame) -> PAG:
+    from causallearn.search.ConstraintBased.FCI import fci
+
+    with contextlib.redirect_stdout(io.StringIO()):
+        graph, _ = fci(table.to_numpy(), "gsq", show_progress=False)
+    return pcalg_bridge.from_causal_learn(graph.graph, table.columns)
 
 
-def _rows(work: str, test: str, tables: list[pd.DataFrame]) -> list[dict[str, Any]]:
-    timings, passes = {}, [_run("fast engine", test, tables)]
-    for peer in ("pcalg", "causal-learn"):
-        timings[peer] = _run(peer, test, tables)
-        passes.append(_run("fast engine", test, tables))
-    timings["fast engine"] = ours = sorted(passes, key=_total)[1]
-    print(work, "passes:", *(f"{_total(each):.4f}" for each in passes), file=sys.stderr)
-    rows = []
-    for name, own in timings.items():
-        pairs = [
-            (a, b)
-            for (_, a), (_, b) in zip(own, ours, strict=True)
-            if a is not None and b is not None
-        ]
+def _timed(learn: Learner, table: pd.DataFrame) -> tuple[float, PAG | None]:
+    """CPU seconds. A fit that is stopped has no graph, and counts for as long as it ran."""
+    seconds: list[float] = []
+    while sum(seconds) < _STEADY:
+        started, pag = time.process_time(), None
+        with contextlib.suppress(pcalg_bridge.FitTimeout):
+            pag = learn(table)
+        seconds.append(time.process_time() - started)
+    return statistics.median(seconds), pag
+
+
+def _rows(name: str, tables: list[pd.DataFrame], options: FciOptions, peer: Learner) -> list[list]:
+    learners: dict[str, Learner] = {
+        "Fast engine": lambda table: marginal.learn_pag(table, options),
+        "pcalg": lambda table: pcalg_bridge.fci(table, options),
+        "causal-learn": peer,
+    }
+    for learn in learners.values():
+        for start in range(3):
+            learn(tables[0].iloc[:, start : start + 5])
+    timings = [[_timed(learn, table) for learn in learners.values()] for table in tables]
+    ours, rows = sum(row[0][0] for row in timings), []
+    for k, learner in enumerate(learners):
+        total = sum(row[k][0] for row in timings)
+        differ = [row[k][1] != row[0][1] for row in timings if row[k][1] is not None]
+        other = f"{sum(differ)} of {len(differ)}"
         rows.append(
-            {
-                "Tables": work,
-                "Fit": name,
-                "Total (s)": _total(own),
-                "Stopped": len(own) - len(pairs),
-                "Ratio to ours": f"{_total(own) / _total(ours):,.0f}",
-                "Other PAG": f"{sum(not np.array_equal(a, b) for a, b in pairs)} of {len(pairs)}",
-            }
+            [name, learner, total, len(tables) - len(differ), f"{total / ours:,.0f}", other]
         )
     return rows
 
 
 def main(data: Path) -> None:
-    discrete = [read_table(data / "sachs.2005.discrete.txt")]
-    rows = _rows("Discrete Sachs", "g-squared", discrete)
+    warnings.simplefilter("ignore")
+    sachs = [marginal.read_table(data / "sachs.2005.discrete.txt")]
+    paper = FciOptions.paper(test="g-squared")
+    rows = _rows("Discrete Sachs", sachs, paper, _g_squared_of_causal_learn)
     for density in (0.1, 0.2):
-        tables = [simulate(20, density, seed=seed)[0] for seed in range(20)]
-        rows += _rows(f"Density {density}", "fisher-z", tables)
-    print_table(pd.DataFrame(rows))
+        tables = [pcalg_bridge.simulate(20, density, seed=seed)[0] for seed in range(TABLES)]
+        plain = FciOptions(time_limit=LIMIT)
+        rows += _rows(f"Density {density}", tables, plain, pcalg_bridge.causal_learn_fci)
+    columns = ["Tables", "Fit", "Total (s)", "Stopped", "Ratio to ours", "Other PAG"]
+    print_table(pd.DataFrame(rows, columns=columns))
