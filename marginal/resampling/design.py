@@ -110,10 +110,8 @@ class Design:
         if self.resamples is None and self.learner.compiled and not self.keep_order:
             counts[self.ranked] = enough_resamples(len(nodes), self.ranked.size)
         if self.keep_order:
-            draws = plan(len(nodes), counts, self.seed)
-        else:
-            draws = plan_by_name(nodes, counts, self.seed)
-        return [replace(draw, plain=self.plain_bootstrap) for draw in draws]
+            return plan(len(nodes), counts, self.seed, plain=self.plain_bootstrap)
+        return plan_by_name(nodes, counts, self.seed, plain=self.plain_bootstrap)
 
     def other_orders(self) -> list[Draw]:
         """The whole table with its columns reversed, and in random orders."""

@@ -94,40 +94,49 @@ def schemes(variables: int, sizes: Sequence[int], kinds: Iterable[str]) -> list[
 
 
 def plan(
-    variables: int, counts: Mapping[Scheme, int], seed: int, *, shuffle: bool = False
+    variables: int,
+    counts: Mapping[Scheme, int],
+    seed: int,
+    *,
+    shuffle: bool = False,
+    plain: bool = True,
 ) -> list[Draw]:
     """The full table, then so many draws of each scheme, which may repeat.
 
     Each scheme has its own random stream, so its draws do not depend on the other schemes.
     """
-    draws = [Draw("full", tuple(range(variables)))]
+    draws = [Draw("full", tuple(range(variables)), None, plain)]
     for scheme, count in counts.items():
-        draws += itertools.islice(_stream(variables, scheme, seed, shuffle), count)
+        stream = _stream(np.arange(variables), scheme, seed, shuffle, plain)
+        draws += itertools.islice(stream, count)
     return draws
 
 
-def plan_by_name(nodes: Sequence[str], counts: Mapping[Scheme, int], seed: int) -> list[Draw]:
+def plan_by_name(
+    nodes: Sequence[str], counts: Mapping[Scheme, int], seed: int, *, plain: bool = True
+) -> list[Draw]:
     """As `plan`, but the same whatever the order of `nodes`, and with no marginal twice."""
-    by_name = sorted(range(len(nodes)), key=nodes.__getitem__)
-    draws = [Draw("full", tuple(range(len(nodes))))]
+    by_name = np.array(sorted(range(len(nodes)), key=nodes.__getitem__))
+    draws = [Draw("full", tuple(range(len(nodes))), None, plain)]
     for scheme, count in counts.items():
-        stream = _stream(len(nodes), scheme, seed, shuffle=True)
+        stream = _stream(by_name, scheme, seed, True, plain)
         if scheme.kind == "marginal":
             stream, count = _new_subsets(stream), min(count, math.comb(len(nodes), scheme.size))
-        draws += (
-            Draw(draw.kind, tuple([by_name[k] for k in draw.columns]), draw.row_seed)
-            for draw in itertools.islice(stream, count)
-        )
+        draws += itertools.islice(stream, count)
     return draws
 
 
-def _stream(variables: int, scheme: Scheme, seed: int, shuffle: bool) -> Iterator[Draw]:
+def _stream(
+    among: np.ndarray, scheme: Scheme, seed: int, shuffle: bool, plain: bool
+) -> Iterator[Draw]:
     rng = np.random.default_rng([seed, KINDS.index(scheme.kind), scheme.size])
     redraws_rows = scheme.kind in ("bootstrap", "joint")
     while True:
-        columns = rng.permutation(variables)[: scheme.size].tolist()
+        shuffled = among.copy()
+        rng.shuffle(shuffled)
+        columns = shuffled[: scheme.size].tolist()
         row_seed = int(rng.integers(2**63)) if redraws_rows else None
-        yield Draw(scheme.kind, tuple(columns if shuffle else sorted(columns)), row_seed)
+        yield Draw(scheme.kind, tuple(columns if shuffle else sorted(columns)), row_seed, plain)
 
 
 def _new_subsets(draws: Iterable[Draw]) -> Iterator[Draw]:
