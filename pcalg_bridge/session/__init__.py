@@ -27,9 +27,7 @@ if TYPE_CHECKING:
     )
     from .oracles import oracle_pag, pag2anc
     from .simulation import simulate
+    from .survival import Cohort, cox_fit, cox_refits
 
 
-__getattr__ = on_first_use(__name__, ".fits", ".oracles", ".simulation")
-from .oracles import oracle_pag, pag2anc
-from .simulation import simulate
-from .survival import Cohort, cox_fit, cox_refits
+__getattr__ = on_first_use(__name__, ".fits", ".oracles", ".simulation", ".survival")
