@@ -93,7 +93,7 @@ def estimates_for(
         unplaced = roles.unsettled + (
             () if lags_of(runs.main).any() else roles.found_earlier + roles.found_later
         )
-        objection = design_objection(inputs, fitted, trial)
+        objection = design_objection(inputs, examined.notes, fitted, trial)
         objection = objection or order_objection(by_cause, fitted, [nodes[k] for k in unplaced])
     if objection is not None:
         return _withheld(found, choice.reported, objection)

@@ -1,5 +1,6 @@
 """The sizes of the claims that may be true: the learned ones, and those of a trial."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -55,10 +56,11 @@ def learned_sizes(
     main, nodes = runs.main, runs.main.nodes
     if runs.with_dags is None:
         return Sized([], [], [])
+    doubts = examined.doubts
     if examined.curves.coded and not by_ranks:
-        by_cause = RegressionsByCause(
-            with_levels(by_cause.rows, examined.curves), main.settings.seed
-        )
+        levelled = functools.partial(with_levels, curves=examined.curves)
+        by_cause = RegressionsByCause(levelled(by_cause.rows), main.settings.seed)
+        doubts = [doubt.with_levels(levelled) for doubt in doubts]
     wanted = _to_be_sized(main, runs.with_dags, probability)
     straight = list(_learned_rows(by_cause, runs.with_dags, wanted, by_ranks))
     may_confound = pd.DataFrame(main.settled >= 0, nodes, nodes)
@@ -74,7 +76,7 @@ def learned_sizes(
     ]
 
     notes = []
-    for doubt in examined.doubts:
+    for doubt in doubts:
         listed: list[Effect] = []
         for pair, rows in by_pair.items():
             row = clearest(tuple(rows))
@@ -83,12 +85,10 @@ def learned_sizes(
                 continue
             objection, other = found
             rows[:] = withheld(*pair, objection)
-            doubted += [pair] if other is None or other.sign != row.sign else []
-            listed += (
-                []
-                if probability[nodes.index(row.cause), nodes.index(row.effect)] < POSSIBLE
-                else [row]
-            )
+            if other is None or other.sign != row.sign:
+                doubted.append(pair)
+            if not probability[nodes.index(row.cause), nodes.index(row.effect)] < POSSIBLE:
+                listed.append(row)
         notes += _notes(doubt, by_cause, listed)
     return Sized([row for rows in by_pair.values() for row in rows], doubted, notes)
 

@@ -14,7 +14,7 @@ import numpy as np
 from pcalg_bridge.errors import joined
 
 from ..notes import Ranks, correlations, residuals, standard
-from .doubt import Doubt, both_ends, either_end
+from .doubt import Doubt, either_end
 
 _UNEXPLAINED = 0.002  # The share of its variance that rounding may leave of a computed column.
 _SUSPECT = 0.1  # Gaps blur the share that correlations give, so below this the rows are examined.
@@ -39,7 +39,8 @@ def formula_doubts(ranks: Ranks, keep: Collection[str], as_is: Collection[str]) 
 
     groups: list[list[str]] = []
     dropped: list[str] = []
-    doubts = []
+    facts: dict[str, str] = {}
+    remedies: dict[str, dict[str, list[str]]] = {}
     for group in sorted(found, key=len):
         members = [names[k] for k in sorted(group)]
         if members in groups or set(members) & set(dropped):
@@ -51,12 +52,21 @@ def formula_doubts(ranks: Ranks, keep: Collection[str], as_is: Collection[str]) 
         free.sort(key=lambda k: (is_banded[k], bool(_DERIVED.search(names[k]))))
         dropped += [names[k] for k in free[-1:]]
         if set(members).isdisjoint(as_is):
-            facts = dict.fromkeys(members, f"one of {joined(members, 5)} follows from the rest")
-            remedies = {name: {"drop": dropped[-1:]} for name in members if free}
-            # It makes the tests drop true edges, so a learned claim of either end can be false.
-            reach = both_ends if set(members) & set(keep) else either_end
-            doubts.append(Doubt(facts, ", as by a formula", reach, "If it was computed", remedies))
-    return doubts
+            for name in members:
+                facts.setdefault(name, f"one of {joined(members, 5)} follows from the rest")
+                remedies.setdefault(name, {"drop": dropped[-1:]} if free else {})
+
+    def reach(own: Collection[str], cause: str, effect: str, _: Collection[str]) -> list[str]:
+        """It makes the tests drop true edges, so a learned claim of either end can be false."""
+        if cause in keep:
+            return [cause, effect] * any(
+                {cause, effect} <= set(group) & set(own) for group in groups
+            )
+        return either_end(own, cause, effect, ())
+
+    return (
+        [Doubt(facts, ", as by a formula", reach, "If it was computed", remedies)] if facts else []
+    )
 
 
 def _by_regression(values: np.ndarray) -> Iterator[list[int]]:

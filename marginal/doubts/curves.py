@@ -56,7 +56,9 @@ def with_levels(rows: Measured, curves: Curves) -> Measured:
     if rows.structure.earlier:
         return rows
     return rows._replace(
-        frame=rows.frame.assign(**{n: as_levels(rows.frame[n]) for n in curves.coded})
+        frame=rows.frame.assign(
+            **{n: as_levels(rows.frame[n]) for n in curves.coded if n in rows.frame}
+        )
     )
 
 

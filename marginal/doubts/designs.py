@@ -1,13 +1,14 @@
 """Doubts of a question that lie in the study's design. No flag settles them."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import joined
+from pcalg_bridge.notes import as_note
 
 from ..effects import (
     FEW_DRAWS,
@@ -18,6 +19,7 @@ from ..effects import (
     Reading,
     RegressionsByCause,
     Trial,
+    coded_values,
     estimate,
     like,
     moved,
@@ -94,10 +96,17 @@ def order_objection(
     )
 
 
-def design_objection(inputs: Inputs, fitted: Fitted, trial: Trial | None) -> Objection | None:
+def design_objection(
+    inputs: Inputs, notes: Iterable[str], fitted: Fitted, trial: Trial | None
+) -> Objection | None:
+    """`notes` are those of the table."""
     if fitted.comparison.randomized or not fitted.has_figure:
         return None
-    return _chosen_after_chance(fitted, trial) or _two_waves(inputs, fitted)
+    return (
+        _chosen_after_chance(fitted, trial)
+        or _two_waves(inputs, fitted)
+        or _items(inputs, notes, fitted)
+    )
 
 
 def staggered_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
@@ -173,4 +182,24 @@ def _two_waves(inputs: Inputs, fitted: Fitted) -> Objection | None:
         f"earlier {own.outcome} disagree (Lord's paradox)",
         advice="So few waves cannot tell which holds. It takes more waves before the change, and "
         "an event-study or difference-in-differences tool.",
+    )
+
+
+def _items(inputs: Inputs, notes: Iterable[str], fitted: Fitted) -> Objection | None:
+    """Two answers on one scale, among columns that share hidden factors."""
+    pair = [fitted.comparison.exposure, fitted.comparison.outcome]
+    shared = {
+        name
+        for note in map(as_note, notes)
+        if note.kind == "hidden factors"
+        for name in note.columns
+    }
+    if not set(pair) <= shared - set(inputs.stated.as_is or ()):
+        return None
+    first, second = (coded_values(inputs.table.frame[name]) for name in pair)
+    if not first or first != second:
+        return None
+    return Objection(
+        f"{joined(pair)} look like items of a questionnaire, which share hidden factors",
+        advice="Use a score for each scale, or a latent-variable model such as lavaan's.",
     )

@@ -13,7 +13,7 @@ import functools
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from pcalg_bridge import InputError
 from pcalg_bridge.errors import Problem, as_flags, joined, with_remedies
@@ -21,6 +21,7 @@ from pcalg_bridge.notes import Note
 
 from ..effects import (
     FEW_DRAWS,
+    Comparison,
     Effect,
     Fitted,
     Objection,
@@ -70,9 +71,6 @@ class Doubt:
         The table under that reading; None if it gives no figure.
     outcome
         The outcome under that reading, if it is another.
-    is_of_order
-        Whether it is of the rows' order. Then that reading adjusts for any rows before, and a
-        randomised cause is beyond it.
     advice
         What would settle a doubt that no flag does.
     """
@@ -84,7 +82,6 @@ class Doubt:
     remedies: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     other_reading: Callable[[], Measured] | None = None
     outcome: str | None = None
-    is_of_order: bool = False
     advice: str = ""
 
     def bears_on(
@@ -120,6 +117,11 @@ class Doubt:
         said = f"{harm}: {self._reason(columns)}. {settle}".strip()
         return Note("open doubt", said, columns=columns, groups=pairs)
 
+    def with_levels(self, levelled: Callable[[Measured], Measured]) -> Self:
+        """With its other reading `levelled`, as the rows of the claims are."""
+        reading = self.other_reading
+        return self if reading is None else replace(self, other_reading=lambda: levelled(reading()))
+
     @functools.cached_property
     def regressions(self) -> RegressionsByCause | None:
         """Under the other reading; None if there is none, or the table would be refused."""
@@ -128,10 +130,24 @@ class Doubt:
         except InputError:
             return None
 
-    def adjusted_under_it(self, adjusted: Iterable[str]) -> list[str]:
-        assert self.regressions is not None
-        earlier = self.regressions.rows.structure.earlier.values() if self.is_of_order else ()
-        return [*adjusted, *(name for copies in earlier for name in copies)]
+    def comparison(self, own: Comparison) -> Comparison | None:
+        """`own` under the other reading; None if that has no such pair."""
+        other, outcome = self.regressions, self.outcome or own.outcome
+        if other is None or not {own.exposure, outcome} <= set(other.rows.frame):
+            return None
+        comparison = other.comparison(own.exposure, outcome, set(own.adjusted) - {outcome})
+        return replace(comparison, randomized=own.randomized, draws=FEW_DRAWS, seed=own.seed)
+
+    def size_under_it(self, by_cause: RegressionsByCause, row: Effect) -> Effect | None:
+        """A learned claim's `row`, moved as far as the plain regression's slope is."""
+        other = None if self.outcome else self.regressions
+        if other is None or not {row.cause, row.effect} <= set(other.rows.frame):
+            return None
+        pair = row.cause, row.effect
+        (fits, names), (its_fits, its_names) = (
+            each.fits(*pair, row.adjusted_for) for each in (by_cause, other)
+        )
+        return moved(row, fits.slope(row, names), its_fits.slope(row, its_names))
 
     def _reason(self, columns: list[str]) -> str:
         facts = list(dict.fromkeys(self.facts[name] for name in columns))
@@ -169,12 +185,13 @@ def first_objection(
         columns = doubt.bears_on(
             by_cause, comparison.exposure, comparison.outcome, comparison.adjusted
         )
-        if not columns or (doubt.is_of_order and comparison.randomized):
+        if not columns:
             continue
         own = fitted
         if fitted.details.curve and comparison.exposure in columns:  # Odd cells can bend it.
             own = estimate(replace(comparison, is_amount=True))
-        first, other = _figure_of(own), _under(doubt, fitted)
+        under_it = doubt.comparison(comparison)
+        first, other = _figure_of(own), None if under_it is None else estimate(under_it)
         if other is None or doubt.outcome is not None:
             return doubt.objection(columns, first, other and _figure_of(other))
         if fitted.details.curve and other.details.curve:
@@ -193,33 +210,15 @@ def first_objection(
 def claim_objection(
     doubt: Doubt, by_cause: RegressionsByCause, row: Effect
 ) -> tuple[Objection, Effect | None] | None:
-    """As `first_objection`, for a learned claim; and its size under the other reading.
-
-    That is `row`, moved as far as the plain regression's slope is.
-    """
+    """As `first_objection`, for a learned claim; and its size under the other reading."""
     columns = doubt.bears_on(by_cause, row.cause, row.effect, row.adjusted_for)
     if not columns:
         return None
-    other = None if doubt.outcome or row.is_ratio else doubt.regressions
-    if other is None or not {row.cause, row.effect} <= set(other.rows.frame):
-        return doubt.objection(columns, row, None), None
-    fits, names = by_cause.fits(row.cause, row.effect, row.adjusted_for)
-    own_fits, own_names = other.fits(row.cause, row.effect, doubt.adjusted_under_it(names))
-    under_it = moved(row, fits.slope(row, names), own_fits.slope(row, own_names))
-    if not differ(row, under_it, _ERRORS_OF_A_CLAIM):
+    other = None if row.is_ratio else doubt.size_under_it(by_cause, row)
+    if other is not None and not differ(row, other, _ERRORS_OF_A_CLAIM):
         return None
-    shown = under_it if under_it.has_figure else None
-    return doubt.objection(columns, row, shown), shown
-
-
-def _under(doubt: Doubt, fitted: Fitted) -> Fitted | None:
-    own, other = fitted.comparison, doubt.regressions
-    outcome = doubt.outcome or own.outcome
-    if other is None or not {own.exposure, outcome} <= set(other.rows.frame):
-        return None
-    adjusted = set(doubt.adjusted_under_it(own.adjusted)) - {outcome}
-    comparison = other.comparison(own.exposure, outcome, adjusted)
-    return estimate(replace(comparison, randomized=own.randomized, draws=FEW_DRAWS, seed=own.seed))
+    other = other if other is not None and other.has_figure else None
+    return doubt.objection(columns, row, other), other
 
 
 def _figure_of(fitted: Fitted) -> Effect | None:

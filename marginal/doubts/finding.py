@@ -16,7 +16,7 @@ from .computed import formula_doubts
 from .curves import Curves, curves_in
 from .designs import staggered_doubts
 from .doubt import Doubt, both_ends
-from .indicators import exclusive_doubt, exclusive_pairs
+from .indicators import exclusive_doubts, exclusive_pairs
 from .links import missed_links_note
 from .order import order_doubts
 from .roles import id_doubts, status_doubts, weight_doubts
@@ -61,7 +61,7 @@ def examine(inputs: Inputs) -> Examined:
     now = ranks.without([name for copies in table.structure.earlier.values() for name in copies])
     missed = missed_links_note(ranks, table.options.test)
     exclusive = exclusive_pairs(now.without(as_is).frame, keep)
-    doubts += [*formula_doubts(now, keep, as_is), *map(exclusive_doubt, exclusive)]
+    doubts += [*formula_doubts(now, keep, as_is), *exclusive_doubts(exclusive)]
     notes += factors_note(now, keep) + missed
     return Examined(notes, doubts, curves_in(now, missed, as_is), exclusive)
 

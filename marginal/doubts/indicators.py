@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from .doubt import Doubt, both_ends
+from .doubt import Doubt
 
 _CHANCE = 0.01  # That any two independent columns of a table are never 1 together.
 
@@ -26,8 +26,12 @@ def exclusive_pairs(frame: pd.DataFrame, keep: Collection[str] = ()) -> list[tup
     return [pair for pair in pairs if not set(pair) <= set(keep)]
 
 
-def exclusive_doubt(pair: tuple[str, str]) -> Doubt:
-    facts = dict.fromkeys(pair, f"{pair[0]} and {pair[1]} are never 1 together")
-    return Doubt(
-        facts, ", as levels of one category are", both_ends, "If they are, make them one column"
-    )
+def exclusive_doubts(pairs: list[tuple[str, str]]) -> list[Doubt]:
+    """Of the claims between such columns."""
+
+    def reach(own: Collection[str], cause: str, effect: str, _: Collection[str]) -> list[str]:
+        return [cause, effect] if (cause, effect) in pairs or (effect, cause) in pairs else []
+
+    facts = {name: name for pair in pairs for name in pair}
+    meaning = " exclude each other, as levels of one category do"
+    return [Doubt(facts, meaning, reach, "If they are, make them one column")] if pairs else []

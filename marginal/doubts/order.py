@@ -11,13 +11,18 @@ is taken out first, and one column must still follow its earlier rows.
 
 import functools
 from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..inputs import Inputs
+from pcalg_bridge.independence import INDEPENDENT
+
+from ..effects import Comparison, Effect, RegressionsByCause, moved
+from ..inputs import Inputs, Measured
 from ..notes import Ranks, ranks_of, residuals, standard
 from ..tables import is_time_name
 from .doubt import Doubt, both_ends
@@ -33,18 +38,48 @@ _ROWS_PER_BLOCK = 5
 _OUT_OF_ORDER = 0.03  # The share of steps that may go the wrong way, as where rows were added.
 _FEW_VALUES = 12
 _Z_OF_A_TREND = 2.8  # Both ends of a pair must have one.
-_UNIT = "unit of every so many rows"
+# No table has such names.
+_UNIT, _BEFORE, _TREND = "unit of every so many rows", "\0before", ("\0line", "\0bend")
+
+
+@dataclass(frozen=True, eq=False)
+class _OfOrder(Doubt):
+    """A question is read as --lags reads it. A claim gains a trend, and its pair's row before."""
+
+    sorted_by: Collection[str] = ()
+    period: int = 1
+    _widened: dict[int, RegressionsByCause] = field(default_factory=dict)
+
+    def comparison(self, own: Comparison) -> Comparison | None:
+        earlier = self.regressions.rows.structure.earlier.values() if self.regressions else ()
+        return super().comparison(replace(own, adjusted=(*own.adjusted, *chain(*earlier))))
+
+    def size_under_it(self, by_cause: RegressionsByCause, row: Effect) -> Effect | None:
+        if row.cause in self.sorted_by or row.effect in self.sorted_by:
+            return row  # The row before would only take the place of that column.
+        if not self._widened:
+            frame = by_cause.rows.frame.ffill().bfill()  # Only the move of the slope is used.
+            before = frame[list(self.facts)].shift(self.period).bfill().add_suffix(_BEFORE)
+            place = np.linspace(-1, 1, len(frame))
+            trend = {name: place**power for power, name in enumerate(_TREND, 1)}
+            wide = Measured(pd.concat([frame, before], axis=1).assign(**trend), INDEPENDENT)
+            self._widened[0] = RegressionsByCause(wide, seed=0)
+        fits, names = self._widened[0].fits(row.cause, row.effect, row.adjusted_for)
+        more = [row.cause + _BEFORE, row.effect + _BEFORE, *_TREND]
+        return moved(row, fits.slope(row, names), fits.slope(row, [*names, *more]))
 
 
 def order_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
-    """The other reading takes out the trend, the seasons and the row before, as --lags does."""
+    """A randomised cause is beyond them."""
     frame = inputs.table.frame
     if len(frame) < _LEAST_ROWS or not inputs.table.structure.independent or inputs.follow_up:
         return []
-    ranks = ranks_of(frame.head(_MOST_ROWS))
+    ranks, chance = ranks_of(frame.head(_MOST_ROWS)), inputs.stated.randomized_in(frame)
     keys, following, period = _following(ranks)
-    follow = [ranks.names[k] for k in following if ranks.names[k] in names]
-    sorted_by = [ranks.names[k] for k in keys if ranks.names[k] in names]
+    follow, sorted_by = (
+        [ranks.names[k] for k in places if ranks.names[k] in set(names) - set(chance)]
+        for places in (following, keys)
+    )
     if not follow or len(follow + sorted_by) < 2:
         return []
 
@@ -52,34 +87,25 @@ def order_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
         pair = both_ends(own, cause, effect, ())
         return pair if set(pair) & set(follow) else []
 
-    facts = {name: name for name in (*follow, *sorted_by)}
-    if period > 1:
-        units = inputs.frame.assign(**{_UNIT: np.arange(len(frame)) % period})
-        condition = f"If rows {period} apart are of one unit, name its column with --cluster"
-        reading = functools.partial(inputs.read_otherwise, units, cluster=_UNIT)
-        return [
-            Doubt(
-                facts,
-                " follow the order of the rows, as in a panel",
-                reach,
-                condition,
-                other_reading=reading,
-                is_of_order=True,
-            )
-        ]
+    facts, table = (
+        {name: name for name in (*follow, *sorted_by)},
+        inputs.frame.reset_index(drop=True),
+    )
     clocks = [name for name in sorted_by if is_time_name(name) and name not in inputs.stated.asked]
-    in_time: dict[str, Any] = next(({"time": n} for n in clocks if frame[n].is_unique), {"lags": 1})
+    stated: dict[str, Any] = next(({"time": n} for n in clocks if frame[n].is_unique), {"lags": 1})
+    condition, remedies = "If the rows are in order of time", dict.fromkeys(facts, stated)
+    if period > 1:
+        table, stated, remedies = (
+            table.assign(**{_UNIT: table.index % period}),
+            {"cluster": _UNIT},
+            {},
+        )
+        condition = f"If rows {period} apart are of one unit, name its column with --cluster"
+    meaning = " follow the order of the rows, as in a series, a trend or groups"
+    reading = functools.partial(inputs.read_otherwise, table, **stated)
     return [
-        Doubt(
-            facts,
-            " follow the order of the rows, as in a series or a trend",
-            reach,
-            condition="If the rows are in order of time",
-            remedies=dict.fromkeys(facts, in_time),
-            other_reading=functools.partial(
-                inputs.read_otherwise, inputs.frame.reset_index(drop=True), **in_time
-            ),
-            is_of_order=True,
+        _OfOrder(
+            facts, meaning, reach, condition, remedies, reading, sorted_by=sorted_by, period=period
         )
     ]
 
