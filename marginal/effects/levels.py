@@ -23,29 +23,31 @@ _CODES = range(3, 11)  # How many values.
 _LEADING_CODE = re.compile(r"^\d+ ")  # As in "2. Placebo".
 
 
-def levels_of(column: pd.Series) -> list[object]:
-    """Those that occur: in their declared order, and otherwise in that of their text."""
-    levels = sorted(column.dropna().unique(), key=str)
+def levels_of(column: pd.Series) -> tuple[dict[str, np.ndarray], str]:
+    """Which rows have each level that occurs, and the reference level.
+
+    Levels are in their declared order, and otherwise in that of their text.
+    docs/internals/effects.md gives the rule for the reference.
+    """
+    codes, found = pd.factorize(column)
+    rows = {level: codes == place for place, level in enumerate(found)}
+    order, is_ordered = sorted(rows, key=str), False
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return [level for level in column.cat.categories if level in levels]
-    return levels
+        order = [level for level in column.dtype.categories if level in rows]
+        is_ordered = column.dtype.ordered or order != sorted(order, key=str)
+    levels = {str(level): rows[level] for level in order}
+    return levels, next(iter(levels), "") if is_ordered or not levels else _reference(levels)
 
 
-def reference_level(column: pd.Series) -> object:
-    """docs/internals/effects.md gives the rule."""
-    levels = levels_of(column)
-    is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
-    if is_ordered or levels != sorted(levels, key=str):
-        return levels[0]
+def _reference(levels: dict[str, np.ndarray]) -> str:
     for names in (_CONTROL, _ABSENT):
         named = [level for level in levels if names.fullmatch(_words(level))]
         if named:
             return named[0]
-    codes = pd.to_numeric(pd.Series([str(level) for level in levels]), errors="coerce")
-    if codes.notna().all():
-        return levels[codes.argmin()]
-    counts = column.value_counts()
-    return max(levels, key=lambda level: counts.loc[level])
+    try:
+        return min(levels, key=float)
+    except ValueError:
+        return max(levels, key=lambda level: levels[level].sum())
 
 
 def coded_values(column: pd.Series) -> range:

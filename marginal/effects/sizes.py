@@ -19,7 +19,7 @@ _WIDEST_LOG_RATIO = 100
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
 _TOO_MANY_LEVELS = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
 _ROUNDING = 1e-9  # In standard deviations.
-_BISECTIONS = 36
+_BISECTIONS = 9
 _QUANTILES = (0.025, 0.5, 0.975)
 Given = tuple[int, ...]  # An adjustment set, as places of columns.
 
@@ -237,14 +237,21 @@ def _mixture_quantiles(
     scales: np.ndarray,
     degrees: np.ndarray,
 ) -> np.ndarray:
-    """By bisection, since a mixture's quantile lies among the `own` ones of its parts."""
+    """By bisection and a last straight line, since each lies among the `own` ones of the parts."""
     from scipy.special import stdtr
 
-    low, high = own.min(axis=1), own.max(axis=1)
+    if len(shares) == 1:
+        return own[:, 0].copy()
     wanted = np.array(_QUANTILES)[:, None, None]
-    for _ in range(_BISECTIONS if len(shares) > 1 else 0):
+
+    def excess(at: np.ndarray) -> np.ndarray:
+        below_by_part = stdtr(degrees, (at[:, None] - centres) / scales)
+        return np.einsum("p,qpab->qab", shares, below_by_part) - wanted
+
+    low, high = own.min(axis=1), own.max(axis=1)
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        below_by_part = stdtr(degrees, (middle[:, None] - centres) / scales)
-        too_low = np.einsum("p,qpab->qab", shares, below_by_part) < wanted
+        too_low = excess(middle) < 0
         low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
-    return (low + high) / 2
+    below, above = excess(low), excess(high)
+    return low + (high - low) * (below / np.minimum(below - above, -1e-300)).clip(0, 1)

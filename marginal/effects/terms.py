@@ -8,7 +8,7 @@ import pandas as pd
 
 from pcalg_bridge.independence import RowStructure, Tested, is_category, without_short_panel_bias
 
-from .levels import levels_of, reference_level
+from .levels import levels_of
 
 
 class Variable(NamedTuple):
@@ -96,21 +96,16 @@ class Terms:
 
 def _terms_of(column: pd.Series) -> tuple[str | None, dict[str | None, np.ndarray]]:
     """The reference level, and an indicator of each level; or None, and the number itself."""
-    present = column.notna().to_numpy()
-    if not is_category(column.dtype):
-        numbers = column.astype(float).to_numpy()
-        values = np.unique(numbers[present])
-        if len(values) != 2:
-            return None, {None: numbers}
-        low, high = (f"{value:.15g}" for value in values)
-        is_high = np.where(present, numbers == values[1], np.nan)
-        return low, {low: 1 - is_high, high: is_high}
-    codes, found = pd.factorize(column)
-    places = {level: place for place, level in enumerate(found)}
-    indicators: dict[str | None, np.ndarray] = {}
-    for level in levels_of(column):
-        indicators[str(level)] = np.where(present, codes == places[level], np.nan)
-    return str(reference_level(column)), indicators
+    if is_category(column.dtype):
+        levels, reference = levels_of(column)
+        gaps = np.where(pd.isna(column.array), np.nan, 0)
+        return reference, {level: rows + gaps for level, rows in levels.items()}
+    numbers = column.to_numpy(float, na_value=np.nan)
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if not low < high or ((low < numbers) & (numbers < high)).any():
+        return None, {None: numbers}
+    is_high = np.where(np.isnan(numbers), np.nan, numbers == high)
+    return f"{low:.15g}", {f"{low:.15g}": 1 - is_high, f"{high:.15g}": is_high}
 
 
 def _filled(term: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from helpers import FAULTS, from_r, noise
 
 from marginal import analyze, load_result, read_table
 from marginal._analysis import findings_of
-from marginal.effects.levels import reference_level
+from marginal.effects.levels import levels_of
 from marginal.effects.regression import Regressions
 from marginal.effects.sizes import Effect, pooled_effects
 from marginal.views.prose.sizes import short_text
@@ -194,4 +194,4 @@ def test_levels_keep_their_order_and_two_numbers_are_two_levels():
     ],
 )
 def test_the_reference_level(column, reference):
-    assert reference_level(column) == reference
+    assert levels_of(column)[1] == str(reference)
