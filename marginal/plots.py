@@ -51,7 +51,7 @@ def plot_scores(result: Analysis, score: str = "score") -> Figure:
     found = findings_of(result)
     score = f"{found.main.settings.ranked_by}_signed" if score == "score" else score
     check_choice("score", score, found.scores)
-    return charts.painted(figures.heat_map(found, range(len(found.pag.nodes)), score))
+    return charts.painted(figures.heat_map(found, score))
 
 
 def plot_consistency(result: Analysis) -> Figure:

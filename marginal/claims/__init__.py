@@ -1,7 +1,7 @@
 """From the runs, the probabilities and the sizes to a verdict on each claim."""
 
 from .answers import Answers, answers_for
-from .evidence import backed_by_fci, linked, missed_links
+from .evidence import MOSTLY, linked, missed_links
 from .recurrence import survival_of
 from .truth import fails_the_truth, likely_in_truth
 from .verdicts import (

@@ -1,7 +1,8 @@
 """The paper's check, for the claims that are listed: which survive leaving columns out.
 
-With perfect tests, no marginal calls a true cause "not a cause". It may leave it undecided. A claim
-that the full graph already denies is a disagreement between the learners, and is counted apart.
+With perfect tests, no marginal calls a true cause "not a cause". A claim that every marginal leaves
+undecided has had no test. One that the full graph already denies is a disagreement between the
+learners, and is counted apart.
 """
 
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..ancestry import NON_ANCESTRAL
+from ..ancestry import AMBIGUOUS, NON_ANCESTRAL
 from ..scores import Run
 
 _FEW = 0.2  # Of the marginals that hold the pair. A claim that fewer deny survives.
@@ -21,7 +22,7 @@ Pair = tuple[int, int]
 
 class Survival(NamedTuple):
     denied_in_full: int  # The claims that even the graph of all columns denies.
-    checked: int  # The others that some marginal holds.
+    checked: int  # The others that some marginal decides.
     surviving: int
     culprit: str | None  # The column whose absence breaks most of the rest,
     broken_by_culprit: list[Pair]  # and those that it breaks.
@@ -33,10 +34,11 @@ def survival_of(run: Run, claims: Sequence[Pair]) -> Survival:
     broken: dict[str, list[Pair]] = {}
     for cause, effect in allowed:
         holds_both = marginals.holds[:, cause] & marginals.holds[:, effect]
-        if not holds_both.any():
+        says = marginals.verdicts[holds_both, cause, effect]
+        if (says == AMBIGUOUS).all():
             continue
         checked += 1
-        denies = marginals.verdicts[holds_both, cause, effect] == NON_ANCESTRAL
+        denies = says == NON_ANCESTRAL
         if denies.mean() < _FEW:
             surviving += 1
             continue

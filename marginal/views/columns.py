@@ -1,11 +1,11 @@
 """The columns of an ordered pair. Each is declared once, here.
 
-The CSV files, the notebook and the report all read this list. A column names the
-table that saves it, and its heading in each view that shows it.
+The CSV files and the report both read this list. A column names the tables that save it, and its
+heading if the report shows it.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -39,8 +39,8 @@ class Column:
         A matrix with a row per cause and a column per effect. The report sorts by it.
     saved_in
         The tables that hold it.
-    headings
-        Its heading in ``"notebook"`` and ``"page"``, for those that show it.
+    heading
+        Its heading in the report; empty if that does not show it.
     cell
         The text for one pair; by default its value.
     saved
@@ -52,7 +52,7 @@ class Column:
     name: str
     values: np.ndarray
     saved_in: tuple[str, ...] = ("ranking",)
-    headings: Mapping[str, str] = field(default_factory=dict)
+    heading: str = ""
     cell: Callable[[int, int], str] | None = None
     saved: Callable[[np.ndarray], Any] | None = None
     is_number: bool = False
@@ -68,10 +68,6 @@ def columns_of(result: Findings) -> list[Column]:
     """The columns that this result has, in the order of every table and view."""
     groups = (_names, _answers, _score, _second_learner, _counts, _graphs, _truth)
     return [column for group in groups for column in group(result)]
-
-
-def shown_in(result: Findings, view: str) -> list[Column]:
-    return [column for column in columns_of(result) if view in column.headings]
 
 
 def table_of(result: Findings, table: str, pairs: Pairs) -> pd.DataFrame:
@@ -148,11 +144,6 @@ def _lag(result: Findings) -> list[str]:
     return ["lag"] if result.lags.any() else []
 
 
-def _headings(heading: str) -> dict[str, str]:
-    """For a column that every view shows."""
-    return {"notebook": heading, "page": heading}
-
-
 def _names(result: Findings) -> list[Column]:
     """The ranking is of the graph's variables. Claims are of the table's columns, and a lag."""
 
@@ -163,12 +154,12 @@ def _names(result: Findings) -> list[Column]:
     names = [
         Column("cause", variables),
         Column("effect", variables.T),
-        Column("cause", columns, ("claims",), _headings("Cause")),
-        Column("effect", columns.T, ("claims",), _headings("Effect")),
+        Column("cause", columns, ("claims",), "Cause"),
+        Column("effect", columns.T, ("claims",), "Effect"),
     ]
     if result.lags.any():
         lags = as_cause(result.lags).astype(int)
-        names.append(Column("lag", lags, ("claims",), _headings("Lag"), is_number=True))
+        names.append(Column("lag", lags, ("claims",), "Lag", is_number=True))
     return names
 
 
@@ -187,7 +178,7 @@ def _answers(result: Findings) -> list[Column]:
             "probability",
             probability,
             saved_in=("claims",),
-            headings=_headings("Probability") if has_any else {},
+            heading="Probability" if has_any else "",
             cell=probability_text,
             is_number=True,
         ),
@@ -195,7 +186,7 @@ def _answers(result: Findings) -> list[Column]:
             "verdict",
             -verdicts,  # So that the firmest is the highest.
             saved_in=("claims",),
-            headings=_headings("Verdict"),
+            heading="Verdict",
             cell=lambda i, j: VERDICTS[verdicts[i, j]],
             saved=lambda values: np.array(VERDICTS, object)[-values],
         ),
@@ -203,7 +194,7 @@ def _answers(result: Findings) -> list[Column]:
             "size",
             _standard_sizes(result),
             saved_in=(),
-            headings=_headings("Size if true (95% interval)") if result.effects_by_pair else {},
+            heading="Size if true (95% interval)" if result.effects_by_pair else "",
             cell=size_text,
         ),
     ]
@@ -223,7 +214,7 @@ def _score(result: Findings) -> list[Column]:
     low, high = run.interval
     saved_in = () if result.first_format else ("ranking",)
     return [
-        Column("score", run.score, ("claims", "ranking"), _headings("Score"), is_number=True),
+        Column("score", run.score, ("claims", "ranking"), "Score", is_number=True),
         Column("score_low", low, saved_in),
         Column("score_high", high, saved_in),
         Column("fits", run.ranked.held, saved_in, is_number=True),
@@ -267,7 +258,7 @@ def _graphs(result: Findings) -> list[Column]:
             "against",
             against / np.maximum(marginals.held, 1),
             saved_in=(),
-            headings={"page": "Marginals against it"},
+            heading="Marginals against it",
             cell=marginals_against,
             is_number=True,
         ),
@@ -299,5 +290,4 @@ def _truth(result: Findings) -> list[Column]:
         return pd.array(values, "boolean") if np.isnan(values).any() else values.astype(bool)
 
     values = np.where(covered, truth, np.nan)
-    headings = {"page": "True"}
-    return [Column("true_ancestor", values, ("claims", "ranking"), headings, cell, saved)]
+    return [Column("true_ancestor", values, ("claims", "ranking"), "True", cell, saved)]

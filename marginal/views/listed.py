@@ -4,7 +4,8 @@ import numpy as np
 
 from pcalg_bridge.notes import Note, Reach
 
-from ..claims import VERDICTS
+from ..ancestry import ANCESTRAL
+from ..claims import MOSTLY, OPEN, VERDICTS
 from ..results import Findings
 
 MOST_LINKS = 6  # That a view names.
@@ -27,9 +28,29 @@ def with_verdict(result: Findings, *verdicts: str) -> list[Pair]:
     return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
 
 
+def is_unclear(result: Findings, i: int, j: int) -> bool:
+    """Whether its size may be none at all. Such a claim is no finding, however probable."""
+    row = result.clearest_effect(i, j)
+    return row is not None and row.has_figure and not row.sign
+
+
+def has_an_order(result: Findings, i: int, j: int) -> bool:
+    """Whether knowledge or time rules out the reverse."""
+    return bool(result.main.settled[j, i] < 0)
+
+
+def is_backed(result: Findings, i: int, j: int) -> bool:
+    """Whether FCI calls it a cause in most resamples, and in its full graph too."""
+    is_learned = result.has_model and not (result.randomized[i] or result.main.settled[i, j])
+    in_full = result.relations.matrix[i, j] == ANCESTRAL
+    may_be = result.probability[i, j] >= OPEN
+    return bool(is_learned and in_full and may_be and not result.assumes_no_confounder[i, j])
+
+
 def firm_claims(result: Findings) -> list[Pair]:
     """Those that the headline counts."""
-    return with_verdict(result, "likely cause", "stable cause")
+    pairs = with_verdict(result, "likely cause", "stable cause")
+    return [pair for pair in pairs if not is_unclear(result, *pair)]
 
 
 def firm_claims_by_name(result: Findings) -> list[tuple[str, str]]:
@@ -38,10 +59,26 @@ def firm_claims_by_name(result: Findings) -> list[tuple[str, str]]:
 
 
 def listed_claims(result: Findings) -> list[Pair]:
-    """The firm claims, and those that are more likely true than not."""
-    return with_verdict(
+    """The firm claims, and those that are more likely true than not and have a known order."""
+    pairs = with_verdict(
         result, "likely cause", "stable cause", "possible cause", "leans to a cause"
     )
+    return [
+        pair
+        for pair in pairs
+        if (is_firm(result, *pair) or has_an_order(result, *pair)) and not is_unclear(result, *pair)
+    ]
+
+
+def through(result: Findings, i: int, j: int) -> list[int]:
+    """The variables by way of which i causes j, if no learner mostly joins the two."""
+    learners = [run for name, run in result.runs.items() if name != "unaided"]
+    if result.randomized[i] or any(run.edge_stability[i, j] >= MOSTLY for run in learners):
+        return []
+    is_cause = result.verdicts < VERDICTS.index("open")
+    between = is_cause[i] & is_cause[:, j]
+    last_steps = between & result.linked[:, j]
+    return np.flatnonzero(last_steps if last_steps.any() else between).tolist()
 
 
 def has_learned_pairs(result: Findings) -> bool:
@@ -72,7 +109,9 @@ def open_links(result: Findings) -> list[Pair]:
 
     Those of the outcome lead. A pair's first variable is its likelier cause.
     """
-    claimed = result.verdicts < VERDICTS.index("open")
+    claimed = result.main.settled == ANCESTRAL
+    for pair in [*listed_claims(result), *asked_pairs(result)]:
+        claimed[pair] = True
     could_be = result.is_claim & (result.main.settled == 0) & ~result.randomized[:, None]
     is_open = result.linked & could_be & ~claimed & ~claimed.T
     causes, effects = (side[is_open[result.claim_pairs]] for side in result.claim_pairs)
@@ -85,15 +124,40 @@ def open_links(result: Findings) -> list[Pair]:
     )
 
 
+def asked_pairs(result: Findings) -> list[Pair]:
+    """The exposure with the outcome, if there is a question."""
+    asked = result.question
+    return [] if asked is None else [result.pair(asked.exposure, asked.outcome)]
+
+
+def notes_on_a_size(result: Findings, i: int, j: int) -> list[Note]:
+    """Those on the pair, and those on the cells of a column that its size is adjusted for."""
+    row = result.clearest_effect(i, j)
+    adjusted = {result.column_and_lag(name)[0] for name in row.adjusted_for} if row else set()
+    on_the_pair = result.notes_on(i, j)
+    return [
+        note
+        for note in result.notes
+        if note in on_the_pair or (note.reach is Reach.EITHER and adjusted & set(note.columns))
+    ]
+
+
+def is_on_the_table(note: Note) -> bool:
+    return note.reach in (Reach.ANSWER, Reach.EVERY)
+
+
 def leading_notes(result: Findings) -> list[Note]:
     """Those that are shown with the answer: on the whole table, or on a pair that is listed."""
-    shown = [*listed_claims(result), *trial_pairs(result), *open_links(result)[:MOST_LINKS]]
-    if result.question is not None:
-        shown.append(result.pair(result.question.exposure, result.question.outcome))
+    shown = [*listed_claims(result), *open_links(result)[:MOST_LINKS]]
     touching = {note for pair in shown for note in result.notes_on(*pair)}
-    touching |= set(result.first_warnings)
-    on_the_table = (Reach.ANSWER, Reach.EVERY)
-    return [note for note in result.notes if note.reach in on_the_table or note in touching]
+    for pair in [*asked_pairs(result), *trial_pairs(result)]:
+        touching.update(notes_on_a_size(result, *pair))
+    touching.update(result.first_warnings)
+    return [
+        note
+        for note in result.notes
+        if is_on_the_table(note) or note in touching or note.kind == "hidden factors"
+    ]
 
 
 def is_on_outcome(result: Findings, pair: Pair) -> bool:

@@ -209,7 +209,7 @@ def test_claims_that_contradict_its_arrows():
     claims = [("inst", "y"), ("y", "x"), ("inst", "conf"), ("other", "x")]
     assert check.against(claims) == ([("y", "x")], [("inst", "conf")])
     assert "that y causes x, and 1 more" in in_short(check, claims)
-    assert "against its arrows: y causes x." in in_full(check, claims)[-1]
+    assert "against its arrows: y causes x." in in_full(check, claims)[-2]
 
 
 @pytest.mark.parametrize("length", [1, 20, 200])

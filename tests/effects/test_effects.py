@@ -81,7 +81,7 @@ def test_the_words_say_which_way_and_how_much_also_without_the_rows(learned, tmp
     pd.testing.assert_frame_equal(loaded.effects, learned.effects)
     size = f"{-row['size']:.2f} ({-row.size_high:.2f} to {-row.size_low:.2f})"
     verb = "lowers" if row.probability >= 0.8 else "may lower"
-    assert f"site {verb} risk by {size} per unit" in str(loaded)
+    assert (f"site {verb} risk by {size} per unit" in str(loaded)) == (verb == "lowers")
     said = prose(loaded.explain("site", "risk"))
     assert f"site {verb} risk by {size} per unit" in said
     assert f"would have to account for {row.robustness:.0%} of" in said

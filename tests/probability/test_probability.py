@@ -169,16 +169,16 @@ def test_explain_leads_with_the_probability_and_says_what_each_learner_found(gro
 
 def test_the_expected_number_of_wrong_claims(grown):
     made_up = np.full((7, 7), 0.01)
-    made_up[0, 1:4] = [0.9, 0.8, 0.6]
+    made_up[0, 1:4] = [0.9, 0.8, 0.8]
     changed = dataclasses.replace(findings_of(grown).answers, probability=made_up)
     result = with_fields(grown, answers=changed)
-    assert "Expect about 0.7 of these 3 to be wrong." in prose(result)
+    assert "Expect about 0.5 of these 3 to be wrong." in prose(result)
 
 
 def test_every_column_linked_to_the_outcome_is_named():
     result = analyze(garden(1), outcome="weeds", **QUICK)
     assert prose(result).startswith("No likely cause of weeds.")
-    assert re.search(r"Linked to weeds, [^.]*: aphids \(", prose(result))
+    assert re.search(r"Linked to weeds, [^.]*: aphids", prose(result))
 
 
 def test_a_questionnaire_gets_a_note_and_its_links_stay_open(grown):

@@ -21,6 +21,7 @@ from pcalg_bridge.notes import Note
 
 NAMES = ["a", "b", "c", "d"]
 FULL = fit("full", NAMES, "a --> b", "b o-o c", "c <-> d")
+B_BEFORE_C = {"knowledge": Knowledge([["b"], ["c"]])}
 
 
 @pytest.fixture(scope="module")
@@ -41,13 +42,14 @@ def second(table):
     return findings_of(analyze(numbers, resamples=50, n_jobs=1)).second
 
 
-def answered(second, probabilities, *effects, **fields):
+def answered(second, probabilities, *effects, full=FULL, given=(), **fields):
     matrix = np.full((4, 4), 0.01)
     np.fill_diagonal(matrix, np.nan)
     for (cause, effect), probability in probabilities.items():
         matrix[NAMES.index(cause), NAMES.index(effect)] = probability
     answers = Answers(matrix, effects=effects, **fields)
-    return analysis(FULL, replace(FULL, kind="joint"), second=second, answers=answers)
+    joint = replace(FULL, kind="joint")
+    return analysis(full, joint, second=second, answers=answers, **dict(given))
 
 
 def sized(pair, size, half=0.5, **fields):
@@ -77,13 +79,12 @@ def rows_of(svg):
 
 def test_the_figure_draws_each_probability_and_size_to_scale(second):
     probabilities = {"ab": 0.9, "bc": 0.6, "ac": 0.3}
-    svg = figure(answered(second, probabilities, sized("ab", 2), sized("bc", -3), sized("ac", 1)))
+    effects = sized("ab", 2), sized("bc", -3), sized("ac", 1)
+    svg = figure(answered(second, probabilities, *effects, given=B_BEFORE_C))
     likely, possible = rows_of(svg)
-    assert (
-        "Likely cause a raises b 90%* raises by 2.00 (1.50 to 2.50) per unit Possible cause"
-        in text_of(svg)
-    )
-    assert text_of(possible) == "b may lower c 60% lowers by 3.00 (2.50 to 3.50) per unit"
+    said = "Likely cause 90%* a raises b by 2.00 (1.50 to 2.50) per unit Possible cause"
+    assert said in text_of(svg)
+    assert text_of(possible) == "60% b may lower c by 3.00 (2.50 to 3.50) per unit"
     ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
     zero, unit = (ticks["1"] + ticks["-1"]) / 2, (ticks["1"] - ticks["-1"]) / 2
     for row, probability, size in ((likely, 0.9, 2), (possible, 0.6, -3)):
@@ -94,26 +95,61 @@ def test_the_figure_draws_each_probability_and_size_to_scale(second):
         assert (float(start), float(length)) == (zero + unit * (size - 0.5) / 4, unit / 4)
 
 
+def test_without_an_order_only_a_likely_claim_gets_a_direction(second):
+    result = answered(second, {"ab": 0.9, "bc": 0.7}, sized("ab", 2), sized("bc", -3))
+    for view in map(prose, (str(result), *views(result))):
+        assert "a raises b" in view and "b may" not in view
+        assert "if by a cause: b and c" in view and "--tier" in view
+    assert result.claims.probability[1] == 0.7
+
+
 def test_a_size_that_is_withheld_is_not_drawn(second):
-    unclear = sized("ab", 0)._replace(size=np.nan, note="the resamples disagree about the sign")
     none = Effect("b", None, "c", None, note="it has no unit")
-    result = answered(second, {"ab": 0.9, "bc": 0.85}, unclear, none)
+    result = answered(second, {"bc": 0.85}, none)
     svg = figure(result)
-    said = [
-        "a causes b 90%* makes no clear change: -0.50 to 0.50",
-        "b causes c 85% no size: it has no unit",
-    ]
-    assert list(map(text_of, rows_of(svg))) == said
-    assert svg.find(".//{*}circle") is None
+    assert list(map(text_of, rows_of(svg))) == ["85% b on c: no size, since it has no unit"]
+    assert svg.find(".//{*}circle") is None and "b causes c (no size)" in str(result)
     assert not re.search('class="(raises|lowers)"', report_files(findings_of(result))["graph.svg"])
 
 
-def test_a_size_whose_interval_holds_zero_is_drawn_and_explained(second):
-    unclear, clear = (figure(answered(second, {"ab": 0.9}, sized("ab", k))) for k in (0.2, 2))
-    (row,) = rows_of(unclear)
-    assert "makes no clear change: 0.20 (-0.30 to 0.70)" in text_of(row)
-    assert row.find("{*}circle") is not None
-    assert ["Its effect is small" in text_of(svg) for svg in (unclear, clear)] == [True, False]
+def test_a_claim_whose_size_may_be_zero_is_no_finding(second):
+    result = answered(second, {"ab": 0.9}, sized("ab", 0.2))
+    assert figure(result) is None and "90%" not in str(result)
+    assert prose(result).startswith("No likely cause.") and "1 claim whose effect" in prose(result)
+    assert "makes no clear change in b: 0.20 (-0.30 to 0.70)" in prose(result.explain("a", "b"))
+
+
+def test_a_ratio_reads_as_one_in_every_view(second):
+    ratio = {"ratio": 0.5, "ratio_low": 0.4, "ratio_high": 0.62, "ratio_of": "odds"}
+    result = answered(second, {"ab": 0.9}, Effect("a", None, "b", "dead", **ratio))
+    for view in (str(result), text_of(figure(result)), result.explain("a", "b")):
+        assert "a lowers the odds of b = dead: odds ratio 0.50 (0.40 to 0.62) per" in prose(view)
+    page = report_files(findings_of(result))["report.html"]
+    assert "odds ratio 0.50 (0.40 to 0.62) for b = dead" in page
+    assert "deviations" not in text_of(figure(result)) and "own units" not in page
+
+
+def test_a_cause_that_is_only_indirect_says_through_what():
+    rng = np.random.default_rng(0)
+    a, b, c, d = rng.normal(size=(4, 1000))
+    table = pd.DataFrame({"a": a, "b": b, "c": a + b + c, "d": a + b + c + d})
+    result = analyze(table, tiers=[["a", "b"], ["c"], ["d"]], resamples=50, n_jobs=1)
+    lines = {tuple(line.split()[1:4:2]): line for line in str(result).splitlines()}
+    assert lines["a", "d"].endswith("linked only through c") and "through" not in lines["c", "d"]
+    assert "only through c" in prose(result.explain("a", "d"))
+
+
+def test_no_star_stands_on_a_claim_that_the_full_graph_denies(second):
+    result = answered(second, {"ab": 0.9}, sized("ab", 2), full=fit("full", NAMES, "a <-> b"))
+    assert not result.claims.assumes_no_confounder[0]  # The resamples do back it.
+    assert "*" not in str(result) + text_of(figure(result))
+    assert "FCI backs" not in result.explain("a", "b")
+
+
+def test_with_a_truth_the_figure_marks_each_claim(second):
+    truth = {"truth": FULL.relations.matrix == 1}
+    rows = rows_of(figure(answered(second, {"ab": 0.9, "cd": 0.85}, given=truth)))
+    assert [text_of(row).split()[-5] for row in rows] == ["true", "false"]
 
 
 def test_of_many_levels_the_clearest_is_drawn_and_the_rest_are_counted(second):
@@ -121,14 +157,9 @@ def test_of_many_levels_the_clearest_is_drawn_and_the_rest_are_counted(second):
         sized("ab", k)._replace(cause_level=f"L{k}", reference_level="L0") for k in range(1, 6)
     ]
     (row,) = rows_of(figure(answered(second, {"ab": 0.9}, *levels)))
-    assert text_of(row).endswith("L5 vs L0 raises by 5.00 (4.50 to 5.50) the clearest of 5 sizes")
-
-
-def test_with_no_claim_the_open_pairs_are_shown_as_open(second):
-    assert "Open, as the table cannot tell a on b 40%" in text_of(
-        figure(answered(second, {"ab": 0.4}))
+    assert text_of(row).endswith(
+        "L5 (vs L0) raises b by 5.00 (4.50 to 5.50) (the clearest of 5 sizes)"
     )
-    assert figure(answered(second, {})) is None
 
 
 def test_a_warning_that_voids_the_answer_comes_before_it(second):
@@ -147,26 +178,52 @@ def test_each_note_stands_with_what_it_touches_under_the_summarys_number(second)
     )
     result = answered(second, {"ab": 0.9, "bc": 0.85}, notes=notes)
     assert "Note 1: Short on the claim" in str(result)
-    for view in views(result):
-        said = prose(re.sub("<[^>]*>", " ", view))
-        order = [
-            "2 likely causes",
-            "Note 1: Short on the claim. Long on the claim.",
-            "Note 2: Short on the table. Use --drop w Long on the table.",
-            "see note 1",
-            "no listed claim Long on a and d.",
-        ]
-        assert sorted(order, key=said.index) == order
+    said = prose(re.sub("<[^>]*>", " ", views(result)[0]))
+    order = [
+        "2 likely causes",
+        "Note 1: Short on the claim. Long on the claim.",
+        "Note 2: Short on the table. Use --drop w Long on the table.",
+        "see note 1",
+        "no listed claim Long on a and d.",
+    ]
+    assert sorted(order, key=said.index) == order
     assert ["see note 1" in text_of(row) for row in rows_of(figure(result))] == [True, False]
     saved = text_of(figure(result, "causes-file"))
     assert saved.endswith("Note 1: Short on the claim. Note 2: Short on the table.")
 
 
+def test_what_makes_an_answer_unsafe_is_beside_it_and_in_every_saved_figure(second):
+    reported = sized("ab", -2, adjusted_for=("c",))
+    asked = Estimates("a", "b", (Adjustment(EARLIER, (reported,)),))
+    note = Note("missing codes", "Odd cells.", columns="c")
+    result = answered(second, {}, reported, estimates=asked, notes=(note,))
+    page = views(result)[0]
+    assert page.index("Odd cells.") < page.index("What is it adjusted for?")
+    for name in ("estimates-file", "graph-file"):
+        assert text_of(figure(result, name)).endswith("Note 1: Odd cells.")
+
+
+def test_the_graph_of_a_questionnaire_says_that_its_items_share_factors():
+    note = Note("hidden factors", "Factors, at length.", "Factors.", "cd")
+    result = analysis(FULL, data_notes=(note,))
+    files = report_files(findings_of(result))
+    assert "Factors, at length." in files["report.html"].partition('<section id="graph">')[2][:999]
+    assert text_of(ElementTree.fromstring(files["graph.svg"])).endswith("Note 1: Factors.")
+    assert "Factors." in str(result) and "--tier" not in str(result)
+
+
+def test_beside_a_question_the_outcomes_other_links_are_named(second):
+    reported = sized("ab", -2)
+    asked = Estimates("a", "b", (Adjustment(EARLIER, (reported,)),))
+    given = {"settings": {"outcome": "b"}}
+    result = answered(second, {"ab": 0.6, "cb": 0.6}, reported, estimates=asked, given=given)
+    assert "Linked to b, but the table cannot tell if as a cause: c." in views(result)[0]
+
+
 def test_a_probability_shares_no_table_with_a_score(second):
-    for view in views(answered(second, {"ab": 0.9})):
-        tables = re.findall("<table>.*?</table>", view, re.DOTALL)
-        kinds = [(">Probability<" in table, ">Score<" in table) for table in tables]
-        assert sorted(kinds) == [(False, True), (True, False)]
+    tables = re.findall("<table>.*?</table>", views(answered(second, {"ab": 0.9}))[0], re.DOTALL)
+    kinds = [(">Probability<" in table, ">Score<" in table) for table in tables]
+    assert sorted(kinds) == [(False, True), (True, False)]
 
 
 def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(second):
@@ -182,8 +239,9 @@ def test_the_asked_effect_leads_whatever_its_probability_and_is_drawn_to_scale(s
         over_marginals=(-2.5, -2.5, -2.0, 0.5),
     )
     result = answered(second, {"ab": 0.06, "cd": 0.9}, reported, estimates=estimates)
-    for view in views(result):
-        assert view.index("a lowers b by 2.00 (95% interval 1.50 to 2.50)") < view.index("90%")
+    page, notebook = views(result)
+    answer = "a lowers b by 2.00 (95% interval 1.50 to 2.50)"
+    assert page.index(answer) < page.index("90%") and answer in notebook
     svg = figure(result, "estimates")
     ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
     rows = svg.findall("*[@class='row']")
@@ -237,22 +295,23 @@ def test_a_likely_cause_on_an_edge_with_two_circles_shows_its_direction(second, 
     assert "likely cause, which runs this way" in text_of(svg)
 
 
-def test_claims_beyond_the_figure_are_counted_and_can_be_unfolded():
+def test_claims_beyond_the_figure_are_counted():
     effects = [f"effect{k}" for k in range(14)]
     star = fit("full", ["hub", *effects], *(f"hub --> {name}" for name in effects))
     result = analysis(star, *[replace(star, kind="joint")] * 20)
     assert "the first 12 of 14 claims" in report_files(findings_of(result))["report.html"]
-    assert [len(rows_of(figure(result, name))) for name in ("causes", "all-causes")] == [12, 14]
+    assert len(rows_of(figure(result))) == 12
 
 
 @pytest.mark.parametrize("settings", [{"resamples": 50}, {"resamples": 5, "learner": "boss"}])
 def test_a_trial_shows_every_effect_also_one_that_is_absent(table, settings):
     knowledge = Knowledge([["age"], ["arm"], ["pain", "sleep", "luck"]], randomized=["arm"])
     result = analyze(table, knowledge=knowledge, n_jobs=1, **settings)
-    rows = {text_of(row).split()[2]: row for row in rows_of(figure(result, "trial-effects"))}
+    drawn = rows_of(figure(result, "trial-effects"))
+    rows = {result.pag.nodes[int(row.get("data-pair").split()[1])]: row for row in drawn}
     assert set(rows) == {"pain", "sleep", "luck"}
-    assert text_of(rows["luck"]).startswith("arm on luck")
-    size = re.search(r"high vs control lowers by ([\d.]+)", text_of(rows["pain"]))[1]
+    assert "makes no clear change in luck" in text_of(rows["luck"])
+    size = re.search(r"high \(vs control\) lowers pain by ([\d.]+)", text_of(rows["pain"]))[1]
     assert float(size) == pytest.approx(2, abs=0.3)  # Three standard errors.
     assert [len(row.findall("{*}circle")) for row in rows.values()] == [2, 2, 2]
     saved = text_of(figure(result, "trial-effects-file"))

@@ -89,7 +89,6 @@ def test_an_undecided_pair_and_the_variable_that_matters():
     assert "decided by 2 of 5 marginals (a cause), such as the one without e and f" in text
     assert "Leaving out e matters most" in text
     assert "in 2 of 2 marginals without it, and in 0 of 3 with it" in text
-    assert "any edge 100% a o-o b 60% a --> b 40%" in text
 
 
 def left_out_in_turn(*edges):

@@ -143,9 +143,7 @@ class Page:
         return list(zip(self.column("cause", table), self.column("effect", table), strict=True))
 
     def sort(self, name):
-        """Gives the heading."""
         self.each(f"#claims th[data-column={name}] button", "e.click()")
-        return self.each("#claims h2")[0]
 
     def press(self, *keys):
         """Gives the pair that then has the focus, or else the id."""
@@ -191,7 +189,7 @@ def test_the_first_screen(hostile, browser):
     shown = "".join(page.each(".notes, #background"))
     assert [shown.count(note) for note in result.notes] == [1] * len(result.notes)
     assert page.boxes("#causes")[0]["bottom"] < 800
-    assert "claims survive" in page.find("#survival").text
+    assert "claims that survive" in page.find("#survival").text
     tops = [page.boxes(part)[0]["top"] for part in ("#causes", "#consistency", "#graph")]
     assert tops == sorted(tops)
     assert page.find("#canvas svg").accessible_name.startswith("A graph of 7 variables")
@@ -212,19 +210,20 @@ def test_the_claims_and_the_ranking_have_a_table_each(hostile, browser):
     assert page.pairs("#ranking") == list(zip(ranking.cause, ranking.effect, strict=True))
     against = [int(cell.split()[0]) for cell in page.column("against", "#ranking")]
     assert against == ranking["marginal_non_ancestral"].tolist()
-    assert page.sort("cause") == "All pairs, by cause, A to Z"
+    page.sort("cause")
     assert page.pairs() != first
-    assert page.sort("probability") == "All pairs, most probable first"
+    page.sort("probability")
     assert page.pairs() == first
 
     effects = [row for row in findings_of(hostile[0]).answers.effects if not np.isnan(row.size)]
     sizes = {(row.cause, row.effect): abs(row.size) * row.in_deviations for row in effects}
     largest_first = sorted(sizes.values(), reverse=True)
-    for heading, expected in (("largest", largest_first), ("smallest", largest_first[::-1])):
-        assert f"{heading} size first" in page.sort("size")
+    for expected in (largest_first, largest_first[::-1]):
+        page.sort("size")
         assert [sizes[pair] for pair in page.pairs()[: len(sizes)]] == expected
-    aucs = dict(page.each("#accuracy tbody tr", "[...e.cells].slice(0, 2).map(c => c.textContent)"))
-    assert aucs["probability"] == f"{hostile[0].auc.at['probability', 'auc']:.2f}"
+    assert f"probability (AUC {hostile[0].auc.at['probability', 'auc']:.2f})" in page.each(
+        "#roc text"
+    )
 
 
 def test_without_probabilities_the_page_leads_with_scores(wide, browser):
@@ -234,8 +233,11 @@ def test_without_probabilities_the_page_leads_with_scores(wide, browser):
     shown = [re.findall(r"-?\d\.\d\d", cell) for cell in page.each("td[data-column=score]")]
     expected = ranking[["score", "score_low", "score_high"]].head(15)
     assert np.abs(np.array(shown, float) - expected.to_numpy()).max() <= 0.00501
-    drawn = [re.findall(r"\d\.\d\d", row) for row in page.each("#causes [data-pair]")]
-    assert drawn == shown[:12]
+    scores = findings_of(wide[0]).score
+    drawn = page.each("#causes [data-pair]", "[e.dataset.pair, e.textContent]")
+    assert len(drawn) == 12
+    for pair, said in drawn:
+        assert said.startswith(f"{scores[tuple(map(int, pair.split()))]:.2f}")
 
 
 def test_a_pair_has_one_verdict_in_every_part(hostile, browser):
@@ -245,13 +247,13 @@ def test_a_pair_has_one_verdict_in_every_part(hostile, browser):
         "{} {}".format(*findings_of(result).pair(row.cause, row.effect)): row.verdict
         for row in claims.itertuples()
     }
-    page.unfold()
+    page.each(".more", "e.click()")
     likely = {key for key, verdict in verdicts.items() if verdict == "likely cause"}
-    dotted = "#heat-map rect:has(+ circle)[data-pair]"
-    assert set(page.each(dotted, "e.dataset.pair")) == likely
+    drawn = set(page.each("#causes [data-pair]", "e.dataset.pair"))
+    assert drawn == set(page.each("#claims .firm", "e.dataset.pair")) == likely
     answer = "(e.dispatchEvent(new Event('click', {bubbles: true})), [e.dataset.pair, "
     answer += "document.querySelector('.answer').textContent])"
-    for key, said in page.each("#heat-map [data-pair]", answer):
+    for key, said in page.each("#claims tbody tr", answer):
         assert said.lower().startswith(verdicts[key])
 
 
@@ -259,7 +261,7 @@ def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browse
     result, folder = hostile
     page, nodes = Page(browser, folder), result.pag.nodes
     page.unfold()
-    picks = ["#heat-map [data-pair='2 5']", "#claims tbody tr:nth-child(9)", "#causes [data-pair]"]
+    picks = ["#ranking tbody tr", "#claims tbody tr:nth-child(9)", "#causes [data-pair]"]
     for chosen in [*map(page.find, picks), *browser.find_elements("css selector", ".edge polygon")]:
         browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", chosen)
         chosen.click()
@@ -279,19 +281,6 @@ def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browse
     assert sorted(page.each("#explanation section:last-child button")) == sorted(edges)
     page.find("#explanation section:last-child button").click()
     assert page.sentences()[0] == "Their edge in the full graph"
-
-
-def test_the_panel_lists_every_contradicting_marginal(hostile, browser):
-    result, folder = hostile
-    page = Page(browser, folder)
-    pairs = zip(result.ranking.cause, result.ranking.effect, strict=True)
-    pair = max(pairs, key=lambda pair: len(result.contradictions(*pair)))
-    page.unfold()
-    page.find("#heat-map [data-pair='{} {}']".format(*findings_of(result).pair(*pair))).click()
-    listed = page.each("#explanation section:first-child details li")
-    left_out = result.contradictions(*pair)["left_out"]
-    assert len(listed) > 2
-    assert sorted(listed) == sorted(f"without {', '.join(names)}" for names in left_out)
 
 
 def test_dragging_the_graph_picks_nothing(wide, browser):
@@ -325,18 +314,38 @@ def test_the_focus_stays_in_view_under_an_open_panel(wide, browser):
     assert page.find("#panel").is_displayed()
 
 
-def test_the_table_shows_every_pair_a_page_at_a_time(browser, tmp_path):
+def test_the_table_shows_every_pair_a_hundred_more_at_a_time(browser, tmp_path):
     names = [f"v{k}" for k in range(16)]
     result = analysis(fit("full", names, "v3 --> v1"), fit("joint", names, "v3 --> v1"))
     result.save(tmp_path)
     page, seen = Page(browser, tmp_path), []
     while page.each("#claims .more", "!e.hidden") == [True]:
         page.each("#claims .more", "e.click()")
-        assert len(page.pairs()) <= 100
-        seen += page.pairs()
-    assert seen == list(zip(result.claims.cause, result.claims.effect, strict=True))
-    page.find("#claims .earlier").click()
-    assert page.find("#claims .count").text == "101 to 200 of 240 pairs"
+        seen.append(len(page.pairs()))
+    assert seen == [115, 215, 240]
+    assert page.pairs() == list(zip(result.claims.cause, result.claims.effect, strict=True))
+
+
+def test_on_a_phone_the_close_button_stays_in_view(hostile, browser):
+    page = Page(browser, hostile[1], 390)
+    page.each("#claims tbody tr:first-child", "e.click()")
+    assert page.each("#panel", "(e.scrollTop = 9999, e.scrollTop)")[0] > 100
+    (panel,), (button,) = page.boxes("#panel"), page.boxes("#close")
+    assert panel["top"] <= button["top"] < panel["top"] + 40
+
+
+def test_a_lagged_claim_marks_no_edge_of_another_lag(browser, tmp_path):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 400))
+    for t in range(1, 400):
+        x[t] += 0.6 * x[t - 1]
+        y[t] += 0.7 * x[t - 1]
+    analyze(pd.DataFrame({"x": x, "y": y}), lags=2, resamples=5, n_jobs=1).save(tmp_path)
+    page = Page(browser, tmp_path)
+    pick = "(e.click(), [e.dataset.pair, ...[...document.querySelectorAll('.edge.picked')]"
+    picks = page.each("#claims tbody tr", pick + ".map(edge => edge.dataset.pair)])")
+    assert any(edges for _, *edges in picks)
+    assert all(set(edge.split()) == set(pair.split()) for pair, *edges in picks for edge in edges)
 
 
 def test_on_a_phone_the_answer_and_its_figures_fit(lagged, browser):
@@ -359,11 +368,10 @@ def test_the_users_dag_is_shown_with_its_violations(lagged, browser):
     result, folder = lagged
     page, violated = Page(browser, folder), result.dag_check.query("violated")
     assert page.find("#your-dag h2").text.startswith(f"Your DAG fails {len(violated)} of its")
-    assert page.each("#violations td:last-child") == violated["mend"].tolist()
-    assert violated["mend"].iloc[0] == "rain[t-1] -> river"
-    for view in (page.find("#your-dag").text, result._repr_html_()):
-        assert "could be tested" in view
-        assert "It has no path for these likely claims: rain[t-1] causes river" in view
+    items = page.each("#your-dag ul:not(.notes) li")
+    assert items[0].startswith("It lacks rain[t-1] -> river: ")
+    assert items[-1].startswith("It has no path for these likely claims: rain[t-1] causes river")
+    assert len(re.findall(r"\d tests", page.find("#your-dag").text)) == 1
     assert "rain[t-1] --> river, lacking" in page.each("#dag .edge title")
     before = page.sentences()
     page.find("#dag .node").click()  # Its numbers are not those of the full graph.
@@ -377,16 +385,14 @@ def test_with_lags_every_part_speaks_of_columns(lagged, browser):
     assert_fits(page, "#estimates", 1280)
     assert page.each("#canvas .node text") == ["rain", "river", "lake"]
     assert page.each("#canvas .raises text") == ["lag 1", "lag 1"]
-    assert page.each("#causes [data-pair] text")[0] == "river raises lake one step later"
+    assert page.each("#causes [data-pair] text")[1].startswith("river raises lake one step later")
     assert page.pairs() == list(zip(claims.cause, claims.effect, strict=True))
-    assert page.find("#claims h2").text.endswith("(effects on river come first)")
+    assert "Effects on the outcome come first." in page.find("#claims").text
     assert page.column("lag") == list(map(str, claims.lag))
-    cells = page.each("#heat-map [data-pair]", "e.dataset.pair")
-    assert sorted(cells) == sorted(page.each("#claims tbody tr", "e.dataset.pair"))
 
     pick = "(e.dispatchEvent(new Event('click', {bubbles: true})), "
     pick += "document.querySelector('#explanation h3').textContent)"
-    asked = page.each("#heat-map [data-pair]", pick)
+    asked = page.each("#claims tbody tr", pick)
     assert len(set(asked)) == len(claims) == 12
     assert "Is rain a cause of river one step later?" in asked
     assert set(page.each("#canvas .edge", pick)) == {"Their edge in the full graph"}
@@ -407,7 +413,7 @@ def test_a_column_lists_all_that_it_may_cause_and_what_is_ruled_out(browser, tmp
     assert page.each("#explanation section")[0].endswith("Your knowledge rules out every column.")
 
 
-def test_an_explanation_is_one_key_from_each_row_edge_and_cell_and_back(hostile, browser):
+def test_an_explanation_is_one_key_from_each_row_and_edge_and_back(hostile, browser):
     from selenium.webdriver import Keys
 
     result, folder = hostile
@@ -415,9 +421,8 @@ def test_an_explanation_is_one_key_from_each_row_edge_and_cell_and_back(hostile,
     page.unfold()
     ways = {  # The stop before a part, the keys that lead on from it, and where they arrive.
         "nav a:last-child": ([Keys.TAB, Keys.DOWN], page.each("#causes g", "e.dataset.pair")[1]),
-        "[data-save=graph-file]": ([Keys.TAB, Keys.LEFT], page.each(".edge", "e.dataset.pair")[-1]),
+        "[data-save=graph]": ([Keys.TAB, Keys.LEFT], page.each(".edge", "e.dataset.pair")[-1]),
         "#claims th:last-child button": ([Keys.TAB], page.each("#claims tr", "e.dataset.pair")[1]),
-        "#map summary": ([Keys.TAB, Keys.RIGHT, Keys.DOWN, Keys.DOWN], "3 2"),
     }
     page.each("#finding :is(.notes, details)", "e.remove()")
     for before, (keys, pair) in ways.items():
@@ -436,7 +441,7 @@ def test_each_figure_is_saved_as_svg(hostile, browser, tmp_path):
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", allow)
     for button in browser.find_elements("css selector", "[data-save]"):
         button.click()
-    wait_until(lambda: len(list(tmp_path.glob("*.svg"))) == 6, 30)
+    wait_until(lambda: len(list(tmp_path.glob("*.svg"))) == 5, 30)
     saved = {path.name: ElementTree.parse(path).getroot() for path in tmp_path.glob("*.svg")}
     assert {root.tag for root in saved.values()} == {"{http://www.w3.org/2000/svg}svg"}
     beside = ElementTree.parse(hostile[1] / "graph.svg").getroot()
@@ -476,14 +481,12 @@ def test_fifty_long_names_stay_legible(wide, browser, width):
         len(set(page.each("#canvas .node", "e.textContent.slice(e.firstChild.textContent.length)")))
         == 50
     )
-    assert len(set(page.each("#heat-map [data-variable]"))) == 50
     size = "parseFloat(getComputedStyle(e).fontSize) * Math.hypot(e.getCTM().a, e.getCTM().b)"
     causes, hidden = ("#causes-narrow", ".wide") if width < 760 else ("#causes", ".narrow")
     assert min(page.each(f"svg text:not({hidden} text)", size)) > 10
     spare = "e.parentNode.querySelector('rect').getBBox().width - e.getBBox().width"
     assert min(page.each(".node text", spare)) > 0
     assert_fits(page, causes, width)
-    assert min(page.each("#heat-map [text-anchor=end]", "e.getBBox().x")) > 0
     assert max(box["right"] for box in page.boxes("td[data-column=score] span")) < width
     page.find("#claims tbody tr").click()
     (box,) = page.boxes("#panel")
@@ -512,11 +515,11 @@ def firefox(tmp_path_factory):
         yield browser, folder
 
 
-def printed(browser, option="-layout"):
+def printed(browser):
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext is not installed")
     pdf = base64.b64decode(browser.print_page())
-    return subprocess.check_output(["pdftotext", option, "-", "-"], input=pdf).decode()
+    return subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=pdf).decode()
 
 
 @pytest.fixture(params=["chromium", "firefox"])
@@ -541,23 +544,10 @@ def test_a_print_holds_every_claim_of_a_cause(each_browser, tmp_path):
     assert len(each_browser.find_elements("css selector", "#claims tbody tr")) == 15
 
 
-def test_a_large_graph_prints_in_legible_parts(wide, browser):
-    page = Page(browser, wide[1])
-    page.filter("X10")
-    boxes = printed(browser, "-bbox")
-    assert "pairs that match the filter “X10”" in prose(re.sub("<[^>]*>", " ", boxes))
-    pages = boxes.split("<page ")
-    enlarged = "".join(text for text in pages if ">enlarged:<" in text)
-    found = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">(.*?)<', enlarged)
-    legible = {word for top, bottom, word in found if float(bottom) - float(top) >= 7}
-    words = {word for line in page.each(".node text") for word in line.split()}
-    assert words - legible <= {NAMES[5]}  # The machine may have no font for it.
-
-
 def test_firefox_saves_a_figure(hostile, firefox):
     browser, folder = firefox
     browser.get((hostile[1] / "report.html").as_uri())
-    browser.find_element("css selector", "[data-save=graph-file]").click()
+    browser.find_element("css selector", "[data-save=graph]").click()
     saved = folder / "graph.svg"
     wait_until(lambda: saved.exists() and saved.read_text().endswith("</svg>"), 60)
     texts = [

@@ -188,7 +188,15 @@ class Facts:
             differing = len(edges) - edges.count(self.result.pag.edge(a, b))
             return (differing, len(edges)) == (int(count), int(total))
 
+        def recurs(joined, same):
+            fits = [fit for fit in self.result.fits if fit.kind == "bootstrap"]
+            edges = [fit.relations.pag.edge(a, b) for fit in fits]
+            share = edges.count(self.result.pag.edge(a, b)) / len(edges)
+            assert same is None or same == f"{share:.0%}"
+            return joined == f"{(len(edges) - edges.count(None)) / len(edges):.0%}"
+
         patterns = {
+            r"Of the bootstrap samples, (\S+) join them(?:, (\S+) with these marks)?\.": recurs,
             r"They test as independent (.*) \(p = (.*)\)\.": separated,
             rf"This says that {X} is a cause of {X}\.": self.directed,
             rf"This says that {X} is not a cause of {X}, .*": lambda y, x: self.mark(x, y) == ARROW,

@@ -79,9 +79,9 @@ def test_relabelling_or_reordering_levels_makes_no_sentence_false(seed):
         ),
     ],
 )
-def test_the_headline_names_the_levels(name, known, sentence):
+def test_the_first_claims_name_the_levels(name, known, sentence):
     result = analyze(read_table(FAULTS / "words" / name), knowledge=known, **QUICK)
-    assert sentence in prose(str(result).split("\n\n")[0])
+    assert sentence in prose(result)
 
 
 @pytest.mark.parametrize("arms", [("Drug group", "Control group"), ("Surgery", "Physio")])
@@ -165,7 +165,7 @@ def test_a_note_is_shown_with_the_claims_that_it_touches_and_otherwise_kept_for_
     result = analysis(*fits, data_notes=notes)
     said = prose(result)
     assert "Note 1: Short on ab." in said and "on ac" not in said and "with 1 more note" in said
-    assert "a causes b [note 1] 1.00 c causes d 1 means" in said
+    assert "a causes b [note 1] 1.00 c causes d A score" in said
     assert "Long on ab." in result.explain("a", "b") and "Long" not in result.explain("c", "d")
     assert result.notes == ["Long on ac.", "Long on ab."]
 
@@ -178,11 +178,27 @@ def test_the_papers_check_names_the_column_that_breaks_a_claim():
     ]
     fits = [fit("full", "abcdef", *edges), *marginals, *[fit("joint", "abcdef", *edges)] * 20]
     said = prose(analysis(*fits))
-    assert "Marginal consistency: 1 of 2 claims survive when" in said
-    assert "Without e, it denies that a causes b." in said
-    denying = analysis(fit("full", "abcdef", "a <-> b", "c --> d"), *fits[1:])
-    assert "1 claim survives when" in prose(denying)
-    assert "It denies 1 more of the claims even with all columns." in prose(denying)
+    assert "Marginal consistency: the full graph shares 100% of the causes" in said
+    assert "Listed claims that survive this: 1 of 2 tested." in said
+    assert "Leaving out e breaks the claim of a on b." in said
+    denying = prose(analysis(fit("full", "abcdef", "a <-> b", "c --> d"), *fits[1:]))
+    assert "shares 67% of the causes" in denying and denying.count("Marginal consistency") == 1
+    assert "1 of 1 tested. The full graph itself denies 1 listed claim." in denying
+
+
+@pytest.mark.parametrize("edges", [(), ("a o-o b", "b o-o c")])
+def test_no_agreement_is_given_where_the_graph_decides_no_cause(edges):
+    result = analysis(fit("full", "abcd", *edges), *[fit("marginal", "abc", *edges)] * 4)
+    page = report_files(findings_of(result))["report.html"]
+    assert "%" not in str(result) and 'id="consistency-of' not in page
+    assert "so there is none to check" in prose(result)
+
+
+def test_a_claim_that_no_marginal_decides_is_not_said_to_survive():
+    marginals = [fit("marginal", "abc", "a o-o b")] * 4
+    joint = [fit("joint", "abcd", "a --> b")] * 20
+    said = prose(analysis(fit("full", "abcd", "a --> b"), *marginals, *joint))
+    assert "a causes b" in said and "survive" not in said
 
 
 @pytest.mark.parametrize("exposure", [None, "treatment"])

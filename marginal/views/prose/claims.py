@@ -6,7 +6,7 @@ Without probabilities, the finding is which claims the ranking calls stable.
 import numpy as np
 
 from ...ancestry import ANCESTRAL
-from ...claims import OPEN, POSSIBLE, backed_by_fci, likely_in_truth, weakest_link
+from ...claims import OPEN, POSSIBLE, likely_in_truth, weakest_link
 from ...results import Findings
 from ...scores import STABLE
 from ..listed import (
@@ -14,11 +14,15 @@ from ..listed import (
     Pair,
     effects_allowed_for,
     firm_claims,
+    has_an_order,
     has_learned_pairs,
+    is_backed,
     is_firm,
     is_on_outcome,
     open_links,
+    through,
     verdict,
+    with_verdict,
 )
 from . import sizes
 from .vocabulary import RESAMPLES, chance, count, joined, number, percent
@@ -31,45 +35,49 @@ SCORE_CAUTION = (
     "A score is stability, not probability: if the data break the method's assumptions, a wrong "
     "claim can be stable."
 )
-_MOST_NAMED = 4
-
-
-def verb(result: Findings, i: int, j: int) -> str:
-    """What stands between the two bare names. It asserts no more than the verdict does."""
-    action = {1: "raise", -1: "lower"}.get(result.signs[i, j], "cause")
-    if is_firm(result, i, j):
-        return f"{action}s"
-    if verdict(result, i, j) in ("possible cause", "leans to a cause"):
-        return f"may {action}"
-    return "on"
 
 
 def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
-    """A claim, such as "rain raises river one step later". A sign comes with its levels."""
-    row = result.clearest_effect(i, j)
-    if row is not None and row.sign:
-        return sizes.statement(result, row, sure=is_firm(result, i, j), sized=sized)
-    said = f"{result.columns[i]} {verb(result, i, j)} {result.columns[j]}"
-    said += sizes.later_text(result, i)
-    if not sized or row is None:
-        return said
-    if not row.has_figure:
-        return f"{said} (no size)"
-    changes = "changes" if is_firm(result, i, j) else "may change"
-    target = sizes.effect_text(row) + sizes.later_text(result, i)
-    return (
-        f"{sizes.cause_text(row, result.columns[i])} {changes} {target} by an unclear amount: "
-        f"{sizes.amount(row)}{' per unit' if row.cause_level is None else ''}"
-    )
+    """A listed claim, such as "rain raises river one step later". A sign comes with its levels."""
+    row, sure = result.clearest_effect(i, j), is_firm(result, i, j)
+    if row is not None and row.has_figure:
+        return sizes.statement(result, row, sure=sure, sized=sized) + through_text(result, i, j)
+    said = f"{result.columns[i]} {'causes' if sure else 'may cause'} {result.columns[j]}"
+    said += sizes.later_text(result, i) + through_text(result, i, j)
+    return f"{said} (no size)" if sized and row is not None else said
+
+
+def through_text(result: Findings, i: int, j: int) -> str:
+    between = [_as_a_cause(result, k) for k in through(result, i, j)]
+    return f", linked only through {joined(between, 2)}" if between else ""
+
+
+def belief(result: Findings, i: int, j: int) -> str:
+    """The probability, or else the score."""
+    probability = result.probability[i, j]
+    return number(result.score[i, j]) if np.isnan(probability) else chance(probability)
+
+
+def truth_mark(result: Findings, i: int, j: int) -> str:
+    if result.accuracy is None or not result.accuracy.covered[i, j]:
+        return ""
+    return "true" if result.accuracy.truth[i, j] else "false"
+
+
+def star_text(result: Findings, pairs: list[Pair]) -> str:
+    """What the stars beside these learned claims mean, or their absence."""
+    backed = [is_backed(result, *pair) for pair in pairs if not result.main.settled[pair]]
+    if not (backed and result.has_model):
+        return ""
+    if not any(backed):
+        return f"{'All assume' if len(backed) > 1 else 'It assumes'} no hidden confounder."
+    others = "" if all(backed) else "; the others assume none"
+    return f"* FCI backs it even with hidden confounders{others}."
 
 
 def pair_text(result: Findings, i: int, j: int) -> str:
     """Names a claim, and asserts nothing."""
     return f"{result.columns[i]} on {result.columns[j]}{sizes.later_text(result, i)}"
-
-
-def that_text(result: Findings, i: int, j: int) -> str:
-    return f"that {result.columns[i]} causes {result.columns[j]}{sizes.later_text(result, i)}"
 
 
 def firm_name(result: Findings) -> str:
@@ -107,30 +115,16 @@ def headline(result: Findings) -> str:
     return text
 
 
-def finding(result: Findings, most: int = _MOST_NAMED) -> str:
-    """Which claims are firm, or that none is. It names the `most` first of them."""
-    if result.fails_the_truth:
-        return f"{headline(result)}."
-    outcome, on_outcome, others = result.main.settings.outcome, [], []
-    for i, j in firm_claims(result):
-        if result.pag.nodes[j] == outcome:
-            on_outcome.append(_as_a_cause(result, i))
-        else:
-            others.append(statement(result, i, j))
-    named = others if outcome is None else on_outcome
-    text = headline(result) + (f": {_some(named, most)}." if named and most else ".")
-    if not named and "likely" in _kind_of_firm_claims(result):
-        text += " That rules none out, as a table often cannot tell."
-    if outcome is not None and others and most:
-        text += f" Among the other columns: {_some(others, most)}."
-    return " ".join([text, *qualifications(result)])
-
-
 def qualifications(result: Findings) -> list[str]:
     """What must be said in the same breath as the finding."""
     run = result.main
     doubted = [note.columns[0] for note in result.notes if note.kind == "doubtful randomisation"]
     said = [f"That holds only if {joined(doubted)} was randomised."] if doubted else []
+    if not firm_claims(result) and "likely" in _kind_of_firm_claims(result):
+        said.append("That rules none out, as a table often cannot tell.")
+    unclear = len(with_verdict(result, "likely cause", "stable cause")) - len(firm_claims(result))
+    if unclear:
+        said.append(f"That leaves out {count(unclear, 'claim')} whose effect may be zero.")
     if result.has_model or not has_learned_pairs(result):
         return said
     stable = run.stable == ANCESTRAL
@@ -185,6 +179,15 @@ def open_links_text(result: Findings, most: int = MOST_LINKS) -> str:
     return f"Linked, but the table cannot tell if by a cause: {_some(links, most)}."
 
 
+def tiers_text(result: Findings) -> str:
+    """Empty unless some link has no known order. No order settles a questionnaire's items."""
+    if any(note.kind == "hidden factors" for note in result.notes):
+        return ""
+    if all(has_an_order(result, *pair) for pair in open_links(result)):
+        return ""
+    return "Saying with --tier which columns come first would settle more."
+
+
 def outcome_text(result: Findings, most: int = 20) -> str:
     """The columns that are linked to the outcome, of which it is open whether they cause it."""
     named = []
@@ -192,9 +195,8 @@ def outcome_text(result: Findings, most: int = 20) -> str:
         open_links(result), key=lambda pair: -np.nan_to_num(result.probability[pair])
     ):
         if is_on_outcome(result, (i, j)):
-            remark = "" if np.isnan(result.probability[i, j]) else chance(result.probability[i, j])
-            remark = "not by a straight line" if result.missed_links[i, j] else remark
-            named.append(_as_a_cause(result, i) + (f" ({remark})" if remark else ""))
+            curved = " (not by a straight line)" if result.missed_links[i, j] else ""
+            named.append(_as_a_cause(result, i) + curved)
     if not named:
         return ""
     outcome = result.main.settings.outcome
@@ -231,10 +233,12 @@ def evidence(result: Findings, i: int, j: int) -> list[str]:
         said.append(f"{result.pag.nodes[i]} is randomised. {trial_probability_text(result)}")
     elif result.has_model and result.is_claim[i, j]:
         said.append(_learners_text(result, i, j))
-        if result.assumes_no_confounder[i, j]:
-            said.append("So the claim rests on there being no hidden confounder of the two.")
-        elif probability >= OPEN and backed_by_fci(result.main)[i, j]:
+        if is_backed(result, i, j):
             said.append("So FCI backs the claim, even if some common causes are hidden.")
+        elif result.assumes_no_confounder[i, j]:
+            said.append("So the claim rests on there being no hidden confounder of the two.")
+        elif probability >= OPEN:
+            said.append("But FCI's full graph does not, so a hidden confounder may explain it.")
         if verdict(result, i, j) == "open" and probability < POSSIBLE:
             said.append("Such a probability is no evidence against an effect.")
             if result.question is None:

@@ -9,7 +9,7 @@ from .vocabulary import count, joined, percent
 
 Claims = Iterable[tuple[str, str]]  # The likely causes, each with its effect.
 _ROOM = 190  # Two lines of 100 characters, less what a line break can waste.
-_MOST_EDGES = 5
+_MOST_EDGES = 8
 
 
 def in_short(check: DagCheck, claims: Claims = ()) -> str:
@@ -35,10 +35,8 @@ def in_short(check: DagCheck, claims: Claims = ()) -> str:
 
 
 def in_full(check: DagCheck, claims: Claims = ()) -> list[str]:
-    """For the report: a paragraph each on the verdict, the edges, the reach and the claims."""
-    verdict = _verdict(check)[0][0]
-    paragraphs = [verdict, _on_edges(check), _on_reach(check), _on_claims(check, claims)]
-    return [paragraph for paragraph in paragraphs if paragraph]
+    """For the report: the verdict, then a list of the edges, the reach and the claims."""
+    return [_verdict(check)[0][0], *_on_edges(check), *_on_reach(check), *_on_claims(check, claims)]
 
 
 def in_methods(check: DagCheck) -> str:
@@ -78,8 +76,10 @@ def _verdict(check: DagCheck) -> list[list[str]]:
         dependent = f"{worst.a} and {worst.b} are dependent"
         more = len({row.mend for row in large}) - 1
         rest = f", and up to {count(more, 'more edge')}" if more else ""
+        slight = len(violations) - len(large)
+        trivially = f", {slight:,} only trivially" if slight else ""
         return [
-            [f"Your DAG fails {len(large):,} of its {tests}."],
+            [f"Your DAG fails {len(violations):,} of its {tests}{trivially}."],
             [
                 f"{dependent}{_given(worst)}{_evidence(worst)}: it lacks {mend_text(worst)}{rest}.",
                 f"It lacks {mend_text(worst)}{_evidence(worst)}{rest}.",
@@ -94,8 +94,7 @@ def _verdict(check: DagCheck) -> list[list[str]]:
         )
         return [[lead], [f"The largest asks for {mend_text(violations[0])}.", ""]]
     passed = "its one test" if tested == 1 else f"all {tests}"
-    reach = f"Your DAG passes {passed}, on {tested:,} of its {count(check.pairs, 'pair')}."
-    return [[reach], ["That does not prove its arrows."]]
+    return [[f"Your DAG passes {passed}."], ["That does not prove its arrows."]]
 
 
 def _given(row: Independence) -> str:
@@ -111,59 +110,44 @@ def _evidence(row: Independence) -> str:
     return f" ({', '.join(parts)})" if parts else ""
 
 
-def _on_edges(check: DagCheck) -> str:
-    by_edge: dict[object, list[Independence]] = {}
+def _on_edges(check: DagCheck) -> list[str]:
+    """The worst violation that each lacking edge would mend."""
+    by_edge: dict[object, Independence] = {}
     for row in check.violations:
-        by_edge.setdefault(row.mend, []).append(row)
-    said = []
-    for worst, *others in list(by_edge.values())[:_MOST_EDGES]:
-        found = "are dependent" if worst.large else "are dependent, though trivially"
-        also = f", and {count(len(others), 'other violation')}" if others else ""
-        said.append(
-            f"It has {worst.a} and {worst.b} as independent{_given(worst)}, but they {found}"
-            f"{_evidence(worst)}. Adding {mend_text(worst)} would mend that{also}."
-        )
+        by_edge.setdefault(row.mend, row)
+    said = [
+        f"It lacks {mend_text(row)}: {row.a} and {row.b} are {'' if row.large else 'trivially '}"
+        f"dependent{_given(row)}{_evidence(row)}."
+        for row in list(by_edge.values())[:_MOST_EDGES]
+    ]
     if len(by_edge) > _MOST_EDGES:
-        said.append(f"The rest need up to {count(len(by_edge) - _MOST_EDGES, 'more edge')}.")
+        said.append("dag_check.csv has the other edges that it lacks.")
     if said:
         said.append(
-            "A hidden common cause, a reversed arrow nearby, or a curved or coarsely measured "
-            "column that is held fixed can give the same violation, so choose by what you know."
+            "A hidden cause, a reversed arrow, a curve or a coarse scale can look like a lacking "
+            "edge, so choose by what you know."
         )
-    return " ".join(said)
+    return said
 
 
-def _on_reach(check: DagCheck) -> str:
-    tested = len(check.independences)
-    if not tested:
-        return ""
-    said = [
-        f"Of its {count(check.pairs, 'pair')} of columns, {tested:,} could be tested, with Holm's "
-        f"allowance for their number at a level of {check.alpha:g}."
-    ]
+def _on_reach(check: DagCheck) -> list[str]:
+    if not check.independences:
+        return []
+    said = ["No test can tell it from DAGs that imply the same independences."]
     if check.untested:
-        said.append(f"The table has too few rows for {check.untested:,} more.")
-    if tested + check.untested < check.pairs:
-        said.append("It implies no independence for the others.")
+        said.append(f"The table has too few rows for {check.untested:,} more of those.")
     if check.detectable is not None:
-        said.append(f"A lacking edge of a strength under {check.detectable:.2f} is often missed.")
-    said.append(
-        "Other DAGs, with some arrows reversed or hidden causes in their place, imply the same "
-        "independences, and no test can tell them from yours."
-    )
-    return " ".join(said)
+        said.append(
+            f"An edge of a strength (partial correlation) under {check.detectable:.2f} is often "
+            "missed."
+        )
+    return [" ".join(said)]
 
 
-def _on_claims(check: DagCheck, claims: Claims) -> str:
-    claims = list(claims)
-    reverse, without_path = check.against(claims)
-    said = []
-    for pairs, lead in (
-        (reverse, "These likely claims run against its arrows"),
-        (without_path, "It has no path for these likely claims"),
-    ):
-        if pairs:
-            said.append(f"{lead}: {listing(f'{a} causes {b}' for a, b in pairs)}.")
-    if not said and any(set(pair) <= set(check.dag.observed) for pair in claims):
-        return "No likely claim contradicts its arrows."
-    return " ".join(said)
+def _on_claims(check: DagCheck, claims: Claims) -> list[str]:
+    leads = ("These likely claims run against its arrows", "It has no path for these likely claims")
+    return [
+        f"{lead}: {listing(f'{a} causes {b}' for a, b in pairs)}."
+        for lead, pairs in zip(leads, check.against(claims), strict=True)
+        if pairs
+    ]

@@ -1,6 +1,5 @@
 """Why a pair stands where it does. `Analysis.explain` and the report both show these sections."""
 
-import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -23,7 +22,6 @@ from ...ancestry import (
 )
 from ...claims import VERDICTS
 from ...results import Findings
-from ...scores import EDGE_KINDS
 from .. import listed
 from . import claims, sentences, sizes, terminal
 from . import vocabulary as words
@@ -43,9 +41,8 @@ class Section(NamedTuple):
     heading: str
     answer: str
     lines: list[str]
-    votes: Sequence[tuple[str, int, int, int]] = ()  # By kind of resample, in the order of `SAYS`.
     paths: Sequence[Sequence[int]] = ()  # Those that the lines speak of.
-    table: Sequence[Sequence[str]] = ()  # With its headings first.
+    table: Sequence[Sequence[str]] = ()  # How the resamples vote, with its headings first.
     contradicting: Mapping[str, list[int]] = {}  # Places among the marginals, by what they say.
 
 
@@ -57,9 +54,6 @@ class Explainer:
             Supports(result.pag, result.main.settings.rule),
         )
         self._directed = directed_steps(result.pag)
-        self._left_out = functools.cache(
-            lambda k: words.joined(result.main.marginals.left_out(k), 5)
-        )
 
     def text(self, i: int, j: int, every_marginal: bool = False) -> str:
         sections = self._sections(i, j)
@@ -107,7 +101,7 @@ class Explainer:
         if result.main.settled[i, j]:
             lines = [self._known(i, j), *sized, *checks]
             return Section(heading, answer, [line for line in lines if line])
-        lines = [*sized, *claims.evidence(result, i, j)]
+        lines = [*sized, self._through(i, j), *claims.evidence(result, i, j)]
         if result.verdicts[i, j] <= VERDICTS.index("open") or result.randomized[i]:
             lines += result.notes_on(i, j)
         score = result.main.score[i, j]
@@ -118,7 +112,7 @@ class Explainer:
         contradicting = self._contradicting(i, j)
         lines += [verdict, self._orders(i, j), *self._marginals(i, j, contradicting), *checks]
         lines = [line for line in lines if line]
-        return Section(heading, answer, lines, self._votes(i, j), paths, (), contradicting)
+        return Section(heading, answer, lines, paths, self._votes(i, j), contradicting)
 
     def edge(self, i: int, j: int) -> Section:
         answer, lines = self._reasons.edge(i, j)
@@ -131,23 +125,27 @@ class Explainer:
             "open"
         ):
             lines += result.notes_on(i, j)  # Otherwise they stand with the claim.
-        drawn = [kind for kind in words.RESAMPLES if result.main.tallies[kind].held[i, j]]
-        table = self._edge_table(drawn, i, j)
-        if drawn and not table:
-            lines.append("No resample joins them by an edge.")
-        return Section("Their edge in the full graph", answer, lines, table=table)
+        found, same = result.main.edge_stability[i, j], result.main.mark_stability[i, j]
+        if not np.isnan(found):
+            kind = words.RESAMPLES[result.main.edges_judged_by]
+            marks = f", {words.percent(same)} with these marks" if amat[i, j] else ""
+            lines.append(f"Of the {kind}, {words.percent(found)} join them{marks}.")
+        return Section("Their edge in the full graph", answer, lines)
 
-    def _votes(self, i: int, j: int) -> list[tuple[str, int, int, int]]:
-        votes = []
-        for kind in sorted(
-            words.RESAMPLES, key=lambda kind: kind != self._result.main.settings.ranked_by
-        ):
-            counts = self._result.main.tallies[kind]
-            yes, no = int(counts.ancestral[i, j]), int(counts.non_ancestral[i, j])
-            held = int(counts.held[i, j])
+    def _through(self, i: int, j: int) -> str:
+        if self._result.verdicts[i, j] >= VERDICTS.index("open"):
+            return ""
+        between = [self._nodes[k] for k in listed.through(self._result, i, j)]
+        return f"Most graphs link them only through {words.joined(between)}." if between else ""
+
+    def _votes(self, i: int, j: int) -> list[list[str]]:
+        run, rows = self._result.main, []
+        for kind in sorted(words.RESAMPLES, key=lambda kind: kind != run.settings.ranked_by):
+            counts = run.tallies[kind]
+            yes, no, held = counts.ancestral[i, j], counts.non_ancestral[i, j], counts.held[i, j]
             if held:
-                votes.append((words.RESAMPLES[kind], yes, held - yes - no, no))
-        return votes
+                rows.append([words.RESAMPLES[kind], *map(str, (yes, held - yes - no, no, held))])
+        return [["", *words.SAYS.values(), "fits"], *rows] if rows else []
 
     def _known(self, i: int, j: int) -> str:
         result, pair = self._result, (self._nodes[i], self._nodes[j])
@@ -253,7 +251,7 @@ class Explainer:
         opening = f"The full graph is contradicted by {len(numbers)} of {held}"
         if run.relations.matrix[i, j] == AMBIGUOUS:
             opening = f"The pair is decided by {len(numbers)} of {held}"
-        left_out = self._left_out(numbers[0])
+        left_out = words.joined(run.marginals.left_out(numbers[0]), 5)
         example = "such as the one" if len(numbers) > 1 else "the one"
         return [f"{opening} ({said}), {example} without {left_out}.", self._culprits(i, j)]
 
@@ -298,29 +296,8 @@ class Explainer:
             return ""
         return f"In the true DAG it is {'' if accuracy.truth[i, j] else 'not '}a cause."
 
-    def _edge_table(self, kinds: list[str], i: int, j: int) -> list[list[str]]:
-        """How often each kind of resample has an edge between the two, and which."""
-        counts = [self._result.main.edge_counts[kind][i, j].tolist() for kind in kinds]
-        held = [int(self._result.main.tallies[kind].held[i, j]) for kind in kinds]
-        found = {
-            f"{self._nodes[i]} {symbol} {self._nodes[j]}": [each[a][b] for each in counts]
-            for symbol, (a, b) in EDGE_KINDS.items()
-        }
-        found["any edge"] = [sum(map(sum, each)) for each in counts]
-        rows = [
-            [edge, *(words.percent(part / whole) for part, whole in zip(times, held, strict=True))]
-            for edge, times in sorted(found.items(), key=lambda f: (f[0] != "any edge", -sum(f[1])))
-            if any(times)
-        ]
-        if not rows:
-            return []
-        return [["found in", *(words.RESAMPLES[kind] for kind in kinds)], *rows]
-
 
 def _as_text(section: Section) -> str:
     parts = [terminal.paragraph(section.heading), terminal.paragraph(section.answer, "  ")]
     parts += [terminal.paragraph(f"- {line}", "  ", "  ") for line in section.lines]
-    if section.votes:
-        rows = [[str(cell) for cell in (*row, sum(row[1:]))] for row in section.votes]
-        parts.append(terminal.aligned([["", *words.SAYS.values(), "fits"], *rows], "<>>>>", "    "))
-    return "\n".join(filter(None, [*parts, terminal.aligned(section.table, "<>>>", "    ")]))
+    return "\n".join(filter(None, [*parts, terminal.aligned(section.table, "<>>>>", "    ")]))

@@ -1,9 +1,5 @@
 """The statements about a result that the summary, the notebook and the report share."""
 
-import numpy as np
-
-from pcalg_bridge import Knowledge
-
 from ...ancestry import ANCESTRAL
 from ...claims import survival_of
 from ...results import Findings
@@ -11,7 +7,7 @@ from ...scores import ROWS, STABLE, Run
 from .. import listed
 from . import claims, sizes
 from .terminal import verification_text
-from .vocabulary import FIRM_EDGE, RESAMPLE_MEANINGS, RESAMPLES, count, joined, number, percent
+from .vocabulary import RESAMPLE_MEANINGS, RESAMPLES, count, joined, number, percent
 
 _FEW_CLAIMS = 20
 _LIKE_GUESSING = 0.4  # The share of claims that point the wrong way.
@@ -30,16 +26,9 @@ def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str
     return [(str(edge), pair, percent(found[pair]), percent(same[pair])) for edge, pair in ordered]
 
 
-def firm_edges_text(result: Findings) -> str:
-    """Links are often stable where no direction is."""
-    run = result.main
-    shares, kind = run.edge_stability[np.triu(run.pag.amat) != 0], run.edges_judged_by
-    if not len(shares) or not run.tallies[kind].fits:
-        return ""
-    return (
-        f"Whatever their direction, {(shares >= FIRM_EDGE).sum()} of the full graph's "
-        f"{count(len(shares), 'edge')} recur in {FIRM_EDGE:.0%} or more of the {RESAMPLES[kind]}."
-    )
+def checks_a_cause(result: Findings) -> bool:
+    """Whether the full graph claims a cause of its own. With none, agreement comes free."""
+    return bool(((result.relations.matrix == ANCESTRAL) & (result.main.settled == 0)).any())
 
 
 def consistency_text(result: Findings) -> str:
@@ -47,60 +36,42 @@ def consistency_text(result: Findings) -> str:
     table = result.main.consistency
     if table.empty:
         return ""
+    if not checks_a_cause(result):
+        return "Marginal consistency: the full graph finds no cause, so there is none to check."
     shares = []
-    for cells, says in zip(ROWS, ("a cause", "no cause"), strict=True):
+    for cells, says in zip(ROWS, ("causes", "non-causes"), strict=True):
         made = int(table[list(cells)].to_numpy().sum())
         if made:
-            agreeing = percent(table[cells[0]].sum() / made)
-            shares.append(f"{agreeing} of their {count(made, 'claim')} of {says}")
+            shares.append(f"{percent(table[cells[0]].sum() / made)} of the {says}")
     if not shares:
         return "Marginal consistency: graphs of fewer columns make no claim to check."
     return (
-        "Marginal consistency: of graphs learned with some columns left out, the full graph shares "
-        f"{' and '.join(shares)}."
+        f"Marginal consistency: the full graph shares {' and '.join(shares)} that are found with "
+        f"columns left out ({count(len(result.main.marginals.numbers), 'way')})."
     )
 
 
 def survival_text(result: Findings, pairs: list[listed.Pair]) -> str:
-    """The paper's check on the listed `pairs`, or else on all pairs; empty without marginals."""
-    marginals = len(result.main.marginals.numbers)
-    if not marginals:
-        return ""
-    learner = "FCI" if result.main.settings.options else "the learner"
-    survival = survival_of(result.main, pairs)
+    """Which of the listed `pairs` the marginals deny; empty where they decide none."""
+    survival, said = survival_of(result.main, pairs), []
     if survival.checked:
-        held = f"{survival.surviving:,} of {survival.checked:,} claims survive"
-        if survival.checked == 1:
-            held = f"1 claim {'survives' if survival.surviving else 'is lost'}"
-        said = [f"{held} when {learner} runs again with columns left out ({marginals:,} ways)."]
-    else:
-        said = [_overall_consistency(result, learner)]
+        said.append(
+            f"Listed claims that survive this: {survival.surviving:,} of {survival.checked:,} "
+            "tested."
+        )
     if survival.culprit is not None:
-        broken = _some_claims(result, survival.broken_by_culprit)
+        first, *others = survival.broken_by_culprit
         culprit = sizes.variable_text(result, survival.culprit)
         if result.columns.count(culprit) > 1:
             culprit += " at the latest step"
-        said.append(f"Without {culprit}, it denies {broken}.")
+        more = f" and {len(others):,} more" if others else ""
+        broken = claims.pair_text(result, *first)
+        said.append(f"Leaving out {culprit} breaks the claim of {broken}{more}.")
     if survival.denied_in_full:
-        denied = f"{survival.denied_in_full:,} {'more ' if survival.checked else ''}of the claims"
         allowance = ", which the probabilities allow for" if result.has_model else ""
-        said.append(f"It denies {denied} even with all columns{allowance}.")
-    return f"Marginal consistency: {' '.join(said)}"
-
-
-def _overall_consistency(result: Findings, learner: str) -> str:
-    table = result.main.consistency
-    made = table[[cell for cells in ROWS for cell in cells]].to_numpy().sum()
-    agreeing = table[[cells[0] for cells in ROWS]].to_numpy().sum()
-    if not made:
-        return f"with columns left out, {learner} has nothing to check."
-    share = percent(agreeing / made)
-    return f"with columns left out, {share} of {learner}'s conclusions match those from all."
-
-
-def _some_claims(result: Findings, pairs: list[listed.Pair]) -> str:
-    more = f", and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
-    return f"{claims.that_text(result, *pairs[0])}{more}"
+        denied = count(survival.denied_in_full, "listed claim")
+        said.append(f"The full graph itself denies {denied}{allowance}.")
+    return " ".join(said)
 
 
 def score_name(result: Findings) -> str:
@@ -188,42 +159,24 @@ def graph_notes(result: Findings) -> list[str]:
 
 def time_order_text(result: Findings) -> str:
     """How often the data alone point against knowledge, among the claims that it can check."""
-    check, knowledge = result.time_order, result.knowledge
-    if check is None or knowledge is None:
+    if result.time_order is None:
         return ""
-    what = "time order" if knowledge == Knowledge(knowledge.tiers) else "knowledge"
-    full, resamples = check
-    shares = []
-    if full.claims:
-        shares.append(f"{full.wrong} of {count(full.claims, 'claim')} of the full graph")
-    if resamples.claims:
-        shares.append(
-            f"{percent(resamples.wrong / resamples.claims)} of {count(resamples.claims, 'claim')} "
-            "of the resamples"
-        )
-    if not shares:
-        return f"Without your {what}, the data alone make no claim that it could check."
-    text = f"Run without your {what}, the data point against it in {', and in '.join(shares)}"
-    text += ". Guessing would give 50%."
     if _has_few_ordered_claims(result):
-        return f"{text} Those claims are too few to judge by."
-    if time_order_warning(result):
-        text += " So doubt any direction in the graph that your knowledge does not fix."
-    return text
+        return "Without your knowledge, the resamples make too few claims for it to judge them."
+    wrong, made = result.time_order.resamples.wrong, result.time_order.resamples.claims
+    return (
+        f"Without your knowledge, {percent(wrong / made)} of the directions that it settles came "
+        "out backward."
+    )
 
 
 def time_order_warning(result: Findings) -> str:
-    """One line, if FCI alone does about as badly against the knowledge as guessing would."""
+    """The same, only if FCI alone does about as badly as guessing would."""
     check = result.time_order
     if check is None or _has_few_ordered_claims(result):
         return ""
-    wrong = check.resamples.wrong / check.resamples.claims
-    if wrong < _LIKE_GUESSING:
-        return ""
-    return (
-        f"Without your knowledge, {percent(wrong)} of the directions that it settles came out "
-        "backward: doubt the rest."
-    )
+    is_guessing = check.resamples.wrong >= _LIKE_GUESSING * check.resamples.claims
+    return f"{time_order_text(result)} Doubt the rest." if is_guessing else ""
 
 
 def _has_few_ordered_claims(result: Findings) -> bool:

@@ -10,35 +10,38 @@ from ...effects import Effect, figure, ratio_text, with_unit
 from ...results import Findings
 from .vocabulary import count, joined, percent, steps
 
-SIZE_MEANING = (
-    "A size is the total effect if the claim is true. It is in the columns' own units, and "
-    "its 95% interval includes the doubt about the graph."
-)
 _VERBS = {1: "raise", -1: "lower"}
+
+
+def size_meaning(result: Findings) -> str:
+    rows = [row for rows in result.effects_by_pair.values() for row in rows]
+    said = []
+    if any(row.has_figure and not row.is_ratio for row in rows):
+        said.append(
+            "A size is the total effect if the claim is true, in the columns' own units. Its 95% "
+            "interval includes the doubt about the graph."
+        )
+    if any(row.is_ratio for row in rows):
+        said.append("A ratio is 1 for no effect. Its interval is for one way of adjusting.")
+    return " ".join(said)
 
 
 def short_text(row: Effect | None) -> str:
     """For a table that names the pair, such as "raises by 0.42 (0.37 to 0.47)"."""
-    return "" if row is None else " ".join(filter(None, short_parts(row)))
-
-
-def short_parts(row: Effect) -> tuple[str, str]:
-    """`short_text` up to its interval, and that interval."""
+    if row is None:
+        return ""
     if not row.has_figure:
-        return "no size" if row.cause_level is None else f"{row.cause_level}: no size", ""
+        return "no size" if row.cause_level is None else f"{row.cause_level}: no size"
     contrast = "" if row.cause_level is None else f"{row.cause_level} vs {_reference(row)} "
     if row.other_arms:  # Each has the level 1.
         contrast = f"{row.cause} = {contrast}"
     if row.is_ratio:
-        return contrast + ratio_text(row), ""
+        level = "" if row.effect_level is None else f" for {row.effect} = {row.effect_level}"
+        return f"{contrast}{amount(row)}{level}"
     target = "" if row.effect_level is None else f" {effect_text(row)}"
-    size, interval = _amount_parts(row)
     if not row.sign:
-        return (
-            f"{contrast}makes no clear change{f' in{target}' if target else ''}: {size}",
-            interval,
-        )
-    return f"{contrast}{_VERBS[row.sign]}s{target} by {size}", interval
+        return f"{contrast}makes no clear change{f' in{target}' if target else ''}: {amount(row)}"
+    return f"{contrast}{_VERBS[row.sign]}s{target} by {amount(row)}"
 
 
 def statement(
@@ -120,19 +123,14 @@ def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
 
 
 def amount(row: Effect, interval: str = "") -> str:
-    """The figure and its limits, before which stands `interval`."""
+    """The figure, and its limits after `interval`. After "lowers" the size is positive."""
     if row.is_ratio:
         return ratio_text(row, interval)
-    return " ".join(filter(None, _amount_parts(row, interval)))
-
-
-def _amount_parts(row: Effect, interval: str = "") -> tuple[str, str]:
-    """After "lowers" the size is positive, and a share is in points."""
     low, high = sorted((row.sign or 1) * limit for limit in row.limits)
     limits = f"{figure(row, low)} to {figure(row, high)}"
     if math.isnan(row.size):  # Format 3 kept only the interval.
-        return f"{limits}{'' if row.effect_level is None else ' points'}", ""
-    return with_unit(row, figure(row, (row.sign or 1) * row.size)), f"({interval}{limits})"
+        return f"{limits}{'' if row.effect_level is None else ' points'}"
+    return f"{with_unit(row, figure(row, (row.sign or 1) * row.size))} ({interval}{limits})"
 
 
 def _target_of_a_ratio(result: Findings, row: Effect) -> str:

@@ -22,12 +22,6 @@ RESAMPLE_MEANINGS = {
     "bootstrap": "rows redrawn",
     "marginal": "some variables left out",
 }
-MEASURES = {
-    "auc": "AUC",
-    "average_precision": "average precision",
-    "top_10_precision": "right in the top 10",
-    "direction": "right direction",
-}
 AGREEMENT = ("agrees", "says the opposite", "is undecided")  # The full graph, with a marginal.
 AUC_MEANING = "AUC is how often a true cause outranks a pair that is none; chance gives 0.5."
 _LONGEST_NAME = 40

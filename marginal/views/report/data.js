@@ -1,6 +1,6 @@
 // The pairs that pairs.py wrote, and helpers to show them. Names only ever become text nodes.
 const data = JSON.parse(document.getElementById("data").textContent);
-const { names, present, says, phrases } = data;
+const { names, present, phrases } = data;
 const rows = data.rows.map((row, rank) => ({ ...row, rank, key: `${row.cause} ${row.effect}` }));
 const rowOf = new Map(rows.map((row) => [row.key, row]));
 const cellText = (row, column) => phrases[row.cells[data.columns.indexOf(column)]] ?? "";

@@ -1,8 +1,8 @@
 """The figure of one effect: its size under each way of adjusting, and with columns left out.
 
-All parts share one axis, in the outcome's own units. It always holds 0, or 1 for a ratio,
- so that a movement is seen
-beside the size of the effect. A pale band carries the reported interval through every part.
+All parts share one axis, in the outcome's own units. It always holds 0, or 1 for a ratio, so that
+a movement is seen beside the size of the effect. A pale band carries the reported interval through
+every part.
 """
 
 from collections import Counter
@@ -36,7 +36,7 @@ _WAYS = {
     USERS_DAG: "What your DAG implies",
 }
 _ADJUSTED = "Adjusted for"
-_MOST_LEFT_OUT = 10  # Rows. The last stands for all the others, if there are more.
+_MOST_LEFT_OUT = 6  # Rows. The last stands for all the others, if there are more.
 _MOVERS = 2  # So many are marked, as the sentence names them.
 _BIN, _BARS_HEIGHT = 4, 26
 _REPORTED_BAND = "#dcebf8"
@@ -122,6 +122,8 @@ def _way(question: Estimates, way: Adjustment) -> _Row:
         remarks.append(f"{way.differs_by} makes the difference")
     drawn = _estimate(row, label, question.lead)._replace(remark="; ".join(remarks))
     if way is question.reported:
+        label = label if adjusted else _WAYS[NO_ADJUSTMENT]
+        drawn = drawn if adjusted else drawn._replace(remark="")
         return drawn._replace(label=f"{label} (reported)", colour=BLUE, is_marked=True)
     return drawn
 

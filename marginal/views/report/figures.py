@@ -4,19 +4,14 @@ Each stands alone when it is saved, and its text is of a fixed, legible size. `p
 same figures for matplotlib, so they hold only the elements that `charts.painted` knows.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from pcalg_bridge.graphs import text_width
+from pcalg_bridge.graphs import short_labels, text_width
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...results import Findings
 from ...scores import BASELINE, HEADLINE, ROWS
-from .. import listed
-from ..prose import claims
 from ..prose import vocabulary as words
-from .names import earlier_text, present_variable, short_names
 from .shapes import (
     BLUE,
     BOLD,
@@ -27,7 +22,6 @@ from .shapes import (
     ORANGE,
     PHONE_WIDTH,
     QUIET,
-    dot,
     rect,
     svg,
     swatch,
@@ -40,46 +34,33 @@ _CURVES = ("#d55e00", BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", INK)
 _KNOWN, _NOT_ASSESSED = "#d5d9e0", "#6f7885"
 
 
-def heat_map(result: Findings, shown: Sequence[int], score: str | None = None) -> str:
-    """A `score` among the variables `shown`, with causes as rows; by default the probability.
-
-    With lags, a cause has a row for each time, and every effect is at the present.
-    """
-    names = short_names(result, 24 if len(shown) <= 30 else 19)
-    rows = {i: names[i] + earlier_text(result, i) for i in shown}
-    columns = {j: names[j] for j in shown if not result.lags[j]}
-    side = int(np.clip(620 // len(shown), 13, 30))
-    left, top = (round(28 + 11 * max(map(text_width, each.values()))) for each in (rows, columns))
-    right, bottom = left + side * len(columns), top + side * len(rows)
-    firm = set(listed.firm_claims(result) if score is None else ())
-    values, least, key = result.score, -1, ("-1", "score", "1")
-    if score is not None:
-        values, key = result.scores[score], ("-1", words.ranking_name(score), "1")
-    elif result.has_model:
-        values, least, key = result.probability, 0, ("0", "probability of a cause", "100%")
+def heat_map(result: Findings, score: str) -> str:
+    """One of the ranking's scores, with causes as rows. With lags, effects are at the present."""
+    nodes, values = result.pag.nodes, result.scores[score]
+    names, effects = short_labels(nodes, 24), np.flatnonzero(result.lags == 0).tolist()
+    side = int(np.clip(620 // len(nodes), 13, 30))
+    edge = round(28 + 11 * max(map(text_width, names)))
+    right, bottom = edge + side * len(effects), edge + side * len(nodes)
     parts = [
-        text((left + right) / 2, 12, "Effect", f"{CENTRED} {BOLD}"),
-        turned(12, (top + bottom) / 2, "Cause", f"{CENTRED} {BOLD}"),
+        text((edge + right) / 2, 12, "Effect", f"{CENTRED} {BOLD}"),
+        turned(12, (edge + bottom) / 2, "Cause", f"{CENTRED} {BOLD}"),
     ]
-
-    def style_of(variable: int) -> str:
-        return f'font-size="11" data-variable="{present_variable(result, variable)}"'
-
-    for column, (j, label) in enumerate(columns.items()):
-        parts.append(turned(left + side * (column + 0.5) + 4, top - 5, label, style_of(j)))
-    for row, (i, label) in enumerate(rows.items()):
-        y = top + side * row
-        parts.append(text(left - 5, y + side / 2 + 4, label, f"{style_of(i)} {FLUSH_RIGHT}"))
-        for column, j in enumerate(columns):
+    for column, j in enumerate(effects):
+        parts.append(turned(edge + side * (column + 0.5) + 4, edge - 5, names[j], 'font-size="11"'))
+    for i, name in enumerate(names):
+        y = edge + side * i
+        parts.append(text(edge - 5, y + side / 2 + 4, name, f'font-size="11" {FLUSH_RIGHT}'))
+        for column, j in enumerate(effects):
             if result.is_claim[i, j]:
-                x, fill = left + side * column, _fill(values[i, j], result.main.settled[i, j])
-                parts.append(rect(x, y, side - 1, side - 1, fill, f'data-pair="{i} {j}"'))
-                if (i, j) in firm:
-                    parts.append(dot(x + (side - 1) / 2, y + (side - 1) / 2))
-    key_left = left if right - left > PHONE_WIDTH else 10
-    parts += _heat_key(result, least, key, key_left, bottom + 14, dots=score is None)
-    name = "Heat map, with causes as rows and effects as columns"
-    return svg(name, max(right + 4, key_left + 330), bottom + 90, parts)
+                fill = _KNOWN if result.main.settled[i, j] else _fill(values[i, j])
+                parts.append(rect(edge + side * column, y, side - 1, side - 1, fill))
+    for k, step in enumerate(np.linspace(-1, 1, 11)):
+        parts.append(rect(10 + 28 * k, bottom + 14, 28, 10, _fill(step)))
+    for k, label in enumerate(("-1", words.ranking_name(score), "1")):
+        parts.append(text(24 + 140 * k, bottom + 38, label, CENTRED))
+    parts += swatch(10, bottom + 50, _NOT_ASSESSED, "held by no fit")
+    parts += swatch(130, bottom + 50, _KNOWN, "known or ruled out beforehand")
+    return svg("Heat map of a score", max(right + 4, PHONE_WIDTH), bottom + 70, parts)
 
 
 def consistency(result: Findings) -> list[str]:
@@ -139,28 +120,9 @@ def roc(result: Findings) -> str:
     return svg("ROC curves of the main rankings", PHONE_WIDTH, bottom + 46 + 18 * len(drawn), parts)
 
 
-def _heat_key(
-    result: Findings, least: int, labels: Sequence[str], left: float, top: float, dots: bool
-) -> list[str]:
-    steps = np.linspace(least, 1, 11)
-    parts = [rect(left + 28 * k, top, 28, 10, _fill(step, 0)) for k, step in enumerate(steps)]
-    for k, (label, anchor) in enumerate(zip(labels, ("start", "middle", "end"), strict=True)):
-        parts.append(text(left + 154 * k, top + 24, label, f'text-anchor="{anchor}"'))
-    firm = claims.firm_name(result)
-    if not dots:
-        parts += swatch(left, top + 36, _NOT_ASSESSED, "held by no fit")
-    else:
-        parts += [*swatch(left, top + 36, BLUE, firm), dot(left + 6, top + 42)]
-    if dots and listed.with_verdict(result, "not assessed"):
-        parts += swatch(left + 30 + 12 * text_width(firm), top + 36, _NOT_ASSESSED, "not assessed")
-    if result.main.settled[result.is_claim].any():
-        parts += swatch(left, top + 54, _KNOWN, "known or ruled out beforehand")
-    return parts
-
-
-def _fill(value: float, settled: int) -> str:
+def _fill(value: float) -> str:
     """Most pairs are no cause, so that side is kept pale."""
-    if settled or np.isnan(value):
-        return _KNOWN if settled else _NOT_ASSESSED
+    if np.isnan(value):
+        return _NOT_ASSESSED
     full = (11, 98, 164) if value > 0 else (244, 203, 168)
     return "#" + "".join(f"{round(250 + (part - 250) * abs(float(value))):02x}" for part in full)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pcalg_bridge.notes import Note, Reach
+from pcalg_bridge.notes import Note
 
 from ...results import Findings
 from .. import listed
@@ -27,24 +27,22 @@ class Notes:
 
     def __init__(self, result: Findings, trials: Sequence[Pair], learned: Sequence[Pair]) -> None:
         """A page draws some pairs that the summary lacks. Their notes get the later numbers."""
-        self._result, question = result, result.question
-        on_trials, on_learned = (
-            [note for pair in pairs for note in result.notes_on(*pair)]
-            for pairs in (trials, learned)
+        self._result, asked = result, listed.asked_pairs(result)
+        on_question, on_trials = (
+            [note for pair in pairs for note in listed.notes_on_a_size(result, *pair)]
+            for pairs in (asked, trials)
         )
+        on_learned = [note for pair in learned for note in result.notes_on(*pair)]
         numbered = dict.fromkeys([*listed.leading_notes(result), *on_trials, *on_learned])
         self._numbers = {note: place for place, note in enumerate(numbered, 1)}
-        on_question = []
-        if question is not None:
-            on_question = result.notes_on(*result.pair(question.exposure, question.outcome))
 
         self.first = list(result.first_warnings)
         later = [note for note in numbered if note not in self.first]
-        claims_follow = question is None and result.checked_dag is None and not trials
+        claims_follow = not asked and result.checked_dag is None and not trials
         self.with_answer = [
             note
             for note in later
-            if claims_follow or note.reach in (Reach.ANSWER, Reach.EVERY) or note in on_question
+            if claims_follow or listed.is_on_the_table(note) or note in on_question
         ]
         on_pairs = [note for note in later if note not in self.with_answer]
         self.with_trials = [note for note in on_pairs if note in on_trials]
@@ -62,11 +60,13 @@ class Notes:
             return ""
         return f"see note{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
 
-    def footnotes(self, pairs: Iterable[Pair]) -> list[str]:
-        """The short forms that a saved figure of these pairs must carry."""
-        touching = {note for pair in pairs for note in self._result.notes_on(*pair)}
+    def footnotes(self, pairs: Iterable[Pair] | None = None) -> list[str]:
+        """The short forms that a saved figure of these pairs must carry; by default, of all."""
+        touching = set(self._numbers) if pairs is None else set(self.first)
+        for pair in pairs or ():
+            touching.update(listed.notes_on_a_size(self._result, *pair))
         return [
             f"{self.name(note)}: {note.short}"
             for note in self._numbers
-            if note in touching or note.reach in (Reach.ANSWER, Reach.EVERY)
+            if note in touching or listed.is_on_the_table(note)
         ]

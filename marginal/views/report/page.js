@@ -1,10 +1,9 @@
-// Saving figures, copying text, and the first view.
+// Saving figures, copying text, printing, and the first view.
 for (const button of findAll("[data-save]")) {
   button.addEventListener("click", () => {
-    const holder = document.getElementById(button.dataset.save);
-    const svg = (holder.content ?? holder).querySelector("svg");
+    const svg = document.getElementById(`${button.dataset.save}-file`).content.querySelector("svg");
     const file = new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
-    const download = `${button.dataset.name ?? holder.id}.svg`;
+    const download = `${button.dataset.save}.svg`;
     element("a", { href: URL.createObjectURL(file), download }).click();
   });
 }
@@ -18,8 +17,22 @@ for (const button of findAll("[data-copy]")) {
   });
 }
 
+// On paper nothing can be unfolded or scrolled, so that is done beforehand.
+let openedToPrint = [];
+addEventListener("beforeprint", () => {
+  openedToPrint.push(...findAll("main details:not([open])"));
+  for (const list of openedToPrint) list.open = true;
+  canvas.style.setProperty("--natural-height", `${natural.height}px`);
+  for (const table of tables) table.drawToPrint();
+});
+addEventListener("afterprint", () => {
+  for (const list of openedToPrint) list.open = false;
+  openedToPrint = [];
+  for (const table of tables) table.draw();
+});
+
 keepWordsWhole(find("main"));
-explainPair(...(panel.dataset.first || rows[0].key).split(" "));
+if (panel.dataset.first) explainPair(...panel.dataset.first.split(" "));
 for (const table of tables) table.draw();
 zoomTo(Math.max(fittingScale(), LEGIBLE));
 revealPicked();

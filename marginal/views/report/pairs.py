@@ -1,7 +1,7 @@
 """The rows and explanations that the report's script shows.
 
 The page holds every pair of up to 50 variables. Of a larger table it holds the pairs among the 50
-variables of its heat map, those with an edge, those that it counts as a cause, and the first of
+leading variables, those with an edge, those that it counts as a cause, and the first of
 ``claims``.
 """
 
@@ -10,16 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.graphs import NO_TIER
-
 from ...ancestry import ANCESTRAL
 from ...claims import VERDICTS
 from ...results import Findings
 from .. import listed
-from ..columns import Column, Pairs, shown_in
+from ..columns import Column, Pairs, columns_of
+from ..prose import sizes
 from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
-from .names import earlier_text, present_variable
 from .notes import Notes
 
 _OF_THE_RANKING = ("score", "against")
@@ -28,13 +26,13 @@ _MOST_VARIABLES = 50
 _MOST_OF_A_KIND = 1000
 
 
-def table_columns(result: Findings, view: str) -> dict[str, list[Column]]:
+def table_columns(result: Findings) -> dict[str, list[Column]]:
     """Those of the table of ``"claims"``, and of the ``"ranking"`` if that stands apart.
 
     A score is one learner's, and can be low where the probability is high. So the two never share a
     table.
     """
-    columns = shown_in(result, view)
+    columns = _shown(result)
     if np.isnan(result.probability).all():
         return {"claims": columns}
     tables = {"claims": [column for column in columns if column.name not in _OF_THE_RANKING]}
@@ -44,18 +42,12 @@ def table_columns(result: Findings, view: str) -> dict[str, list[Column]]:
     return tables
 
 
-def mapped_variables(result: Findings) -> list[int]:
-    """Those that come first among the claims, by time, by tier and then in the table's order."""
-    by_rank = dict.fromkeys(np.column_stack(result.claim_pairs).ravel().tolist())
-    tiers = np.where(result.main.tiers == NO_TIER, np.inf, result.main.tiers)
-    return sorted(list(by_rank)[:_MOST_VARIABLES], key=lambda k: (-result.lags[k], tiers[k], k))
-
-
-def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, Any]:
+def pairs_data(result: Findings, notes: Notes) -> dict[str, Any]:
     causes, effects = result.claim_pairs
     counted = _counted_as_a_cause(result)
     held = np.zeros(counted.shape, bool)
-    held[np.ix_(mapped, mapped)] = True
+    leading = list(dict.fromkeys(np.column_stack([causes, effects]).ravel().tolist()))
+    held[np.ix_(leading[:_MOST_VARIABLES], leading[:_MOST_VARIABLES])] = True
     is_joined = result.pag.amat != 0
     edges = np.triu(is_joined) | (is_joined & ~result.is_claim.T)  # Each once, as a claim.
     for wanted in (np.ones_like(held), counted, edges):
@@ -73,14 +65,13 @@ def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, A
     def packed(section: Section) -> dict[str, Any]:
         parts = {
             "texts": numbered(section.heading, section.answer, *section.lines),
-            "votes": [[*numbered(name), *counts] for name, *counts in section.votes],
-            "paths": section.paths,
+            # With lags, a path through a column's own past would mark the edge of another lag.
+            "paths": () if result.lags.any() else section.paths,
             "table": [numbered(*row) for row in section.table],
-            "contradicting": section.contradicting,
         }
         return {name: part for name, part in parts.items() if part}
 
-    columns, firm = shown_in(result, "page"), set(listed.firm_claims(result))
+    columns, firm = _shown(result), set(listed.firm_claims(result))
     may_be = _may_be_a_cause(result)
 
     def row(i: int, j: int) -> dict[str, Any]:
@@ -101,16 +92,13 @@ def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, A
     return {
         "names": result.columns,
         "variables": result.pag.nodes,
-        "earlier": [earlier_text(result, k) for k in variables],
-        "present": [present_variable(result, k) for k in variables],
+        "earlier": [sizes.later_text(result, k).replace("later", "earlier") for k in variables],
+        "present": [result.pag.nodes.index(column) for column in result.columns],
         "canBeCause": is_open.any(axis=1).tolist(),
         "canBeEffect": is_open.any(axis=0).tolist(),
         "someRuledOut": bool((result.is_claim & ~is_open).any()),
-        "says": list(words.SAYS.values()),
-        "outcome": result.main.settings.outcome,
         "pairCount": len(causes),
         "countedCount": int(counted.sum()),
-        "leftOut": [np.flatnonzero(~holds).tolist() for holds in result.main.marginals.holds],
         "rows": [row(i, j) for i, j in pairs],
         "columns": [column.name for column in columns],
         "places": {c.name: _places(result, c, (causes[kept], effects[kept])) for c in columns},
@@ -121,6 +109,10 @@ def pairs_data(result: Findings, mapped: list[int], notes: Notes) -> dict[str, A
         },
         "phrases": list(phrases),
     }
+
+
+def _shown(result: Findings) -> list[Column]:
+    return [column for column in columns_of(result) if column.heading]
 
 
 def _counted_as_a_cause(result: Findings) -> np.ndarray:

@@ -4,35 +4,14 @@ const explained = find(".beside-panel"); // The user's DAG stands outside, with 
 let pickedKey = null;
 let opener = null; // What was last picked outside the panel.
 
-function voteBars(votes) {
-  const lines = votes.map(([name, ...counts]) => {
-    const parts = counts.map((count, k) =>
-      element("i", { class: `vote-${k}`, style: `flex-grow:${count}` }),
-    );
-    const bar = element("td", {}, element("span", { class: "votes" }, ...parts));
-    const cells = counts.map((count) => element("td", { class: "n" }, count));
-    return element("tr", {}, element("th", { scope: "row" }, phrases[name]), bar, ...cells);
-  });
-  const headings = says.map((verdict, k) => element("th", { class: `n says-${k}` }, verdict));
-  const head = element("tr", {}, element("td", { colspan: 2 }), ...headings);
-  return element("table", { class: "divide" }, head, ...lines);
-}
-
-function edgeTable(table) {
+function voteTable(table) {
   const lines = table.map((line, k) =>
     element("tr", {}, ...line.map((cell) => element(k ? "td" : "th", {}, phrases[cell]))),
   );
-  return element("table", { class: "recurs" }, ...lines);
+  return element("table", { class: "votes" }, ...lines);
 }
 
-function marginalList([verdict, marginals]) {
-  const leftOut = (k) => data.leftOut[k].map((variable) => data.variables[variable]).join(", ");
-  const items = marginals.map((k) => element("li", {}, `without ${leftOut(k)}`));
-  const heading = element("summary", {}, `Every marginal that says ${verdict} (${items.length})`);
-  return element("details", {}, heading, element("ul", {}, ...items));
-}
-
-function sectionOf({ texts, votes, table, contradicting = {} }, firm = false) {
+function sectionOf({ texts, table }, firm = false) {
   const [heading, answer, ...lines] = texts.map((number) => phrases[number]);
   return element(
     "section",
@@ -40,9 +19,7 @@ function sectionOf({ texts, votes, table, contradicting = {} }, firm = false) {
     element("h3", {}, heading),
     element("p", { class: firm ? "answer firm" : "answer" }, answer),
     element("ul", {}, ...lines.map((line) => element("li", {}, line))),
-    votes ? voteBars(votes) : "",
-    ...Object.entries(contradicting).map(marginalList),
-    table ? edgeTable(table) : "",
+    table ? voteTable(table) : "",
   );
 }
 

@@ -1,6 +1,7 @@
 """The colours, SVG elements and frames that the report's figures share."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -51,6 +52,20 @@ def in_each_form(title: str, wide: Body, narrow: Body, caption: Sequence[str]) -
         narrow=svg(title, narrow.width, narrow.height, narrow.parts),
         file=svg(title, width, height, framed),
     )
+
+
+def with_footnotes(picture: str, footnotes: Sequence[str]) -> str:
+    """Any finished SVG, made taller by these paragraphs."""
+    frame = re.search(r'height="[^"]*" viewBox="([^"]*)"', picture)
+    assert frame is not None
+    left, top, width, height = map(float, re.split("[ ,]", frame[1]))
+    lines = [each for said in footnotes for each in prose_lines(said, width - 2 * _MARGIN)]
+    if not lines:
+        return picture
+    parts = stacked(left + _MARGIN, top + height + LINE, lines, f'fill="{RUST}" font-size="{FONT}"')
+    height += LINE * (len(lines) + 1)
+    taller = f'height="{height:g}" viewBox="{left:g} {top:g} {width:g} {height:g}"'
+    return f"{picture.replace(frame[0], taller, 1).removesuffix('</svg>')}{''.join(parts)}</svg>"
 
 
 def svg(name: str, width: float, height: float, parts: Iterable[str]) -> str:
@@ -107,10 +122,6 @@ def band(top: float, width: float, heading: str) -> tuple[list[str], int]:
     lines = prose_lines(heading, width - 8)
     height = 4 + LINE * len(lines)
     return [rect(0, top, width, height, WASH), *stacked(4, top + 14, lines, FAINT)], height
-
-
-def dot(x: float, y: float) -> str:
-    return f'<circle cx="{x:g}" cy="{y:g}" r="2.5" fill="white" pointer-events="none"/>'
 
 
 def swatch(x: float, y: float, fill: str, meaning: str) -> list[str]:

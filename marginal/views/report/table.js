@@ -1,24 +1,5 @@
-// The tables of pairs. Each draws a page of rows at a time, so thousands of pairs stay quick.
+// The tables of pairs. Each draws more rows only when asked, so thousands of pairs stay quick.
 const PAGE_ROWS = 100;
-// What a table's heading says of its order by a column, and of the reverse.
-const ORDER_NAMES = {
-  cause: ["by cause, A to Z", "by cause, Z to A"],
-  effect: ["by effect, A to Z", "by effect, Z to A"],
-  lag: ["longest lag first", "shortest lag first"],
-  probability: ["most probable first", "least probable first"],
-  verdict: ["firmest cause first", "firmest cause last"],
-  size: ["largest size first, in standard deviations", "smallest size first, in standard deviations"],
-  score: ["most stable first", "least stable first"],
-  against: ["most often denied first", "least often denied first"],
-  true_ancestor: ["true causes first", "true causes last"],
-};
-
-function orderText(column, reversed) {
-  const order = ORDER_NAMES[column]?.[Number(reversed)];
-  const outcomeApart = data.outcome !== null && (column === "probability" || column === "score");
-  const apart = outcomeApart ? ` (effects on ${data.outcome} come ${reversed ? "last" : "first"})` : "";
-  return order ? `, ${order}${apart}` : "";
-}
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const isName = (column) => column === "cause" || column === "effect";
@@ -36,14 +17,6 @@ function isBlank(column, row, reversed) {
   return !data.places[column][row.rank] || !cellText(row, column);
 }
 
-function forestPlot({ score, low, high }) {
-  if (!score) return "";
-  const place = (value) => `${50 + 50 * value}%`;
-  const range = element("i", { style: `left:${place(low)};right:${place(-high)}` });
-  const point = element("b", { style: `left:${place(score)}` });
-  return element("span", { class: "forest" }, range, point);
-}
-
 // The columns that hold more than their text.
 const richCells = {
   cause: (row) => [element("button", { class: "name" }, names[row.cause])],
@@ -54,7 +27,6 @@ const richCells = {
   ],
   score: ({ score, low, high }) =>
     score ? [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)] : [],
-  plot: (row) => [forestPlot(row)],
 };
 
 function cell(row, column) {
@@ -83,16 +55,12 @@ class PairTable {
     this.headings = findAll("th", section);
     this.hasVerdicts = section.id === "claims";
     this.firstRows = Number(section.dataset.rows);
-    this.view = { column: section.dataset.order, reversed: false, start: 0, rows: this.firstRows };
+    this.view = { column: section.dataset.order, reversed: false, rows: this.firstRows };
 
     for (const heading of this.headings.filter(({ dataset }) => dataset.column in data.places)) {
       heading.addEventListener("click", () => this.sortBy(heading.dataset.column));
     }
-    this.part(".more").addEventListener("click", () => {
-      if (this.view.rows === this.firstRows) this.turnTo(0, this.firstRows);
-      else this.turnTo(this.view.start + PAGE_ROWS, 0);
-    });
-    this.part(".earlier").addEventListener("click", () => this.turnTo(this.view.start - PAGE_ROWS, 0));
+    this.part(".more").addEventListener("click", () => this.showMore());
     this.part("input").addEventListener("input", () => this.restart());
     // Going back may fill the box in, just after this event and without one of its own.
     addEventListener("pageshow", () => setTimeout(() => this.restart()));
@@ -132,30 +100,26 @@ class PairTable {
   }
 
   countText(shown, found) {
-    const { start } = this.view;
     if (!found) return `No column matches “${this.typed}”.`;
     if (shown === found) return `All ${commas(found)} pairs${this.filterText}`;
-    const range = start ? `${commas(start + 1)} to ${commas(start + shown)}` : `The first ${shown}`;
-    return `${range} of ${commas(found)} pairs${this.filterText}`;
+    return `The first ${commas(shown)} of ${commas(found)} pairs${this.filterText}`;
   }
 
   draw() {
-    const [found, { column, reversed, start, rows: count }] = [this.foundRows(), this.view];
-    const shown = found.slice(start, start + count);
+    const [found, { column, reversed, rows: count }] = [this.foundRows(), this.view];
+    const shown = found.slice(0, count);
     this.drawRows(shown, this.countText(shown.length, found.length));
-    this.part(".more").hidden = start + shown.length === found.length;
-    this.part(".earlier").hidden = start === 0;
+    this.part(".more").hidden = shown.length === found.length;
     for (const heading of this.headings) heading.removeAttribute("aria-sort");
     const way = isName(column) === reversed ? "descending" : "ascending";
     this.part(`th[data-column=${column}]`).setAttribute("aria-sort", way);
-    this.part(".order").textContent = orderText(column, reversed);
   }
 
   // The rows on show, and in the table of claims every other that the page counts as a cause.
   drawToPrint() {
     if (!this.hasVerdicts) return;
-    const [found, { start, rows: count }] = [this.foundRows(), this.view];
-    const shown = found.filter((row, k) => row.counted || (k >= start && k < start + count));
+    const found = this.foundRows();
+    const shown = found.filter((row, k) => row.counted || k < this.view.rows);
     const all = rows.filter((row) => row.counted).length === data.countedCount;
     const total = this.typed ? found.length : data.pairCount;
     this.drawRows(
@@ -173,13 +137,14 @@ class PairTable {
   }
 
   restart() {
-    this.view.start = 0;
+    this.view.rows = Math.min(this.view.rows, this.firstRows + PAGE_ROWS);
     this.draw();
   }
 
   // The focus goes to the first new row, since its button may have moved far down, or be gone.
-  turnTo(start, firstNew) {
-    Object.assign(this.view, { start, rows: PAGE_ROWS });
+  showMore() {
+    const firstNew = this.view.rows;
+    this.view.rows += PAGE_ROWS;
     this.draw();
     findAll("button", this.part("tbody"))[firstNew].focus();
   }
