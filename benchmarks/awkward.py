@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--groups", nargs="+", choices=list(GROUPS), default=list(GROUPS))
     parser.add_argument("--only", default="", help="a part of the studies' names")
     parser.add_argument("--tables", type=int, default=50, help="for each of three strengths")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     asked = parser.parse_args()
     warnings.simplefilter("ignore")
     for group in asked.groups:

@@ -103,8 +103,9 @@ def estimate(comparison: Comparison, *, in_full: bool = False) -> Fitted:
             fitted, narrow, derived, found, [*modifiers], is_uneven, in_full
         )
     rows = flexible.effects(narrow.adjusted)
-    if modifiers and not narrow.randomized:
-        rows = _averaged(narrow, derived, [*modifiers])
+    averaged_over = {*modifiers, *(search.spreading() if is_dose else ())}
+    if averaged_over and not narrow.randomized:
+        rows = _averaged(narrow, derived, sorted(averaged_over))
     if has_ratios(narrow, plain):
         rows = with_ratios(narrow, flexible, rows)
     return fitted._replace(rows=rows)

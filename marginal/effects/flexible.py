@@ -77,6 +77,26 @@ class Search:
                 self._x = np.hstack([self._x, blocks[k]])
         return found
 
+    def spreading(self) -> list[str]:
+        """The columns by which a dose's spread differs.
+
+        A regression counts most the rows where it is wide, so there even a weak modifier biases it.
+        """
+        from scipy.special import chdtrc
+
+        spread = np.abs(self._left(self._x[:, :1]) / self._root)[:, 0]
+        spread = (spread - spread.mean()) / (spread.std() + _NO_VARIANCE)
+        found = []
+        for column in self._columns:
+            values = self._seen(self._standard(column)) / self._root
+            basis = _span(values - values.mean(axis=0))
+            if (
+                chdtrc(max(basis.shape[1], 1), ((spread @ basis) ** 2).sum()) * len(self._columns)
+                < ALPHA
+            ):
+                found.append(self._terms.variables[column].name)
+        return found
+
     def departure(self, values: np.ndarray) -> tuple[float, float]:
         """The p-value of more terms of the exposure, and their effect as a share of its line's."""
         block, line = (
