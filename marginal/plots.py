@@ -60,7 +60,7 @@ def plot_consistency(result: Analysis) -> Figure:
 
 
 def plot_roc(result: Analysis) -> Figure:
-    """ROC curves of the probability, of the main rankings and of the |correlation| baseline."""
+    """ROC curves of the probability, of the main rankings and of absolute correlation."""
     found = findings_of(result)
     if found.accuracy is None:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")

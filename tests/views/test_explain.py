@@ -50,7 +50,6 @@ def test_knowledge_is_named_as_the_reason(table):
     text = prose(result.explain("a", "c"))
     assert "c is in tier 2, later than a in tier 1" in text
     assert "The arrowhead at c: your knowledge says so." in text
-    assert "Without your knowledge, the score is" in text
     assert "you forbade it" in result.explain("b", "d")
     assert "you required it" in result.explain("c", "d")
 

@@ -276,24 +276,9 @@ def test_whatever_is_picked_is_explained_in_the_words_of_explain(hostile, browse
         (box,) = page.boxes("#panel")
         assert 0 <= box["top"] < 400
     page.find(".node[data-variable='1']").click()
-    assert f"What may cause {nodes[1]}" in page.sentences()
-    edges = [str(edge) for edge in result.pag.edges if nodes[1] in (edge.source, edge.target)]
-    assert sorted(page.each("#explanation section:last-child button")) == sorted(edges)
-    page.find("#explanation section:last-child button").click()
+    assert len(page.pairs()) == 12 and all(nodes[1] in pair for pair in page.pairs())
+    page.find("#graph .edges button").click()
     assert page.sentences()[0] == "Their edge in the full graph"
-
-
-def test_dragging_the_graph_picks_nothing(wide, browser):
-    from selenium.webdriver import ActionChains
-
-    page = Page(browser, wide[1])
-    node, before = page.find(".node[data-variable='20']"), page.sentences()
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center', inline: 'center'})", node)
-    drag = ActionChains(browser, duration=0).click_and_hold(node)
-    drag.move_by_offset(6, 0).move_by_offset(6, 0).release().perform()
-    assert page.sentences() == before
-    node.click()
-    assert page.sentences()[0] == f"What may cause {NAMES[20]}"
 
 
 def test_the_focus_stays_in_view_under_an_open_panel(wide, browser):
@@ -396,21 +381,7 @@ def test_with_lags_every_part_speaks_of_columns(lagged, browser):
     assert len(set(asked)) == len(claims) == 12
     assert "Is rain a cause of river one step later?" in asked
     assert set(page.each("#canvas .edge", pick)) == {"Their edge in the full graph"}
-    page.each(".node[data-variable='{}']".format(result.pag.nodes.index("river")), pick)
-    causes, effects = page.each("#explanation section:not(:last-child) li:first-child button")
-    assert (causes, effects) == ("rain one step earlier", "lake one step later")
     assert re.search(r"rain +river +1 +>?\d+% +likely cause", printed(browser))
-
-
-def test_a_column_lists_all_that_it_may_cause_and_what_is_ruled_out(browser, tmp_path):
-    effects = [f"effect{k}" for k in range(12)]
-    star = fit("full", ["hub", *effects], *(f"hub --> {name}" for name in effects))
-    known = Knowledge([["hub"], effects])
-    analysis(star, *[replace(star, kind="joint")] * 20, knowledge=known).save(tmp_path)
-    page = Page(browser, tmp_path)
-    page.find(".node[data-variable='0']").click()
-    assert sorted(page.each("#explanation section:nth-child(2) button")) == sorted(effects)
-    assert page.each("#explanation section")[0].endswith("Your knowledge rules out every column.")
 
 
 def test_an_explanation_is_one_key_from_each_row_and_edge_and_back(hostile, browser):

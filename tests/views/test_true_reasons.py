@@ -300,22 +300,6 @@ class Facts:
             rf"Your knowledge .*: {X} is in tier (\d), later than {X} in tier (\d)\.": (
                 lambda x, m, y, n: (self.tier[x] + 1, self.tier[y] + 1) == (int(m), int(n))
             ),
-            r"Without your knowledge, the score is (.*)\.": lambda score: (
-                float(score)
-                == (
-                    pytest.approx(
-                        np.mean(
-                            list(
-                                map(
-                                    verdict,
-                                    self.holding(a, b, findings_of(self.result).unaided[1:]),
-                                )
-                            )
-                        ),
-                        abs=0.006,
-                    )
-                )
-            ),
         }
         for line in self.explainer.claim(*findings_of(self.result).pair(a, b)).lines:
             if line not in self.result.notes:

@@ -97,9 +97,8 @@ class Explainer:
             return Section(heading, "No claim", [_NO_CLAIM])
         answer = claims.answer(result, i, j)
         sized = sizes.pair_sentences(result, i, j, sure=listed.is_firm(result, i, j))
-        checks = [self._unaided(i, j), self._truth(i, j)]
         if result.main.settled[i, j]:
-            lines = [self._known(i, j), *sized, *checks]
+            lines = [self._known(i, j), *sized, self._truth(i, j)]
             return Section(heading, answer, [line for line in lines if line])
         lines = [*sized, self._through(i, j), *claims.evidence(result, i, j)]
         if result.verdicts[i, j] <= VERDICTS.index("open") or result.randomized[i]:
@@ -110,7 +109,12 @@ class Explainer:
             lines.append(f"{sentences.score_name(result)} is {words.number(score)} (range {span}).")
         verdict, paths = self._verdict(i, j)
         contradicting = self._contradicting(i, j)
-        lines += [verdict, self._orders(i, j), *self._marginals(i, j, contradicting), *checks]
+        lines += [
+            verdict,
+            self._orders(i, j),
+            *self._marginals(i, j, contradicting),
+            self._truth(i, j),
+        ]
         lines = [line for line in lines if line]
         return Section(heading, answer, lines, paths, self._votes(i, j), contradicting)
 
@@ -283,12 +287,6 @@ class Explainer:
                 names = ", ".join(self._result.main.marginals.left_out(k))
                 lines.append(terminal.paragraph(f"without {names}", "    ", "  "))
         return "\n".join(lines)
-
-    def _unaided(self, i: int, j: int) -> str:
-        unaided = self._result.runs.get("unaided")
-        if unaided is None or not unaided.ranked.held[i, j]:
-            return ""
-        return f"Without your knowledge, the score is {words.number(unaided.score[i, j])}."
 
     def _truth(self, i: int, j: int) -> str:
         accuracy = self._result.accuracy

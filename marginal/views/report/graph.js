@@ -1,4 +1,4 @@
-// Zoom, dragging and the keyboard for the graph.
+// Zoom, picking a column, and the keyboard for the graph.
 const canvas = find("#canvas");
 const graph = canvas.querySelector("svg");
 const natural = graph.viewBox.baseVal;
@@ -39,28 +39,11 @@ for (const button of findAll("[data-zoom]")) {
   button.addEventListener("click", () => zoomTo(zoom === "fit" ? fittingScale() : scale * zoom));
 }
 
-canvas.addEventListener("wheel", (event) => {
-  if (!event.ctrlKey) return;
-  event.preventDefault();
-  zoomTo(scale * (event.deltaY < 0 ? 1.1 : 1 / 1.1));
-});
-
-// A drag ends in a click on whatever moved along under the pointer, which must pick nothing.
-const LONGEST_CLICK = 4; // Pixels.
-let dragged = 0;
-canvas.addEventListener("pointerdown", () => (dragged = 0));
-canvas.addEventListener("pointermove", ({ pointerType, buttons, movementX, movementY }) => {
-  if (pointerType !== "mouse" || buttons !== 1) return;
-  dragged += Math.hypot(movementX, movementY);
-  canvas.scrollBy(-movementX, -movementY);
-});
-canvas.addEventListener("click", (event) => {
-  const byPointer = event.detail > 0;
-  if (byPointer && dragged > LONGEST_CLICK) event.stopPropagation();
-});
-
+// A column's pairs are in the table below the graph.
 document.addEventListener("click", ({ target }) => {
-  if (!canvas.contains(target) && target.closest("[data-pair], [data-variable]")) revealPicked();
+  const node = target.closest("#canvas [data-variable]");
+  if (node) tables.at(-1).filterBy(names[node.dataset.variable]);
+  else if (!canvas.contains(target) && target.closest("[data-pair]")) revealPicked();
 });
 
 reachByKeys(graph, [...findAll(".node", graph), ...findAll(".edge", graph)]);

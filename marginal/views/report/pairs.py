@@ -15,7 +15,6 @@ from ...claims import VERDICTS
 from ...results import Findings
 from .. import listed
 from ..columns import Column, Pairs, columns_of
-from ..prose import sizes
 from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
 from .notes import Notes
@@ -72,31 +71,24 @@ def pairs_data(result: Findings, notes: Notes) -> dict[str, Any]:
         return {name: part for name, part in parts.items() if part}
 
     columns, firm = _shown(result), set(listed.firm_claims(result))
-    may_be = _may_be_a_cause(result)
 
     def row(i: int, j: int) -> dict[str, Any]:
         """What the script needs of a pair. Its `cells` are in the order of the headings."""
-        flags = {"firm": (i, j) in firm, "counted": counted[i, j], "mayBe": may_be[i, j]}
+        flags = {"firm": (i, j) in firm, "counted": counted[i, j]}
+        may_be = counted[i, j] or result.verdicts[i, j] == VERDICTS.index("open")
         return {
             "cause": i,
             "effect": j,
             "cells": numbered(*(column.text(i, j) for column in columns)),
             "section": packed(explainer.claim(i, j)),
             **_score(result, i, j),
-            **({"note": mark} if (mark := notes.mark((i, j))) else {}),
+            **({"note": mark} if may_be and (mark := notes.mark((i, j))) else {}),
             **{name: True for name, holds in flags.items() if holds},
         }
 
-    is_open = result.is_claim & (result.main.settled >= 0)
-    variables = range(len(result.columns))
     return {
         "names": result.columns,
-        "variables": result.pag.nodes,
-        "earlier": [sizes.later_text(result, k).replace("later", "earlier") for k in variables],
         "present": [result.pag.nodes.index(column) for column in result.columns],
-        "canBeCause": is_open.any(axis=1).tolist(),
-        "canBeEffect": is_open.any(axis=0).tolist(),
-        "someRuledOut": bool((result.is_claim & ~is_open).any()),
         "pairCount": len(causes),
         "countedCount": int(counted.sum()),
         "rows": [row(i, j) for i, j in pairs],
@@ -121,13 +113,6 @@ def _counted_as_a_cause(result: Findings) -> np.ndarray:
     for pair in listed.trial_pairs(result):
         counted[pair] = True
     return counted & result.is_claim
-
-
-def _may_be_a_cause(result: Findings) -> np.ndarray:
-    """What a variable's panel lists: an open one needs a probability, a link or a score above 0."""
-    backed = ~np.isnan(result.probability) | result.linked | (result.score > 0)
-    is_open = result.verdicts == VERDICTS.index("open")
-    return (result.verdicts < VERDICTS.index("open")) | (is_open & backed)
 
 
 def _score(result: Findings, i: int, j: int) -> dict[str, str]:

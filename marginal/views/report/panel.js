@@ -1,8 +1,8 @@
-// The explanation of a pair or a variable. Its sentences are those of `marginal explain`.
+// The explanation of a pair. Its sentences are those of `marginal explain`.
 const panel = find("#panel");
 const explained = find(".beside-panel"); // The user's DAG stands outside, with numbers of its own.
 let pickedKey = null;
-let opener = null; // What was last picked outside the panel.
+let opener = null; // What was last picked.
 
 function voteTable(table) {
   const lines = table.map((line, k) =>
@@ -51,64 +51,15 @@ function explainPair(a, b, edgeFirst = false) {
   show(edgeFirst ? [edge, ...claims] : [...claims, edge], marked);
 }
 
-function explainVariable(variable) {
-  const list = (heading, items, nothing, kind = "") => {
-    const entries = items.map(([key, label, detail]) => {
-      const button = element("button", { "data-pair": key }, label);
-      return element("li", {}, button, element("span", { class: "quiet" }, detail));
-    });
-    const body = entries.length ? element("ul", { class: `links ${kind}` }, ...entries) : nothing;
-    return element("section", {}, element("h3", {}, heading), body);
-  };
-  const figure = (row) => {
-    if (!row.score) return ""; // Knowledge settles it.
-    return data.columns.includes("probability") ? cellText(row, "probability") : row.score;
-  };
-  const claims = (own, label) =>
-    rows
-      .filter((row) => present[row[own]] === variable && row.mayBe)
-      .map((row) => [row.key, label(row), `${cellText(row, "verdict")} ${figure(row)}`]);
-  const causes = claims("effect", ({ cause }) => names[cause] + data.earlier[cause]);
-  const effects = claims(
-    "cause",
-    ({ cause, effect }) => names[effect] + data.earlier[cause].replace("earlier", "later"),
-  );
-  const copies = [...present.keys()].filter((k) => present[k] === variable);
-  const ends = copies.flatMap((k) => [`[data-pair^="${k} "]`, `[data-pair$=" ${k}"]`]);
-  const touching = `:is(${ends.join()})`;
-  const edges = findAll(`#graph .edges ${touching}`).map((edge) => [
-    edge.dataset.pair,
-    edge.textContent,
-    edge.nextElementSibling.textContent,
-  ]);
-  const none = (possible) => {
-    if (!copies.some((k) => possible[k])) return "Your knowledge rules out every column.";
-    const among = data.someRuledOut ? " that your knowledge allows" : "";
-    return `No sign of any${among}, though a table can miss one.`;
-  };
-  pickedKey = null;
-  show(
-    [
-      list(`What may cause ${names[variable]}`, causes, none(data.canBeEffect)),
-      list(`What ${names[variable]} may cause`, effects, none(data.canBeCause)),
-      list("Its edges: how often joined / with these ends", edges, "It has none.", "edges"),
-    ],
-    [`[data-variable="${variable}"]`, `.edge${touching}`],
-  );
-}
-
 // A key takes the focus to the explanation, and Escape brings it back. A pointer leaves it alone.
 explained.addEventListener("click", ({ target, detail }) => {
-  const chosen = target.closest("[data-pair], [data-variable]");
+  const chosen = target.closest("[data-pair]");
   if (!chosen) return;
-  const { pair, variable } = chosen.dataset;
-  const [inPanel, isEdge] = [panel.contains(chosen), chosen.closest(".edge, .edges") !== null];
-  if (pair) explainPair(...pair.split(" "), isEdge);
-  else explainVariable(Number(variable));
+  explainPair(...chosen.dataset.pair.split(" "), chosen.closest(".edge, .edges") !== null);
   panel.classList.add("open"); // On a small screen it covers the page, so it waits to be asked for.
-  if (!inPanel) opener = document.activeElement;
+  opener = document.activeElement;
   const byKey = detail === 0;
-  if (inPanel || byKey) find("#explanation").focus({ preventScroll: true });
+  if (byKey) find("#explanation").focus({ preventScroll: true });
 });
 
 // The style sheet's scroll padding keeps it clear of the panel and of a table's headings.

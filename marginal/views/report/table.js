@@ -23,7 +23,7 @@ const richCells = {
   effect: (row) => [element("span", { class: "name" }, names[row.effect])],
   verdict: (row) => [
     cellText(row, "verdict"),
-    row.note && (row.mayBe || row.counted) ? element("span", { class: "note" }, row.note) : "",
+    row.note ? element("span", { class: "note" }, row.note) : "",
   ],
   score: ({ score, low, high }) =>
     score ? [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)] : [],
@@ -128,6 +128,12 @@ class PairTable {
         `${all ? "every one" : "the first of those"} that a verdict or the full graph counts as a ` +
         "cause. The CSV files have all pairs.",
     );
+  }
+
+  filterBy(name) {
+    this.part("input").value = name;
+    this.restart();
+    this.part("table").scrollIntoView({ block: "nearest" });
   }
 
   sortBy(column) {
