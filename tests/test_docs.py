@@ -2,10 +2,12 @@
 
 import doctest
 import importlib.util
+import json
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 from helpers import ROOT
@@ -79,3 +81,17 @@ def test_every_public_name_is_documented():
     text = (ROOT / "docs" / "reference" / "api.md").read_text()
     names = [*pcalg_bridge.__all__, *marginal.__all__]
     assert [name for name in names if not re.search(rf"[`.]{name}[`(]", text)] == []
+
+
+def test_the_notebook_is_the_tutorial():
+    """After a change to the page: scripts/notebook > examples/tutorial.ipynb"""
+    kept = json.loads((ROOT / "examples" / "tutorial.ipynb").read_text())
+    assert kept == json.loads(subprocess.check_output([sys.executable, ROOT / "scripts/notebook"]))
+    page = (ROOT / "docs" / "tutorial.md").read_text().replace("\\\n    ", "")
+    cells = ["".join(cell["source"]) for cell in kept["cells"] if cell["cell_type"] == "code"]
+    lines = [line.removeprefix("!") for cell in cells for line in cell.splitlines()]
+    assert lines == re.findall(r"^(?:\$|>>>) (.*)", page, re.MULTILINE)
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {marginal.__version__}\n" in (ROOT / "CITATION.cff").read_text()
