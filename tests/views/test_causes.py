@@ -135,7 +135,7 @@ def test_a_cause_that_is_only_indirect_says_through_what():
     table = pd.DataFrame({"a": a, "b": b, "c": a + b + c, "d": a + b + c + d})
     result = analyze(table, tiers=[["a", "b"], ["c"], ["d"]], resamples=50, n_jobs=1)
     lines = {tuple(line.split()[1:4:2]): line for line in str(result).splitlines()}
-    assert lines["a", "d"].endswith("linked only through c") and "through" not in lines["c", "d"]
+    assert lines["a", "d"].endswith("in most graphs through c") and "through" not in lines["c", "d"]
     assert "only through c" in prose(result.explain("a", "d"))
 
 
@@ -149,7 +149,7 @@ def test_no_star_stands_on_a_claim_that_the_full_graph_denies(second):
 def test_with_a_truth_the_figure_marks_each_claim(second):
     truth = {"truth": FULL.relations.matrix == 1}
     rows = rows_of(figure(answered(second, {"ab": 0.9, "cd": 0.85}, given=truth)))
-    assert [text_of(row).split()[-5] for row in rows] == ["true", "false"]
+    assert [text_of(row).split()[-1] for row in rows] == ["[true]", "[false]"]
 
 
 def test_of_many_levels_the_clearest_is_drawn_and_the_rest_are_counted(second):

@@ -49,7 +49,7 @@ def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
 
 def through_text(result: Findings, i: int, j: int) -> str:
     between = [_as_a_cause(result, k) for k in through(result, i, j)]
-    return f", linked only through {joined(between, 2)}" if between else ""
+    return f", in most graphs through {joined(between, 2)}" if between else ""
 
 
 def belief(result: Findings, i: int, j: int) -> str:

@@ -112,20 +112,19 @@ class _Figure:
     def _row(self, pair: Pair, top: int) -> tuple[str, int]:
         """Its elements, and its height."""
         colour = BLUE if listed.is_firm(self._result, *pair) else QUIET
+        truth, note = claims.truth_mark(self._result, *pair), self._notes.mark(pair)
+        colour = RUST if truth == "false" else colour
         parts, y = self._belief(pair, top + 12, colour), top + 12
         for said, row in _statements(self._result, pair):
-            lines = shapes.prose_lines(said, self._words_width)
+            lines = shapes.prose_lines(f"{said} [{truth}]" if truth else said, self._words_width)
             parts += shapes.stacked(self._words_left, y + 4, lines)
             if self._has_axis and row is not None and not math.isnan(row.size):
                 ends = (row.size_low, row.size, row.size_high)
                 low, size, high = (self._place(end * row.in_deviations) for end in ends)
                 parts += shapes.interval(low, size, high, y, colour)
             y += LINE * len(lines) + 3
-        truth = claims.truth_mark(self._result, *pair)
-        marks = [truth and f"{truth} in the true DAG", self._notes.mark(pair)]
-        if any(marks):
-            style = FAINT if truth == "true" and not marks[1] else f'{BOLD} fill="{RUST}"'
-            parts.append(text(self._words_left, y + 4, "; ".join(filter(None, marks)), style))
+        if note:
+            parts.append(text(self._words_left, y + 4, note, f'{BOLD} fill="{RUST}"'))
             y += LINE
         height = y - top - 6
         ground = [rect(0, top, self._width, height, "white")]

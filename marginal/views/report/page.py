@@ -62,13 +62,13 @@ def report_files(result: Findings) -> dict[str, str]:
 
 
 def notebook_html(result: Findings) -> str:
-    """The summary, with the figures that it speaks of."""
+    """The summary, the figures of a question, and the graph."""
     graph = Graph(result).svg(keyed=True)
     return _render("notebook.html", result, **_opening(result), text=summary(result), graph=graph)
 
 
 def _opening(result: Findings) -> dict[str, Any]:
-    """What the page and the notebook both open with. The asked effect is not listed again."""
+    """The answer and the claims, with their figures. The asked effect is not listed again."""
     asked, asked_pairs = result.question, listed.asked_pairs(result)
     trials = [pair for pair in listed.trial_pairs(result) if pair not in asked_pairs]
     learned = [pair for pair in learned_pairs(result) if pair not in asked_pairs]
