@@ -19,10 +19,11 @@ from ..inputs import Inputs
 from ..probability import Learned, Runs, learned_probability
 from ..scores import Run, is_claim, read_only
 from .asked import estimates_for
+from .closer import looked_at_closely
 from .sized import learned_sizes, trial_pairs, trial_sizes
 
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.
-_EVEN_ODDS = 0.5  # Of the two readings of a doubt, of which only one bears a claim out.
+_EVEN_ODDS = 0.5  # Of the two readings of a doubt, of which only one may bear a claim out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +71,18 @@ def answers_for(inputs: Inputs, examined: Examined, runs: Runs, check: DagCheck 
 
     if len(table.missing):  # A covariance matrix has no rows.
         by_cause, trial = RegressionsByCause(inputs.measured(), main.settings.seed), None
-        by_ranks = table.options.test == "spearman"
-        effects, doubted, of_doubts = learned_sizes(examined, runs, by_cause, probability, by_ranks)
-        notes += [*of_doubts, *by_cause.notes()]
         if main.constraints is not None and main.constraints.randomized.any():
             trial = Trial(by_cause.rows, main.constraints, main.settings.seed)
+        sized = learned_sizes(
+            examined, runs, by_cause, probability, table.options.test == "spearman"
+        )
+        sized = looked_at_closely(sized, probability, inputs, examined, by_cause, trial, check)
+        effects, doubted, notes = (
+            sized.effects,
+            sized.doubted,
+            [*notes, *sized.notes, *by_cause.notes()],
+        )
+        if trial is not None:
             effects += trial_sizes(examined, main, by_cause, trial, probability)
             notes += imbalance_notes(trial) + loss_notes(trial, trial_pairs(main, trial))
         if inputs.question.exposure is not None:
@@ -82,8 +90,10 @@ def answers_for(inputs: Inputs, examined: Examined, runs: Runs, check: DagCheck 
             asked = (estimates.exposure, estimates.outcome)  # One pair has one size.
             effects = [row for row in effects if (row.cause, row.effect) != asked]
             effects += estimates.reported.effects
-            doubted = [pair for pair in doubted if pair != asked]
-            doubted += [asked] if _is_in_doubt(estimates) else []
+            if estimates.lead.sign:
+                doubted = [pair for pair in doubted if pair != asked]
+            elif _is_in_doubt(estimates):
+                doubted.append(asked)
 
     doubted = list(dict.fromkeys(doubted))
     for cause, effect in doubted:
@@ -100,11 +110,9 @@ def answers_for(inputs: Inputs, examined: Examined, runs: Runs, check: DagCheck 
 
 
 def _is_in_doubt(estimates: Estimates) -> bool:
-    """Whether the claim, and not only its size, hangs on what was objected."""
-    objection, details = estimates.objection, estimates.details
-    if objection is None or details.curve or details.survival:
-        return False
-    return not objection.has_one_sign
+    """A curve, or hazards that cross, lack only a single figure."""
+    details = estimates.details
+    return estimates.objection is not None and not (details.curve or details.survival)
 
 
 def _learned(table: CheckedTable, runs: Runs) -> Learned:

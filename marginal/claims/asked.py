@@ -35,7 +35,7 @@ from ..inputs import Inputs
 from ..probability import Runs
 from ..scores import columns_of, lags_of
 
-_NOT_IDENTIFIED = Objection(
+NOT_IDENTIFIED = Objection(
     NO_VALID_SET,
     advice="It takes a measure of the hidden confounder, an instrument, or randomisation.",
 )
@@ -75,7 +75,7 @@ def estimates_for(
         unsettled=tuple(nodes[k] for k in roles.unsettled),
     )
     if not choice.sets[choice.reported]:
-        return _withheld(found, choice.reported, _NOT_IDENTIFIED)
+        return _withheld(found, choice.reported, NOT_IDENTIFIED)
 
     fitted = estimate(by_cause.comparison(exposure, outcome, choice.adjusted), in_full=True)
     if choice.reported == LEARNED:

@@ -38,7 +38,7 @@ Pair = tuple[str, str]
 
 
 class Sized(NamedTuple):
-    """`doubted` has the claims whose sign does not survive a doubt."""
+    """`doubted` has the claims that do not survive a doubt."""
 
     effects: list[Effect]
     doubted: list[Pair]
@@ -80,15 +80,13 @@ def learned_sizes(
         listed: list[Effect] = []
         for pair, rows in by_pair.items():
             row = clearest(tuple(rows))
-            found = claim_objection(doubt, by_cause, row) if row.has_figure else None
-            if found is None:
-                continue
-            objection, other = found
-            rows[:] = withheld(*pair, objection)
-            if other is None or other.sign != row.sign:
+            is_listed = not probability[nodes.index(row.cause), nodes.index(row.effect)] < POSSIBLE
+            earlier = may_confound.index[may_confound[row.cause]] if is_listed else ()
+            objection = claim_objection(doubt, by_cause, row, earlier) if row.has_figure else None
+            if objection is not None:
+                rows[:] = withheld(*pair, objection)
                 doubted.append(pair)
-            if not probability[nodes.index(row.cause), nodes.index(row.effect)] < POSSIBLE:
-                listed.append(row)
+                listed += [row] * is_listed
         notes += _notes(doubt, by_cause, listed)
     return Sized([row for rows in by_pair.values() for row in rows], doubted, notes)
 
@@ -123,7 +121,7 @@ def trial_sizes(
         doubt = first_objection(examined.doubts, by_cause, fitted)
         objection = doubt or fitted.objection
         effects += fitted.rows if objection is None else withheld(*names, objection)
-        if doubt is None or doubt.has_one_sign:
+        if doubt is None:
             log_factors[k] = log_bayes_factor(fitted)
     is_named = np.array([main.nodes[y] == main.settings.outcome for _, y in pairs], bool)
     probability[trial.known.randomized[:, None] & is_claim(main)] = 0  # Of what came before.

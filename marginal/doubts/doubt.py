@@ -207,18 +207,27 @@ def first_objection(
     return None
 
 
+def differ_as_claims(first: Effect, other: Effect) -> bool:
+    return differ(first, other, _ERRORS_OF_A_CLAIM)
+
+
 def claim_objection(
-    doubt: Doubt, by_cause: RegressionsByCause, row: Effect
-) -> tuple[Objection, Effect | None] | None:
-    """As `first_objection`, for a learned claim; and its size under the other reading."""
-    columns = doubt.bears_on(by_cause, row.cause, row.effect, row.adjusted_for)
-    if not columns:
-        return None
-    other = None if row.is_ratio else doubt.size_under_it(by_cause, row)
-    if other is not None and not differ(row, other, _ERRORS_OF_A_CLAIM):
-        return None
-    other = other if other is not None and other.has_figure else None
-    return doubt.objection(columns, row, other), other
+    doubt: Doubt, by_cause: RegressionsByCause, row: Effect, may_confound: Collection[str] = ()
+) -> Objection | None:
+    """As `first_objection`, for a learned claim.
+
+    Odd cells can hide a column's links from the graphs. So each of `may_confound` that has some is
+    also adjusted for, under both readings.
+    """
+    unused = set(may_confound) - {row.cause, row.effect, *row.adjusted_for}
+    hidden = [(name,) for name in doubt.facts if doubt.reach is any_used and name in unused]
+    for more in [(), *hidden]:
+        wider = row._replace(adjusted_for=(*row.adjusted_for, *more))
+        columns = doubt.bears_on(by_cause, row.cause, row.effect, wider.adjusted_for)
+        other = doubt.size_under_it(by_cause, wider) if columns and not row.is_ratio else None
+        if columns and (other is None or differ_as_claims(row, other)):
+            return doubt.objection(columns, row, other if other and other.has_figure else None)
+    return None
 
 
 def _figure_of(fitted: Fitted) -> Effect | None:

@@ -22,7 +22,7 @@ from .estimates import (
     clearest,
     like,
 )
-from .estimator import Fitted, estimate
+from .estimator import Fitted, estimate, is_moved_by_adjusting
 from .figures import change_text, figure, ratio_text, reading_text, with_unit, withheld
 from .flexible import indicators
 from .hazards import needs_a_ratio

@@ -108,13 +108,6 @@ class Objection(NamedTuple):
     readings: tuple[Reading, ...] = ()
     advice: str = ""
 
-    @property
-    def has_one_sign(self) -> bool:
-        """Whether there are two readings, and they agree in all but the size."""
-        rows = [each.row for each in self.readings]
-        kinds = {row and (row.sign, row.is_ratio) for row in rows}
-        return len(rows) == 2 and len(kinds) == 1 and None not in kinds
-
 
 @dataclass(frozen=True)
 class Estimates:

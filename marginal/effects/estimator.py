@@ -31,6 +31,7 @@ from .regression import FEW_DRAWS
 from .sizes import Effect, effects_of, pooled_effects, without_size
 
 _ROWS_PER_TERM = 5  # With fewer, nothing is searched for.
+_MOVED = 1.5  # Standard errors.
 _FEW_CODES, _ALPHA_OF_FEW_CODES = 4, 0.05  # So few values are as often codes as amounts.
 _ALPHA_OF_A_BEND = 0.005
 _LEAST_BEND, _LEAST_BEND_OF_A_SHARE = (
@@ -111,6 +112,19 @@ def estimate(comparison: Comparison, *, in_full: bool = False) -> Fitted:
     return fitted._replace(rows=rows)
 
 
+def is_moved_by_adjusting(comparison: Comparison, plain: Fits, fewer: tuple[str, ...]) -> bool:
+    """A quick look: whether `estimate` may differ from a line that adjusts only for `fewer`."""
+    given = plain.given(comparison.adjusted)
+    if comparison.structure.earlier or not plain.regressions.can_search(
+        plain.x, plain.y, given, _ROWS_PER_TERM
+    ):
+        return False
+    before, errors = Search(replace(comparison, adjusted=fewer), plain).slopes()
+    search = Search(comparison, plain)
+    search.confounding_terms()
+    return bool((np.abs(search.slopes()[0] - before) > _MOVED * errors).any())
+
+
 def fits_for(comparison: Comparison, fits: Fits) -> Fits | CoxFits:
     """The kind of model that the outcome needs."""
     has_cases = is_matched(fits.regressions, fits.y)
@@ -157,14 +171,17 @@ def _along_the_dose(fitted: Fitted, comparison: Comparison, derived: list[Derive
     exposure = comparison.exposure
     knots, splines = spline(comparison.frame[exposure].astype(float).to_numpy())
     middle, rows = len(knots) // 2, []
+    digits = 1 - math.floor(math.log10(np.diff(knots).min()))  # Two of the shortest step.
+    doses = [f"{round(knot, digits):z.12g}" for knot in knots]
     for k in np.delete(range(len(knots)), middle):
         own = replace(
             comparison, frame=comparison.frame.assign(**{exposure: splines[:, k]}), draws=FEW_DRAWS
         )
         others = Derived((), np.delete(splines, [k, middle], axis=1))
         row = clearest(fits_for(own, Fits.of(own, [*derived, others])).effects(own.adjusted))
-        levels = {"cause_level": f"{knots[k]:.6g}", "reference_level": f"{knots[middle]:.6g}"}
-        rows.append(row._replace(**levels, robustness=math.nan))  # type: ignore[arg-type]
+        rows.append(
+            row._replace(cause_level=doses[k], reference_level=doses[middle], robustness=math.nan)
+        )
     objection = Objection(f"the effect of {exposure} bends, so no one slope holds for every dose")
     return fitted._replace(details=replace(fitted.details, curve=tuple(rows)), objection=objection)
 

@@ -65,6 +65,13 @@ class Search:
                 break
         return [candidates[k] for k in kept]
 
+    def slopes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those of the exposure given the terms that are held, and their usual errors."""
+        x, y = self._left(self._x), self._left(self._y)
+        inverse = np.linalg.pinv(x.T @ x, hermitian=True)
+        slopes = inverse @ x.T @ y
+        return slopes, np.sqrt(np.outer(np.diag(inverse), (y - x @ slopes).var(axis=0)))
+
     def modifiers(self) -> dict[str, float]:
         """The columns by which the effect differs, each with its p-value, the clearest first."""
         x, found = np.nan_to_num(self._standard(self._plain.x)), {}

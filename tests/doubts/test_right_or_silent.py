@@ -170,3 +170,26 @@ def test_a_long_name_is_cut_and_never_the_answer():
 def test_as_is_names_a_column():
     with pytest.raises(InputError, match="--as-is names no column: 'bmj'"):
         ask("cells/code-in-confounder", as_is=["bmj"])
+
+
+@pytest.mark.parametrize(
+    ("name", "keywords", "truth"),
+    [
+        ("cells/code-in-confounder", {}, None),
+        ("cells/sampled", {}, None),
+        ("designs/unidentified", dag("unidentified"), None),
+        ("designs/refusers", {"randomized": ["arm"]}, None),
+        ("designs/collider", dag("collider"), 0),
+        ("effects/curved", {}, 0.3),
+        ("effects/product", {}, 0.2),
+        ("effects/modified", {}, -0.5),
+    ],
+)
+def test_without_a_question_a_claim_is_right_or_silent_too(name, keywords, truth):
+    table = pd.read_csv(FAULTS / f"{name}.csv")
+    tiers = [[column for column in table if column not in ("x", "y")], ["x"], ["y"]]
+    result = analyze(table, tiers=tiers, n_jobs=1, **keywords)
+    claim = result.claims.set_index(["cause", "effect"]).loc["x", "y"]
+    for row in result.effects.query("cause == 'x' and effect == 'y'").itertuples():
+        assert row.withheld if truth is None else row.size_low < truth < row.size_high
+    assert truth or claim.verdict != "likely cause"
