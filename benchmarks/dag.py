@@ -15,9 +15,9 @@ import pandas as pd
 from markdown_table import print_table
 from scipy import stats
 
-from marginal.dag import DagCheck, check_dag, users_dag
+from marginal.dag import DagCheck, check_dag
 from marginal.dag.separation import implied_independences
-from marginal.inputs import Stated, prepare
+from marginal.inputs import Stated, prepare, users_dag
 from pcalg_bridge import FciOptions
 from pcalg_bridge.independence import CheckedTable
 

@@ -61,6 +61,15 @@ def test_a_module_imports_only_what_other_subpackages_offer(module):
         assert not (name or "").startswith("_") or target(source, name) != source
 
 
+def test_the_papers_half_imports_nothing_of_what_we_add():
+    names = ("tables", "rows", "inputs", "learners", "engine", "resampling", "ancestry", "scores")
+    paper = {f"marginal.{name}" for name in (*names, "study", "output", "notes")}
+    assert paper <= {part(module) for module in FILES}
+    for module in (module for module in FILES if part(module) in paper):
+        used = {part(target(*imported)) for imported in imports(module)}
+        assert {name for name in used if name.startswith("marginal")} <= paper, module
+
+
 def test_only_the_learners_know_which_learner_runs():
     names = {*learners.NAMED, *(learner.__name__ for learner in learners.NAMED.values())}
     for module, path in FILES.items():

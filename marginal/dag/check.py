@@ -19,8 +19,8 @@ from pcalg_bridge import InputError
 from pcalg_bridge.independence import CheckedTable, Correlations, Sample
 from pcalg_bridge.session import p_values
 
+from ..inputs import Pair, UsersDag
 from ..resampling import Draw, sample_for
-from .graph import Pair, UsersDag
 from .mending import Mend, mended_graphs, mends
 from .separation import Statement, implied_independences, is_valid_set
 from .strength import has_enough_rows, strength
@@ -107,14 +107,6 @@ class DagCheck:
         denied = [(a, b) for a, b in claims if {a, b} <= columns and not nx.has_path(graph, a, b)]
         reverse = [(a, b) for a, b in denied if nx.has_path(graph, b, a)]
         return reverse, [pair for pair in denied if pair not in reverse]
-
-
-def check_has_a_test(table: CheckedTable) -> None:
-    if type(table) is CheckedTable:
-        raise InputError(
-            "a DAG is checked with the table's test, and a learner of your own has none",
-            "Check the DAG in a run without that learner.",
-        )
 
 
 def check_dag(

@@ -3,8 +3,8 @@
 from pcalg_bridge import PAG, Edge, Mark
 from pcalg_bridge.graphs import KeyEntry, Line, drawing_svg, lay_out
 
+from ..inputs import UsersDag
 from .check import DagCheck
-from .graph import UsersDag
 from .mending import DIRECTED, EITHER_WAY, HIDDEN_CAUSE
 
 _MOST_MENDS = 12

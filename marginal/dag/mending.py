@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from .graph import Pair, UsersDag
+from ..inputs import Pair, UsersDag
 from .separation import Statement, is_separated
 
 if TYPE_CHECKING:

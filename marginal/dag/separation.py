@@ -15,7 +15,7 @@ import itertools
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
-from .graph import UsersDag
+from ..inputs import UsersDag
 
 if TYPE_CHECKING:
     import networkx as nx

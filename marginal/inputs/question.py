@@ -9,7 +9,7 @@ from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable
 from pcalg_bridge.notes import Note
 
-from ..dag import UsersDag, check_has_a_test, marked, users_dag
+from .drawn import UsersDag, marked, users_dag
 from .stated import Stated
 
 
@@ -28,7 +28,7 @@ def checked_question(stated: Stated, table: CheckedTable, known: Constraints | N
     columns = [name for name in table.nodes if name not in copies]
     dag = None
     if stated.dag is not None:
-        check_has_a_test(table)
+        _check_has_a_test(table)
         dag = users_dag(stated.dag, table.nodes, table.structure.earlier)
         stated, notes = _with_marks(stated, dag, table.nodes, columns)
         dag = replace(dag, notes=(*dag.notes, *notes))
@@ -99,3 +99,11 @@ def _checked_exposure(
             "Put the outcome in a later tier than the exposure.",
         )
     return name
+
+
+def _check_has_a_test(table: CheckedTable) -> None:
+    if type(table) is CheckedTable:
+        raise InputError(
+            "a DAG is checked with the table's test, and a learner of your own has none",
+            "Check the DAG in a run without that learner.",
+        )

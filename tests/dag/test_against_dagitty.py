@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from helpers import json_lines
 
-from marginal.dag import adjustment_set, check_dag, descendants, users_dag
+from marginal.dag import adjustment_set, check_dag
+from marginal.inputs import descendants, users_dag
 from pcalg_bridge import FciOptions
 from pcalg_bridge.independence import checked_table
 

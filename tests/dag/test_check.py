@@ -12,7 +12,8 @@ import pytest
 from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
-from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg, marked, users_dag
+from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg
+from marginal.inputs import marked, users_dag
 from marginal.output import CONVERTER, field, reading
 from marginal.resampling import Scheme, plan
 from marginal.results.store.checks import check_stored_dag
