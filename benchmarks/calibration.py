@@ -7,6 +7,7 @@ import pandas as pd
 from observing import Case
 
 from marginal.claims import LIKELY
+from marginal.probability.familiarity import beyond_limits
 from marginal.probability.features import features
 from marginal.probability.model import Model, reconciled
 
@@ -19,7 +20,9 @@ def claims_of(cases: Sequence[Case], model: Model) -> pd.DataFrame:
     """A row for each pair that the model judges. Its `table` is a place in `cases`."""
     parts = []
     for place, (case, alone) in enumerate(zip(cases, _each_alone(cases, model), strict=True)):
-        columns = {"probability": reconciled(alone, case.seen.ruled_out), "true": case.truth}
+        unfamiliar = beyond_limits(case.traits, model.limits).any(axis=1).to_numpy()
+        probability = reconciled(alone, case.seen.ruled_out, unfamiliar)
+        columns = {"probability": probability, "true": case.truth}
         if case.backed is not None:
             columns["backed"] = case.backed
         part = pd.DataFrame({name: matrix[case.counted] for name, matrix in columns.items()})

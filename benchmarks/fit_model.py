@@ -21,17 +21,22 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from marginal.probability.features import DIRECTIONS, features
 from marginal.probability.model import MODEL_FILE, Model, Tree, value_of
 
-ROUNDS = 28
+ROUNDS = 20
 FINGERPRINT_FILE = Path(__file__).parent.parent / "tests" / "reference" / "inputs.json"
 # Chosen by cross-validation over the fitting tables.
 _BOOSTING = {
-    "max_iter": 300,
-    "learning_rate": 0.06,
-    "max_leaf_nodes": 24,
+    "max_iter": 350,
+    "learning_rate": 0.07,
+    "max_leaf_nodes": 16,
     "min_samples_leaf": 200,
     "l2_regularization": 10,
     "max_bins": 64,
 }
+# What a table counts for. Tables that hide little would otherwise be few, and wide ones are dear.
+_WEIGHTS = {"complete": 3, "converging": 7, "wide": 2, "battery": 2, "widest": 8}
+# What a false claim counts for beside a true one, where a hidden cause is hard to see.
+_COSTS = {"factor": 3, "twice": 3, "pooled": 3, "strong": 1.5, "brief": 2, "nominal": 1.5}
+_COSTS |= dict.fromkeys(["discrete", "tangled", "categories"], 2)
 _BLUR = 0.1  # In shares of all pairs.
 _FULL_WEIGHT_UP_TO = 200  # Pairs. A table with more counts no more than one with so many.
 _BLANK_PAIRS_KEPT, _OTHER_PAIRS_KEPT = 30, 400
@@ -61,7 +66,7 @@ def fitted(cases: Sequence[Case]) -> Model:
     ours = sum(value_of(tree, inputs) for tree in trees)
     np.testing.assert_allclose(ours, boosting.decision_function(some), atol=0.01)
 
-    limits = {name: max(case.traits[name].value for case in cases) for name in cases[0].traits}
+    limits = pd.concat([case.traits for case in cases]).max().to_dict()
     digest = hashlib.sha256(json.dumps(trees).encode()).hexdigest()[:8]
     return Model(name=f"trees-{digest}", limits=limits, trees=trees)
 
@@ -77,6 +82,8 @@ def sampled_pairs(case: Case, rng: np.random.Generator) -> pd.DataFrame:
         min(1, _OTHER_PAIRS_KEPT / max((~blank).sum(), 1)),
     )
     pairs["weight"] = min(1, _FULL_WEIGHT_UP_TO / max(len(pairs), 1)) / chance
+    pairs["weight"] *= _WEIGHTS.get(case.kind, 1)
+    pairs.loc[~pairs["true"] & ~blank, "weight"] *= _COSTS.get(case.kind, 1)
     return pairs[rng.random(len(pairs)) < chance]
 
 

@@ -1,5 +1,7 @@
 """The causal graphs behind the simulated tables: a recipe for each kind, with random weights."""
 
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,9 @@ _MEAN_DEGREES = {
     "wide": (1, 3),
     "widest": (1, 2.5),
     "long": (1, 3),
+    "tangled": (2, 4),
 }
+DISCRETE = ("discrete", "tangled")  # Each node has a table of probabilities.
 
 
 class Network(NamedTuple):
@@ -21,11 +25,14 @@ class Network(NamedTuple):
 
 def network(kind: str, columns: int, rng: np.random.Generator) -> Network:
     """It shows about so many `columns`."""
-    recipes = {
+    recipes: dict[str, Callable[[int, np.random.Generator], Network]] = {
+        "brief": functools.partial(_survey, brief=True),
         "questionnaire": _questionnaire,
         "survey": _survey,
         "battery": _survey,
         "cohort": _cohort,
+        "converging": _converging,
+        "complete": _complete,
     }
     if kind in recipes:
         return recipes[kind](columns, rng)
@@ -39,9 +46,11 @@ def network(kind: str, columns: int, rng: np.random.Generator) -> Network:
 
 def _random_network(kind: str, columns: int, rng: np.random.Generator) -> Network:
     hidden_count = int(rng.integers(columns // 3 + 1))
+    if kind in DISCRETE and rng.random() < 0.4:
+        hidden_count = 0
     nodes = columns + hidden_count
     degree = rng.uniform(*_MEAN_DEGREES.get(kind, (1, 4)))
-    if kind == "hubs":
+    if kind == "hubs" or (kind in DISCRETE and rng.random() < 0.5):
         edges = _preferential(nodes, degree, rng)
     else:
         edges = _random_edges(nodes, min(0.7, degree / (nodes - 1)), rng)
@@ -64,6 +73,33 @@ def _cohort(columns: int, rng: np.random.Generator) -> Network:
     return Network(weights * edges, _confounders_first(edges, rng)[:hidden_count])
 
 
+def _converging(columns: int, rng: np.random.Generator) -> Network:
+    """Many separate causes lead by steps to a few outcomes, as in a model of risk."""
+    hidden_count = int(rng.integers(columns // 5 + 1)) * (rng.random() < 0.4)
+    nodes, outcomes = columns + hidden_count, int(rng.choice([1, 1, 2, 3]))
+    first_effect = min(int(nodes * rng.uniform(0.25, 0.7)), nodes - outcomes)
+    edges, more_effects = np.zeros((nodes, nodes), bool), rng.uniform(0, 0.5)
+    for node in range(nodes - outcomes):
+        later = np.arange(max(node + 1, first_effect), nodes)
+        pull = 0.2 ** np.maximum(edges[:, later].sum(axis=0) - 1, 0)  # Few have over four causes.
+        count = min(len(later), 1 + rng.poisson(more_effects))
+        edges[node, rng.choice(later, count, replace=False, p=pull / pull.sum())] = True
+    weights = rng.uniform(0.2, 1, edges.shape) * _signs(edges.shape, 0.2, rng)
+    return Network(weights * edges, _confounders_first(edges, rng)[:hidden_count])
+
+
+def _complete(columns: int, rng: np.random.Generator) -> Network:
+    """Nothing is hidden, as in a device or a well-studied process. Effects vary widely in size."""
+    degree = rng.uniform(1.5, 4)
+    if rng.random() < 0.5:
+        edges = _preferential(columns, degree, rng)
+    else:
+        edges = _random_edges(columns, min(0.7, degree / (columns - 1)), rng)
+    sizes = rng.uniform(0.3, 0.9) * rng.lognormal(0, 0.6, edges.shape)
+    weights = sizes * _signs(edges.shape, rng.uniform(0.1, 0.5), rng)
+    return Network(weights * edges, np.zeros(0, int))
+
+
 def _questionnaire(items: int, rng: np.random.Generator) -> Network:
     """Correlated hidden factors, each item loading on one, and few real edges."""
     factors = int(rng.integers(1, 4))
@@ -76,14 +112,14 @@ def _questionnaire(items: int, rng: np.random.Generator) -> Network:
     return Network(weights, np.arange(factors))
 
 
-def _survey(columns: int, rng: np.random.Generator) -> Network:
-    """Traits of three to five items, with cross-loadings.
+def _survey(columns: int, rng: np.random.Generator, *, brief: bool = False) -> Network:
+    """Traits of three to five items, or of two if it is `brief`, with cross-loadings.
 
     Up to three columns cause the traits, and up to three follow from them. Without those, a model
     would learn that whatever is no item is a cause.
     """
-    traits, (background, outcomes) = max(1, columns // 4), rng.integers(4, size=2)
-    trait_of = np.repeat(np.arange(traits), rng.integers(3, 6, traits))
+    traits, (background, outcomes) = max(1, columns // (2 if brief else 4)), rng.integers(4, size=2)
+    trait_of = np.repeat(np.arange(traits), 2 if brief else rng.integers(3, 6, traits))
     items, first_item = len(trait_of), background + traits
     nodes = first_item + items + outcomes
     weights = np.zeros((nodes, nodes))

@@ -17,7 +17,7 @@ from marginal._plan import Plan, plan_for
 from marginal.claims.evidence import backed_by_fci
 from marginal.inputs import Stated, prepare
 from marginal.probability import OutOfScope
-from marginal.probability.familiarity import Trait, traits
+from marginal.probability.familiarity import traits
 from marginal.probability.features import Observed
 from marginal.probability.learned import observe
 from marginal.resampling import Workers, check_most_succeeded, run_groups
@@ -26,13 +26,14 @@ from pcalg_bridge import FitError, InputError
 
 # How many tables of each kind are in one round of the mix.
 NETWORKS = {
-    **{"paper": 8, "signed": 6, "factor": 6, "hubs": 4, "skew": 6, "curves": 6, "noisy": 6},
+    **{"paper": 8, "signed": 6, "factor": 30, "hubs": 4, "skew": 6, "curves": 6, "noisy": 6},
     **{"mixed": 8, "categories": 5, "gaps": 7, "questionnaire": 12, "sparse": 4, "small": 5},
-    **{"selection": 4, "pooled": 5, "wide": 2, "long": 2, "noise": 4},
+    **{"selection": 4, "pooled": 18, "wide": 2, "long": 2, "noise": 4},
+    **{"converging": 20, "discrete": 16, "tangled": 20, "complete": 24},
 }
 STUDIES = {
-    **{"cohort": 26, "strong": 18, "survey": 14, "twice": 8, "messy": 8, "nominal": 6},
-    **{"short": 6, "battery": 1.5, "widest": 0.5},
+    **{"cohort": 26, "strong": 18, "survey": 14, "twice": 30, "messy": 8, "nominal": 6},
+    **{"short": 6, "battery": 1.5, "widest": 0.5, "brief": 5},
 }
 WITH_STRUCTURE = {"clusters": 10, "series": 16, "panel": 16}
 MIX = NETWORKS | STUDIES | WITH_STRUCTURE
@@ -56,7 +57,7 @@ Kept = TypeVar("Kept")
 class Case(NamedTuple):
     kind: str
     seen: Observed
-    traits: dict[str, Trait]
+    traits: pd.DataFrame
     truth: np.ndarray
     counted: np.ndarray  # The pairs that are the model's to judge: not known, and not a trial's.
     has_tiers: bool

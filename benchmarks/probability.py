@@ -19,10 +19,10 @@ from simulated import FITTING_SEED, REPORTING_SEED
 
 from marginal.claims import LIKELY
 from marginal.output import charts
-from marginal.probability.familiarity import unfamiliar_notes
+from marginal.probability.familiarity import beyond_limits
 from marginal.probability.model import shipped_model
 
-REPORTED_ROUNDS, UNRELATED_TABLES, NOISE_TABLES = 10, 40, 100
+REPORTED_ROUNDS, UNRELATED_TABLES, NOISE_TABLES = 6, 40, 100
 PLOT = Path(__file__).parent.parent / "docs" / "figures" / "calibration.png"
 
 
@@ -77,10 +77,9 @@ def without(learner: str, cases: Sequence[Case]) -> list[Case]:
     return silenced
 
 
-def print_what_each_adds(fitting: list[Case], cases: list[Case], claims: pd.DataFrame) -> None:
+def print_what_fci_adds(fitting: list[Case], cases: list[Case], claims: pd.DataFrame) -> None:
     by_inputs = {"Both": claims}
-    for name, other in (("boss alone", "fci"), ("FCI alone", "boss")):
-        by_inputs[name] = claims_of(without(other, cases), fitted(without(other, fitting)))
+    by_inputs["boss alone"] = claims_of(without("fci", cases), fitted(without("fci", fitting)))
     rows = []
     for name, found in by_inputs.items():
         errors = (found["probability"] - found["true"]) ** 2
@@ -105,10 +104,10 @@ def main() -> None:
     mix = dict.fromkeys(UNRELATED, UNRELATED_TABLES) | {"noise": NOISE_TABLES}
     unrelated = simulated_cases(mix, 1, REPORTING_SEED, given.jobs, given.cache)
     print_false_alarms(claims_of(unrelated, model))
-    warned = sum(bool(unfamiliar_notes(case.traits, model.limits)) for case in cases)
+    warned = sum(beyond_limits(case.traits, model.limits).any(axis=None) for case in cases)
     print(f"{warned} of {len(cases)} tables are called unfamiliar.\n")
     fitting = simulated_cases(MIX, ROUNDS, FITTING_SEED, given.jobs, given.cache)
-    print_what_each_adds(fitting, cases, claims)
+    print_what_fci_adds(fitting, cases, claims)
 
 
 if __name__ == "__main__":

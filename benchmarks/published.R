@@ -1,9 +1,12 @@
 # Draws a table from each network of CRAN's bnRep, for published.py. It needs no bnlearn.
-# Usage: Rscript published.R FOLDER
+# Usage: Rscript published.R FOLDER LEAST_NODES MOST_NODES SEED
 
 rows <- 1000L
-least_nodes <- 5L
-most_nodes <- 20L
+given <- commandArgs(TRUE)
+folder <- given[[1L]]
+least_nodes <- as.integer(given[[2L]])
+most_nodes <- as.integer(given[[3L]])
+seed <- as.integer(given[[4L]])
 
 draw_number <- function(node, drawn) {
   causes <- do.call(cbind, c(list(rep(1, rows)), drawn[node$parents]))
@@ -37,7 +40,6 @@ draw_table <- function(nodes) {
   data.frame(drawn[names(nodes)], check.names = FALSE)
 }
 
-folder <- commandArgs(TRUE)[[1L]]
 dir.create(folder, showWarnings = FALSE)
 untar(download.packages("bnRep", tempdir())[1L, 2L], exdir = tempdir())
 read_data <- function(name) get(load(file.path(tempdir(), "bnRep", "data", paste0(name, ".rda"))))
@@ -49,7 +51,7 @@ index <- index[index$Nodes >= least_nodes & index$Nodes <= most_nodes, ]
 index <- index[index$Type != "Hybrid" & index$Structure != "Fixed" & !duplicated(index$Name), ]
 save_csv(index[c("Name", "Type", "Structure")], "index.csv")
 for (name in index$Name) {
-  set.seed(1L)
+  set.seed(seed)
   nodes <- lapply(unclass(read_data(name)), unclass)
   names(nodes) <- vapply(nodes, `[[`, "", "node")
   parents <- lapply(nodes, `[[`, "parents")

@@ -1,7 +1,7 @@
 """The probabilities on published networks and the light tunnel, beside causal-learn's learners.
 
-Usage: Rscript benchmarks/published.R NETWORKS
-       ./run python benchmarks/published.py NETWORKS DATA --cache FOLDER [--jobs N]
+Usage: Rscript benchmarks/published.R NETWORKS 5 20 1
+       ./run python benchmarks/published.py NETWORKS DATA --cache FOLDER [--jobs N] [--alone]
 
 DATA holds light-tunnel.csv and light-tunnel.truth.csv. Each network gives one table with all of its
 nodes. If it has common causes, it gives another that lacks some: up to a fifth of the nodes. No
@@ -39,7 +39,8 @@ from pcalg_bridge import FitError, InputError
 from pcalg_bridge.graphs import from_causal_learn, true_ancestry
 
 _RESAMPLES = 50
-_CPU_SECONDS = 10  # For each method, on each table.
+_CPU_SECONDS = 10  # For each peer, on each table.
+_WITH_COMPILING = 300  # For ours.
 _TUNNEL = "Light tunnel"
 
 Done = TypeVar("Done")
@@ -113,14 +114,14 @@ def peers_boss(table: pd.DataFrame) -> np.ndarray:
 PEERS = {"causal-learn's FCI": peers_fci, "causal-learn's BOSS": peers_boss}
 
 
-def within_time(name: str, work: Callable[[], Done]) -> Done | None:
+def within_time(name: str, work: Callable[[], Done], seconds: int = _CPU_SECONDS) -> Done | None:
     """None if it fails, or passes the limit of CPU time."""
 
     def stop(*_: object) -> None:
         raise TimeoutError("out of time")
 
     signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             return work()
@@ -138,21 +139,22 @@ def our_case(task: Task) -> tuple[Case, list[str]]:
     return case_of(task.family, plan, truth, backing=True), nodes
 
 
-def result_of(task: Task) -> Result | None:
-    ours = within_time(f"{task.name}, ours", lambda: our_case(task))
+def result_of(task: Task, alone: bool) -> Result | None:
+    ours = within_time(f"{task.name}, ours", lambda: our_case(task), _WITH_COMPILING)
     if ours is None:
         return None
     case, nodes = ours
     peers = {
         name: within_time(f"{task.name}, {name}", functools.partial(peer, task.table[nodes]))
         for name, peer in PEERS.items()
+        if not alone
     }
     return Result(case, peers)
 
 
-def results(networks: Path, data: Path, jobs: int, cache: Path) -> list[Result | None]:
+def results(networks: Path, data: Path, jobs: int, cache: Path, alone: bool) -> list[Result | None]:
     return Parallel(jobs)(
-        delayed(cached)(cache / f"{task.name}.pickle", functools.partial(result_of, task))
+        delayed(cached)(cache / f"{task.name}.pickle", functools.partial(result_of, task, alone))
         for task in tasks(networks, data)
     )
 
@@ -165,7 +167,7 @@ def print_beside_peers(finished: list[Result]) -> None:
     claims = claims_of([result.case for result in finished], shipped_model())
     methods = {"Likely": claims["probability"] >= LIKELY}
     methods["From 0.5"] = claims["probability"] >= POSSIBLE
-    for name in PEERS:
+    for name in finished[0].peers:
         claimed = [np.asarray(result.peers[name])[result.case.counted] for result in finished]
         methods[name] = pd.Series(np.concatenate(claimed))
     rows = []
@@ -182,8 +184,9 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("networks", type=Path)
     arguments.add_argument("data", type=Path)
+    arguments.add_argument("--alone", action="store_true", help="leave out the peers")
     given = arguments.parse_args()
-    tried = results(given.networks, given.data, given.jobs, given.cache)
+    tried = results(given.networks, given.data, given.jobs, given.cache, given.alone)
     ours = [result for result in tried if result is not None]
     finished = [each for each in ours if all(peer is not None for peer in each.peers.values())]
     print(

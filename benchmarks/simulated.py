@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from networks import Network, network
+from networks import DISCRETE, Network, network
 from scipy import stats
 
 from marginal.probability import scope
@@ -34,6 +34,9 @@ _COLUMNS = {
     "questionnaire": (6, 18),
     "survey": (4, 27),
     "battery": (28, 72),
+    "brief": (6, 16),
+    "discrete": (4, 16),
+    "tangled": (4, 16),
 }
 _ROWS = {
     "small": (50, 200),
@@ -50,8 +53,13 @@ _ROWS = {
     "messy": (200, 5000),
     "survey": (200, 3000),
     "battery": (150, 2000),
+    "brief": (200, 3000),
+    "discrete": (300, 5000),
+    "tangled": (300, 5000),
+    "converging": (300, 5000),
+    "complete": (200, 5000),
 }
-_SURVEYS = ("survey", "battery")
+_SURVEYS = ("survey", "battery", "brief")
 
 
 class Simulated(NamedTuple):
@@ -112,6 +120,8 @@ def _levels(
     levels, count = np.zeros(len(graph.weights), int), len(shown)
     if kind in ("categories", "nominal"):
         levels[shown] = rng.integers(2, 5, count)
+    elif kind in DISCRETE or (kind == "converging" and rng.random() < 0.8):
+        levels[:] = rng.integers(2, rng.choice([3, 4, 5, 6], p=[0.4, 0.3, 0.2, 0.1]), len(levels))
     elif kind == "mixed" or (kind in ("gaps", "noise") and rng.random() < 0.4):
         levels[shown] = rng.integers(2, 7, count) * (rng.random(count) < 0.5)
     elif kind == "cohort":
@@ -131,6 +141,8 @@ def _values(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows, and the weights between the columns as they are scaled."""
     values, scaled_weights = np.zeros((rows, len(weights))), weights.copy()
+    if kind in DISCRETE:
+        return _from_tables(kind, weights != 0, levels, rows, rng), weights
     noise = _noise_levels(kind, weights, rng)
     for node in range(len(weights)):
         column = rng.exponential(size=rows) - 1 if kind == "skew" else rng.normal(size=rows)
@@ -143,12 +155,35 @@ def _values(
                 cause = _in_another_order(cause, rng)
             column += weights[parent, node] * cause
         if levels[node]:
-            column = _cut(column, levels[node], rng, uneven=kind in ("cohort", "messy", "nominal"))
+            uneven = kind in ("cohort", "messy", "nominal", "converging")
+            column = _cut(column, levels[node], rng, uneven=uneven)
         if kind != "paper":
             scaled_weights[:, node] /= column.std()
             column = stats.zscore(column)
         values[:, node] = column
     return values, scaled_weights
+
+
+def _from_tables(
+    kind: str, edges: np.ndarray, levels: np.ndarray, rows: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Each level of a cause, and each combination of all, moves the log odds of each level."""
+    values = np.zeros((rows, len(edges)), int)
+    strength, interplay = rng.uniform(0.6, 2), rng.uniform(0, 0.8)
+    unevenness = 0.5
+    if kind == "tangled":  # Causes act mostly together, and some levels are rare.
+        strength, interplay, unevenness = rng.uniform(0.4, 1.5), rng.uniform(0.7, 2), 1.2
+    for node, count in enumerate(levels):
+        log_odds = rng.gumbel(size=(rows, count)) + rng.normal(0, unevenness, count)
+        parents = np.flatnonzero(edges[:, node])
+        for parent in parents:
+            moves = rng.normal(0, strength, (levels[parent], count))
+            log_odds += (moves - moves.mean(axis=0))[values[:, parent]]
+        if len(parents) > 1:
+            combination = np.unique(values[:, parents], axis=0, return_inverse=True)[1].ravel()
+            log_odds += rng.normal(0, interplay * strength, (rows, count))[combination]
+        values[:, node] = log_odds.argmax(axis=1)
+    return values.astype(float)
 
 
 def _noise_levels(kind: str, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -159,7 +194,7 @@ def _noise_levels(kind: str, weights: np.ndarray, rng: np.random.Generator) -> n
     if kind == "strong":
         least = 0.15 if rng.random() < 0.8 else 0.03
         return np.exp(rng.uniform(np.log(least), np.log(rng.uniform(0.4, 1)), nodes))
-    if kind == "nominal":
+    if kind in ("nominal", "converging"):
         return rng.uniform(0.2, 1, nodes)
     return rng.uniform(0.5, 1, nodes)
 
@@ -221,7 +256,7 @@ def _with_categories(
 ) -> pd.DataFrame:
     """Levels are saved as words or, in some kinds, at times as numbers."""
     share_in_words = {"mixed": 0.7, "messy": 0.7}.get(kind, 1.0)
-    if kind in ("cohort", "survey"):
+    if kind in ("cohort", "survey", "brief"):
         share_in_words = float(rng.random() < 0.4)
     elif kind == "battery":
         share_in_words = 0.0

@@ -94,6 +94,7 @@ def test_ranking_is_ordered_and_scored_by_scikit_learn(result):
     assert len(ranking) == 7 * 6
     assert ranking["score"].is_monotonic_decreasing
     assert result.consistency["size"].tolist() == [6, 5]
+    ranking = ranking.merge(result.claims[["cause", "effect", "probability"]])
     for name, row in result.auc.iterrows():
         pair = ranking["true_ancestor"], ranking[name].fillna(0)
         assert row["auc"] == pytest.approx(roc_auc_score(*pair))

@@ -10,7 +10,7 @@ from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelati
 from pcalg_bridge.notes import Note, as_note
 
 from ..inputs import Inputs, needed_mends
-from ..notes import Ranks, factors_note, factors_note_of_matrix, ranks_of
+from ..notes import Ranks, factors_note, ranks_of, some_rows
 from .cells import cell_doubts
 from .computed import formula_doubts
 from .curves import Curves, curves_in
@@ -22,7 +22,6 @@ from .order import order_doubts
 from .roles import id_doubts, status_doubts, weight_doubts
 
 _ROWS_PER_COLUMN = 10
-_ROWS_EXAMINED = 2000  # Enough to show any strong pattern.
 
 
 class Examined(NamedTuple):
@@ -38,9 +37,7 @@ def examine(inputs: Inputs) -> Examined:
     table, stated = inputs.table, inputs.stated
     notes = [*table.assumptions(), *_few_rows_note(table)]
     if isinstance(table, GivenCorrelations):
-        return Examined(
-            [*notes, *factors_note_of_matrix(table.nodes, table.full.matrix, table.rows)]
-        )
+        return Examined([*notes, *factors_note(table)])
     as_is = stated.as_is or ()
     names = [name for name in inputs.rows.variables if name not in as_is]
     keep = [*stated.asked, *stated.randomized_in(inputs.frame)]
@@ -62,7 +59,7 @@ def examine(inputs: Inputs) -> Examined:
     missed = missed_links_note(ranks, table.options.test)
     exclusive = exclusive_pairs(now.without(as_is).frame, keep)
     doubts += [*formula_doubts(now, keep, as_is), *exclusive_doubts(exclusive)]
-    notes += factors_note(now, keep) + missed
+    notes += factors_note(table, keep) + missed
     return Examined(notes, doubts, curves_in(now, missed, as_is), exclusive)
 
 
@@ -90,13 +87,10 @@ def _ranks(table: CheckedTable, without: list[str]) -> Ranks | None:
     kept = [k for k, name in enumerate(table.nodes) if name not in without]
     if len(kept) < 2:
         return None
-    rows = np.arange(table.rows)
-    if table.rows > _ROWS_EXAMINED:
-        rows = np.random.default_rng(0).choice(table.rows, _ROWS_EXAMINED, replace=False)
     worth = np.ones((len(table.nodes), len(table.nodes)))  # Of a row, for each pair.
     if not table.structure.independent and isinstance(table.full, Correlations):
         worth = np.minimum(table.full.pair_rows() / table.rows, 1)
-    return ranks_of(table.frame.iloc[rows, kept], worth[np.ix_(kept, kept)])
+    return ranks_of(some_rows(table.frame).iloc[:, kept], worth[np.ix_(kept, kept)])
 
 
 def _few_rows_note(table: CheckedTable) -> list[Note]:

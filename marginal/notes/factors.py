@@ -7,55 +7,60 @@ r_ij = l_i l_j, and no other column separates any two of them. So the search is 
 Any three correlations of the right signs have that form, and real items never have it exactly. So
 a clique whose columns share one scale of answers needs no more, and any other must fit: it needs
 four columns, or three that further columns correlate with in proportion to their loadings.
+Scales of two items form no clique. They show as pairs, which take up most columns of one scale.
 
 A category counts as one number, with the scores for its levels that correlate best with the other
 columns. So answers in words need no order.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
 
 from pcalg_bridge.errors import quoted
+from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations
 from pcalg_bridge.notes import Note, one_line
 
-from .ranks import Ranks, correlations, orthonormal
+from .ranks import Ranks, correlations, orthonormal, ranks_of, some_rows
 
 _LEAST_CORRELATION = 0.2
 _LEAST_KEPT = 0.25  # The share of a correlation that must be left, whichever column is held fixed.
 _CLEAR_Z, _LEFT_Z = 3.0, 1.5  # In standard errors: of a correlation, and of what is left of it.
 _LOADINGS = 0.4, 0.93  # A column that loads higher could be the common cause itself.
 _MISFIT_Z, _MISFIT = 2.0, 0.01  # What a factor may leave: in standard errors, and besides.
+_PAIR_MISFIT = 0.1  # Of the squares of two items' correlations with the other columns.
 _STEPS = range(4, 12)  # Of a scale of answers in numbers. One in words may have three.
 _CANDIDATES = 5
 
 
-def factors_note(ranks: Ranks, keep: Collection[str] = ()) -> list[Note]:
-    """A column of `keep` is no item, unless it shares the items' scale."""
-    if len(ranks.names) < 3:
+def factor_items(table: CheckedTable, keep: Collection[str] = ()) -> list[str]:
+    """The columns that measure a factor. One of `keep` is none, unless it is on a scale."""
+    if isinstance(table, GivenCorrelations):  # There are no rows to show a scale.
+        rows, scales = table.full.pair_rows(), np.full(len(table.nodes), -1)
+        return list(compress(table.nodes, _items(table.full.matrix, rows, scales)))
+    lagged = [name for names in table.structure.earlier.values() for name in names]
+    now = np.flatnonzero(~table.frame.columns.isin(lagged))
+    if len(now) < 3:
         return []
+    ranks = ranks_of(some_rows(table.frame).iloc[:, now])
     correlation, rows = correlations(_scores(ranks), ~np.isnan(ranks.numbers))
+    if isinstance(table.full, Correlations):  # Rows that depend on each other count for less.
+        rows = np.minimum(rows, table.full.pair_rows()[np.ix_(now, now)])
     scales = _scales(ranks)
-    is_item = _items(correlation, rows * ranks.worth, scales)
-    is_item &= (scales >= 0) | ~ranks.frame.columns.isin(keep)
-    return _note(ranks.names, is_item)
+    is_item = _items(correlation, rows, scales) & ((scales >= 0) | ~ranks.frame.columns.isin(keep))
+    return list(compress(ranks.names, is_item))
 
 
-def factors_note_of_matrix(names: Sequence[str], correlation: np.ndarray, rows: int) -> list[Note]:
-    """There are no rows to show a scale."""
-    no_scales = np.full(len(names), -1)
-    return _note(names, _items(correlation, np.full(correlation.shape, rows), no_scales))
-
-
-def _note(names: Sequence[str], is_item: np.ndarray) -> list[Note]:
-    items = [names[k] for k in np.flatnonzero(is_item)]
-    if len(items) < 2:
+def factors_note(table: CheckedTable, keep: Collection[str] = ()) -> list[Note]:
+    items = factor_items(table, keep)
+    if not items:
         return []
     long = (
         "One or more hidden factors could explain the links among these columns, as among the "
         f"items of a questionnaire: {quoted(items)}. Most edges among them are then no causes, and "
-        "where one seems to cause another column, its factor may do so. If they measure one "
-        "thing, use one score for it, such as the mean of its items."
+        "where one seems to cause another column, its factor may do so. So none is called a likely "
+        "cause. If they measure one thing, use one score for it, such as the mean of its items."
     )
     short = one_line("Hidden factors, not causes, may link {}.", items)
     return [Note("hidden factors", long, short, items)]
@@ -77,9 +82,28 @@ def _items(correlation: np.ndarray, rows: np.ndarray, scales: np.ndarray) -> np.
             if len(members) == 3 and not _witnessed(members, correlation, error):
                 continue
         is_item[members] |= len(members) >= 3
+    is_item |= _in_pairs(correlation, strength * alike > 0, error, alike)
     # A weak item is in no clique, but it shares the scale of items that it correlates with.
     linked = np.abs(correlation) > np.maximum(_LEAST_CORRELATION / 2, _CLEAR_Z * error)
     return is_item | ((linked & alike & is_item).sum(axis=1) >= 2)
+
+
+def _in_pairs(
+    correlation: np.ndarray, inseparable: np.ndarray, error: np.ndarray, alike: np.ndarray
+) -> np.ndarray:
+    """Scales of two items: most columns with one set of answers are each other's closest."""
+    own, partner = np.arange(len(alike)), np.abs(correlation).argmax(axis=1)
+    others = correlation.copy()
+    others[own, partner] = 0
+    # Two items go with the other columns in proportion. A cause and its effect seldom do.
+    squares, cross = (others**2).sum(axis=1), (others * others[partner]).sum(axis=1)
+    misfit = (squares + squares[partner]) / 2 - np.hypot((squares - squares[partner]) / 2, cross)
+    fits = misfit <= (error**2).sum(axis=1) * _MISFIT_Z + _PAIR_MISFIT * (
+        squares + squares[partner]
+    )
+    paired = (partner[partner] == own) & inseparable[own, partner] & fits & fits[partner]
+    on_its_scale = (alike & paired).sum(axis=1)
+    return paired & (on_its_scale >= np.maximum(4, alike.sum(axis=1) / 2))
 
 
 def _on_one_strong_factor(correlation: np.ndarray) -> np.ndarray:

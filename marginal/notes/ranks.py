@@ -9,6 +9,7 @@ import pandas as pd
 from pcalg_bridge.independence import is_category, rescaled
 
 _MOST_LEVELS = 11
+_ROWS_EXAMINED = 2000  # Enough to show any strong pattern.
 
 
 class Ranks(NamedTuple):
@@ -51,6 +52,12 @@ class Ranks(NamedTuple):
             numbers=self.numbers[:, kept],
             worth=self.worth[np.ix_(kept, kept)],
         )
+
+
+def some_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    if len(frame) <= _ROWS_EXAMINED:
+        return frame
+    return frame.iloc[np.random.default_rng(0).choice(len(frame), _ROWS_EXAMINED, False)]
 
 
 def ranks_of(frame: pd.DataFrame, worth: np.ndarray | None = None) -> Ranks:

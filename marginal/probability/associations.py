@@ -54,6 +54,17 @@ def associations_of(sample: Correlations, ruled_out: np.ndarray) -> Associations
     return Associations(marginal=association(marginal), adjusted=association(adjusted), rows=rows)
 
 
+def signed_correlations(sample: Correlations) -> np.ndarray:
+    """A category counts as one number, with the scores that go best with the other columns."""
+    whitening = _whitening(sample.matrix, np.diff(sample.starts))
+    white = whitening @ sample.matrix @ whitening.T
+    scores = np.zeros((len(white), len(sample.nodes)))
+    for column, (start, end) in enumerate(pairwise(sample.starts)):
+        scores[start:end, column] = np.linalg.eigh(white[start:end] @ white[:, start:end])[1][:, -1]
+    ridge = max(len(sample.nodes) / sample.rows - 0.5, 0.001)  # As in `associations_of`.
+    return (scores.T @ white @ scores + ridge * np.eye(len(sample.nodes))) / (1 + ridge)
+
+
 def _adjusted_squares(matrix: np.ndarray, widths: np.ndarray, later: np.ndarray) -> np.ndarray:
     """Squared partial correlations, given all variables but the `later` ones, whose rows are 0."""
     earlier, is_later = ~later, np.repeat(later, widths)

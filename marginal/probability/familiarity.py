@@ -1,45 +1,31 @@
-"""Whether a table is like those that the model was fitted on, by the extremes of its columns."""
+"""The columns that pass all that the model was fitted on. No claim on them is called likely."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from pcalg_bridge.errors import listing
 from pcalg_bridge.independence import CheckedTable, rescaled
-from pcalg_bridge.notes import Note
+from pcalg_bridge.notes import Note, one_line
 
 from .features import Observed
 
 _ROWS_EXAMINED = 5000
 _FEW_VALUES = 10  # A column with more is a measurement.
 
-
-class Trait(NamedTuple):
-    value: float
-    columns: tuple[str, ...] = ()  # Those that have it.
-
-
-# What is said of a trait that passes the model's limit, and what the user can do.
+# What is said of the columns whose trait passes the model's limit, and what the user can do.
 _WORDS = {
-    "links_per_column": (
-        "a column has {value:.0f} direct links on average",
-        "Choose fewer columns, or replace those that measure one thing by their mean.",
-    ),
-    "strongest_association": (
-        "{0!r} and {1!r} are almost copies of each other",
-        "Drop one of the two.",
-    ),
-    "skew": (
-        "{0!r} has a few values far beyond the rest (skewness {value:.0f})",
-        "Take its logarithm, or use --test spearman.",
-    ),
-    "missing_share": ("{0!r} is missing in {value:.0%} of the rows", "Try it without {0!r}."),
-    "levels": ("{0!r} has {value:.0f} levels", "Merge its rare levels."),
+    "links_per_column": ("too many direct links", "Choose fewer columns."),
+    "strongest_association": ("almost a copy in the table", "Keep one of each set of copies."),
+    "skew": ("a few values far beyond the rest", "Take logarithms, or use --test spearman."),
+    "missing_share": ("most values missing", "Analyse the rows that have them."),
+    "levels": ("too many levels", "Merge the rare ones."),
 }
 
 
-def traits(seen: Observed, table: CheckedTable) -> dict[str, Trait]:
+def traits(seen: Observed, table: CheckedTable) -> pd.DataFrame:
+    """A row for each column of the table."""
     numbers = pd.DataFrame(rescaled(table.numbers[:_ROWS_EXAMINED]), columns=table.number_names)
     measurements = numbers.loc[:, numbers.nunique() > _FEW_VALUES]
     if table.options.test == "spearman":
@@ -49,36 +35,28 @@ def traits(seen: Observed, table: CheckedTable) -> dict[str, Trait]:
     for name, copies in table.structure.earlier.items():  # A column may well follow its own past.
         own = np.isin(table.nodes, [name, *copies])
         association[np.ix_(own, own)] = 0
-    closest = np.unravel_index(association.argmax(), association.shape)
-    return {
-        "links_per_column": Trait(float(seen.boss_joined.sum(axis=0).mean())),
-        "strongest_association": Trait(
-            float(association.max()), tuple(table.nodes[k] for k in sorted(closest))
-        ),
-        "skew": _highest(measurements.skew().abs()),
-        "missing_share": _highest(table.frame.isna().mean()),
-        "levels": _highest(table.frame.select_dtypes(exclude="number").nunique()),
+    found = {
+        "links_per_column": seen.boss_joined.sum(axis=0).mean(),
+        "strongest_association": association.max(axis=0),
+        "skew": measurements.skew().abs(),
+        "missing_share": table.frame.isna().mean(),
+        "levels": table.frame.select_dtypes(exclude="number").nunique(),
     }
+    return pd.DataFrame(found, index=table.nodes, dtype=float).fillna(0)
 
 
-def _highest(by_column: pd.Series) -> Trait:
-    if by_column.empty:
-        return Trait(0.0)
-    return Trait(float(by_column.max()), (str(by_column.idxmax()),))
+def beyond_limits(found: pd.DataFrame, limits: Mapping[str, float]) -> pd.DataFrame:
+    return found > pd.Series(limits)[found.columns]
 
 
-def unfamiliar_notes(found: Mapping[str, Trait], limits: Mapping[str, float]) -> tuple[Note, ...]:
-    """One note if the table passes any of the `limits` of the simulated ones."""
-    facts, remedies = [], []
-    columns: list[str] = []
-    for name, trait in found.items():
-        if trait.value > limits[name]:
-            fact, remedy = (text.format(*trait.columns, value=trait.value) for text in _WORDS[name])
-            facts.append(fact)
-            remedies.append(remedy)
-            columns += trait.columns
-    if not facts:
-        return ()
-    short = f"The probabilities were not checked on a table like this: {', and '.join(facts)}."
-    long = f"{short} They may be too high or too low. {' '.join(remedies)}"
-    return (Note("unfamiliar table", long, short, dict.fromkeys(columns)),)
+def unfamiliar_notes(beyond: pd.DataFrame) -> tuple[Note, ...]:
+    notes = []
+    for trait in beyond.columns[beyond.any()]:
+        columns, (fact, remedy) = list(beyond.index[beyond[trait]]), _WORDS[trait]
+        long = (
+            f"No claim on {listing(columns)} is called likely, since the probability was not "
+            f"checked on columns with {fact}. {remedy}"
+        )
+        short = one_line(f"No claim on {{}} is likely: {fact}.", columns)
+        notes.append(Note("unfamiliar table", long, short, columns))
+    return tuple(notes)

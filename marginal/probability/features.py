@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .associations import Associations
+from .hidden_cause import Reading, partial_correlations
 from .shares import Shares
 
 # 1 where a larger input may only raise the probability, and -1 where it may only lower it.
@@ -28,6 +29,8 @@ DIRECTIONS = {
     "boss_share_of_directions": 1,
     "boss_firmest_path": 1,
     "boss_strongest_path": 1,
+    "boss_unshielded_path": 1,
+    "boss_clearest_path": 1,
     "fci_cause": 1,
     "fci_not_cause": -1,
     "fci_reverse": -1,
@@ -37,11 +40,13 @@ DIRECTIONS = {
     "association_z": 1,
     "adjusted_z": 1,
     "direction_known": 1,
+    "hidden_gain_without_claim": -1,
+    "hidden_lead_without_claim": -1,
 }
-_CLEAR = 3  # Standard errors from which an association is clear.
+_UNCLEAR, _CLEAR, _STRONG, _PLAIN = 2, 3, 5, 30  # Of an association, in standard errors.
 _FEW_VALUES = 10
 _POINTS_OF_A_SCALE = (4, 5, 6, 7)
-_MOST_FACTORS, _FACTOR_STEPS = 3, 25
+_LEAST_GAIN = -30  # In BIC. A reading that is worse still is as good as none.
 _DECIMALS = 5  # So that rounding error, which follows the order of the columns, decides nothing.
 
 
@@ -53,7 +58,8 @@ class Observed:
     associations: Associations
     ruled_out: np.ndarray  # [a, b] says that a is known to be no cause of b.
     distinct_values: np.ndarray  # Of each column.
-    has_clusters: bool = False
+    is_item: np.ndarray  # Whether each column measures a hidden factor.
+    readings: list[Reading]  # The first has nothing hidden.
     has_lags: bool = False
 
     @property
@@ -64,15 +70,16 @@ class Observed:
 
 def features(seen: Observed) -> dict[str, np.ndarray]:
     """Those whose names start with "table" are about the same for all pairs."""
-    left_by_factors = _left_by_factors(seen.associations.marginal)
     found = (
         _evidence(seen)
         | _strength(seen)
         | _columns(seen)
         | _neighbours(seen)
         | _twins(seen)
-        | _other_edges(seen, left_by_factors)
-        | _whole_table(seen, left_by_factors)
+        | _third_columns(seen)
+        | _odd_edges(seen)
+        | _hidden_cause(seen)
+        | _whole_table(seen)
     )
     shape = seen.ruled_out.shape
     return {
@@ -84,6 +91,9 @@ def features(seen: Observed) -> dict[str, np.ndarray]:
 def _evidence(seen: Observed) -> dict[str, np.ndarray]:
     shares = seen.shares
     forward, backward = shares.boss_ancestor, shares.boss_ancestor.T
+    adjusted = np.maximum(seen.associations.adjusted, seen.associations.adjusted.T)
+    clarity = np.minimum(adjusted * np.sqrt(seen.associations.rows), _PLAIN)
+    joined = seen.readings[0].dag | seen.readings[0].dag.T
     fci_score = shares.fci_cause - shares.fci_not_cause
     return {
         "boss_ancestor": forward,
@@ -96,6 +106,8 @@ def _evidence(seen: Observed) -> dict[str, np.ndarray]:
         "boss_share_of_directions": (forward + 0.02) / (forward + backward + 0.04),
         "boss_firmest_path": _widest_path(shares.boss_parent),
         "boss_strongest_path": _widest_path(shares.boss_parent * seen.associations.marginal),
+        "boss_unshielded_path": _widest_path(shares.boss_parent * ~(joined @ joined)),
+        "boss_clearest_path": _widest_path(shares.boss_parent * clarity),
         "fci_cause": shares.fci_cause,
         "fci_not_cause": shares.fci_not_cause,
         "fci_reverse": shares.fci_cause.T,
@@ -109,16 +121,13 @@ def _strength(seen: Observed) -> dict[str, np.ndarray]:
     """How strongly the two go together. A z is an association over its standard error."""
     marginal, adjusted = seen.associations.marginal, seen.associations.adjusted
     root_rows, strongest = np.sqrt(seen.associations.rows), marginal.max(axis=1)
-    through_one_column = _largest_product(marginal, marginal)
     return {
         "rows": seen.associations.rows,
         "association": marginal,
         "association_z": marginal * root_rows,
         "adjusted": adjusted,
         "adjusted_z": adjusted * root_rows,
-        "adjusted_for_causes_of_y_z": adjusted.T * root_rows,
         "share_left_by_adjusting": adjusted / (marginal + 0.02),
-        "beyond_one_column_z": (marginal - through_one_column) * root_rows,
         "association_among_those_of_x": marginal / (strongest[:, None] + 0.01),
         "association_among_those_of_y": marginal / (strongest[None, :] + 0.01),
     }
@@ -129,11 +138,13 @@ def _columns(seen: Observed) -> dict[str, np.ndarray]:
     strongest = seen.associations.marginal.max(axis=1)
     values = np.minimum(seen.distinct_values, _FEW_VALUES)
     share_earlier = seen.ruled_out.mean(axis=1)
+    explained = 1 - 1 / np.diag(np.linalg.inv(seen.readings[0].correlation))
     return {
         "direction_known": seen.ruled_out.T,
         "x_share_earlier": share_earlier[:, None],
         "x_strongest_association": strongest[:, None],
-        "y_strongest_association": strongest[None, :],
+        "x_explained": explained[:, None],
+        "x_is_item": seen.is_item[:, None],
         "x_values": values[:, None],
         "y_values": values[None, :],
     }
@@ -141,24 +152,14 @@ def _columns(seen: Observed) -> dict[str, np.ndarray]:
 
 def _neighbours(seen: Observed) -> dict[str, np.ndarray]:
     """The two columns' places in boss's DAGs, apart from any edge between them."""
-    parent, ancestor, joined = seen.shares.boss_parent, seen.shares.boss_ancestor, seen.boss_joined
-    marginal, apart = seen.associations.marginal, 1 - joined - np.eye(len(joined))
+    parent, apart = seen.shares.boss_parent, 1 - seen.boss_joined - np.eye(len(seen.ruled_out))
     other_parents = parent.sum(axis=0)[None, :] - parent  # Of the matrix's column.
     other_children = parent.sum(axis=1)[:, None] - parent  # Of its row.
-    clustering = _clustering_without_the_pair(joined)
     return {
         "boss_parents_of_x": other_parents.T,
         "boss_parents_of_y": other_parents,
         "boss_children_of_x": other_children,
-        "boss_children_of_y": other_children.T,
-        "boss_clustering_of_x": clustering,
-        "boss_clustering_of_y": clustering.T,
-        "boss_shared_neighbours": joined @ joined,
-        "boss_shared_ancestor": _largest_product(ancestor.T, ancestor),
         "boss_parents_of_y_apart_from_x": apart @ parent,
-        # A parent of x that is not joined to y, and yet goes with it, points to a path through x.
-        "boss_instrument": _largest_product(parent.T, apart * marginal),
-        "boss_rival": _largest_product(marginal, joined),
     }
 
 
@@ -180,60 +181,85 @@ def _twins(seen: Observed) -> dict[str, np.ndarray]:
         "table_typical_profile_cosine": np.median(with_strongest_partner),
         "x_twin": closest[:, None],
         "y_twin": closest[None, :],
-        "table_typical_twin": np.quantile(closest, 0.25),
         "boss_twin_of_x_joined_to_y": _largest_product(twinness, seen.boss_joined),
     }
 
 
-def _other_edges(seen: Observed, left_by_factors: np.ndarray) -> dict[str, np.ndarray]:
-    """What the learners' graphs are like, in all pairs but this one."""
-    shares, joined, marginal = seen.shares, seen.boss_joined, seen.associations.marginal
-    edges = _sum_of_other_pairs(joined)
-
-    def mean_over_edges(values: np.ndarray) -> np.ndarray:
-        return _sum_of_other_pairs(joined * values) / (1 + edges)
-
-    strength, beyond_factors = mean_over_edges(marginal), mean_over_edges(left_by_factors)
-    fci_edges = _sum_of_other_pairs(shares.fci_joined)
+def _third_columns(seen: Observed) -> dict[str, np.ndarray]:
+    """What goes with a cause goes with its effect too, but not the other way round."""
+    marginal, root_rows = seen.associations.marginal, np.sqrt(seen.associations.rows)
+    others = ~np.eye(len(marginal), dtype=bool)
+    shortfall = np.array([((np.outer(row, row) - marginal) * others).max(1) for row in marginal])
+    clear = (marginal * root_rows > _CLEAR).astype(float)
     return {
-        "table_boss_mean_degree": edges / len(joined),
-        "table_boss_edges_firm": mean_over_edges(joined),
-        "table_boss_edges_oriented": mean_over_edges(shares.boss_cause),
-        "table_boss_edges_association": strength,
-        "table_boss_edges_beyond_factors": beyond_factors / (strength + 0.01),
-        "table_boss_edges_shared_by_fci": mean_over_edges(shares.fci_joined),
-        "table_fci_edges_confounded": _sum_of_other_pairs(shares.fci_confounded) / (1 + fci_edges),
+        "shortfall_of_x_z": shortfall.T * root_rows,
+        "columns_only_with_y": (others & (marginal * root_rows < _UNCLEAR)) @ clear,
+        "y_share_clear": clear.mean(axis=1)[None, :],
     }
 
 
-def _whole_table(seen: Observed, left_by_factors: np.ndarray) -> dict[str, np.ndarray]:
-    marginal, count = seen.associations.marginal, len(seen.ruled_out)
-    clear = (marginal * np.sqrt(seen.associations.rows) > _CLEAR).astype(float)
-    strongest = marginal.max(axis=1)
+def _odd_edges(seen: Observed) -> dict[str, np.ndarray]:
+    """boss mimics a hidden cause with further edges: weak ones, and ones that cancel a path."""
+    joined, correlation = seen.boss_joined, seen.readings[0].correlation
+    partial, root_rows = partial_correlations(correlation), np.sqrt(seen.associations.rows)
+    kinds = {
+        "cancelling": np.sign(partial) * correlation < np.abs(partial) / 2,
+        "weak": np.abs(partial) * root_rows < _STRONG,
+        "shaky": 1 - joined,
+        "strong": seen.associations.marginal,
+    }
+    found: dict[str, np.ndarray] = {}
+    for kind, degree in kinds.items():
+        edges = joined * degree
+        found[f"{kind}_at_x"] = edges.sum(axis=1)[:, None] - edges  # Never the pair's own edge.
+        found[f"table_edges_{kind}"] = _of_other_pairs(edges) / (1 + _of_other_pairs(joined))
+    return found
+
+
+def _hidden_cause(seen: Observed) -> dict[str, np.ndarray]:
+    """How much better the table fits with a hidden cause, and what then becomes of the claim."""
+    plain, *hidden = seen.readings
+    gains = np.array([plain.bic - reading.bic for reading in hidden])
+    best, count = hidden[gains.argmax()], len(plain.dag)
+    ancestors = [_widest_path(reading.dag) for reading in hidden]
+
+    def gain_where(cells: list[np.ndarray]) -> np.ndarray:
+        return np.where(cells, gains[:, None, None], -np.inf).max(axis=0).clip(_LEAST_GAIN)
+
+    with_claim = gain_where([each[:count, :count] for each in ancestors])
+    without_claim = gain_where([~each[:count, :count] for each in ancestors])
+    if_plain = np.where(_widest_path(plain.dag), 0, _LEAST_GAIN)
+    loadings, best_ancestors = best.correlation[-1, :count], ancestors[gains.argmax()]
+    left = plain.correlation - np.outer(loadings, loadings)
     return {
-        "table_columns": np.array(count),
+        "hidden_gain": gains.max(),
+        "hidden_gain_by_main_component": gains[0],
+        "hidden_children": best.dag[-1].sum(),
+        "hidden_share_of_edges_left": best.dag[:count, :count].sum() / (1 + plain.dag.sum()),
+        "hidden_gain_without_claim": without_claim,
+        "hidden_lead_without_claim": without_claim - np.maximum(with_claim, if_plain),
+        "hidden_gain_with_claim": with_claim,
+        "hidden_loading_of_x": (np.abs(loadings) * best_ancestors[-1, :count])[:, None],
+        "hidden_effect_of_x": (np.abs(loadings) * best_ancestors[:count, -1])[:, None],
+        "hidden_share_of_association_left": np.abs(left) / (np.abs(plain.correlation) + 0.02),
+    }
+
+
+def _whole_table(seen: Observed) -> dict[str, np.ndarray]:
+    strongest, dag = seen.associations.marginal.max(axis=1), seen.readings[0].dag
+    return {
+        "table_columns": np.array(len(dag)),
+        "table_share_of_categories": (seen.distinct_values < _FEW_VALUES).mean(),
         "table_share_of_rating_scales": np.isin(seen.distinct_values, _POINTS_OF_A_SCALE).mean(),
-        "has_clusters": np.array(seen.has_clusters),
         "has_lags": np.array(seen.has_lags),
-        "table_first_factor": np.linalg.eigvalsh(marginal)[-1] / count,
-        "table_share_beyond_factors": (left_by_factors**2).sum() / ((marginal**2).sum() + 0.01),
-        "table_share_clear": clear.sum() / (count * (count - 1)),
-        "table_mean_strongest_association": strongest.mean(),
+        "table_share_of_roots": (~dag.any(axis=0)).mean(),
+        "table_share_of_forks": (dag.sum(axis=1) > 1).mean(),
         "table_spread_of_strongest_association": strongest.std(),
     }
 
 
-def _sum_of_other_pairs(values: np.ndarray) -> np.ndarray:
+def _of_other_pairs(values: np.ndarray) -> np.ndarray:
     return values.sum() - values - values.T
-
-
-def _clustering_without_the_pair(joined: np.ndarray) -> np.ndarray:
-    """Of the pairs of x's neighbours other than y, the share that are joined."""
-    two_steps = joined @ joined
-    triangles = np.diag(two_steps @ joined)[:, None] - 2 * joined * two_steps
-    neighbours = joined.sum(axis=1)[:, None] - joined
-    with_themselves = (joined**2).sum(axis=1)[:, None] - joined**2
-    return triangles / (1 + neighbours**2 - with_themselves)
 
 
 def _largest_product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -247,17 +273,3 @@ def _widest_path(steps: np.ndarray) -> np.ndarray:
     for middle in range(len(steps)):
         widest = np.maximum(widest, np.minimum(widest[:, middle, None], widest[middle]))
     return widest
-
-
-def _left_by_factors(association: np.ndarray) -> np.ndarray:
-    """What a few common factors leave of each association, by principal axis factoring."""
-    factors = min(_MOST_FACTORS, max(1, len(association) // 3))
-    communality = association.max(axis=1)
-    for _ in range(_FACTOR_STEPS):
-        values, vectors = np.linalg.eigh(association + np.diag(communality))
-        loadings = vectors[:, -factors:] * np.sqrt(values[-factors:].clip(0))
-        explained = loadings @ loadings.T
-        communality = np.diag(explained).clip(0, 1)
-    left = association - explained
-    np.fill_diagonal(left, 0)
-    return left

@@ -9,12 +9,25 @@ from pcalg_bridge.independence import CheckedTable, Correlations, checked_table
 from pcalg_bridge.notes import Note
 
 from ..ancestry import NON_ANCESTRAL
+from ..notes import factor_items
 from ..scores import Run
 from .associations import associations_of
-from .familiarity import traits, unfamiliar_notes
+from .familiarity import beyond_limits, traits, unfamiliar_notes
 from .features import Observed
+from .hidden_cause import readings_of
 from .model import shipped_model
+from .scope import ENOUGH_RESAMPLES
 from .shares import shares_of
+
+# The noise of a share falls as the root of the resamples. So does this margin for it, which leaves
+# no claim likely with under 50 of them, and none possible with under 9.
+_MARGIN = 1.5
+_FEW_RESAMPLES = Note(
+    "weak resamples",
+    f"With under {ENOUGH_RESAMPLES} resamples, each probability is lowered to allow for their "
+    "noise, and no learned claim is called likely. Leave out --resamples to settle them.",
+    f"With under {ENOUGH_RESAMPLES} --resamples, probabilities are lowered, and none is likely.",
+)
 
 
 class Learned(NamedTuple):
@@ -25,13 +38,20 @@ class Learned(NamedTuple):
 
 def learned_probability(table: CheckedTable, fci: Run, boss: Run) -> Learned:
     seen, model = observe(table, fci, boss), shipped_model()
-    notes = unfamiliar_notes(traits(seen, table), model.limits)
-    return Learned(model.probabilities(seen), notes, model.name)
+    beyond = beyond_limits(traits(seen, table), model.limits)
+    probability = model.probabilities(seen, beyond.any(axis=1).to_numpy())
+    notes = unfamiliar_notes(beyond)
+    resamples = fci.settings.resamples or ENOUGH_RESAMPLES
+    if resamples < ENOUGH_RESAMPLES:
+        probability *= 1 - _MARGIN / np.sqrt(resamples)
+        notes += (_FEW_RESAMPLES,)
+    return Learned(probability, notes, model.name)
 
 
 def observe(table: CheckedTable, fci: Run, boss: Run) -> Observed:
     ruled_out = fci.settled == NON_ANCESTRAL
-    associations = associations_of(_correlations(table), ruled_out)
+    sample = _correlations(table)
+    associations = associations_of(sample, ruled_out)
     if table.structure.earlier:
         # Two random walks go together by chance alone, but not given the past of both.
         given_their_past = table.association() * ~np.eye(len(table.nodes), dtype=bool)
@@ -41,7 +61,8 @@ def observe(table: CheckedTable, fci: Run, boss: Run) -> Observed:
         associations=associations,
         ruled_out=ruled_out,
         distinct_values=table.frame.nunique().to_numpy(),
-        has_clusters=table.structure.clusters is not None,
+        is_item=np.isin(table.nodes, factor_items(table)),
+        readings=readings_of(sample, fci.constraints),
         has_lags=bool(table.structure.earlier),
     )
 

@@ -22,7 +22,7 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 Tree = float | list[Any]
 _MOSTLY = 0.5
 _BY_CHANCE = 2  # Standard errors.
-_MOST_WITHOUT_SUPPORT = 0.7
+_MOST_IN_DOUBT = 0.7
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,14 @@ class Model:
     limits: Mapping[str, float]
     trees: Sequence[Tree]
 
-    def probabilities(self, seen: Observed) -> np.ndarray:
-        """A row per cause and a column per effect."""
-        return reconciled(self.each_alone(features(seen)), seen.ruled_out)
+    def probabilities(self, seen: Observed, unfamiliar: np.ndarray) -> np.ndarray:
+        """A row per cause and a column per effect. `unfamiliar` marks columns past the limits."""
+        return reconciled(self.each_alone(features(seen)), seen.ruled_out, unfamiliar)
 
     def each_alone(self, inputs: Mapping[str, np.ndarray]) -> np.ndarray:
         """The probability of each claim, before it meets that of its reverse."""
         log_odds = sum(value_of(tree, inputs) for tree in self.trees)
-        highest = np.where(_lacks_support(inputs), _MOST_WITHOUT_SUPPORT, 1)
+        highest = np.where(_lacks_support(inputs), _MOST_IN_DOUBT, 1)
         return np.minimum(1 / (1 + np.exp(-log_odds)), highest)
 
 
@@ -48,17 +48,21 @@ def _lacks_support(inputs: Mapping[str, np.ndarray]) -> np.ndarray:
     """Where neither learner finds the cause, and FCI denies it or the two show no association.
 
     In a dense table the context alone can speak for such a claim. That must not make it likely.
+    Nor is a claim likely whose cause measures a hidden factor, which may be the true one.
     """
     not_found = (inputs["boss_ancestor"] < _MOSTLY) & (inputs["fci_cause"] < _MOSTLY)
     denied = inputs["fci_not_cause"] > _MOSTLY
     unrelated = np.maximum(inputs["association_z"], inputs["adjusted_z"]) < _BY_CHANCE
-    return not_found & (denied | unrelated)
+    return not_found & (denied | unrelated) | (inputs["x_is_item"] > 0)
 
 
-def reconciled(probability: np.ndarray, ruled_out: np.ndarray) -> np.ndarray:
+def reconciled(
+    probability: np.ndarray, ruled_out: np.ndarray, unfamiliar: np.ndarray
+) -> np.ndarray:
     """Two columns cannot each be a cause of the other."""
     probability = probability * ~(ruled_out | np.eye(len(ruled_out), dtype=bool))
-    return probability / np.maximum(1, probability + probability.T)
+    highest = np.where(unfamiliar[:, None] | unfamiliar, _MOST_IN_DOUBT, 1)
+    return np.minimum(probability / np.maximum(1, probability + probability.T), highest)
 
 
 def value_of(tree: Tree, inputs: Mapping[str, np.ndarray]) -> Any:

@@ -14,12 +14,13 @@ from ..resampling import Design, check_sizes
 
 MOST_COLUMNS = 200
 LEAST_ROWS, MOST_ROWS = 20, 100_000
-LEAST_RESAMPLES = 50
+LEAST_RESAMPLES = 5  # With fewer, no score has a range that leaves out 0, so nothing is claimed.
+ENOUGH_RESAMPLES = 50
 LEAST_ALPHA, MOST_ALPHA = 0.01, 0.05
 LEAST_CAP = 2
 # A fit of boss takes time about as the square of the columns, and of a column's parents.
 _WIDE = 60  # Columns.
-_BOSS_RESAMPLES = {_WIDE: 100, MOST_COLUMNS: LEAST_RESAMPLES, math.inf: 20}  # By the most columns.
+_BOSS_RESAMPLES = {_WIDE: 100, MOST_COLUMNS: ENOUGH_RESAMPLES, math.inf: 20}  # By most columns.
 _MOST_PARENTS_IF_WIDE = 10
 _FIXED_OPTIONS = (
     *("variant", "prevent_cycles", "ties", "pdsep_colliders"),

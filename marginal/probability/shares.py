@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcalg_bridge import Mark
-
 from ..scores import Run, ratio
 
 
@@ -17,8 +15,8 @@ class Shares:
     ----------
     fci_cause, fci_not_cause
         FCI's PAG shows that one is an ancestor of the other, or that it is none.
-    fci_joined, fci_confounded
-        It has an edge between the two, or the edge ``<->``.
+    fci_joined
+        It has an edge between the two.
     boss_cause, boss_not_cause
         As for FCI, in the PAG of boss's DAG.
     boss_parent, boss_ancestor
@@ -28,7 +26,6 @@ class Shares:
     fci_cause: np.ndarray
     fci_not_cause: np.ndarray
     fci_joined: np.ndarray
-    fci_confounded: np.ndarray
     boss_cause: np.ndarray
     boss_not_cause: np.ndarray
     boss_parent: np.ndarray
@@ -42,12 +39,10 @@ def shares_of(fci: Run, boss: Run) -> Shares:
     def share(counts: np.ndarray, run: Run) -> np.ndarray:
         return np.nan_to_num(ratio(counts, run.ranked.held)) * off_diagonal
 
-    edges = fci.edge_counts[kind]
     return Shares(
         fci_cause=share(fci.ranked.ancestral, fci),
         fci_not_cause=share(fci.ranked.non_ancestral, fci),
-        fci_joined=share(edges.sum(axis=(2, 3)), fci),
-        fci_confounded=share(edges[:, :, Mark.ARROW, Mark.ARROW], fci),
+        fci_joined=share(fci.edge_counts[kind].sum(axis=(2, 3)), fci),
         boss_cause=share(boss.ranked.ancestral, boss),
         boss_not_cause=share(boss.ranked.non_ancestral, boss),
         boss_parent=share(boss.dags.sum(axis=0), boss),

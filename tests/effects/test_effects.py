@@ -146,7 +146,7 @@ def test_gaps_that_a_mediator_explains_leave_the_size_unbiased():
 
 
 @pytest.mark.parametrize(
-    "settings", [{"resamples": 10}, {"learner": "boss"}, {"options": FciOptions.paper(alpha=0.2)}]
+    "settings", [{"resamples": 4}, {"learner": "boss"}, {"options": FciOptions.paper(alpha=0.2)}]
 )
 def test_sizes_do_not_vanish_with_the_probability(clinic, settings):
     known = Knowledge([["age", "site"], ["dose"], ["pulse"], ["risk"]])

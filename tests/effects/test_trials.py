@@ -55,7 +55,7 @@ def test_the_anorexia_trial(tmp_path):
         "cat(ci$beta[2], ci$CI_L[2], ci$CI_U[2])",
     )
     assert interval(result, "FT", "Postwt") == pytest.approx(expected, rel=1e-6)
-    assert set(result.effects["adjusted_for"]) == {"Prewt"}
+    assert set(result.effects.query("cause == 'Treat'")["adjusted_for"]) == {"Prewt"}
 
 
 def test_a_trial_of_two_columns(tmp_path):

@@ -37,6 +37,10 @@ def with_share(seen, name, pair, value):
     return replace(seen, shares=replace(seen.shares, **{name: matrix}))
 
 
+def given_by(model, seen):
+    return model.probabilities(seen, np.zeros(len(seen.ruled_out), bool))
+
+
 def test_the_inputs_are_as_they_were_when_the_model_was_fitted(benchmark_module):
     for kind, inputs in benchmark_module("fit_model").fingerprint().items():
         assert inputs == pytest.approx(STORED[kind], abs=1e-4), "run benchmarks/fit_model.py"
@@ -83,7 +87,7 @@ def test_more_resamples_for_a_claim_never_lower_its_final_probability(tables, sh
         both_ways = seen.shares.boss_ancestor * seen.shares.boss_ancestor.T
         pair = np.unravel_index(np.argmax(both_ways + seen.boss_joined / 10), both_ways.shape)
         changed = (with_share(seen, share, pair, value) for value in (0, 0.3, 0.6, 1))
-        steps += list(np.diff([shipped_model().probabilities(each)[pair] for each in changed]))
+        steps += list(np.diff([given_by(shipped_model(), each)[pair] for each in changed]))
     way = 1 if share in FOR_A_CLAIM else -1
     assert min(way * np.array(steps)) >= 0 and any(steps)
 
@@ -92,8 +96,8 @@ def test_a_pair_that_both_learners_deny_is_never_likely_whatever_the_trees_say(t
     seen = replace(tables[0], ruled_out=np.tri(len(tables[0].ruled_out), dtype=bool))
     certain = Model("certain", limits={}, trees=[20.0])
     denied = with_share(with_share(seen, "fci_cause", (0, 1), 0), "fci_not_cause", (0, 1), 0.51)
-    assert certain.probabilities(with_share(denied, "boss_ancestor", (0, 1), 0.49))[0, 1] < LIKELY
-    assert certain.probabilities(with_share(denied, "boss_ancestor", (0, 1), 0.51))[0, 1] > LIKELY
+    assert given_by(certain, with_share(denied, "boss_ancestor", (0, 1), 0.49))[0, 1] < LIKELY
+    assert given_by(certain, with_share(denied, "boss_ancestor", (0, 1), 0.51))[0, 1] > LIKELY
 
 
 def test_nor_is_a_pair_that_no_learner_finds_and_that_shows_no_association(tables):
@@ -105,6 +109,20 @@ def test_nor_is_a_pair_that_no_learner_finds_and_that_shows_no_association(table
         association = z / np.sqrt(seen.associations.rows)
         changed = replace(seen.associations, marginal=association, adjusted=association)
         certain = Model("certain", limits={}, trees=[20.0])
-        return certain.probabilities(replace(seen, associations=changed))[0, 1]
+        return given_by(certain, replace(seen, associations=changed))[0, 1]
 
     assert probability(1.9) < LIKELY < probability(2.1)
+
+
+def test_nor_is_a_claim_of_an_item_or_on_an_unfamiliar_column(tables):
+    count = len(tables[0].ruled_out)
+    first, none = np.arange(count) == 0, np.zeros(count, bool)
+    found = replace(tables[0].shares, boss_ancestor=np.ones((count, count)))
+    seen = replace(tables[0], shares=found, ruled_out=np.tri(count, dtype=bool), is_item=none)
+    certain = Model("certain", limits={}, trees=[20.0])
+    assert certain.probabilities(seen, none)[0, 1] > LIKELY
+    for doubted in (
+        given_by(certain, replace(seen, is_item=first)),
+        certain.probabilities(seen, first),
+    ):
+        assert doubted[0].max() < LIKELY < doubted[1, 2]

@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 
 from marginal import analyze, plots
 from marginal._analysis import findings_of
-from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge import InputError, Knowledge, simulate
 
 LONG = [
     f"Serum concentration measured after {k} months of the clinical follow-up" for k in range(43)
@@ -54,8 +54,8 @@ return broken;
 
 
 @pytest.fixture(scope="module")
-def hostile(simulated, tmp_path_factory):
-    table, dag = simulated
+def hostile(tmp_path_factory):
+    table, dag = simulate(7, 0.35, 2000, seed=3, latents=1, shuffle=True)
     names = dict(zip(table.columns, HOSTILE, strict=False))
     edges = [(names.get(a, a), names.get(b, b)) for a, b in dag.edges]
     result = analyze(table.rename(columns=names), truth=edges, resamples=50, n_jobs=1)
