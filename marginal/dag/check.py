@@ -119,7 +119,6 @@ def check_dag(
 
     ``ruled_out[i, j]`` says that column i is known to be no cause of j, so no such edge is advised.
     """
-    check_has_a_test(table)
     alpha, full = table.options.alpha, table.full
     implied = list(implied_independences(dag))
     found = _p_values(full, implied)

@@ -13,14 +13,14 @@ from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
 from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg
-from marginal.inputs import marked, users_dag
+from marginal.inputs import Stated, marked, prepare, users_dag
 from marginal.output import CONVERTER, field, reading
 from marginal.resampling import Scheme, plan
 from marginal.results.store.checks import check_stored_dag
 from marginal.rows import arrange
 from marginal.views.prose.dag import in_full, in_short
 from pcalg_bridge import FciOptions, InputError, read_dag
-from pcalg_bridge.independence import CheckedTable, checked_table
+from pcalg_bridge.independence import checked_table
 
 LACKING = [("inst", "x"), ("conf", "x"), ("x", "med"), ("x", "y"), ("med", "y")]
 TRUE = [*LACKING, ("conf", "y")]
@@ -114,9 +114,8 @@ def test_a_users_test_is_used_and_a_users_learner_refused():
 
     (row,) = checked(cohort(100), TRUE, test, resamples=3).violations
     assert (row.a, row.b, row.strength, row.large, row.share) == ("inst", "med", None, True, 1)
-    table = CheckedTable(cohort(100), FciOptions())
     with pytest.raises(InputError, match="learner of your own"):
-        check_dag(table, users_dag(TRUE, table.nodes))
+        prepare(cohort(100), Stated(dag=TRUE, learner=lambda table: None))
 
 
 def test_with_lags_the_own_past_and_a_hidden_history_are_allowed():
