@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..ancestry import Relations
 from ..resampling import Fit
-from .tallies import ratio, read_only
+from .tallies import laid_out, ratio, read_only
 
 
 class Suspects(NamedTuple):
@@ -48,15 +48,10 @@ class Marginals:
             for number, fit in enumerate(fits)
             if fit.kind == "marginal" and fit.relations is not None
         }
-        count, index = len(full.nodes), {name: i for i, name in enumerate(full.nodes)}
-        self.full = full
+        self.full, self._names = full, np.array(full.nodes, object)
         self.numbers = np.array(list(found), int)
-        self.holds = np.zeros((len(found), count), bool)
-        self.verdicts = np.zeros((len(found), count, count), np.int8)
-        for k, relations in enumerate(found.values()):
-            columns = [index[name] for name in relations.nodes]
-            self.holds[k, columns] = True
-            self.verdicts[k][np.ix_(columns, columns)] = relations.matrix
+        parts = laid_out(list(found.values()), full.nodes, lambda each: each.matrix)
+        self.holds, self.verdicts = map(np.concatenate, zip(*parts, strict=True))
         self.sizes = self.holds.sum(axis=1)
         self._absent = (~self.holds).astype(float)  # Floats, so that BLAS does the counting.
         for array in (self.numbers, self.holds, self.verdicts, self.sizes):
@@ -68,7 +63,7 @@ class Marginals:
         return (verdicts != 0) & (verdicts != self.full.matrix[i, j])
 
     def left_out(self, k: int) -> tuple[str, ...]:
-        return tuple(self.full.nodes[i] for i in np.flatnonzero(~self.holds[k]))
+        return tuple(self._names[~self.holds[k]])
 
     def suspects(self, i: int, j: int) -> Suspects:
         relevant = self.holds[:, i] & self.holds[:, j]

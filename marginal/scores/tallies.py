@@ -80,7 +80,7 @@ def laid_out(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For some fits at a time: which `nodes` each holds, and its matrix over all, filled with 0."""
     index, step = {name: i for i, name in enumerate(nodes)}, 1 + _CELLS_AT_ONCE // len(nodes) ** 2
-    for start in range(0, len(found), step):
+    for start in range(0, max(len(found), 1), step):
         some = found[start : start + step]
         holds = np.zeros((len(some), len(nodes)), bool)
         for row, each in zip(holds, some, strict=True):
@@ -88,7 +88,8 @@ def laid_out(
         # A fit's variables are in the table's order, so its cells are in the order of the mask.
         cells = holds[:, :, None] & holds[:, None, :]
         matrices = np.zeros(cells.shape, np.int8)
-        matrices[cells] = np.concatenate([matrix_of(each) for each in some], axis=None)
+        if some:
+            matrices[cells] = np.concatenate([matrix_of(each) for each in some], axis=None)
         yield holds, matrices
 
 

@@ -66,9 +66,10 @@ def clear_place(points: np.ndarray, others: list[np.ndarray], reach: float) -> i
     from_middle = np.abs(lengths - lengths[-1] / 2)
     inner = np.flatnonzero(from_middle <= max(lengths[-1] / 2 - reach, from_middle.min()))
     places = inner[np.argsort(from_middle[inner], kind="stable")]
-    if not others:
-        return int(places[0])
-    room = np.linalg.norm(points[places, None] - np.vstack(others), axis=2).min(axis=1)
+    spots, crowd = points[places], np.concatenate([points[:0], *others])
+    (left, top), (right, bottom), (x, y) = spots.min(axis=0), spots.max(axis=0), crowd.T
+    near = (left - reach < x) & (x < right + reach) & (top - reach < y) & (y < bottom + reach)
+    room = np.hypot(spots[:, :1] - x[near], spots[:, 1:] - y[near]).min(axis=1, initial=np.inf)
     return int(places[np.argmax(np.minimum(room, reach))])
 
 
