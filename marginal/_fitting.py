@@ -19,8 +19,8 @@ def fit_all(
 ) -> tuple[dict[str, list[Done]], dict[str, str]]:
     """Every fit of the plan by its group, and the versions of the software that made them."""
     inputs, groups = plan.inputs, plan.every_request()
-    rounds = plan.rounds(groups["main"])
-    optional = set(rounds.optional)
+    rounds = [plan.rounds(groups["main"]), plan.rounds(groups["unaided"])]
+    optional = set(rounds[0].optional)
     certain = [request for request in groups["main"] if request not in optional]
     checks = _checks(certain, verify, verify_within, plan.design.seed)
     if checkpoints is None:

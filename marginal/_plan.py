@@ -52,14 +52,14 @@ class Plan:
             "second": needed["second"],
         }
 
-    def rounds(self, main: list[Request]) -> Rounds:
+    def rounds(self, group: list[Request]) -> Rounds:
         """Unless their number was set, the ranking's resamples stop once they decide the claims.
 
         Beside a probability, a score says only whether FCI backs the claim. Without one, it also
         says which pairs lean to a cause.
         """
         design = self.design
-        ranked = [r for r in main if (r.draw.kind, len(r.draw.columns)) == design.ranked]
+        ranked = [r for r in group if (r.draw.kind, len(r.draw.columns)) == design.ranked]
         limits = (STABLE,) if self.withheld is None else (LEANING, STABLE)
         enough = functools.partial(decides, nodes=design.table.nodes, limits=limits)
         return Rounds(ranked if design.resamples is None else (), enough)

@@ -60,7 +60,6 @@ class Rounds(NamedTuple):
             yield self.requests[start : start + _LATER_ROUND]
 
 
-_NO_ROUNDS = Rounds((), bool)
 _NO_CHECKS = Checks()
 Key = TypeVar("Key")
 _Work = list[tuple[Job, Learner, Checks]]
@@ -72,7 +71,7 @@ def run_groups(
     workers: Workers,
     checks: Mapping[Request, Checks],
     store: Store | None = None,
-    rounds: Rounds = _NO_ROUNDS,
+    rounds: Sequence[Rounds] = (),
 ) -> tuple[dict[Key, list[Done]], dict[str, str]]:
     """The fits of each group of requests, and the workers' versions.
 
@@ -106,12 +105,12 @@ def run_groups(
         done.update((request, Done(stored[request])) for request in wanted if request in stored)
         return [request for request in wanted if request not in done]
 
-    optional = set(rounds.optional)
+    optional = {request for each in rounds for request in each.optional}
     first = left_of([request for request in requests if request not in optional])
     advice = requests[0].learner.to_shorten
     with Progress(workers, len(first) + len(done), "fit", len(done), advice) as progress:
         workers.run(tasks(first), receive, threads=threads)
-        for wanted in map(left_of, rounds.later(done)):
+        for wanted in (left_of(later) for each in rounds for later in each.later(done)):
             progress.extend(len(wanted))
             workers.run(tasks(wanted), receive, threads=threads)
     found = {key: [done[r] for r in group if r in done] for key, group in groups.items()}
