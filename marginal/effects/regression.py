@@ -26,6 +26,7 @@ from .terms import Terms
 
 FEW_DRAWS, MANY_DRAWS = 50, 200  # Bootstrap samples: for all of a table's sizes, and for one asked.
 MOST_LEVELS = 10  # Of a category that gets sizes.
+_MOST_PERIODS = 100
 _COLLINEAR = 1e-9
 
 
@@ -170,6 +171,12 @@ class Regressions:
             held = self.holding(*with_gaps)
             values, structure = values[held], structure.of_rows(held)
         design = np.column_stack([values, np.ones(len(values))])
+        if structure.time_terms is not None and structure.counts_clusters and not structure.earlier:
+            # Few clusters have much leverage on a period's level, which was taken out before.
+            within = replace(structure, time_terms=None)
+            if structure.time_terms.shape[1] <= _MOST_PERIODS:
+                design = np.hstack([design, within.take_out(structure.time_terms.toarray())])
+                structure = within
         return Sandwich(design, self._contrasts(cause, every_pair)[0], structure)
 
     def _bootstrap_errors(
