@@ -23,6 +23,7 @@ Tree = float | list[Any]
 _MOSTLY = 0.5
 _BY_CHANCE = 2  # Standard errors.
 _MOST_IN_DOUBT = 0.7
+_MOST_FOR_AN_ITEM = 0.45  # The hidden factor that it measures explains the claim as well.
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Model:
         """The probability of each claim, before it meets that of its reverse."""
         log_odds = sum(value_of(tree, inputs) for tree in self.trees)
         highest = np.where(_lacks_support(inputs), _MOST_IN_DOUBT, 1)
+        highest = np.where(inputs["x_is_item"], _MOST_FOR_AN_ITEM, highest)
         return np.minimum(1 / (1 + np.exp(-log_odds)), highest)
 
 
@@ -48,12 +50,11 @@ def _lacks_support(inputs: Mapping[str, np.ndarray]) -> np.ndarray:
     """Where neither learner finds the cause, and FCI denies it or the two show no association.
 
     In a dense table the context alone can speak for such a claim. That must not make it likely.
-    Nor is a claim likely whose cause measures a hidden factor, which may be the true one.
     """
     not_found = (inputs["boss_ancestor"] < _MOSTLY) & (inputs["fci_cause"] < _MOSTLY)
     denied = inputs["fci_not_cause"] > _MOSTLY
     unrelated = np.maximum(inputs["association_z"], inputs["adjusted_z"]) < _BY_CHANCE
-    return not_found & (denied | unrelated) | (inputs["x_is_item"] > 0)
+    return not_found & (denied | unrelated)
 
 
 def reconciled(

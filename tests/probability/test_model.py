@@ -121,6 +121,7 @@ def test_nor_is_a_claim_of_an_item_or_on_an_unfamiliar_column(tables):
     seen = replace(tables[0], shares=found, ruled_out=np.tri(count, dtype=bool), is_item=none)
     certain = Model("certain", limits={}, trees=[20.0])
     assert certain.probabilities(seen, none)[0, 1] > LIKELY
+    assert given_by(certain, replace(seen, is_item=first))[0].max() < 0.5
     for doubted in (
         given_by(certain, replace(seen, is_item=first)),
         certain.probabilities(seen, first),

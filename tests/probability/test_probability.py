@@ -202,7 +202,7 @@ def test_scales_of_two_items_are_a_questionnaire_too():
     table = answers(4, 2)
     result = analyze(table, tiers=[list(table)[:4], list(table)[4:]], **QUICK)
     (note,) = [note for note in findings_of(result).notes if note.kind == "hidden factors"]
-    assert set(note.columns) == set(table) and not likely(result)
+    assert set(note.columns) == set(table) and not claimed(result)
 
 
 def claimed(result):
