@@ -15,14 +15,14 @@ from .interrupt import prompt_interrupt
 
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
 _USE_R = ("analyze", "compare", "crosscheck", "demo", "pag")
-_OBJECTS_PER_COLLECTION = 50_000  # Python's 700 would set off hundreds during the imports.
+_COLLECTIONS = (700, 10, 1000)  # With Python's 10 at the end, imports set off many full ones.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit codes: 0 done, 1 a cross-check differs, 2 bad input, 3 broken set-up or failed fit."""
     atexit.register(gc.freeze)  # Or Python's last collections take half a second.
     if argv is None:  # The process is ours.
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        gc.set_threshold(*_COLLECTIONS)
         if _needs_r(sys.argv[1:]):
             start_in_background()
     from .parser import build_parser  # R starts while this imports pandas and the rest.
