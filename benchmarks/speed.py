@@ -44,8 +44,16 @@ for line in sys.stdin:
     except TypeError:  # It lacks a keyword.
         print("[NaN, NaN]", flush=True)
 """
+# A process inherits its parent's peak memory, so a small one starts each command.
+LAUNCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print([time.perf_counter() - started, peak / 1024])
+"""
 LONG = 5.0  # Seconds, from which a run is also timed on two workers.
-ENOUGH, MOST_RUNS = 3.0, 3  # A job is repeated until it has taken so many seconds.
+ENOUGH, MOST_RUNS = 8.0, 3  # A job is repeated until it has taken so many seconds.
 TIERS = [["sex", "race", "age"], ["qsmk"], ["wt82_71"]]
 
 
@@ -155,27 +163,19 @@ class Installation:
 
     def as_command(self, job: Job) -> list[float]:
         """Elapsed seconds, and the peak resident size in MB."""
-        started = time.perf_counter()
-        words = shlex.split(job.command.replace("{run}", str(started)))
-        with Path("output").open("w") as output:
-            process = subprocess.Popen(
-                [self.python, "-m", "marginal", *words],
-                stdout=output,
-                stderr=output,
-                env=self.environment,
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-        if status and self.python == sys.executable:
-            raise RuntimeError(Path("output").read_text())
-        seconds = time.perf_counter() - started
-        return [math.nan] * 2 if status else [seconds, usage.ru_maxrss / 1024]
+        words = shlex.split(job.command.replace("{run}", str(time.time())))
+        command = [sys.executable, "-S", "-c", LAUNCH, self.python, "-m", "marginal", *words]
+        run = subprocess.run(command, capture_output=True, text=True, env=self.environment)
+        if run.returncode and self.python == sys.executable:
+            raise RuntimeError(run.stderr)
+        return [math.nan] * 2 if run.returncode else json.loads(run.stdout)
 
 
 def measure(job: Job, sides: list[Installation]) -> dict[str, float]:
     """Medians. The first side is ours, and a ratio is the other's figure over ours."""
     runs: list[list[list[float]]] = []
     started = time.perf_counter()
-    while len(runs) < MOST_RUNS and time.perf_counter() - started < ENOUGH * len(sides) * 2:
+    while len(runs) < MOST_RUNS and time.perf_counter() - started < ENOUGH:
         runs.append([])
         for side in sides:
             warm = side.in_python(job) if job.statement else [math.nan] * 2
