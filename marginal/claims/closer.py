@@ -10,7 +10,7 @@ import numpy as np
 from pcalg_bridge.notes import Note
 
 from ..dag import DagCheck
-from ..doubts import Examined, design_objection, differ_as_claims, within_clusters
+from ..doubts import Examined, design_objection, within_clusters
 from ..effects import (
     FEW_DRAWS,
     Effect,
@@ -67,11 +67,18 @@ def looked_at_closely(
             said = f"No size for {by_cause.column_of(row.cause)} on {row.effect}: {found.reason}."
             if not chance[pair] < POSSIBLE:
                 notes.append(Note("open doubt", f"{said} {found.advice}".strip(), said, pair))
-        elif clearest(found).has_figure and differ_as_claims(row, like(row, found)):
+        elif clearest(found).has_figure and _is_another(row, like(row, found)):
             by_pair[pair] = found
         if not clearest(by_pair[pair]).sign:
             doubted.append(pair)
     return Sized([row for rows in by_pair.values() for row in rows], doubted, notes)
+
+
+def _is_another(row: Effect, found: Effect) -> bool:
+    """The claim's own interval also holds the doubt about the graph, so width does not count."""
+    if (row.cause_level, row.is_ratio) != (found.cause_level, found.is_ratio):
+        return True
+    return abs(row.estimate - found.estimate) > 2 * max(row.error, found.error)
 
 
 def _with_every_earlier(row: Effect, inputs: Inputs) -> tuple[str, ...]:

@@ -6,5 +6,5 @@ docs/guide/supported.md lists them. benchmarks/awkward.py measures the outcome.
 
 from .curves import with_curves, with_levels
 from .designs import design_objection, order_objection, within_clusters
-from .doubt import Doubt, claim_objection, differ_as_claims, first_objection
+from .doubt import Doubt, claim_objection, first_objection
 from .finding import Examined, diagnose, examine

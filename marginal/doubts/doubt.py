@@ -207,10 +207,6 @@ def first_objection(
     return None
 
 
-def differ_as_claims(first: Effect, other: Effect) -> bool:
-    return differ(first, other, _ERRORS_OF_A_CLAIM)
-
-
 def claim_objection(
     doubt: Doubt, by_cause: RegressionsByCause, row: Effect, may_confound: Collection[str] = ()
 ) -> Objection | None:
@@ -225,7 +221,7 @@ def claim_objection(
         wider = row._replace(adjusted_for=(*row.adjusted_for, *more))
         columns = doubt.bears_on(by_cause, row.cause, row.effect, wider.adjusted_for)
         other = doubt.size_under_it(by_cause, wider) if columns and not row.is_ratio else None
-        if columns and (other is None or differ_as_claims(row, other)):
+        if columns and (other is None or differ(row, other, _ERRORS_OF_A_CLAIM)):
             return doubt.objection(columns, row, other if other and other.has_figure else None)
     return None
 
