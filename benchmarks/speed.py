@@ -32,7 +32,7 @@ from pcalg_bridge import simulate
 WARM = """
 import json, sys, time, warnings
 from marginal import *
-from pcalg_bridge import crosscheck, read_dag, read_pag
+from pcalg_bridge import Knowledge
 warnings.simplefilter("ignore")
 for line in sys.stdin:
     try:
@@ -66,12 +66,17 @@ class Job(NamedTuple):
 
 def analysis(name: str, file: Path | str, drop: list[str], **keywords: object) -> Job:
     flags = [f"--drop {shlex.join(drop)}"] if drop else []
+    passed = []
     for key, value in keywords.items():
-        is_tiers = isinstance(value, list)
-        flags += [f"--tier {shlex.join(t)}" for t in TIERS] if is_tiers else [f"--{key} {value}"]
+        if isinstance(value, list):
+            flags += [f"--tier {shlex.join(tier)}" for tier in value]
+            passed.append(f"{key}=Knowledge({value})")
+        else:
+            flags.append(f"--{key} {value}")
+            passed.append(f"{key}={value!r}")
     return Job(
         name,
-        f"table, keywords = read_table({str(file)!r}, drop={drop}), {keywords}",
+        f"table = read_table({str(file)!r}, drop={drop}); keywords = dict({', '.join(passed)})",
         "analyze(table, n_jobs=jobs, progress=False, **keywords)",
         f"analyze {shlex.quote(str(file))} --out out --overwrite {' '.join(flags)}",
     )
@@ -113,7 +118,7 @@ def simulated_tables() -> Iterator[Job]:
 def features(data: Path) -> Iterator[Job]:
     nhefs, rng = data / "nhefs.csv", np.random.default_rng(0)
     asked = {"exposure": "qsmk", "outcome": "wt82_71"}
-    yield analysis("a question", nhefs, [], tiers=TIERS, **asked)
+    yield analysis("a question", nhefs, [], knowledge=TIERS, **asked)
     table, dag = simulate(20, 0.15, 2000, seed=7)
     Path("dag.txt").write_text("".join(f"{a} -> {b}\n" for a, b in dag.edges))
     yield written("a DAG", table, dag="dag.txt")
@@ -128,7 +133,7 @@ def features(data: Path) -> Iterator[Job]:
 
     read = "table = read_table('30-variables.csv')"
     yield Job("compare", read, "compare(table, n_jobs=jobs)", "compare 30-variables.csv")
-    yield Job("pag", read, "learn_pag(table)", "pag 30-variables.csv --out pag.json")
+    yield Job("pag", read, "learn_pag(table)", "pag 30-variables.csv --out pag.json --overwrite")
     yield Job("crosscheck", "", "", "crosscheck 30-variables.csv pag.json")
     study = "replicate(__import__('tempfile').mkdtemp(dir='.'), Study(graphs=2), n_jobs=jobs)"
     yield Job("replicate", "", study, "replicate --graphs 2 --out study-{run}")
