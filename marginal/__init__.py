@@ -3,7 +3,7 @@
 from importlib import metadata
 from typing import TYPE_CHECKING
 
-from pcalg_bridge.lazy import on_first_use
+from pcalg_bridge.common import on_first_use
 
 if TYPE_CHECKING:
     from pcalg_bridge import FciOptions, InputError, Knowledge

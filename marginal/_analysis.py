@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, InputError, Knowledge
-from pcalg_bridge.files import PathLike
+from pcalg_bridge.common import PathLike
 from pcalg_bridge.graphs import WRITERS
 
 from .ancestry import VERDICTS, Relations

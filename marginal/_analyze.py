@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, Knowledge
-from pcalg_bridge.files import PathLike
+from pcalg_bridge.common import PathLike
 
 from ._analysis import Analysis
 from ._fitting import fit_all, verification

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import FciOptions, FitError, InputError, Knowledge
-from pcalg_bridge.errors import listing
+from pcalg_bridge.common import distinct, listing
 from pcalg_bridge.independence import pick_test
-from pcalg_bridge.options import distinct
 from pcalg_bridge.session import version_notes
 
 from .doubts import diagnose

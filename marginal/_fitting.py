@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable
 
 from pcalg_bridge import FitError, InputError
-from pcalg_bridge.files import PathLike
-from pcalg_bridge.options import check_between, check_count
+from pcalg_bridge.common import PathLike, check_between, check_count
 
 from ._plan import Plan, fits_of
 from .inputs import advising

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 from pcalg_bridge import PAG, InputError
+from pcalg_bridge.common import check_choice
 from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out
-from pcalg_bridge.options import check_choice
 
 from ._analysis import Analysis, findings_of
 from .output import charts

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from .errors import FitError, FitTimeout, InputError, RError, SetupError
-from .lazy import on_first_use
+from .common import FitError, FitTimeout, InputError, RError, SetupError, on_first_use
 
 if TYPE_CHECKING:
+    from .common import FciOptions
     from .comparison import (
         Conformance,
         Counterexample,
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
         to_causal_learn,
         write_pag,
     )
-    from .options import FciOptions
     from .session import fci, oracle_pag, pag2anc, simulate
 
 
@@ -64,5 +63,5 @@ __all__ = [
     "to_causal_learn",
     "write_pag",
 ]
-__getattr__ = on_first_use(__name__, ".options", ".graphs", ".session", ".comparison")
+__getattr__ = on_first_use(__name__, ".common.options", ".graphs", ".session", ".comparison")
 __dir__ = __all__.copy

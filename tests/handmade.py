@@ -8,8 +8,8 @@ from marginal import Analysis, Fit, Relations, relations
 from marginal._analysis import findings_of
 from marginal.results import Findings
 from pcalg_bridge import PAG, FciOptions
+from pcalg_bridge.common import describe_options
 from pcalg_bridge.graphs import constrain
-from pcalg_bridge.options import describe_options
 
 
 def fit(kind, nodes, *edges, ambiguous=()):

@@ -12,9 +12,9 @@ from marginal.engine.kernels.bitsets import from_members, members
 from marginal.engine.kernels.budget import new_budget
 from marginal.engine.search import search
 from pcalg_bridge import FciOptions, session
+from pcalg_bridge.common import PDSEP_COLLIDERS, TIES, VARIANTS
 from pcalg_bridge.graphs import Constraints, Knowledge, constrain, default_names
 from pcalg_bridge.independence import checked_table
-from pcalg_bridge.options import PDSEP_COLLIDERS, TIES, VARIANTS
 
 
 class Case(NamedTuple):

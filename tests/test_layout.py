@@ -70,6 +70,11 @@ def test_the_papers_half_imports_nothing_of_what_we_add():
         assert {name for name in used if name.startswith("marginal")} <= paper, module
 
 
+def test_marginal_imports_only_the_bridges_packages():
+    sources = {source for m in FILES if m.startswith("marginal") for source, _ in imports(m)}
+    assert {source for source in sources if source.startswith("pcalg_bridge")} <= PACKAGES
+
+
 def test_only_the_learners_know_which_learner_runs():
     names = {*learners.NAMED, *(learner.__name__ for learner in learners.NAMED.values())}
     for module, path in FILES.items():

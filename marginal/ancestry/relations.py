@@ -22,8 +22,8 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, InputError
+from pcalg_bridge.common import check_choice
 from pcalg_bridge.graphs import Constraints
-from pcalg_bridge.options import check_choice
 from pcalg_bridge.session import ambiguous_rows
 
 from ..engine import ancestry

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcalg_bridge.independence import CheckedTable
-from pcalg_bridge.notes import Note
 
 from ..ancestry import ANCESTRAL
 from ..dag import DagCheck
 from ..doubts import Examined
 from ..effects import Effect, Estimates, RegressionsByCause, Trial, imbalance_notes, loss_notes
 from ..inputs import Inputs
+from ..notes import Note
 from ..probability import Learned, Runs, learned_probability
 from ..scores import Run, is_claim, read_only
 from .asked import estimates_for

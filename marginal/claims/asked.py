@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcalg_bridge.errors import joined
+from pcalg_bridge.common import joined
 from pcalg_bridge.graphs import NO_TIER
 
 from ..dag import DagCheck

@@ -7,8 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcalg_bridge.notes import Note
-
 from ..dag import DagCheck
 from ..doubts import Examined, design_objection, within_clusters
 from ..effects import (
@@ -25,6 +23,7 @@ from ..effects import (
     withheld,
 )
 from ..inputs import Inputs
+from ..notes import Note
 from .asked import NOT_IDENTIFIED
 from .sized import Sized
 from .verdicts import LIKELY, OPEN, POSSIBLE

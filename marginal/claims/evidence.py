@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pcalg_bridge.notes import Note
-
+from ..notes import Note
 from ..scores import Run, read_only
 
 MOSTLY = 0.5  # A share of resamples.

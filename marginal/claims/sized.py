@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.notes import Note
-
 from ..ancestry import ANCESTRAL
 from ..doubts import Doubt, Examined, claim_objection, first_objection, with_curves, with_levels
 from ..effects import (
@@ -26,6 +24,7 @@ from ..effects import (
     withheld,
     without_size,
 )
+from ..notes import Note
 from ..probability import Runs
 from ..scores import Run, is_claim
 from .evidence import MOSTLY

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from pcalg_bridge import FciOptions, InputError, read_dag
-from pcalg_bridge.options import VARIANTS
+from pcalg_bridge.common import VARIANTS
 
 from .._compare import Comparison, compare
 from ..learners import NAMED

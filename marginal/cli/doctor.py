@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, SetupError
+from pcalg_bridge.common import TESTS
 from pcalg_bridge.independence import checked_table
-from pcalg_bridge.options import TESTS
 from pcalg_bridge.session import describe, script_path, users_own_r_files
 
 from ..ancestry import relations

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from typing import Any
 
 from pcalg_bridge import FciOptions
+from pcalg_bridge.common import PDSEP_COLLIDERS, TESTS, TIES, UNTESTABLE, VARIANTS
 from pcalg_bridge.graphs import PARSERS
-from pcalg_bridge.options import PDSEP_COLLIDERS, TESTS, TIES, UNTESTABLE, VARIANTS
 
 from ..ancestry import RULES
 from ..engine import ENGINES

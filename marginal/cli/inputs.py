@@ -11,9 +11,10 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import FciOptions, InputError, read_dag, read_knowledge
-from pcalg_bridge.errors import Problem, refusal, with_remedies
+from pcalg_bridge.common import Problem
 
 from ..inputs import Stated, advised, prepare
+from ..notes import refusal, with_remedies
 from ..tables import NOTES, SOURCE, read_covariance, read_table
 from ..views import terminal
 from .flags import DEFAULT_TIME_LIMIT, given

@@ -4,8 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from pcalg_bridge import FciOptions, InputError
-from pcalg_bridge.errors import as_flags
-from pcalg_bridge.files import write_atomically
+from pcalg_bridge.common import write_atomically
 from pcalg_bridge.graphs import WRITERS, writer_for
 from pcalg_bridge.session import fit_notes
 
@@ -14,6 +13,7 @@ from ..doubts import diagnose
 from ..engine import ENGINES, confirm_marks, run_engine
 from ..inputs import prepare
 from ..learners import TO_BOUND_A_FIT
+from ..notes import as_flags
 from ..output import check_folder
 from ..resampling import Progress, Workers
 from ..views import terminal

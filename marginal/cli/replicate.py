@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from pcalg_bridge.options import VARIANTS
+from pcalg_bridge.common import VARIANTS
 
 from ..study import PAG_HEADING, READINGS, SHARED_OPTIONS, Study, against, replicate
 from ..views import terminal

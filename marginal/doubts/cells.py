@@ -10,11 +10,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.errors import joined
+from pcalg_bridge.common import joined
 from pcalg_bridge.independence import is_category
-from pcalg_bridge.notes import as_note
 
 from ..inputs import Inputs, Measured
+from ..notes import as_note
 from ..tables import as_typed, likely_codes
 from .doubt import Doubt, any_used
 

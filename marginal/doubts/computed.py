@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from pcalg_bridge.errors import joined
+from pcalg_bridge.common import joined
 
-from ..notes import Ranks, correlations, residuals, standard
+from ..patterns import Ranks, correlations, residuals, standard
 from .doubt import Doubt, either_end
 
 _UNEXPLAINED = 0.002  # The share of its variance that rounding may leave of a computed column.

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.errors import joined
+from pcalg_bridge.common import joined
 from pcalg_bridge.independence import RowStructure, is_category
-from pcalg_bridge.notes import Note
 
 from ..effects import (
     Comparison,
@@ -22,7 +21,8 @@ from ..effects import (
     moved,
 )
 from ..inputs import Measured, as_levels
-from ..notes import Ranks, residuals
+from ..notes import Note
+from ..patterns import Ranks, residuals
 
 _ALPHA = 0.01
 _ITEMS_OF_A_SCALE = 3  # So many columns with the same values are ratings.

@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import joined
-from pcalg_bridge.notes import as_note
+from pcalg_bridge.common import joined
 
 from ..effects import (
     FEW_DRAWS,
@@ -26,6 +25,7 @@ from ..effects import (
     structure_for,
 )
 from ..inputs import Inputs, switching_times
+from ..notes import as_note
 from .doubt import Doubt, differ, differ_beyond_chance
 
 _Z_WITHIN_CLUSTERS = 1.5  # The safe reading costs little, so it needs little evidence.

@@ -16,8 +16,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, as_flags, joined, with_remedies
-from pcalg_bridge.notes import Note
+from pcalg_bridge.common import Problem, joined
 
 from ..effects import (
     FEW_DRAWS,
@@ -32,6 +31,7 @@ from ..effects import (
     moved,
 )
 from ..inputs import Measured
+from ..notes import Note, as_flags, with_remedies
 
 _ERRORS, _ERRORS_OF_A_CLAIM = 0.5, 2
 _WIDER = 1.5

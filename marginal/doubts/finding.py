@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge.errors import joined
+from pcalg_bridge.common import joined
 from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations
-from pcalg_bridge.notes import Note, as_note
 
 from ..inputs import Inputs, needed_mends
-from ..notes import Ranks, factors_note, ranks_of, some_rows
+from ..notes import Note, as_note
+from ..patterns import Ranks, factors_note, ranks_of, some_rows
 from .cells import cell_doubts
 from .computed import formula_doubts
 from .curves import Curves, curves_in

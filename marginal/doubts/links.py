@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge.errors import listing
-from pcalg_bridge.notes import Note, one_line
+from pcalg_bridge.common import listing
 
-from ..notes import Ranks, correlations, orthonormal, ranks_of, residuals, standard
+from ..notes import Note, one_line
+from ..patterns import Ranks, correlations, orthonormal, ranks_of, residuals, standard
 
 _LEAST_SHARE, _TIMES_THE_LINE = 0.1, 4
 _FALSE_ALARM = 0.005  # For a table, of curves and of products each.

@@ -23,7 +23,7 @@ from pcalg_bridge.independence import INDEPENDENT
 
 from ..effects import Comparison, Effect, RegressionsByCause, moved
 from ..inputs import Inputs, Measured
-from ..notes import Ranks, ranks_of, residuals, standard
+from ..patterns import Ranks, ranks_of, residuals, standard
 from ..tables import is_time_name
 from .doubt import Doubt, both_ends
 

@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge.independence import RowStructure
-from pcalg_bridge.notes import Note, one_line
 
 from ..inputs import Measured
+from ..notes import Note, one_line
 from ..rows import with_history
 from .comparison import Comparison, Fits, Names, comparison_in
 from .regression import Regressions, structure_for

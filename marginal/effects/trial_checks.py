@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.errors import listing, quoted
-from pcalg_bridge.notes import Note
+from pcalg_bridge.common import listing, quoted
 
+from ..notes import Note
 from .regression import Regressions, structure_for
 from .trials import Trial
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge.common import check_choice
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable, Sample
-from pcalg_bridge.options import check_choice
 from pcalg_bridge.session import Outcome, run_fci
 
 ENGINES = ("fast", "pcalg")

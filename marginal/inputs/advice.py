@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, quoted, refusal
+from pcalg_bridge.common import Problem, quoted
 from pcalg_bridge.graphs import matching
 from pcalg_bridge.independence import holds_dates, is_category
 
+from ..notes import refusal
 from ..rows import steps_of
 from .stated import Stated
 
@@ -30,7 +31,7 @@ def advising(frame: pd.DataFrame, stated: Stated) -> Iterator[None]:
         yield
     except InputError as error:
         problems = advised(error.problems, frame, stated)
-        if problems == list(error.problems):
+        if not problems:
             raise
         raise refusal(problems) from None
 

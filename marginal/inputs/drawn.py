@@ -7,9 +7,10 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import quoted, with_nearest
+from pcalg_bridge.common import quoted, with_nearest
 from pcalg_bridge.graphs import as_dag, with_likely_columns
-from pcalg_bridge.notes import Note, one_line
+
+from ..notes import Note, one_line
 
 if TYPE_CHECKING:
     import networkx as nx

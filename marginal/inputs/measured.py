@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import quoted, with_nearest
+from pcalg_bridge.common import distinct, quoted, with_nearest
 from pcalg_bridge.graphs import matching
 from pcalg_bridge.independence import RowStructure, is_category
-from pcalg_bridge.options import distinct
 
 from ..rows import Arranged
 from .stated import Stated

@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import as_flags
 from pcalg_bridge.graphs import as_dag, for_columns
 from pcalg_bridge.independence import is_category
-from pcalg_bridge.notes import Note
 
+from ..notes import Note, as_flags
 from ..tables import is_time_name
 from .arrangement import without
 from .counts import column_of_counts

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.errors import Problem, joined, quoted, refusal
+from pcalg_bridge.common import Problem, joined, quoted
 from pcalg_bridge.independence import is_category
-from pcalg_bridge.notes import Note
 
+from ..notes import Note, refusal
 from ..rows import Arranged, arrange
 from .stated import Stated
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import quoted, with_nearest
+from pcalg_bridge.common import quoted, with_nearest
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable
-from pcalg_bridge.notes import Note
 
+from ..notes import Note
 from .drawn import UsersDag, marked, users_dag
 from .stated import Stated
 

@@ -7,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import FciOptions, InputError, Knowledge
-from pcalg_bridge.errors import quoted, with_nearest
+from pcalg_bridge.common import check_options, quoted, with_nearest
 from pcalg_bridge.graphs import matching
-from pcalg_bridge.options import check_options
 
 _OPTIONS = [each.name for each in fields(FciOptions)]
 

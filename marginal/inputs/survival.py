@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import as_flags, quoted, with_nearest
+from pcalg_bridge.common import quoted, with_nearest
 from pcalg_bridge.independence import is_category
-from pcalg_bridge.notes import Note
 
+from ..notes import Note, as_flags
 from ..rows import Arranged
 from .measured import FollowUp, level_named, level_text, name_and_level
 from .stated import Stated

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import with_nearest
+from pcalg_bridge.common import with_nearest
 from pcalg_bridge.independence import is_category
-from pcalg_bridge.notes import Note
 
+from ..notes import Note
 from ..rows import Arranged
 from .stated import Stated
 

@@ -6,7 +6,7 @@ To add a learner, subclass `Learner` in a new file here, and list it in `NAMED`.
 from typing import Any
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import quoted
+from pcalg_bridge.common import quoted
 
 from .base import Checks, Fitted, Learner, Setup
 from .boss import Boss

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from pcalg_bridge import PAG, FciOptions, InputError, Knowledge
+from pcalg_bridge.common import check_choice
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import (
     CheckedTable,
@@ -16,7 +17,6 @@ from pcalg_bridge.independence import (
     RowStructure,
     Sample,
 )
-from pcalg_bridge.options import check_choice
 
 from ..ancestry import RULES
 from ..engine import Evidence

@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge.common import describe_options
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable, Sample
-from pcalg_bridge.options import describe_options
 
 from ..engine import choose_engine, confirm_marks, gather_evidence, run_engine, verify
 from .base import Checks, Fitted, Learner, Setup

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import PAG, FciOptions, InputError, Mark, from_causal_learn
+from pcalg_bridge.common import function_name
 from pcalg_bridge.comparison import in_order
 from pcalg_bridge.graphs import Constraints, default_names
 from pcalg_bridge.independence import CheckedTable, Rows, RowStructure, Sample
-from pcalg_bridge.notes import Note
-from pcalg_bridge.options import function_name
 from pcalg_bridge.session import time_limit
 
+from ..notes import Note
 from .base import Checks, Fitted, Learner, Setup
 from .settings import Settings
 

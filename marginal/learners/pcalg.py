@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge.common import describe_options
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import RowStructure, Sample
-from pcalg_bridge.options import describe_options
 from pcalg_bridge.session import run_learner
 
 from .base import Checks, Fitted, Learner, Setup

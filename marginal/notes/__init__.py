@@ -1,4 +1,4 @@
-"""Signs of hidden factors, and the table as ranks, in which detectors look."""
+"""What the user is told beside a result or a refusal: notes, and the flags that settle things."""
 
-from .factors import factor_items, factors_note
-from .ranks import Ranks, correlations, orthonormal, ranks_of, residuals, some_rows, standard
+from .flags import as_flags, refusal, with_remedies
+from .note import KINDS, SHORT_WIDTH, Note, Reach, as_note, if_short, one_line

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pcalg_bridge import InputError
-from pcalg_bridge.files import PathLike
+from pcalg_bridge.common import PathLike
 
 DAMAGE = (LookupError, TypeError, ValueError, OverflowError, MemoryError, zlib.error)
 

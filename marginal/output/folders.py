@@ -18,8 +18,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import listing
-from pcalg_bridge.files import PathLike
+from pcalg_bridge.common import PathLike, listing
 
 _SAVING = ".saving"
 

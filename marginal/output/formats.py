@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.files import as_cell, read_text
+from pcalg_bridge.common import as_cell, read_text
 
 
 def to_csv(table: pd.DataFrame) -> str:

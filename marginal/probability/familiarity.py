@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.errors import listing
+from pcalg_bridge.common import listing
 from pcalg_bridge.independence import CheckedTable, rescaled
-from pcalg_bridge.notes import Note, one_line
 
+from ..notes import Note, one_line
 from .features import Observed
 
 _ROWS_EXAMINED = 5000

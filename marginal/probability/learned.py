@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalg_bridge.independence import CheckedTable, Correlations, checked_table
-from pcalg_bridge.notes import Note
 
 from ..ancestry import NON_ANCESTRAL
-from ..notes import factor_items
+from ..notes import Note
+from ..patterns import factor_items
 from ..scores import Run
 from .associations import associations_of
 from .familiarity import beyond_limits, traits, unfamiliar_notes

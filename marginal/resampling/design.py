@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge.common import check_count, describe_options
 from pcalg_bridge.independence import CheckedTable, GivenCorrelations
-from pcalg_bridge.notes import Note
-from pcalg_bridge.options import check_count, describe_options
 
 from ..learners import Learner, Settings
+from ..notes import Note
 from .batches import Request
 from .draws import (
     USUAL_RESAMPLES,

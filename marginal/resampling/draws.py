@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalg_bridge import InputError
+from pcalg_bridge.common import check_count, distinct
 from pcalg_bridge.independence import INDEPENDENT, RowStructure
-from pcalg_bridge.options import check_count, distinct
 
 # A joint sample redraws columns and rows. A reordered one is the whole table in another order.
 KINDS = ("full", "marginal", "bootstrap", "joint", "reordered")

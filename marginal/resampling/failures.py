@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pcalg_bridge import FitError, FitTimeout, InputError
-from pcalg_bridge.errors import TO_SHORTEN_A_FIT, Problem, refusal
+from pcalg_bridge.common import TO_SHORTEN_A_FIT, Problem
 
+from ..notes import refusal
 from .batches import Request
 from .fits import Fit, sample_for
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pcalg_bridge import FitError, InputError, SetupError
-from pcalg_bridge.options import check_count
+from pcalg_bridge.common import check_count
 from pcalg_bridge.session import deferred_ctrl_c
 
 from ..engine import cancelled

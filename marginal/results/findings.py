@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pcalg_bridge import PAG, InputError, Knowledge
-from pcalg_bridge.errors import with_nearest
+from pcalg_bridge.common import with_nearest
 from pcalg_bridge.graphs import WRITERS
 from pcalg_bridge.independence import untested_note
-from pcalg_bridge.notes import Note, Reach, as_note
 from pcalg_bridge.session import version_notes
 
 from ..ancestry import Relations, validity_notes
@@ -21,6 +20,7 @@ from ..dag import DagCheck
 from ..effects import Effect, Estimates, bears_on_a_trial, clearest
 from ..engine import Evidence
 from ..learners import Settings
+from ..notes import Note, Reach, as_note
 from ..resampling import Fit
 from ..rows import lagged_name
 from ..scores import (

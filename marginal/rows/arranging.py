@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.errors import listing, refusal, with_nearest
+from pcalg_bridge.common import check_count, listing, with_nearest
 from pcalg_bridge.graphs import for_columns
 from pcalg_bridge.independence import (
     INDEPENDENT,
@@ -15,9 +15,8 @@ from pcalg_bridge.independence import (
     check_size,
     summary_problems,
 )
-from pcalg_bridge.notes import Note
-from pcalg_bridge.options import check_count
 
+from ..notes import Note, refusal
 from .arranged import Arranged
 from .clusters import cluster_codes, few_clusters_notes, merged_ids_notes
 from .lagging import lagged

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import quoted
+from pcalg_bridge.common import quoted
 from pcalg_bridge.independence import (
     RowStructure,
 )
-from pcalg_bridge.notes import Note
+
+from ..notes import Note
 
 FEW_CLUSTERS = 12  # With fewer, the tests' levels and the intervals were not checked.
 _DOMINANT = 0.4  # A cluster with more of the rows leaves as little as a few equal ones do.

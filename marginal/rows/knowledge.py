@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.errors import listing, quoted
+from pcalg_bridge.common import listing, quoted
 from pcalg_bridge.graphs import NO_TIER, constrain, knowledge_notes
 
 Pair = tuple[str, str]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.errors import Problem, joined, quoted, refusal
+from pcalg_bridge.common import Problem, joined, quoted
 from pcalg_bridge.independence import (
     MIN_ROWS,
     RowStructure,
@@ -16,8 +16,8 @@ from pcalg_bridge.independence import (
     is_category,
     rescaled,
 )
-from pcalg_bridge.notes import Note
 
+from ..notes import Note, refusal
 from .arranged import Arranged
 from .background import LEAST_ROWS_FOR_A_LEVEL, Background, find_background
 from .knowledge import Window, lagged_name, over_lags

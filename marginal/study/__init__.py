@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.files import PathLike
+from pcalg_bridge.common import PathLike
 from pcalg_bridge.session import version_notes
 
 from ..output import check_folder, to_csv, to_json, write_files

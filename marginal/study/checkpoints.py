@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import listing
-from pcalg_bridge.files import write_atomically
+from pcalg_bridge.common import listing, write_atomically
 
 from ..output import check_folder, field, read_versioned, reading, require, to_json, write_files
 from ..resampling import Scheme

@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge.common import check_between, check_choice, check_count, distinct
 from pcalg_bridge.independence import check_rows, check_size
-from pcalg_bridge.options import check_between, check_choice, check_count, distinct
 
 from ..ancestry import RULES
 from ..engine import ENGINES

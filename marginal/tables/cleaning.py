@@ -7,9 +7,11 @@ import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, listing, quoted, refusal, with_nearest
+from pcalg_bridge.common import Problem, listing, quoted, with_nearest
 from pcalg_bridge.graphs import check_names
 from pcalg_bridge.independence import MIN_ROWS, counts_by_column, summary_rows
+
+from ..notes import refusal
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")

@@ -13,10 +13,9 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.files import PathLike, naming
+from pcalg_bridge.common import PathLike, check_choice, distinct, naming
 from pcalg_bridge.graphs import check_names, parse_knowledge
 from pcalg_bridge.independence import check_size
-from pcalg_bridge.options import check_choice, distinct
 
 from .cleaning import as_names, select
 from .layout import find_decimal, is_number

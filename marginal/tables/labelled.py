@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import InputError, SetupError
-from pcalg_bridge.errors import listing, quoted
-from pcalg_bridge.notes import Note, one_line
+from pcalg_bridge.common import listing, quoted
 
+from ..notes import Note, one_line
 from .missing import Markers, codes_flags_note, likely_codes
 from .parquet import plain
 from .text import UTF_8, Dialect, without

@@ -11,7 +11,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, refusal
+from pcalg_bridge.common import Problem
+
+from ..notes import refusal
 
 MAX_BYTES = 2_000_000_000
 Rows = dict[int, list[str]]  # The cells of each row that is not blank, by its number.

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from pcalg_bridge.errors import quoted
-from pcalg_bridge.notes import Note, one_line
+from pcalg_bridge.common import quoted
+
+from ..notes import Note, one_line
 
 _MOST_LEVELS = 100
 

@@ -14,10 +14,10 @@ import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import as_flags, listing, with_nearest
+from pcalg_bridge.common import distinct, listing, with_nearest
 from pcalg_bridge.graphs import matching
-from pcalg_bridge.notes import Note, if_short, one_line
-from pcalg_bridge.options import distinct
+
+from ..notes import Note, as_flags, if_short, one_line
 
 MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "null", "?", "*")
 _FOR_ONE_COLUMN = re.compile(r"[^=]*[\w*].*=.+", re.S)  # Not a marker such as <=5.

@@ -10,8 +10,7 @@ from typing import Any
 import pandas as pd
 
 from pcalg_bridge import InputError, SetupError
-from pcalg_bridge.files import PathLike, naming
-from pcalg_bridge.options import check_choice, check_count, distinct
+from pcalg_bridge.common import PathLike, check_choice, check_count, distinct, naming
 
 from . import cleaning, labelled, workbook
 from .cleaning import as_names

@@ -15,11 +15,11 @@ import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge.errors import Problem, listing, quoted, refusal
+from pcalg_bridge.common import Problem, listing, quoted
 from pcalg_bridge.graphs import default_names
 from pcalg_bridge.independence import check_size
-from pcalg_bridge.notes import Note
 
+from ..notes import Note, refusal
 from . import layout
 from .levels import level_notes
 from .missing import MISSING, Markers, codes_flags_note

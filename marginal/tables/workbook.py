@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.options import check_choice
+from pcalg_bridge.common import check_choice
 
 from .layout import check_bytes, is_mostly_void
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from pcalg_bridge.notes import Note, Reach
-
 from ..ancestry import ANCESTRAL
 from ..claims import MOSTLY, OPEN, VERDICTS
+from ..notes import Note, Reach
 from ..results import Findings
 
 MOST_LINKS = 6  # That a view names.

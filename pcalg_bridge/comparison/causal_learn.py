@@ -5,10 +5,9 @@ import io
 
 import pandas as pd
 
-from ..errors import InputError, SetupError
+from ..common import FciOptions, InputError, SetupError, check_count
 from ..graphs import PAG, from_causal_learn
 from ..independence import checked_table
-from ..options import FciOptions, check_count
 
 
 def causal_learn_fci(

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, quoted
+from ..common import FciOptions, InputError, check_options, quoted
 from ..graphs import PAG, Edge, Knowledge, amat_in_order, for_columns, knowledge_notes
 from ..independence import CheckedTable, checked_table
-from ..options import FciOptions, check_options
 from ..session import Outcome, constraints_for, fit_notes, run_fci, warn
 
 Learner = Callable[[pd.DataFrame], PAG]

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from ..files import PathLike, write_atomically
-from ..options import FciOptions, check_count
+from ..common import FciOptions, InputError, PathLike, check_count, write_atomically
 from ..session import simulate
 from .differences import CrossCheck, Learner, crosscheck
 

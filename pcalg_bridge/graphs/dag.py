@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import InputError, listing, quoted, with_nearest
-from ..files import PathLike
+from ..common import InputError, PathLike, listing, quoted, with_nearest
 from .formats import graph_file
 from .formats.parsed import Parsed
 from .pag import PAG, check_names

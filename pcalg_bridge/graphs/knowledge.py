@@ -13,8 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, listing, quoted, with_nearest
-from ..notes import Note, one_line
+from ..common import Caveat, InputError, listing, quoted, with_nearest
 from .constraints import NO_TIER, Constraints
 
 Pair = tuple[str, str]
@@ -127,19 +126,17 @@ def _unknown_names_notes(knowledge: Knowledge, nodes: Sequence[str]) -> list[str
     notes: list[str] = []
     if arms:
         long = (
-            f"--randomized names no column: {with_nearest(arms, nodes)}. So nothing is taken as "
+            f"What is randomised is no column: {with_nearest(arms, nodes)}. So nothing is taken as "
             "randomised under that name, and no trial is analysed for it. Correct the name."
         )
-        short = one_line("--randomized {} names no column, so it is not analysed as a trial.", arms)
-        notes.append(Note("unknown randomised name", long, short))
+        notes.append(Caveat("unknown randomised name", long, arms))
     if others:
         long = (
             f"The knowledge names variables that are not columns, and what it says of them is not "
             f"used: {with_nearest(others, free or nodes)}."
         )
-        short = one_line("The knowledge on {} is not used: no column has that name.", others)
         # If every column is placed, the names are those of columns that were left out.
-        notes.append(Note("unknown name", long, short) if free else long)
+        notes.append(Caveat("unknown name", long, others) if free else long)
     return notes
 
 

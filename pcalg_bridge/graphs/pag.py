@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..errors import InputError, quoted
+from ..common import InputError, quoted
 
 if TYPE_CHECKING:
     import networkx as nx

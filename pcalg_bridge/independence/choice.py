@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..errors import InputError
-from ..options import FciOptions, check_count
+from ..common import FciOptions, InputError, check_count
 from .columns import category_names, is_category, text_problems
 from .function import UsersTest
 from .g_squared import GSquared, shortage_of_rows

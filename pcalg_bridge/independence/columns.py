@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ..errors import Problem, listing, quoted
+from ..common import Problem, listing, quoted
 
 MAX_LEVELS = 50
 _MOST_STRAY_WORDS = 3

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import Problem, quoted
+from ..common import Problem, quoted
 from .correlation import correlation_of
 
 EXACT = 1e-10  # A column with less than this share of its variance unexplained is dependent.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import FitError
+from ..common import FitError
 from .table import CheckedTable, Rows, Sample
 
 

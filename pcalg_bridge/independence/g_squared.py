@@ -20,9 +20,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..errors import Problem, quoted
+from ..common import FciOptions, Problem, quoted
 from ..graphs import Constraints
-from ..options import FciOptions
 from .columns import MAX_LEVELS
 from .table import CheckedTable, Sample, check_varying, shared_rows
 
@@ -99,7 +98,7 @@ class GSquared(CheckedTable):
     compiled = True
     on_gaps = (
         "Each test uses the rows that hold all of its columns, which assumes that the gaps are "
-        "unrelated to the values. --drop-missing uses only complete rows."
+        "unrelated to the values."
     )
 
     full: Counts
@@ -206,7 +205,7 @@ def untested_note(count: int, options: dict[str, Any] | None) -> str:
         return f"{lead}. As in pcalg, each such test counted as an independence, which drops edges."
     return (
         f"{lead}. Such untested sets separate nothing, so some edges may stay only for lack of "
-        "rows. --test mixed needs fewer rows, but sees no interactions."
+        "rows. The mixed test needs fewer rows, but sees no interactions."
     )
 
 

@@ -9,8 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, Problem, listing, refusal
-from ..options import FciOptions
+from ..common import FciOptions, InputError, Problem, error_of, listing
 from . import dependence, precision
 from .association import canonical_correlations, given_their_past
 from .columns import is_ordered, text_problems
@@ -97,8 +96,7 @@ class OnCorrelations(CheckedTable):
     on_gaps = (
         "Correlations are estimated from all rows, which assumes that cells are missing at random. "
         "A gap must not depend on its own value. It may depend on the row's other cells only where "
-        "relations are linear, which those of categories seldom are. --drop-missing uses only "
-        "complete rows."
+        "relations are linear, which those of categories seldom are."
     )
 
     full: Correlations
@@ -176,7 +174,7 @@ class FisherZ(OnCorrelations):
             if not problems:
                 return self._counted(sample)
             if not redrawn:
-                raise refusal(problems)
+                raise error_of(problems)
             unfit = problems[0].columns
             kept = [k for k, name in enumerate(sample.nodes) if name not in unfit]
             check_varying(len(kept))
@@ -259,7 +257,7 @@ class GivenCorrelations(CheckedTable):
             raise InputError("not a correlation matrix: it is not positive semi-definite")
         found = exact_dependences(matrix, floor, rows, options.max_set_size)
         if found:
-            raise refusal(dependence.as_problems(found, self.nodes))
+            raise error_of(dependence.as_problems(found, self.nodes))
         self.full = Correlations(self.nodes, rows, matrix, np.arange(len(matrix) + 1), None, floor)
 
     full: Correlations

@@ -21,8 +21,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..errors import Problem, listing
-from ..notes import Note
+from ..common import Problem, listing
 from . import dependence, precision
 from .columns import is_category, text_problems
 from .correlation import by_columns, rescaled
@@ -87,8 +86,7 @@ class Mixed(OnCorrelations):
         if self._merged:
             text = "Other columns give away these rare levels, so each counts as its column's "
             levels = listing(self._labels[column] for column in self._merged)
-            names = dict.fromkeys(self.nodes[k] for k in self._owner[self._merged])
-            notes.append(Note("detail", f"{text}commonest level: {levels}.", columns=names))
+            notes.append(f"{text}commonest level: {levels}.")
         return notes
 
     def _column_problems(self) -> list[Problem]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import compiled
+from ..common import compiled
 
 _BLOCK = 256  # Rows at a time, so that they stay in the cache.
 _CONSTANT = 1e-12  # Of a column's mean square. A smaller variance is rounding.

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import listing
-from ..notes import Note
+from ..common import listing
 from . import dependence
 from .columns import is_ordered
 from .correlation import by_columns
@@ -38,7 +37,7 @@ class Spearman(FisherZ):
                 f"Took these categories in the order of their levels: {listing(orders.values())}. "
                 "If one has no true order, use the mixed test."
             )
-            notes.append(Note("detail", text, columns=orders, flags="--test mixed"))
+            notes.append(text)
         return notes
 
     def _encoded(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from ..errors import Problem, listing
+from ..common import Problem, listing
 from .columns import as_numbers, is_number
 
 _LABEL = re.compile(

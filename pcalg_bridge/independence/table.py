@@ -8,10 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, Problem, listing, quoted, refusal
+from ..common import Caveat, FciOptions, InputError, Problem, error_of, listing, quoted
 from ..graphs import Constraints, check_names, default_names
-from ..notes import Note
-from ..options import FciOptions
 from .columns import as_numbers, is_number, nested_problems
 from .structure import INDEPENDENT, RowStructure
 from .summaries import summary_problems
@@ -84,14 +82,13 @@ class CheckedTable:
         if not (structure.independent or self.takes_dependent_rows):
             name = f"the {options.test} test" if self.compiled else "a test of your own"
             raise InputError(
-                f"{name} takes rows as independent, so it cannot use --cluster, --time, --lags or "
-                "--weights",
+                f"{name} takes rows as independent, so it cannot use clusters, lags or weights",
                 "The fisher-z, spearman and mixed tests can.",
             )
         self._keep(frame)
         problems = self._table_problems()
         if problems:
-            raise refusal(problems)
+            raise error_of(problems)
         problems = self._column_problems()
         unfit = [name for problem in problems for name in problem.columns]
         if unfit:
@@ -100,7 +97,7 @@ class CheckedTable:
         if len(self.nodes) >= 2:
             problems += self._gap_problems() or self._summarize()
         if problems:
-            raise refusal(problems)
+            raise error_of(problems)
 
     @functools.cached_property
     def full(self) -> Sample:
@@ -127,7 +124,7 @@ class CheckedTable:
         frame = self.frame.iloc[rows, list(columns)].reset_index(drop=True)
         constant = frame.columns[frame.nunique() <= 1]
         if len(constant) and not redrawn:
-            raise refusal(constant_problems(constant))
+            raise error_of(constant_problems(constant))
         check_varying(frame.shape[1] - len(constant))
         return self.sample_of(frame.drop(columns=constant))
 
@@ -151,7 +148,7 @@ class CheckedTable:
         handling = self.on_gaps or "They reach your function as they are."
         long = f"{count}: {counts_by_column(self.frame.isna(), 30)}. {handling}"
         gappy = self.frame.columns[self.missing.any(axis=0)]
-        notes: list[str] = [Note("gaps", long, f"{count}.", gappy)]
+        notes: list[str] = [Caveat("gaps", long, gappy)]
         shared = shared_rows(self.missing)
         few = np.argwhere(np.triu(shared < min(_FEW_SHARED_ROWS, self.rows / 2), 1))
         if len(few):
@@ -160,9 +157,8 @@ class CheckedTable:
                 f"Few rows hold both of {self._pairs_text(few, shared)}. The tests will miss "
                 "dependences there, so a missing edge is weak evidence."
             )
-            short = "Few rows hold both columns, so a link between them is easily missed."
             names = [self.nodes[k] for k in np.unique(few)]
-            notes.append(Note("few shared rows", long, short, names, pairs))
+            notes.append(Caveat("few shared rows", long, names, pairs))
         return notes
 
     def _keep(self, frame: pd.DataFrame) -> None:
@@ -258,7 +254,7 @@ def as_frame(data: Any) -> pd.DataFrame:
         return data
     nested = nested_problems(data)
     if nested:
-        raise refusal(nested)
+        raise error_of(nested)
     return data.infer_objects()
 
 

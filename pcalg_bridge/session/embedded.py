@@ -18,8 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import RError, SetupError
-from ..notes import Note
+from ..common import Caveat, RError, SetupError
 from .environment import environment, users_own_r_files
 from .interrupts import deferred_ctrl_c, in_main_thread, uninterrupted
 from .memory import TO_FIND_MEMORY, lacks_memory
@@ -92,8 +91,7 @@ def version_notes(versions: Mapping[str, str]) -> list[str]:
         f"This run uses pcalg {found}, but this package is tested with {PCALG_VERSION} only, and "
         "graphs may differ. `marginal doctor --install` installs that version."
     )
-    short = f"pcalg {found} is untested, and graphs may differ. Run `marginal doctor --install`."
-    return [Note("untested pcalg", long, short)]
+    return [Caveat("untested pcalg", long)]
 
 
 def script_path(name: str) -> Path:

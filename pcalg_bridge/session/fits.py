@@ -11,11 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import listing
+from ..common import Caveat, FciOptions, check_knowledge, check_options, describe_options, listing
 from ..graphs import PAG, Constraints, Knowledge, constrain, for_columns, knowledge_notes
 from ..independence import CheckedTable, Sample, checked_table, untested_note
-from ..notes import Note
-from ..options import FciOptions, check_knowledge, check_options, describe_options
 from . import embedded
 
 UNCOUNTED = -1
@@ -67,7 +65,7 @@ class Outcome:
         short = f"The data do not show these required edges: {edges}."
         names = dict.fromkeys(name for pair in pairs for name in pair)
         long = f"{short} They are kept, but orient no other edge."
-        return [Note("unshown edge", long, short, names, pairs)]
+        return [Caveat("unshown edge", long, names, pairs)]
 
 
 def _same_votes(one: np.ndarray, other: np.ndarray) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ..errors import FitTimeout
+from ..common import FitTimeout
 
 _LONGEST_WAIT = min(1e8, threading.TIMEOUT_MAX)  # Timers overflow on longer ones.
 _NEXT_LOOK = 0.05

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..common import InputError
 from ..graphs import PAG, amat_in_order, as_dag, check_has_nodes
 from . import embedded
 

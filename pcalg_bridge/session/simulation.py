@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ..common import check_between, check_count
 from ..graphs import default_names
 from ..independence import check_size
-from ..options import check_between, check_count
 from . import embedded
 
 if TYPE_CHECKING:

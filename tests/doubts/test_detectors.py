@@ -11,9 +11,9 @@ from scipy import signal
 from marginal import analyze, read_table
 from marginal.doubts import diagnose, examine
 from marginal.inputs import Stated, prepare
+from marginal.notes import SHORT_WIDTH, Note, Reach, as_note, one_line
 from pcalg_bridge import FciOptions, InputError, Knowledge, simulate
 from pcalg_bridge.graphs import knowledge_notes
-from pcalg_bridge.notes import SHORT_WIDTH, Note, Reach, as_note, one_line
 
 ROWS = 600
 NOISE = noise(ROWS, "abcdefgh")

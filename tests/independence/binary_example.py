@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import options
+from pcalg_bridge.common import options
 from pcalg_bridge.independence import CheckedTable, Rows, choice
 
 

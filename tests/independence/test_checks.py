@@ -7,9 +7,9 @@ from helpers import noise
 
 from marginal import learn_pag
 from pcalg_bridge import FciOptions, InputError, fci
+from pcalg_bridge.common import TESTS
 from pcalg_bridge.independence import checked_table, pick_test
 from pcalg_bridge.independence.choice import CLASSES
-from pcalg_bridge.options import TESTS
 
 
 @pytest.mark.parametrize("learn", [fci, learn_pag])

@@ -25,7 +25,7 @@ from marginal.engine import Evidence
 from marginal.output import CONVERTER, field, reading
 from marginal.results.store.fits import decode_fits, encode_fits
 from pcalg_bridge import PAG, InputError, Knowledge, read_pag
-from pcalg_bridge.files import write_atomically
+from pcalg_bridge.common import write_atomically
 
 STORED = ROOT / "tests" / "stored"
 RESULTS = sorted(path.parent for path in STORED.rglob("result.json"))

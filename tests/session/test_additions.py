@@ -8,7 +8,7 @@ from helpers import ROOT, VARIANTS, json_lines, published_runs
 
 from marginal import learn_pag
 from pcalg_bridge import FciOptions, Mark, fci, simulate
-from pcalg_bridge.options import PDSEP_COLLIDERS
+from pcalg_bridge.common import PDSEP_COLLIDERS
 
 GUARDED = FciOptions(prevent_cycles=True)
 

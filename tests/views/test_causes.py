@@ -15,9 +15,9 @@ from marginal._analysis import findings_of
 from marginal.claims import Answers
 from marginal.effects import EARLIER, NO_ADJUSTMENT, Effect, Estimates
 from marginal.effects.estimates import Adjustment, LeftOut
+from marginal.notes import Note
 from marginal.views.report.page import report_files
 from pcalg_bridge import Knowledge
-from pcalg_bridge.notes import Note
 
 NAMES = ["a", "b", "c", "d"]
 FULL = fit("full", NAMES, "a --> b", "b o-o c", "c <-> d")

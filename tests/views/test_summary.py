@@ -5,11 +5,11 @@ from handmade import analysis, fit, prose
 
 from marginal import load_result
 from marginal._analysis import findings_of
+from marginal.notes import Note
 from marginal.scores import comparison_table, measure
 from marginal.views import terminal
 from marginal.views.prose.sentences import graph_notes, time_order_text
 from pcalg_bridge import Knowledge
-from pcalg_bridge.notes import Note
 
 EDGES = ("a --> b", "c --> d")
 FULL = fit("full", "abcd", *EDGES)

@@ -13,10 +13,10 @@ from helpers import FAULTS, SHARED_DATA, noise
 from marginal import analyze, load_result, read_table
 from marginal._analysis import findings_of
 from marginal.cli.demo import garden
+from marginal.notes import Note
 from marginal.views.prose.vocabulary import chance
 from marginal.views.report.page import report_files
 from pcalg_bridge import Knowledge
-from pcalg_bridge.notes import Note
 
 QUICK = {"resamples": 50, "n_jobs": 1}
 LABELS = ["control", "yes", "no", "drug", "old", "new", "dead", "alive"]

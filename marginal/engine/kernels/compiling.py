@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
-from pcalg_bridge.compiling import compiled
+from pcalg_bridge.common import compiled
 
 # How a NamedTuple should reach a kernel from Python: as plain tuples of at most four arrays each.
 # Numba 0.56 takes longer to recognize anything larger than a small fit takes.

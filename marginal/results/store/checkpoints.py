@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pcalg_bridge import FitTimeout, InputError
-from pcalg_bridge.errors import listing
-from pcalg_bridge.files import PathLike, write_atomically
+from pcalg_bridge.common import PathLike, listing, write_atomically
 from pcalg_bridge.independence import Correlations
 
 from ...output import field, read_versioned, reading, require, to_json

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from pcalg_bridge.notes import Note
-
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...claims import VERDICTS
+from ...notes import Note
 from ...output import field
 from ..findings import Findings, Verdicts
 from .fits import decode_format_1, encode_fits

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from pcalg_bridge.notes import KINDS, Note, as_note
-
+from ...notes import KINDS, Note, as_note
 from ...output import CONVERTER, field
 
 # Kinds of earlier releases, by the kind that touches the same claims. The others touch every one.

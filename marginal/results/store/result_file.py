@@ -12,14 +12,14 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from pcalg_bridge import Knowledge
-from pcalg_bridge.files import PathLike
+from pcalg_bridge.common import PathLike
 from pcalg_bridge.graphs import check_names, json_graph
-from pcalg_bridge.notes import Note
 
 from ...claims import VERDICTS, Answers
 from ...dag import DagCheck
 from ...engine import Evidence
 from ...learners import Settings
+from ...notes import Note
 from ...output import (
     CONVERTER,
     field,

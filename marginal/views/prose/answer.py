@@ -5,9 +5,8 @@ In order: the answer or why there is none, what it is adjusted for, and how far 
 
 from typing import NamedTuple
 
-from pcalg_bridge.notes import Note, Reach
-
 from ...effects import Estimates
+from ...notes import Note, Reach
 from ...results import Findings
 from .. import listed
 from . import claims, dag, question, sentences, sizes

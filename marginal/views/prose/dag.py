@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pcalg_bridge.errors import listing
+from pcalg_bridge.common import listing
 
 from ...dag import EITHER_WAY, HIDDEN_CAUSE, TRIVIAL, DagCheck, Independence
 from .vocabulary import count, joined, percent

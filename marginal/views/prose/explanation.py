@@ -8,7 +8,6 @@ import numpy as np
 
 from pcalg_bridge import Mark
 from pcalg_bridge.graphs import NO_TIER
-from pcalg_bridge.notes import Note
 
 from ...ancestry import (
     AMBIGUOUS,
@@ -21,6 +20,7 @@ from ...ancestry import (
     shortest_path,
 )
 from ...claims import VERDICTS
+from ...notes import Note
 from ...results import Findings
 from .. import listed
 from . import claims, sentences, sizes, terminal

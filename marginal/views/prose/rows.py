@@ -1,6 +1,6 @@
 """What a paper's methods must say of clusters, lags and what was taken out."""
 
-from pcalg_bridge.errors import joined
+from pcalg_bridge.common import joined
 from pcalg_bridge.independence import LEAST_CLUSTERS_TO_REDRAW
 
 from ...learners import Settings

@@ -6,8 +6,7 @@ rest is. The list of claims takes the room that the other parts leave.
 
 from collections.abc import Callable
 
-from pcalg_bridge.notes import Note
-
+from ...notes import Note
 from ...results import Findings
 from .. import listed
 from ..listed import Pair

@@ -8,7 +8,7 @@ A *graph* calls one variable *a cause* of another (an ancestor), *not a cause*, 
 import math
 from collections.abc import Sequence
 
-from pcalg_bridge.errors import joined as joined
+from pcalg_bridge.common import joined as joined
 from pcalg_bridge.graphs import short_labels
 
 from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL

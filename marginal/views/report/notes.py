@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pcalg_bridge.notes import Note
-
+from ...notes import Note
 from ...results import Findings
 from .. import listed
 from ..listed import Pair

@@ -10,9 +10,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...errors import InputError, quoted
-from ...files import PathLike, naming, read_text, write_atomically
-from ...options import check_choice
+from ...common import (
+    InputError,
+    PathLike,
+    check_choice,
+    naming,
+    quoted,
+    read_text,
+    write_atomically,
+)
 from ..pag import PAG
 from . import bnlearn, dagitty, dot, edge_list, gml, json_graph, matrix, tetrad
 from .parsed import Parsed

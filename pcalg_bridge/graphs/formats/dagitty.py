@@ -5,7 +5,7 @@ import itertools
 import re
 from urllib.parse import unquote
 
-from ...errors import InputError, quoted
+from ...common import InputError, quoted
 from ..pag import PAG, SYMBOLS, Edge
 from .parsed import LAG, Parsed, at, shown
 

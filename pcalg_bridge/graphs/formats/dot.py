@@ -17,7 +17,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from ...errors import InputError
+from ...common import InputError
 from ..pag import PAG, Edge, Mark
 from .parsed import LAG, Parsed, at, shown
 

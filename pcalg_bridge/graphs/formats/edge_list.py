@@ -8,7 +8,7 @@ import csv
 import re
 from typing import NamedTuple
 
-from ...errors import InputError
+from ...common import InputError
 from ..pag import Edge, Mark
 from .parsed import LAG, Parsed, at, shown
 

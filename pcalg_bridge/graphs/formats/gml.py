@@ -2,7 +2,7 @@
 
 import re
 
-from ...errors import InputError
+from ...common import InputError
 from ..pag import Edge, Mark
 from .parsed import Parsed
 

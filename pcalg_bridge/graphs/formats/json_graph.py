@@ -5,7 +5,7 @@ import re
 import reprlib
 from typing import Any
 
-from ...errors import InputError, quoted
+from ...common import InputError, quoted
 from ..pag import PAG, SYMBOLS, Edge
 from .parsed import Parsed, at, shown
 

@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...errors import InputError, quoted
-from ...files import as_cell, from_cell
+from ...common import InputError, as_cell, from_cell, quoted
 from ..pag import PAG, Mark, check_names, default_names
 from .parsed import Parsed, shown
 

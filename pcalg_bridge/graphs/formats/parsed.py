@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...errors import InputError
+from ...common import InputError
 from ..pag import PAG, Edge
 
 MOST_EDGES = 200_000

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from ...errors import InputError, quoted
+from ...common import InputError, quoted
 from ..pag import PAG, SYMBOLS, Edge
 from .parsed import Parsed, at, shown
 

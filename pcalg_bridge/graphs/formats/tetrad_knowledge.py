@@ -4,8 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from ...errors import InputError, listing, quoted
-from ...files import PathLike, naming, read_text
+from ...common import InputError, PathLike, listing, naming, quoted, read_text
 from ..knowledge import Knowledge, Pair
 
 _TIERS, _FORBIDDEN, _REQUIRED = _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Self
 
-from .errors import listing
+from pcalg_bridge.common import Caveat, listing
 
 SHORT_WIDTH = 88  # Of a short form and its flags together.
 _LONGEST_FLAGS = 36
@@ -65,6 +65,12 @@ KINDS = {
     "gaps": Reach.NONE,
     "imbalance": Reach.NONE,
     "detail": Reach.NONE,
+}
+
+_SHORT_FORMS = {
+    "unknown randomised name": "--randomized {} names no column, so it is not analysed as a trial.",
+    "unknown name": "The knowledge on {} is not used: no column has that name.",
+    "few shared rows": "Few rows hold both of {}, so a link is easily missed.",
 }
 
 
@@ -151,7 +157,10 @@ class Note(str):
 
 
 def as_note(text: str) -> Note:
-    """Plain text is a detail."""
+    """A caveat of the bridge gains a short form. Plain text is a detail."""
+    if isinstance(text, Caveat):
+        short = one_line(_SHORT_FORMS[text.kind], text.columns) if text.kind in _SHORT_FORMS else ""
+        return Note(text.kind, str.__str__(text), short, text.columns, text.pairs or None)
     return text if isinstance(text, Note) else Note("detail", text)
 
 

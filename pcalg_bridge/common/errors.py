@@ -1,7 +1,6 @@
 """The exceptions that users can catch."""
 
 import difflib
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -77,7 +76,7 @@ class Problem(NamedTuple):
     """One cause for refusing a table, and what settles it, if anything does.
 
     `remedy` holds arguments of ``read_table`` or `FciOptions`, such as ``{"skip": [2]}`` or
-    ``{"test": "mixed"}``. A message shows them as the flags of the same names.
+    ``{"test": "mixed"}``.
     """
 
     cause: str
@@ -91,51 +90,17 @@ class Problem(NamedTuple):
         return cls(cause, {"drop": list(columns)}, columns)
 
 
-def refusal(problems: Sequence[Problem]) -> InputError:
-    """One error that gives every cause, and one set of flags for them all."""
+def error_of(problems: Sequence[Problem]) -> InputError:
+    """One error that gives every cause, and keeps the problems for whoever can advise better."""
     causes = [problem.cause for problem in problems]
     if len(causes) == 1:
         cause = causes[0]
     else:
         cause = f"{len(causes)} things stop this table:\n- " + ".\n- ".join(causes)
-    flags = as_flags(with_remedies({}, problems))
-    if not flags:
-        advice = ""
-    elif all(problem.remedy for problem in problems):
-        advice = f"To go on, add: {flags}"
-    else:
-        advice = f"To settle some of that, add: {flags}"
-    error = InputError(cause, advice)
+    unfit = dict.fromkeys(name for problem in problems for name in problem.remedy.get("drop", ()))
+    error = InputError(cause, f"Leave out {quoted(unfit)}." if unfit else "")
     error.problems = tuple(problems)
     return error
-
-
-def with_remedies(arguments: Mapping[str, Any], problems: Iterable[Problem]) -> dict[str, Any]:
-    """`arguments` after each remedy. Lists are joined, and other values replaced."""
-    result = dict(arguments)
-    for problem in problems:
-        for name, value in problem.remedy.items():
-            if isinstance(value, list):
-                result[name] = list(dict.fromkeys([*result.get(name, ()), *value]))
-            else:
-                result[name] = value
-    return result
-
-
-def as_flags(arguments: Mapping[str, Any]) -> str:
-    """Python's arguments as they would be typed in a shell."""
-    words = []
-    for name, value in arguments.items():
-        flag = name.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{flag}" if value else f"--no-{flag}")
-            continue
-        texts = [str(each) for each in value] if isinstance(value, list) else [str(value)]
-        if any(text.startswith("-") for text in texts):  # argparse would take it for a flag.
-            words += [f"--{flag}={text}" for text in texts]
-        else:
-            words += [f"--{flag}", *texts]
-    return shlex.join(words)
 
 
 def listing(items: Iterable[str], most: int = 10) -> str:

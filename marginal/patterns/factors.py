@@ -18,10 +18,10 @@ from itertools import compress
 
 import numpy as np
 
-from pcalg_bridge.errors import quoted
+from pcalg_bridge.common import quoted
 from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations
-from pcalg_bridge.notes import Note, one_line
 
+from ..notes import Note, one_line
 from .ranks import Ranks, correlations, orthonormal, ranks_of, some_rows
 
 _LEAST_CORRELATION = 0.2

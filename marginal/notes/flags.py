@@ -1,0 +1,46 @@
+"""Advice as the flags that a user can add. A flag has the name of its keyword in Python."""
+
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pcalg_bridge.common import InputError, Problem, error_of
+
+
+def refusal(problems: Sequence[Problem]) -> InputError:
+    """One error that gives every cause, and one set of flags for them all."""
+    flags, advice = as_flags(with_remedies({}, problems)), ""
+    if flags:
+        settles = "go on" if all(problem.remedy for problem in problems) else "settle some of that"
+        advice = f"To {settles}, add: {flags}"
+    error = InputError(error_of(problems).cause, advice)
+    error.problems = tuple(problems)
+    return error
+
+
+def with_remedies(arguments: Mapping[str, Any], problems: Iterable[Problem]) -> dict[str, Any]:
+    """`arguments` after each remedy. Lists are joined, and other values replaced."""
+    result = dict(arguments)
+    for problem in problems:
+        for name, value in problem.remedy.items():
+            if isinstance(value, list):
+                result[name] = list(dict.fromkeys([*result.get(name, ()), *value]))
+            else:
+                result[name] = value
+    return result
+
+
+def as_flags(arguments: Mapping[str, Any]) -> str:
+    """Python's arguments as they would be typed in a shell."""
+    words = []
+    for name, value in arguments.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+            continue
+        texts = [str(each) for each in value] if isinstance(value, list) else [str(value)]
+        if any(text.startswith("-") for text in texts):  # argparse would take it for a flag.
+            words += [f"--{flag}={text}" for text in texts]
+        else:
+            words += [f"--{flag}", *texts]
+    return shlex.join(words)
