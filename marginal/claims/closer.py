@@ -118,5 +118,6 @@ def _as_asked(
     comparison = by_cause.comparison(*pair, adjusted)
     fitted = estimate(replace(comparison, is_amount=row.cause_level is None, draws=FEW_DRAWS))
     fitted = within_clusters(fitted) or fitted
+    trial = trial if row.cause_level else None  # A measurement is a mediator, and no choice.
     objection = None if is_drawn else design_objection(inputs, examined.notes, fitted, trial)
     return objection or fitted.objection or fitted.rows

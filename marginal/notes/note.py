@@ -46,7 +46,7 @@ KINDS = {
     "few changes": Reach.EITHER,
     "losses": Reach.BOTH,
     "misread cells": Reach.EITHER,
-    "unfamiliar table": Reach.EVERY,
+    "unfamiliar table": Reach.EITHER,
     "hidden nodes": Reach.EVERY,
     "times": Reach.EVERY,
     "taken out": Reach.EVERY,
