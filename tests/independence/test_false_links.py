@@ -85,7 +85,7 @@ def test_copied_rows_of_categories_are_noted():
 def test_a_copy_is_refused_across_gaps(test, rows, columns):
     table = noise(rows, [f"x{k}" for k in range(columns)])
     table = with_gaps(table.assign(copy=21 * table.x1), np.random.default_rng(0), 0.05)
-    with pytest.raises(InputError, match=r"'copy' duplicates or rescales 'x1'.*--drop copy"):
+    with pytest.raises(InputError, match=r"'copy' duplicates or rescales 'x1'.*Leave out 'copy'"):
         checked_table(table, FciOptions(test=test))
 
 

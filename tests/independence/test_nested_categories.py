@@ -18,7 +18,7 @@ def towns(smallest):
 
 @pytest.mark.parametrize("smallest", [3, 30])
 def test_it_is_refused_whatever_the_size_of_the_smallest_level(smallest):
-    with pytest.raises(InputError, match=r"'region' follows, .* from 'town'.*--drop region"):
+    with pytest.raises(InputError, match=r"'region' follows, .* from 'town'.*Leave out 'region'"):
         checked_table(towns(smallest), MIXED)
 
 

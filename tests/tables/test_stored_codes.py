@@ -38,7 +38,7 @@ def test_a_code_is_seen_and_marked_in_either_precision(suffix, kind, tmp_path):
         TABLE.astype(kind).astype(float if suffix == ".csv" else kind), tmp_path / f"t{suffix}"
     )
     assert_frame_equal(read_table(path), TABLE, atol=1e-5)
-    assert "add --missing BMI=99.9." in diagnose(prepare(read_table(path)))[0]
+    assert "add: --missing BMI=99.9" in diagnose(prepare(read_table(path)))[0]
     for marker in ("BMI=99.9", "99.9"):
         read = read_table(path, missing=[marker])
         assert read.isna().sum().tolist() == [20, 0, 0] and not read.attrs[NOTES]

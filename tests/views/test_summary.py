@@ -83,7 +83,7 @@ def test_the_verdict_against_chance_and_correlation(reverse, telling, verdict):
 
 def test_a_result_keeps_the_warning_of_another_pcalg(tmp_path):
     analysis(FULL, versions={"pcalg": "2.7-6"}).save(tmp_path)
-    assert "pcalg 2.7-6 is untested" in prose(load_result(tmp_path))
+    assert "uses pcalg 2.7-6, but" in prose(load_result(tmp_path))
     assert "This run uses pcalg 2.7-6" in (tmp_path / "report.html").read_text()
     assert "is untested" not in prose(analysis(FULL))
 
