@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+_OF_THE_TEST = ("test", "max_set_size")  # The remedies that are options of FCI.
 TO_SHORTEN_A_FIT = (
     "Cap the size of conditioning sets (--max-set-size 3, or max_set_size=3), or raise "
     "--time-limit. No cap limits the votes on colliders; --variant ifci --pdsep-colliders plain "
@@ -98,7 +99,10 @@ def error_of(problems: Sequence[Problem]) -> InputError:
     else:
         cause = f"{len(causes)} things stop this table:\n- " + ".\n- ".join(causes)
     unfit = dict.fromkeys(name for problem in problems for name in problem.remedy.get("drop", ()))
-    error = InputError(cause, f"Leave out {quoted(unfit)}." if unfit else "")
+    options = {k: v for each in problems for k, v in each.remedy.items() if k in _OF_THE_TEST}
+    advice = [f"Leave out {quoted(unfit)}."] if unfit else []
+    advice += [f"Set {name}={value!r}." for name, value in options.items()]
+    error = InputError(cause, " ".join(advice))
     error.problems = tuple(problems)
     return error
 

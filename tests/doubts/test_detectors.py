@@ -239,7 +239,7 @@ def test_the_refusal_of_an_id_gives_the_flag_that_fits(column, flags, tmp_path):
 
 def test_a_misspelt_randomised_name_comes_first():
     known = Knowledge([["a"], ["bb"]], randomized=["trtt"])
-    first, second, *_ = knowledge_notes(known, ["a", "b", "trt"])
+    first, second, *_ = map(as_note, knowledge_notes(known, ["a", "b", "trt"]))
     assert first.rank == 0 and "'trtt' (nearest: 'trt')" in first
     assert second.kind == "unknown name" and "trtt" not in second
 

@@ -56,7 +56,7 @@ def test_nothing_is_claimed_of_a_column_of_noise():
 def test_g_squared_is_picked_only_if_gaps_leave_it_enough_rows():
     table = read_table(FAULTS / "noise" / "thin-cells.csv")
     assert (pick_test(table)[0], pick_test(table.ffill().bfill())[0]) == ("mixed", "g-squared")
-    with pytest.raises(InputError, match=r"gaps leave.*--test mixed"):
+    with pytest.raises(InputError, match=r"gaps leave.*test='mixed'"):
         checked_table(table, FciOptions(test="g-squared"))
 
 
