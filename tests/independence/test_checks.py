@@ -40,7 +40,7 @@ from pcalg_bridge.independence.choice import CLASSES
         (lambda t: t.assign(e=pd.date_range("2020", periods=50)), "'e' holds dates"),
         (lambda t: t.set_axis(list("abca"), axis=1), "repeated: 'a'"),
         (lambda t: t.head(5), "too few rows: 5"),
-        (lambda t: noise(12, "abcdefghijkl"), "too few rows: 12.*max_set_size=3"),
+        (lambda t: noise(12, "abcdefghijkl"), "too few rows: 12.*max.set.size.3"),
         (lambda t: t[["a"]], "1 column"),
         (lambda t: t.corr(), "sample size"),
         (lambda t: np.zeros((20, 501)), "needs 2 to 500"),

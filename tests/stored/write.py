@@ -65,6 +65,35 @@ def scores(rng):
     return marginal.analyze(table, plain_bootstrap=True, **SMALL)
 
 
+def withheld(rng):
+    """A missing code in the exposure, so that the size has two readings."""
+    table = pd.DataFrame(rng.normal(5, 1, (300, 3)), columns=["age", "x", "y"]).eval("y = y + x")
+    table.loc[:9, "x"] = -99
+    return marginal.analyze(
+        table, exposure="x", outcome="y", tiers=[["age"], ["x"], ["y"]], **SMALL
+    )
+
+
+def survival(rng):
+    """A hazard ratio with its curves, in a weighted sample."""
+    age, x = rng.normal(size=400), rng.integers(2, size=400)
+    time = rng.exponential(np.exp(x / 2 - age / 3))
+    table = pd.DataFrame({"age": age, "x": x, "time": time.clip(0, 2), "dead": time < 2})
+    asked = {"exposure": "x", "outcome": "time", "event": "dead", "weights": "w"}
+    table["w"] = rng.uniform(1, 3, 400)
+    return marginal.analyze(table, tiers=[["age"], ["x"], ["time"]], **asked, **SMALL)
+
+
+def overlap(rng):
+    """An effect that differs by a column, between groups that overlap in part."""
+    age, noise = rng.normal(size=(2, 600))
+    x = 1 * (2 * age + rng.logistic(size=600) > 0)
+    table = pd.DataFrame({"age": age, "x": x, "y": x * (1 + age) + age + noise})
+    return marginal.analyze(
+        table, exposure="x", outcome="y", tiers=[["age"], ["x"], ["y"]], **SMALL
+    )
+
+
 def keep(result, folder):
     """``result.json`` and the CSV files."""
     folder.mkdir(parents=True)
@@ -75,5 +104,5 @@ def keep(result, folder):
 
 
 if __name__ == "__main__":
-    for make in (cohort, trial, panel, learned, scores):
+    for make in (cohort, trial, panel, learned, scores, withheld, survival, overlap):
         keep(make(np.random.default_rng(0)), Path(sys.argv[1], make.__name__))
