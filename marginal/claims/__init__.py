@@ -2,7 +2,7 @@
 
 from .answers import Answers, answers_for
 from .evidence import MOSTLY, linked, missed_links
-from .recurrence import survival_of
+from .recurrence import recurrence_of
 from .truth import fails_the_truth, likely_in_truth
 from .verdicts import (
     LEANING,

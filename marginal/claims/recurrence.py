@@ -20,7 +20,7 @@ _CLEAR_RISE = 0.3  # In the share that deny it, when one column is left out.
 Pair = tuple[int, int]
 
 
-class Survival(NamedTuple):
+class Recurrence(NamedTuple):
     denied_in_full: int  # The claims that even the graph of all columns denies.
     checked: int  # The others that some marginal decides.
     surviving: int
@@ -28,7 +28,7 @@ class Survival(NamedTuple):
     broken_by_culprit: list[Pair]  # and those that it breaks.
 
 
-def survival_of(run: Run, claims: Sequence[Pair]) -> Survival:
+def recurrence_of(run: Run, claims: Sequence[Pair]) -> Recurrence:
     allowed = [pair for pair in claims if run.relations.matrix[pair] != NON_ANCESTRAL]
     marginals, checked, surviving = run.marginals, 0, 0
     broken: dict[str, list[Pair]] = {}
@@ -46,7 +46,7 @@ def survival_of(run: Run, claims: Sequence[Pair]) -> Survival:
         for column in np.flatnonzero(rise >= _CLEAR_RISE):
             broken.setdefault(run.nodes[column], []).append((cause, effect))
     culprit = min(broken, key=lambda name: (-len(broken[name]), name), default=None)
-    return Survival(
+    return Recurrence(
         denied_in_full=len(claims) - len(allowed),
         checked=checked,
         surviving=surviving,

@@ -131,7 +131,7 @@ def _departing_from_a_line(ranks: Ranks, column: int) -> set[str]:
     codes, others = ranks.numbers[held, column, None], ranks.terms[held][:, is_other]
     levels = indicators(codes[:, 0])
     by_line, by_level = ((residuals(others, by) ** 2).sum(axis=0) for by in (codes, levels))
-    added, freedom = levels.shape[1] - 2, max(len(codes) - levels.shape[1], 1)
-    statistics = (by_line - by_level).clip(0) / added / (by_level / freedom + 1e-9)
-    departs = fdtrc(added, freedom, statistics) * len(statistics) < _ALPHA
+    added, degrees = levels.shape[1] - 2, max(len(codes) - levels.shape[1], 1)
+    statistics = (by_line - by_level).clip(0) / added / (by_level / degrees + 1e-9)
+    departs = fdtrc(added, degrees, statistics) * len(statistics) < _ALPHA
     return {ranks.names[k] for k in ranks.owner[is_other][departs]}

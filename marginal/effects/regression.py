@@ -106,8 +106,8 @@ class Regressions:
         if self.variables[effect].reference is not None:
             least = sandwich.least_errors_of_shares(self.terms.recorded[:, outcomes][held])
             errors = np.maximum(errors, least / self.terms.deviations[outcomes])
-        echoes = [self.terms.echoes.get(self.variables[k].name, 0) for k in (cause, effect)]
-        errors = errors / (1 - math.prod(echoes))  # As the tests allow for them.
+        feedback = [self.terms.feedback.get(self.variables[k].name, 0) for k in (cause, effect)]
+        errors = errors / (1 - math.prod(feedback))  # As the tests allow for them.
         unknown = np.where(sandwich.estimable, 0, np.nan)[:, None]
         sizes = contrasts @ self._slopes_on(cause, tuple(given))[0][:, outcomes]
         units = self.terms.deviations[outcomes] / steps[:, None]

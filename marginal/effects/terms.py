@@ -34,7 +34,7 @@ class Terms:
         takes out; and those standard deviations.
     missing
         Which cells of the table are gaps. Those of the `filled` columns take the column's mean.
-    echoes
+    feedback
         By name, the share of a slope's error that returns where a short panel's bias is undone.
     """
 
@@ -60,9 +60,9 @@ class Terms:
 
         largest = np.fmax(np.fmax.reduce(np.abs(self.recorded)), np.finfo(float).tiny)
         values = structure.take_out(self.recorded / largest)  # Scaled, so no square overflows.
-        self.echoes: Mapping[str, float] = {}
+        self.feedback: Mapping[str, float] = {}
         if structure.own_levels:
-            values, self.echoes = self._unbiased(values * largest, structure)
+            values, self.feedback = self._unbiased(values * largest, structure)
             values /= largest
         deviations = np.nanstd(values, axis=0, ddof=1)
         deviations[~(deviations > 1e-14)] = 1  # A constant term is then 0 throughout.
@@ -84,7 +84,7 @@ class Terms:
         for variable in self.variables:  # A reference level loses what the others gain.
             for reference in set(variable.outcomes) - set(variable.terms):
                 moved[:, reference] = -moved[:, variable.terms].sum(axis=1)
-        return Tested(within + moved, unbiased.echoes)
+        return Tested(within + moved, unbiased.feedback)
 
     def of(self, columns: Iterable[int]) -> list[int]:
         """The terms of these columns, as causes."""

@@ -108,12 +108,12 @@ def _p_value(
     """The F test of two residuals: `added` terms made the difference, of `used` in all."""
     from scipy.special import fdtrc
 
-    freedom, left = len(after) - used, max(after @ after, _EXACT)
-    has_rows = freedom > 0 and len(after) >= _ROWS_PER_TERM * added
+    degrees, left = len(after) - used, max(after @ after, _EXACT)
+    has_rows = degrees > 0 and len(after) >= _ROWS_PER_TERM * added
     if added < 1 or not has_rows or before @ before < _EXACT * len(before):
         return 1.0
     explained = max(before @ before - left, 0) / inflation
-    return float(fdtrc(added, freedom, explained / added / (left / freedom)))
+    return float(fdtrc(added, degrees, explained / added / (left / degrees)))
 
 
 def _inflation(series: _Series, before: np.ndarray, after: np.ndarray) -> float:

@@ -15,8 +15,8 @@ copies, so FCI holds them fixed, and r is that of the residual given them. A mar
 copies, and there r is the column's own.
 
 **Levels.** Where each unit's own level is taken out (levels.py), that costs rows. An error in the
-slope of x on y's past returns through that of y on x's past, by their echoes, which divides D by
-about (1 - echo_x echo_y)^2. A column that is constant in a unit is tested between the units, and
+slope of x on y's past returns through that of y on x's past, by their feedback f. That divides D by
+about (1 - f_x f_y)^2. A column that is constant in a unit is tested between the units, and
 its D is the variance of their sums.
 
 **Weights.** D is multiplied by the mean weight, in which a row counts by its share of the weighted
@@ -49,7 +49,7 @@ class DesignEffects:
         values: np.ndarray,
         matrix: np.ndarray,
         starts: np.ndarray,
-        echoes: Mapping[str, float],
+        feedback: Mapping[str, float],
     ) -> None:
         self._structure, self._matrix = structure, matrix
         self._place = {name: k for k, name in enumerate(nodes)}
@@ -68,8 +68,8 @@ class DesignEffects:
             effects = np.maximum(effects, self._of_clusters())
         if structure.own_levels:
             effects = self._without_levels(effects)
-            echo = np.tile([echoes.get(name, 0) for name in nodes], 2)
-            effects /= (1 - np.outer(echo, echo)) ** 2
+            returning = np.tile([feedback.get(name, 0) for name in nodes], 2)
+            effects /= (1 - np.outer(returning, returning)) ** 2
         if structure.weights is not None:
             effects *= np.tile(self._of_weights(structure.weights, starts[:-1]), (2, 2))
         self._effects = effects

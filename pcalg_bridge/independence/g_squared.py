@@ -54,8 +54,8 @@ class Counts(Sample):
             return None
         first, second, *rest = np.sort(self.levels).astype(float)
         # Making a variable one of the pair divides the freedom by the most if it has few levels.
-        freedom = (first - 1) * (second - 1) * np.cumprod(rest)
-        return int((ROWS_PER_FREEDOM * freedom <= self.rows).sum())
+        degrees = (first - 1) * (second - 1) * np.cumprod(rest)
+        return int((ROWS_PER_FREEDOM * degrees <= self.rows).sum())
 
     def untested_pairs(
         self,
@@ -84,12 +84,12 @@ class Counts(Sample):
     def _untested(self, x: int, y: int, members: np.ndarray, most: int | None) -> bool:
         """Whether the `most` of `members` with most levels have too few rows to test x and y."""
         widest = members[np.argsort(-self.levels[members], kind="stable")[:most]]
-        freedom = (self.levels[[x, y]] - 1).prod() * self.levels[widest].astype(float).prod()
+        degrees = (self.levels[[x, y]] - 1).prod() * self.levels[widest].astype(float).prod()
         whole = (self.codes[[x, y, *widest]] >= 0).all(axis=0)
         rows = self.weights @ whole
         if self.redrawn:
             rows = min(rows + 3 * math.sqrt(rows), self.rows)
-        return bool(ROWS_PER_FREEDOM * freedom > rows)
+        return bool(ROWS_PER_FREEDOM * degrees > rows)
 
 
 class GSquared(CheckedTable):

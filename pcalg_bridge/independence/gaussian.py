@@ -100,7 +100,7 @@ class OnCorrelations(CheckedTable):
     )
 
     full: Correlations
-    _echoes: Mapping[str, float] = MappingProxyType({})
+    _feedback: Mapping[str, float] = MappingProxyType({})
     _shared: np.ndarray | None  # Each pair's effective rows, were the rows independent.
 
     def marginal(self, columns: Sequence[int]) -> Sample:
@@ -121,7 +121,7 @@ class OnCorrelations(CheckedTable):
     def _as_tested(self, values: np.ndarray, terms: Sequence[Term] | None = None) -> np.ndarray:
         """Less what the structure takes out. Without `terms`, each variable has one column."""
         terms = terms or [(name, None) for name in self.nodes]
-        tested, self._echoes = as_tested(values, terms, self.structure)
+        tested, self._feedback = as_tested(values, terms, self.structure)
         return tested
 
     def _summarize_values(self, values: np.ndarray) -> np.ndarray:
@@ -145,7 +145,7 @@ class OnCorrelations(CheckedTable):
     def _count_rows(self, values: np.ndarray) -> None:
         """Give `full`, whose columns are `values`, the n that the structure of its rows leaves."""
         self._design_effects = DesignEffects(
-            self.structure, self.nodes, values, self.full.matrix, self.full.starts, self._echoes
+            self.structure, self.nodes, values, self.full.matrix, self.full.starts, self._feedback
         )
         self.full = self._counted(self.full)
 

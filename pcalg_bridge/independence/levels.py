@@ -6,7 +6,7 @@ Let now = past B + e. Least squares within units finds B less inv(past' past) ti
 the pairs of a unit's rows, of cov(the later row's past, the earlier row's e) / the unit's rows.
 That covariance follows from B and the covariance of e, so iteration finds the B that would give
 what was seen. The columns of now are then moved to have these slopes, and this covariance of e.
-An error in B comes back through the bias by some share, the *echo*, which costs the tests rows.
+An error in B comes back through the bias by some share, the *feedback*, which costs the tests rows.
 
 **Fixed columns.** A column that is constant in a unit can cause only the unit's level. So if there
 is one, a small share of the levels stays: too little to link two other columns. Its correlations
@@ -29,12 +29,12 @@ _MOST_LAGS = 200
 _MOST_ITERATIONS = 100
 _SETTLED = 1e-4  # A change in the slopes, in standard units.
 _NO_VARIANCE = 1e-8
-_LOUDEST_ECHO = 0.8  # That of a random walk is 1, which would leave its tests no rows.
+_MOST_FEEDBACK = 0.8  # That of a random walk is 1, which would leave its tests no rows.
 
 
 class Tested(NamedTuple):
     values: np.ndarray
-    echoes: Mapping[str, float]  # Of each variable, if the bias of a short panel was undone.
+    feedback: Mapping[str, float]  # Of each variable, if the bias of a short panel was undone.
 
 
 def as_tested(values: np.ndarray, terms: Sequence[Term], structure: RowStructure) -> Tested:
@@ -72,9 +72,9 @@ def without_short_panel_bias(
     values = within.copy()
     values[:, is_now] += moved * deviations[is_now]
     names = np.array([name for name, _ in terms], object)[is_now]
-    echoes = fit.echoes(slopes).clip(0, _LOUDEST_ECHO)
+    feedback = fit.feedback(slopes).clip(0, _MOST_FEEDBACK)
     by_node = {
-        node: float(echoes[names == name].max())
+        node: float(feedback[names == name].max())
         for name in set(names)
         for node in (name, *structure.earlier[name])
     }
@@ -138,7 +138,7 @@ class _WithinFit:
             slopes, last_change = better, change
         return slopes
 
-    def echoes(self, slopes: np.ndarray) -> np.ndarray:
+    def feedback(self, slopes: np.ndarray) -> np.ndarray:
         """For each column, how much of an error in its slope on its own past the bias repeats."""
         own = self._from_now.T > 0
         return ((self.bias(slopes + _SETTLED * own) - self.bias(slopes)) * own).sum(0) / _SETTLED

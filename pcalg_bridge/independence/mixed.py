@@ -57,10 +57,10 @@ class Indicators(Correlations):
 
 
 @functools.lru_cache(1 << 16)  # Most resamples ask for the same.
-def _critical_if_dispersed(freedom: int, dispersion: float, alpha: float) -> float:
+def _critical_if_dispersed(degrees: int, dispersion: float, alpha: float) -> float:
     from scipy.special import chdtri
 
-    return float(dispersion * chdtri(freedom / dispersion, alpha))
+    return float(dispersion * chdtri(degrees / dispersion, alpha))
 
 
 class Mixed(OnCorrelations):

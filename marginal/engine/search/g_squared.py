@@ -73,24 +73,24 @@ def _critical_values(alpha: float, most_freedom: int) -> np.ndarray:
 @leaf
 def _judge(test: GSquared, x: int, y: int, members: np.ndarray) -> int:
     spend(test.budget, 100)
-    freedom = (test.levels[x] - 1) * (test.levels[y] - 1)
+    degrees = (test.levels[x] - 1) * (test.levels[y] - 1)
     key = 1 ^ test.keys[x, 1] ^ test.keys[y, 1]  # An empty slot has the key 0.
     for k in members:
-        freedom = min(freedom * test.levels[k], len(test.critical))
+        degrees = min(degrees * test.levels[k], len(test.critical))
         key ^= test.keys[k, 0] ^ test.keys[k, 1]
-    if freedom >= len(test.critical):
+    if degrees >= len(test.critical):
         return test.if_untested
     rows, both = _term(test, key, x, y, members, np.int64(_X | _Y))
     forgiven = 3 * math.sqrt(rows) if test.redrawn else 0.0
-    if rows + forgiven < ROWS_PER_FREEDOM * freedom:
+    if rows + forgiven < ROWS_PER_FREEDOM * degrees:
         return test.if_untested
     neither = _term(test, key, x, y, members, np.int64(0))[1]
     with_x = _term(test, key, x, y, members, np.int64(_X))[1]
     with_y = _term(test, key, x, y, members, np.int64(_Y))[1]
-    critical = test.critical[freedom]
+    critical = test.critical[degrees]
     if test.redrawn:
         a, b = test.levels[x], test.levels[y]
-        strata = freedom / ((a - 1) * (b - 1))
+        strata = degrees / ((a - 1) * (b - 1))
         critical *= 2 * (1 + (a + 1) * (b + 1) * strata / (6 * rows))
     excess = 2 * (both + neither - with_x - with_y) - critical
     if abs(excess) > _ROUNDING * (neither + critical):

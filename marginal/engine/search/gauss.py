@@ -48,7 +48,7 @@ class Pair(NamedTuple):
     x_columns: int
     head: int
     wilks: bool
-    freedom: float  # What is under the root or the fraction of t(0).
+    degrees: float  # What is under the root or the fraction of t(0).
     critical: float
 
 
@@ -65,18 +65,18 @@ def gauss_test(sample: Correlations, alpha: float, budget: Budget) -> Gauss:
 def pair_of(test: Gauss, x: int, y: int) -> Pair:
     a, b = test.starts[x + 1] - test.starts[x], test.starts[y + 1] - test.starts[y]
     lost = 1 + (a + b + 1) / 2 if test.wilks else 3.0
-    freedom = test.pairs[0, x, y] - lost
-    return Pair(x, y, a, a + b, test.wilks, freedom, test.pairs[1, x, y])
+    degrees = test.pairs[0, x, y] - lost
+    return Pair(x, y, a, a + b, test.wilks, degrees, test.pairs[1, x, y])
 
 
 @leaf
 def threshold(pair: Pair, columns: int) -> float:
-    freedom = pair.freedom - columns
-    if freedom <= 0:
+    degrees = pair.degrees - columns
+    if degrees <= 0:
         return _ALWAYS
     if pair.wilks:
-        return math.sqrt(-math.expm1(-pair.critical / freedom))
-    t = math.tanh(pair.critical / math.sqrt(freedom))
+        return math.sqrt(-math.expm1(-pair.critical / degrees))
+    t = math.tanh(pair.critical / math.sqrt(degrees))
     return t if t < _PCALG_CUT else _ALWAYS
 
 

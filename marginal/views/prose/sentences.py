@@ -1,7 +1,7 @@
 """The statements about a result that the summary, the notebook and the report share."""
 
 from ...ancestry import ANCESTRAL
-from ...claims import survival_of
+from ...claims import recurrence_of
 from ...results import Findings
 from ...scores import ROWS, STABLE, Run
 from .. import listed
@@ -51,25 +51,25 @@ def consistency_text(result: Findings) -> str:
     )
 
 
-def survival_text(result: Findings, pairs: list[listed.Pair]) -> str:
+def recurrence_text(result: Findings, pairs: list[listed.Pair]) -> str:
     """Which of the listed `pairs` the marginals deny; empty where they decide none."""
-    survival, said = survival_of(result.main, pairs), []
-    if survival.checked:
+    recurrence, said = recurrence_of(result.main, pairs), []
+    if recurrence.checked:
         said.append(
-            f"Listed claims that survive this: {survival.surviving:,} of {survival.checked:,} "
+            f"Listed claims that survive this: {recurrence.surviving:,} of {recurrence.checked:,} "
             "tested."
         )
-    if survival.culprit is not None:
-        first, *others = survival.broken_by_culprit
-        culprit = sizes.variable_text(result, survival.culprit)
+    if recurrence.culprit is not None:
+        first, *others = recurrence.broken_by_culprit
+        culprit = sizes.variable_text(result, recurrence.culprit)
         if result.columns.count(culprit) > 1:
             culprit += " at the latest step"
         more = f" and {len(others):,} more" if others else ""
         broken = claims.pair_text(result, *first)
         said.append(f"Leaving out {culprit} breaks the claim of {broken}{more}.")
-    if survival.denied_in_full:
+    if recurrence.denied_in_full:
         allowance = ", which the probabilities allow for" if result.has_model else ""
-        denied = count(survival.denied_in_full, "listed claim")
+        denied = count(recurrence.denied_in_full, "listed claim")
         said.append(f"The full graph itself denies {denied}{allowance}.")
     return " ".join(said)
 

@@ -86,7 +86,7 @@ def _links(result: Findings) -> list[str]:
 
 
 def _checks(result: Findings, pairs: list[Pair]) -> list[str]:
-    lines = _text(5, sentences.consistency_text(result), sentences.survival_text(result, pairs))
+    lines = _text(5, sentences.consistency_text(result), sentences.recurrence_text(result, pairs))
     return lines + _text(2, sentences.time_order_warning(result))
 
 

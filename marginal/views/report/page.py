@@ -45,7 +45,7 @@ def report_files(result: Findings) -> dict[str, str]:
         dag_drawing=check and dag_svg(check),
         trial_design=trial_design(result, opening["trials"]),
         expected_wrong=claims.expected_wrong(result, checked[:_MOST_DRAWN]),
-        survival=sentences.survival_text(result, checked),
+        survival=sentences.recurrence_text(result, checked),
         graph=graph.svg(keyed=False),
         standalone=standalone,
         edge_key=graph.key,
