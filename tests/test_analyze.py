@@ -272,7 +272,7 @@ def test_sachs_truth_has_46_ancestral_pairs():
     truth = public_table("sachs.2005.ground.truth.graph.txt")
     result = analyze(table, truth=truth, resamples=2, n_jobs=1)
     assert result.ranking["true_ancestor"].sum() == 46
-    assert "--test spearman" in " ".join(result.notes)
+    assert "--missing erk=2571" in " ".join(result.notes)
 
 
 def test_sorting_by_a_column_is_not_taken_for_a_time_series(simulated):
