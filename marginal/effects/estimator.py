@@ -230,6 +230,9 @@ def _where_groups_overlap(
     weights = found.weights(1 if is_uneven else found.information)
     overlap = overlap_of(comparison, fitted.fits, found, weights)
     comparison, kept = comparison.of_rows(found.overlaps), found.of_rows(found.overlaps)
+    if comparison.frame[comparison.outcome].nunique() < 2:
+        reason = f"{comparison.outcome} has one value in the rows where the groups overlap"
+        return fitted._replace(objection=Objection(reason))
     derived = [each._replace(values=each.values[found.overlaps]) for each in derived]
     # A propensity takes the mean for a gap, from which EM would then learn that it is the mean.
     has_a_gap = comparison.frame[list(comparison.adjusted)].isna().any(axis=1).to_numpy()

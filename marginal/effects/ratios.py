@@ -53,7 +53,9 @@ def with_ratios(comparison: Comparison, fits: Fits, rows: tuple[Effect, ...]) ->
             )
     kind = "rate" if terms.variables[fits.y].reference is None else "risk"
     return tuple(
-        with_ratio(row, kind, *found[row.cause_level]) if row.cause_level in found else row
+        with_ratio(row, kind, *found[row.cause_level])
+        if row.has_figure and row.cause_level in found
+        else row
         for row in rows
     )
 

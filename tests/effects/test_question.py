@@ -288,3 +288,10 @@ def test_a_dag_without_a_valid_set_says_so(cohort):
     result = analyze(cohort[["x", "m", "y"]], dag=edges, **QUICK)
     assert np.isnan(result.estimates.set_index("adjustment")["size"]["your DAG"])
     assert "y: your DAG has no set of measured columns that" in prose(result)
+
+
+def test_an_outcome_that_varies_only_outside_the_overlap_gets_no_size():
+    table = noise(600, "ae")
+    table = table.assign(x=2.5 * table.a + table.e > 0, y=(table.a - 1.5).clip(0))[["a", "x", "y"]]
+    result = analyze(table, tiers=[["a"], ["x"], ["y"]], as_is=["*"], **QUICK)
+    assert "y has one value in the rows where the groups overlap" in result.estimates.withheld[0]
