@@ -116,6 +116,8 @@ def _as_asked(
         is_drawn = dag.leaves_valid(*pair, sets[0])
         adjusted = sets[0] if is_drawn else adjusted
     comparison = by_cause.comparison(*pair, adjusted)
+    if not comparison.structure.earlier:  # To fill gaps from a wide table would take seconds.
+        comparison = replace(comparison, frame=comparison.frame[[*pair, *comparison.adjusted]])
     fitted = estimate(replace(comparison, is_amount=row.cause_level is None, draws=FEW_DRAWS))
     fitted = within_clusters(fitted) or fitted
     trial = trial if row.cause_level else None  # A measurement is a mediator, and no choice.

@@ -18,6 +18,7 @@ from pcalg_bridge.independence import holds_dates, is_category
 
 from ..notes import refusal
 from ..rows import steps_of
+from .ids import is_named_as_an_id
 from .stated import Stated
 
 _FEWEST_GROUPS = 6  # Fewer do well as a category.
@@ -78,6 +79,10 @@ def _with_cluster(
             if name in kept or name not in frame or not _is_group_id(frame[name]):
                 continue
             set_by_it = [other for other in dropped if _sets(frame[name], frame[other])]
+            if not is_named_as_an_id(name):  # A column that numbers its levels is no sign of one.
+                set_by_it = [
+                    other for other in set_by_it if not _numbers(frame[other], frame[name])
+                ]
             if set_by_it and problem.sources != tuple(set_by_it):  # Not by its own past.
                 cause = f"{problem.cause}; {name!r} looks like the ID of a group of rows"
                 rest = [other for other in dropped if other not in set_by_it]
@@ -97,6 +102,12 @@ def _is_group_id(column: pd.Series) -> bool:
     is_mostly_numbers = as_numbers.notna().mean() > 0.5
     is_declared = isinstance(column.dtype, pd.CategoricalDtype)
     return not holds_dates(column) and (is_declared or not is_mostly_numbers)
+
+
+def _numbers(column: pd.Series, levels: pd.Series) -> bool:
+    if is_category(column.dtype) or column.nunique() != levels.nunique():
+        return False
+    return bool(column.max() - column.min() == levels.nunique() - 1)
 
 
 def _sets(groups: pd.Series, column: pd.Series) -> bool:

@@ -139,3 +139,9 @@ def test_of_a_column_for_each_arm_the_control_is_to_go(firms):
     arms = pd.get_dummies(firms.firm % 3).astype(int).set_axis(["a", "b", "control"], axis=1)
     advice = advice_on(arms.assign(y=firms.ads), knowledge=Knowledge(randomized=list(arms)))
     assert "leave out the control's column" in advice and "add:" not in advice
+
+
+def test_levels_beside_their_numbers_are_not_taken_for_clusters(firms):
+    years = np.random.default_rng(0).integers(8, size=len(firms))
+    table = firms[["ads", "sales"]].assign(degree=[f"d{k}" for k in years], years=years)
+    assert advice_on(table).endswith("add: --drop years")
