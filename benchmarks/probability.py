@@ -54,7 +54,7 @@ def plot(groups: dict[str, pd.DataFrame]) -> None:
     axes.set(xlim=(0, 1), ylim=(0, 1), aspect="equal")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
-    PLOT.write_bytes(charts.render(figure, "png", dpi=130))
+    PLOT.write_bytes(charts.png(figure, dpi=130))
 
 
 def print_measures(groups: dict[str, pd.DataFrame]) -> None:

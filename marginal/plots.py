@@ -1,8 +1,7 @@
-"""Figures of a PAG, an analysis and a comparison. Each function returns a matplotlib Figure.
+"""Figures of a PAG, an analysis and a comparison. Each function returns a matplotlib Figure."""
 
-Those of an analysis are the report's own, which views/report/figures.py draws.
-"""
-
+import matplotlib
+import numpy as np
 import pandas as pd
 from matplotlib import patches
 from matplotlib.figure import Figure
@@ -10,12 +9,13 @@ from matplotlib.path import Path
 
 from pcalg_bridge import PAG, InputError
 from pcalg_bridge.common import check_choice
-from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out
+from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out, short_labels
 
 from ._analysis import Analysis, findings_of
 from .output import charts
-from .scores import setting_name
-from .views import figures
+from .scores import BASELINE, ROWS, setting_name
+from .views import RANKINGS
+from .views import vocabulary as words
 
 __all__ = ["plot_comparison", "plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
 
@@ -47,24 +47,54 @@ def plot_pag(pag: PAG | Analysis) -> Figure:
 
 
 def plot_scores(result: Analysis, score: str = "score") -> Figure:
-    """A heat map of one score of ``result.ranking``, with causes as rows."""
+    """A heat map of one score of ``result.ranking``, with causes as rows.
+
+    Pairs that no fit held, or that knowledge settles, are grey. With lags, effects are at present.
+    """
     found = findings_of(result)
     score = f"{found.main.settings.ranked_by}_signed" if score == "score" else score
     check_choice("score", score, found.scores)
-    return charts.painted(figures.heat_map(found, score))
+    values = np.where(found.is_claim & (found.main.settled == 0), found.scores[score], np.nan)
+    names, is_effect = np.array(short_labels(found.pag.nodes, 15)), found.lags == 0
+    side = min(11.0, 3.2 + 0.14 * len(names)) + 0.06 * max(map(len, names))
+    figure = charts.new_figure(side + 1.1, side)
+    axes = figure.subplots()
+    colours = matplotlib.colormaps["RdBu"].with_extremes(bad="#999999")
+    image = axes.imshow(values[:, is_effect], cmap=colours, vmin=-1, vmax=1, interpolation="none")
+    step, text = 1 + len(names) // 101, {"size": 9 if len(names) <= 50 else 6, "parse_math": False}
+    axes.set_xticks(range(0, is_effect.sum(), step), names[is_effect][::step], rotation=90, **text)
+    axes.set_yticks(range(0, len(names), step), names[::step], **text)
+    axes.set(xlabel="Effect", ylabel="Cause")
+    figure.colorbar(image, label=words.ranking_name(score), shrink=min(0.8, 4 / side))
+    return figure
 
 
 def plot_consistency(result: Analysis) -> Figure:
     """What the full graph says of the claims that the marginals make."""
-    return charts.painted(*figures.consistency(findings_of(result)))
+    table = findings_of(result).main.consistency
+    figure = charts.new_figure(6.5 + 2 * len(table), 3.3)
+    sizes = [f"{size} variables" for size in table["size"]]
+    for axes, row, says in zip(figure.subplots(1, 2), ROWS, ("a", "not a"), strict=True):
+        charts.stacked_bars(axes, table, row, sizes, words.AGREEMENT)
+        charts.bar_legend(axes, "The full graph")
+        axes.set(title=f"When a marginal says {says} cause", ylabel="Share of their claims")
+    return figure
 
 
 def plot_roc(result: Analysis) -> Figure:
     """ROC curves of the probability, of the main rankings and of absolute correlation."""
-    found = findings_of(result)
-    if found.accuracy is None:
+    accuracy = findings_of(result).accuracy
+    if accuracy is None:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")
-    return charts.painted(figures.roc(found))
+    figure = charts.new_figure(5.6, 5.2)
+    axes = figure.subplots()
+    for name in pd.Index(RANKINGS).intersection(accuracy.table.index, sort=False):
+        curve = accuracy.curves[accuracy.curves["ranking"] == name]
+        label = f"{accuracy.table.at[name, 'auc']:.3f} {words.ranking_name(name)}"
+        style = ":" if name == BASELINE else "-"
+        axes.plot(curve["fpr"], curve["tpr"], style, color=RANKINGS[name], label=label)
+    charts.finish_roc(axes)
+    return figure
 
 
 def plot_comparison(comparison: pd.DataFrame) -> Figure:

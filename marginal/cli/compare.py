@@ -62,4 +62,4 @@ def _files(result: Comparison) -> dict[str, str | bytes]:
 
     tables = {"comparison": result, "scores": result.scores, "by_table": result.by_table}
     files = {f"{name}.csv": to_csv(table) for name, table in tables.items() if table is not None}
-    return {**files, "comparison.png": charts.render(plot_comparison(result), "png")}
+    return {**files, "comparison.png": charts.png(plot_comparison(result))}

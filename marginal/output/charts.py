@@ -1,22 +1,18 @@
-"""matplotlib figures: new ones, the report's, and their files."""
+"""matplotlib figures: new ones, their files, and the parts that plots and the study share."""
 
 import io
 import threading
 import warnings
-from xml.etree import ElementTree
+from collections.abc import Iterable, Sequence
 
-import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib import figure
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.patches import Circle
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")
-_ANCHORS = {"start": "left", "middle": "center", "end": "right"}
-_MOST_INCHES = 16
-_NARROWER = 0.88  # The report's font, against matplotlib's.
+_BAR_COLOURS = ("#0072B2", "#D55E00", "#D0D0D0")
 _render_lock = threading.Lock()
 
 
@@ -24,65 +20,50 @@ class Figure(figure.Figure):
     """A figure that pyplot does not track, and that a notebook shows all the same."""
 
     def _repr_png_(self) -> bytes:
-        return render(self, "png", dpi=110)
+        return png(self, dpi=110)
 
 
 def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def render(chart: figure.Figure, format: str, dpi: int = 200) -> bytes:
-    """In SVG, text stays text, so that the viewer's fonts draw every script."""
+def png(chart: figure.Figure, dpi: int = 200) -> bytes:
     out = io.BytesIO()
-    svg_settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "marginal"})
-    with _render_lock, svg_settings, warnings.catch_warnings():
+    with _render_lock, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        metadata = {"Date": None} if format == "svg" else None
-        chart.savefig(out, format=format, dpi=dpi, bbox_inches="tight", metadata=metadata)
+        chart.savefig(out, format="png", dpi=dpi, bbox_inches="tight")
     return out.getvalue()
 
 
-def painted(*drawings: str) -> Figure:
-    """The report's SVG figures side by side. They hold rectangles, dots, polylines and text."""
-    roots = [ElementTree.fromstring(drawing) for drawing in drawings]
-    width, height = (max(float(svg.attrib[side]) for svg in roots) for side in ("width", "height"))
-    inches = min(1 / 72, _MOST_INCHES / max(width, height))  # Of a pixel.
-    chart = new_figure(len(roots) * (width + 30) * inches, (height + 10) * inches)
-    for svg, axes in zip(roots, chart.subplots(1, len(roots), squeeze=False)[0], strict=True):
-        axes.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
-        axes.set_axis_off()
-        _paint(svg, axes, 72 * inches)
-    return chart
+def stacked_bars(
+    axes: Axes, table: pd.DataFrame, row: str, labels: Iterable[str], meanings: Sequence[str]
+) -> None:
+    """One row of the confusion matrix, ``"pde"`` or ``"ncf"``, as a bar for each row of `table`."""
+    bottom = np.zeros(len(table))
+    for cell, colour, meaning in zip(row, _BAR_COLOURS, meanings, strict=True):
+        shares = table[f"{cell}_ratio"].fillna(0).to_numpy()
+        bars = axes.bar(range(len(table)), shares, 0.62, bottom, color=colour, label=meaning)
+        texts = [f"{share:.2f}" if share >= 0.05 else "" for share in shares]
+        ink = "black" if cell == row[-1] else "white"
+        axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=9)
+        bottom += shares
+    totals = table[list(row)].sum(axis=1)
+    ticks = [f"{label}\n{total:,} claims" for label, total in zip(labels, totals, strict=True)]
+    axes.set_xticks(range(len(table)), ticks, fontsize=9)
+    axes.set_ylim(0, 1)
+    axes.spines[["top", "right"]].set_visible(False)
 
 
-def _paint(svg: ElementTree.Element, axes: Axes, scale: float) -> None:
-    """`scale` is the size of a pixel in points."""
-    corners, fills, outlines = [], [], []  # Rectangles are many, so they make one collection.
-    for element in svg:
-        tag, said = element.tag.rpartition("}")[2], svg.attrib | element.attrib
-        if tag == "rect":
-            x, y, across, down = (float(said[key]) for key in ("x", "y", "width", "height"))
-            corners.append([(x, y), (x + across, y), (x + across, y + down), (x, y + down)])
-            fills.append(said["fill"])
-            outlines.append(said.get("stroke", "none"))
-        elif tag == "circle":
-            centre = float(said["cx"]), float(said["cy"])
-            axes.add_patch(Circle(centre, float(said["r"]), color=said["fill"], zorder=2))
-        elif tag == "polyline":
-            points = np.array([each.split(",") for each in said["points"].split()], float)
-            style = ":" if "stroke-dasharray" in said else "-"
-            axes.plot(*points.reshape(-1, 2).T, style, color=said["stroke"])
-        else:
-            axes.text(
-                float(said["x"]),
-                float(said["y"]),
-                element.text or "",
-                color=said["fill"],
-                size=float(said["font-size"]) * scale * _NARROWER,
-                weight=said.get("font-weight", "normal"),
-                ha=_ANCHORS[said.get("text-anchor", "start")],
-                rotation=90 if "transform" in said else 0,
-                rotation_mode="anchor",
-                parse_math=False,
-            )
-    axes.add_collection(PolyCollection(corners, facecolors=fills, edgecolors=outlines))
+def bar_legend(axes: Axes, title: str) -> None:
+    """Beside the bars, in the order in which they are stacked."""
+    handles, labels = axes.get_legend_handles_labels()
+    place = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
+    axes.legend(handles[::-1], labels[::-1], title=title, frameon=False, fontsize=9, **place)
+
+
+def finish_roc(axes: Axes) -> None:
+    axes.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.8, zorder=0)
+    axes.set(xlim=(-0.01, 1), ylim=(0, 1.01), aspect="equal")
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", fontsize=8.5, frameon=False, title="AUC", title_fontsize=9)

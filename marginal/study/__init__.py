@@ -143,6 +143,4 @@ def _pictures(
     from ..output import charts  # Workers import this package, and need no matplotlib.
     from .figures import figures
 
-    return {
-        name: charts.render(chart, "png") for name, chart in figures(consistency, auc, rocs).items()
-    }
+    return {name: charts.png(chart) for name, chart in figures(consistency, auc, rocs).items()}

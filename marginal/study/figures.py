@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from string import ascii_lowercase
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -21,7 +20,6 @@ _SCHEMES = {
     "bootstrap": "Bootstrap samples",
     "joint": "Joint samples of {} variables",
 }
-_BAR_COLOURS = ("#0072B2", "#D55E00", "#D0D0D0")
 _BAR_LABELS = {
     "pde": ("ancestral (p)", "non-ancestral (d)", "ambiguous (e)"),
     "ncf": ("non-ancestral (n)", "ancestral (c)", "ambiguous (f)"),
@@ -60,7 +58,7 @@ def _bars(consistency: pd.DataFrame, row: str, density: float) -> Figure:
     by_size = consistency.groupby("size", sort=False)
     figure, panels = _panels(by_size.ngroups, 1.25 * len(consistency))
     for number, (axes, (size, table)) in enumerate(zip(panels, by_size, strict=True)):
-        _stacked_bars(axes, table, row)
+        charts.stacked_bars(axes, table, row, table["variant"].map(_NAMES), _BAR_LABELS[row])
         low, high = table[f"{row[0]}_ratio_low"], table[f"{row[0]}_ratio_high"]
         beside = [k + 0.22 for k in range(len(table))]
         if low.notna().any():  # There is no interval without claims, or from a single DAG.
@@ -68,7 +66,7 @@ def _bars(consistency: pd.DataFrame, row: str, density: float) -> Figure:
             axes.errorbar(beside, middle, half, fmt="none", color="k", capsize=2.5)
         _title(axes, number, "marginal", size)
     panels[0].set_ylabel("Share of the marginals' claims")
-    _bar_legend(panels[-1])
+    charts.bar_legend(panels[-1], "In the full PAG")
     figure.suptitle(f"{_BAR_TITLES[row]}, density {density}")
     return figure
 
@@ -89,47 +87,8 @@ def _curves(auc: pd.DataFrame, roc: pd.DataFrame, density: float, truth: str) ->
                 color=_COLOURS.get(variant, "black"),
                 label=f"{area:.3f} {_NAMES.get(variant, '|correlation|')}",
             )
-        _finish_roc(axes)
+        charts.finish_roc(axes)
         axes.label_outer()
         _title(axes, number, kind, size)
     figure.suptitle(f"Frequency of ancestral claims against {_AGAINST[truth]}, density {density}")
     return figure
-
-
-def _stacked_bars(axes: Axes, table: pd.DataFrame, row: str) -> None:
-    """One row of the confusion matrix, ``"pde"`` or ``"ncf"``, as a bar for each row of `table`."""
-    bottom = np.zeros(len(table))
-    for cell, colour, meaning in zip(row, _BAR_COLOURS, _BAR_LABELS[row], strict=True):
-        shares = table[f"{cell}_ratio"].fillna(0).to_numpy()
-        bars = axes.bar(range(len(table)), shares, 0.62, bottom, color=colour, label=meaning)
-        texts = [f"{share:.2f}" if share >= 0.05 else "" for share in shares]
-        ink = "black" if cell == row[-1] else "white"
-        axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=9)
-        bottom += shares
-    labels = table["variant"].map(_NAMES)
-    totals = table[list(row)].sum(axis=1)
-    ticks = [f"{label}\n{total:,} claims" for label, total in zip(labels, totals, strict=True)]
-    axes.set_xticks(range(len(table)), ticks, fontsize=9)
-    axes.set_ylim(0, 1)
-    axes.spines[["top", "right"]].set_visible(False)
-
-
-def _bar_legend(axes: Axes) -> None:
-    handles, labels = axes.get_legend_handles_labels()
-    axes.legend(
-        handles[::-1],
-        labels[::-1],
-        title="In the full PAG",
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        frameon=False,
-        fontsize=9,
-    )
-
-
-def _finish_roc(axes: Axes) -> None:
-    axes.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.8, zorder=0)
-    axes.set(xlim=(-0.01, 1), ylim=(0, 1.01), aspect="equal")
-    axes.set(xlabel="False positive rate", ylabel="True positive rate")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", fontsize=8.5, frameon=False, title="AUC", title_fontsize=9)

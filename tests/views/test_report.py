@@ -595,9 +595,11 @@ def test_plots_are_figures_that_render(hostile):
         assert figure._repr_png_().startswith(b"\x89PNG")
     top = result.ranking.iloc[0]
     nodes = result.pag.nodes
-    cell = list(itertools.permutations(nodes, 2)).index((top.cause, top.effect))
-    red = heat_map.axes[0].collections[0].get_facecolors()[cell, 0]
-    assert red * 255 == pytest.approx(250 - 239 * top.score, abs=0.5)
+    cells = heat_map.axes[0].images[0].get_array()
+    assert cells[nodes.index(top.cause), nodes.index(top.effect)] == top.score
+    curves = {line.get_label(): line for line in plots.plot_roc(result).axes[0].lines}
+    drawn = curves[f"{result.auc.at['abs_correlation', 'auc']:.3f} correlation alone"]
+    assert list(drawn.get_ydata()) == list(result.roc.query("ranking == 'abs_correlation'").tpr)
 
 
 def test_roc_needs_a_truth():

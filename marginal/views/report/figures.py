@@ -1,12 +1,7 @@
 """The report's figures as SVG, written directly, which is far quicker than matplotlib.
 
-Each stands alone when it is saved, and its text is of a fixed, legible size. `plots` paints the
-same figures for matplotlib, so they hold only the elements that `charts.painted` knows.
+Each stands alone when it is saved, and its text is of a fixed, legible size.
 """
-
-import numpy as np
-
-from pcalg_bridge.graphs import short_labels, text_width
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...results import Findings
@@ -14,9 +9,6 @@ from ...scores import BASELINE, HEADLINE, ROWS
 from ..prose import vocabulary as words
 from .shapes import (
     BLUE,
-    BOLD,
-    CENTRED,
-    FLUSH_RIGHT,
     GREY,
     INK,
     ORANGE,
@@ -29,38 +21,9 @@ from .shapes import (
     turned,
 )
 
-RANKINGS = ("probability", *HEADLINE)  # Those that are set against a truth.
 _CURVES = ("#d55e00", BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", INK)
-_KNOWN, _NOT_ASSESSED = "#d5d9e0", "#6f7885"
-
-
-def heat_map(result: Findings, score: str) -> str:
-    """One of the ranking's scores, with causes as rows. With lags, effects are at the present."""
-    nodes, values = result.pag.nodes, result.scores[score]
-    names, effects = short_labels(nodes, 24), np.flatnonzero(result.lags == 0).tolist()
-    side = int(np.clip(620 // len(nodes), 13, 30))
-    edge = round(28 + 11 * max(map(text_width, names)))
-    right, bottom = edge + side * len(effects), edge + side * len(nodes)
-    parts = [
-        text((edge + right) / 2, 12, "Effect", f"{CENTRED} {BOLD}"),
-        turned(12, (edge + bottom) / 2, "Cause", f"{CENTRED} {BOLD}"),
-    ]
-    for column, j in enumerate(effects):
-        parts.append(turned(edge + side * (column + 0.5) + 4, edge - 5, names[j], 'font-size="11"'))
-    for i, name in enumerate(names):
-        y = edge + side * i
-        parts.append(text(edge - 5, y + side / 2 + 4, name, f'font-size="11" {FLUSH_RIGHT}'))
-        for column, j in enumerate(effects):
-            if result.is_claim[i, j]:
-                fill = _KNOWN if result.main.settled[i, j] else _fill(values[i, j])
-                parts.append(rect(edge + side * column, y, side - 1, side - 1, fill))
-    for k, step in enumerate(np.linspace(-1, 1, 11)):
-        parts.append(rect(10 + 28 * k, bottom + 14, 28, 10, _fill(step)))
-    for k, label in enumerate(("-1", words.ranking_name(score), "1")):
-        parts.append(text(24 + 140 * k, bottom + 38, label, CENTRED))
-    parts += swatch(10, bottom + 50, _NOT_ASSESSED, "held by no fit")
-    parts += swatch(130, bottom + 50, _KNOWN, "known or ruled out beforehand")
-    return svg("Heat map of a score", max(right + 4, PHONE_WIDTH), bottom + 70, parts)
+# The rankings that are set against a truth, each with its colour.
+RANKINGS = dict(zip(("probability", *HEADLINE), _CURVES, strict=True))
 
 
 def consistency(result: Findings) -> list[str]:
@@ -104,7 +67,7 @@ def roc(result: Findings) -> str:
     for tick in (0, 0.5, 1):
         parts.append(text(left + side * tick, bottom + 15, f"{tick:g}", centred))
         parts.append(text(left - 5, bottom - side * tick + 4, f"{tick:g}", 'text-anchor="end"'))
-    drawn = [pair for pair in zip(RANKINGS, _CURVES, strict=True) if pair[0] in accuracy.index]
+    drawn = [pair for pair in RANKINGS.items() if pair[0] in accuracy.index]
     for k, (name, colour) in reversed(list(enumerate(drawn))):
         points = curves.loc[curves["ranking"] == name, ["fpr", "tpr"]].to_numpy(float)
         places = dict.fromkeys(f"{left + side * x:.0f},{bottom - side * y:.0f}" for x, y in points)
@@ -118,11 +81,3 @@ def roc(result: Findings) -> str:
         label = f"{words.ranking_name(name)} (AUC {accuracy.at[name, 'auc']:.2f})"
         parts.append(text(left + 28, height, label))
     return svg("ROC curves of the main rankings", PHONE_WIDTH, bottom + 46 + 18 * len(drawn), parts)
-
-
-def _fill(value: float) -> str:
-    """Most pairs are no cause, so that side is kept pale."""
-    if np.isnan(value):
-        return _NOT_ASSESSED
-    full = (11, 98, 164) if value > 0 else (244, 203, 168)
-    return "#" + "".join(f"{round(250 + (part - 250) * abs(float(value))):02x}" for part in full)
