@@ -74,6 +74,6 @@ def test_reads_the_matrix_that_r_saves():
 
 
 def test_committed_outputs_are_what_the_script_writes(tmp_path):
-    subprocess.run(["Rscript", "r/write_reference.R", tmp_path], cwd=ROOT, check=True)
+    subprocess.run(["Rscript", "tests/reference/write_reference.R", tmp_path], cwd=ROOT, check=True)
     committed = {path.name: path.read_text() for path in (REFERENCE / "r").iterdir()}
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == committed

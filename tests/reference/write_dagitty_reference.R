@@ -1,5 +1,5 @@
 # Writes dagitty's answers on seeded random DAGs with hidden nodes, one JSON object a line.
-# Usage: Rscript r/write_dagitty_reference.R tests/reference/dagitty.jsonl
+# Usage: Rscript tests/reference/write_dagitty_reference.R tests/reference/dagitty.jsonl
 
 graphs <- 40L
 rows <- 200L

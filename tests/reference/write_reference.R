@@ -1,5 +1,6 @@
 # Writes the reference outputs that the bridge must equal. No Python is involved.
-# Usage, from the repository's root: Rscript r/write_reference.R tests/reference/r
+# Usage, from the repository's root:
+# Rscript tests/reference/write_reference.R tests/reference/r
 
 for (file in c("guard.R", "independence.R", "fci.R", "dags.R")) source(file.path("r", file))
 folder <- commandArgs(trailingOnly = TRUE)[[1L]]
