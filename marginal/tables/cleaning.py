@@ -1,7 +1,7 @@
 """Finds the columns and rows of a saved table that are not variables and observations."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 from pandas.api import types
@@ -40,19 +40,6 @@ def drop_unnamed(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return frame if len(kept) == frame.shape[1] else frame.iloc[:, kept]
 
 
-def as_names(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def check_has_columns(frame: pd.DataFrame, names: Iterable[str]) -> None:
-    unknown = [str(name) for name in names if name not in frame.columns]
-    if unknown:
-        raise InputError(
-            f"there is no column {with_nearest(unknown, frame.columns)}; "
-            f"there are {quoted(frame.columns)}"
-        )
-
-
 def with_categories(frame: pd.DataFrame, categorical: Sequence[str]) -> pd.DataFrame:
     """Named columns become Categoricals. A Boolean column is nullable only if it has gaps."""
 
@@ -69,26 +56,23 @@ def with_categories(frame: pd.DataFrame, categorical: Sequence[str]) -> pd.DataF
     return pd.DataFrame({name: typed(name, column) for name, column in frame.items()}, frame.index)
 
 
-def row_columns(cluster: str | None, time: str | None, drop: Sequence[str]) -> list[str]:
-    """The columns that say which rows belong together, and are no variables."""
-    named = {"--cluster": cluster, "--time": time}
-    for flag, name in named.items():
-        if name is not None and str(name) in drop:
-            raise InputError(f"{flag} needs {name!r}, which --drop leaves out")
-    return list(dict.fromkeys(str(name) for name in named.values() if name is not None))
-
-
 def select(
     frame: pd.DataFrame,
     columns: Sequence[str] | None,
     drop: Sequence[str],
-    always: Sequence[str] = (),
+    named: Sequence[str] = (),
 ) -> pd.DataFrame:
-    check_has_columns(frame, [*(columns or ()), *drop, *always])
+    """The `named` columns must be there too."""
+    unknown = [str(name) for name in (*(columns or ()), *drop, *named) if name not in frame.columns]
+    if unknown:
+        raise InputError(
+            f"there is no column {with_nearest(dict.fromkeys(unknown), frame.columns)}; "
+            f"there are {quoted(frame.columns)}"
+        )
     if columns is not None:
-        frame = frame[[*columns, *(name for name in always if name not in columns)]]
+        frame = frame[list(columns)]
     if drop:
-        frame = frame.drop(columns=[name for name in drop if name in frame.columns])
+        frame = frame.drop(columns=list(drop), errors="ignore")
     check_names(frame.columns)
     return frame
 
@@ -149,8 +133,8 @@ def is_time_name(name: str) -> bool:
 
 
 def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    complete = frame.dropna()
-    where = counts_by_column(frame.isna())
+    complete, where = frame.dropna(), counts_by_column(frame.isna())
+    dropped = len(frame) - len(complete)
     if complete.empty:
         raise InputError(
             f"every row has a missing cell ({where})", "Leave columns out with --drop."
@@ -158,11 +142,10 @@ def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if len(complete) < MIN_ROWS <= len(frame):
         raise InputError(
             f"too few rows: {len(complete)} after --drop-missing left out "
-            f"{len(frame) - len(complete):,} for missing cells ({where})",
+            f"{dropped:,} for missing cells ({where})",
             "Leave --drop-missing out, or some of those columns with --drop.",
         )
     if where:
-        dropped = len(frame) - len(complete)
         notes.append(f"Dropped {dropped:,} of {len(frame):,} rows for missing cells ({where}).")
     return complete
 

@@ -3,7 +3,6 @@
 A title may stand above them, and a block of knowledge below.
 """
 
-import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,8 +16,8 @@ from pcalg_bridge.common import PathLike, check_choice, distinct, naming
 from pcalg_bridge.graphs import check_names, parse_knowledge
 from pcalg_bridge.independence import check_size
 
-from .cleaning import as_names, select
-from .layout import find_decimal, is_number
+from .cleaning import select
+from .layout import find_decimal, is_number, split
 from .text import UTF_8, explained
 
 _HEAD_BYTES = 100_000
@@ -63,7 +62,9 @@ def read_covariance(
         rows = _with_decimal_points(lines[start + 1 :], len(names), decimal)
         matrix = _correlations(_covariances(rows, names), names)
         chosen = None if columns is None else distinct("columns", columns)
-        kept = select(pd.DataFrame(matrix, names, names), chosen, as_names(drop))
+        kept = select(
+            pd.DataFrame(matrix, names, names), chosen, distinct("drop", drop, may_be_empty=True)
+        )
         knowledge = _knowledge(text)
     title = [line for line in lines[: start - 1] if not _is_heading(line)]
     notes = [f"Skipped {len(title)} line(s) above the number of rows."] if title else []
@@ -143,11 +144,9 @@ def _find_names(lines: list[Line]) -> int | None:
 
 
 def _names(line: Line) -> list[str]:
-    text = line[1]
-    unquoted = re.sub(r'"[^"]*"', "", text)
+    unquoted = re.sub(r'"[^"]*"', "", line[1])
     delimiter = next((mark for mark in "\t;," if mark in unquoted), " ")
-    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells if cell.strip()]
+    return [cell for row in split([line[1]], delimiter).values() for cell in row if cell]
 
 
 def _cells(line: Line, commas_part_cells: bool) -> list[str]:

@@ -1,6 +1,5 @@
 """Reads the files of Stata, SPSS and SAS, with their value labels and declared missing values."""
 
-import functools
 import re
 from collections import Counter
 from pathlib import Path
@@ -12,8 +11,8 @@ from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.common import listing, quoted
 
 from ..notes import Note, one_line
-from .missing import Markers, codes_flags_note, likely_codes
-from .parquet import plain
+from .missing import codes_flags_note, likely_codes
+from .parquet import as_if_text
 from .text import UTF_8, Dialect, without
 
 # pyreadstat's reader for each.
@@ -39,7 +38,7 @@ class Labelled:
     They are ordered as their codes are, unless SPSS has the column as nominal.
     """
 
-    def __init__(self, path: Path, dialect: Dialect) -> None:
+    def __init__(self, path: Path, dialect: Dialect, notes: list[str]) -> None:
         try:
             import pyreadstat
         except ImportError as error:
@@ -53,18 +52,10 @@ class Labelled:
         is_named = dialect.encoding != UTF_8 and path.suffix.lower() != ".por"
         read = getattr(pyreadstat, SUFFIXES[path.suffix.lower()])
         frame, about = read(str(path), **({"encoding": dialect.encoding} if is_named else {}))
-        frame.index = pd.RangeIndex(1, len(frame) + 1)
-        frame = frame.drop(index=list(dialect.skip), errors="ignore")
         self._labels: dict[str, dict[Any, str]] = about.variable_value_labels
         self._measures: dict[str, str] = about.variable_measure
         self._label_sets: dict[str, str] = about.variable_to_label
-        self._markers = Markers(dialect.missing_in, list(frame.columns))
-        columns = {}
-        for name, column in frame.items():
-            marking = functools.partial(_without, labels=self._labels.get(name, {}))
-            marked = self._markers.applied(name, plain(column), marking)
-            columns[name] = marking(marked, list(dialect.missing or ()))
-        self._codes = pd.DataFrame(columns)
+        self._codes = as_if_text(frame, dialect, self._without, notes)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({name: self._with_labels(name) for name in self._codes})
@@ -73,7 +64,7 @@ class Labelled:
         """`frame` is what was kept of `table`."""
         used = {name: self._used_labels(name) for name in frame}
         partly = [name for name in frame if used[name] and name not in categories]
-        notes: list[str] = [*self._markers.notes(), *self._lost_labels_note(frame)]
+        notes: list[str] = [*self._lost_labels_note(frame)]
         if partly:
             notes.append(f"Read as numbers, since only some values have labels: {quoted(partly)}.")
         no_answers = {
@@ -97,6 +88,11 @@ class Labelled:
         )
         short = one_line("The labels of {} are lost: is the file cut short?", lost)
         return [Note("misread cells", long, short, lost)]
+
+    def _without(self, column: pd.Series, markers: list[str]) -> pd.Series:
+        """A marker is a code or its label."""
+        labels = self._labels.get(str(column.name), {})
+        return without(column, [*markers, *(str(c) for c in labels if labels[c] in markers)])
 
     def _used_labels(self, name: str) -> dict[Any, str]:
         values = set(self._codes[name])
@@ -123,11 +119,6 @@ def _check_whole(path: Path) -> None:
         file.seek(max(path.stat().st_size - 1024, 0))
         if is_tagged and _STATA_END not in file.read():
             raise InputError("the file is cut short", "Copy it again, or save it again from Stata.")
-
-
-def _without(column: pd.Series, markers: list[str], labels: dict[Any, str]) -> pd.Series:
-    """A marker is a code or its label."""
-    return without(column, [*markers, *(str(c) for c, label in labels.items() if label in markers)])
 
 
 def _no_answers_note(labels_by_column: dict[str, dict[Any, str]]) -> list[Note]:

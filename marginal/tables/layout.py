@@ -139,17 +139,14 @@ def _check_no_units(header: int, body: Rows, missing: Collection[str]) -> None:
         return
     for k, cell in enumerate(first):
         below = [row[k] for row in rest[:20] if k < len(row) and row[k] not in missing]
-        if cell not in missing and below and cell not in below and _mostly_numbers(below):
+        has_numbers = below and sum(map(is_number, below)) >= 0.8 * len(below)
+        if cell not in missing and cell not in below and has_numbers:
             second = next(iter(body))
             cause = (
                 f"row {second} looks like units or a second header (if it holds the names, and "
                 f"row {header} does not, pass --header {second} instead)"
             )
             raise refusal([Problem(cause, {"skip": [second]})])
-
-
-def _mostly_numbers(cells: list[str]) -> bool:
-    return sum(map(is_number, cells)) >= 0.8 * len(cells)
 
 
 def _filled(row: list[str]) -> int:

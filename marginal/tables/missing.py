@@ -6,7 +6,7 @@ kind replaces the usual markers, so all of our own advice uses the second.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -43,49 +43,45 @@ def split_entries(missing: Any) -> tuple[tuple[str, ...] | None, tuple[str, ...]
     return tuple(entry for entry in entries if entry not in own) or None, own
 
 
-class Markers:
-    """The NAME=VALUE entries of one table. A name may hold an equals sign, or be a pattern."""
+def name_and_value(entry: str, names: Collection[str]) -> tuple[str, str]:
+    """Of NAME=VALUE. A column's name may itself hold an equals sign."""
+    exact = [name for name in names if name and entry.startswith(f"{name}=")]
+    name = max(exact, key=len, default=entry.partition("=")[0])
+    return name, entry.removeprefix(f"{name}=")
 
-    def __init__(self, entries: Iterable[str], names: Sequence[str]) -> None:
-        self._by_column: dict[str, dict[str, str]] = defaultdict(dict)
-        self._unmatched = dict.fromkeys(entries)
-        for entry in self._unmatched:
-            exact = [name for name in names if name and entry.startswith(f"{name}=")]
-            word = max(exact, key=len) if exact else entry.partition("=")[0]
-            columns = matching(word, names)
-            if not columns:
-                nearest = with_nearest([word], names)
-                raise InputError(f"--missing {entry} names no column: {nearest}")
-            for column in columns:
-                self._by_column[column][entry] = entry.removeprefix(f"{word}=").strip()
 
-    def applied(self, name: str, column: pd.Series, without: Without) -> pd.Series:
-        """The column with gaps for its own markers. `without` puts those of a list into one."""
-        markers = self._by_column.get(name)
-        if not markers:
-            return column
-        marked = without(column, list(markers.values()))
-        for entry, marker in markers.items():
-            is_open = entry in self._unmatched and marked.count() < column.count()
-            if is_open and without(column, [marker]).count() < column.count():
-                del self._unmatched[entry]
-        return marked
+def mark_gaps(
+    frame: pd.DataFrame, entries: Iterable[str], without: Without, taken: Collection[str] = ()
+) -> list[Note]:
+    """Put gaps into `frame` for NAME=VALUE `entries`, whose names may be patterns.
 
-    def notes(self, taken: Collection[str] = ()) -> list[Note]:
-        """On the entries that marked nothing, but for markers that were `taken` beforehand."""
-        columns = {
-            name: [entry for entry in own if entry in self._unmatched and own[entry] not in taken]
-            for name, own in self._by_column.items()
-        }
-        entries = list(dict.fromkeys(entry for own in columns.values() for entry in own))
-        if not entries:
-            return []
-        long = (
-            f"No cell matches --missing {listing(entries)}. If the code is spelled another way in "
-            "the file, it is still read as data, and can make false edges."
-        )
-        short = one_line("No cell matches --missing {}: check its spelling.", entries)
-        return [Note("unmatched marker", long, short, [name for name in columns if columns[name]])]
+    `without` gives a column with gaps for some markers. The note is on the entries that marked
+    nothing, but for markers that were `taken` beforehand.
+    """
+    names, unmatched = list(frame.columns), {}
+    markers = defaultdict(list)
+    for entry in entries:
+        word, marker = name_and_value(entry, names)
+        marker, columns = marker.strip(), matching(word, names)
+        if not columns:
+            raise InputError(f"--missing {entry} names no column: {with_nearest([word], names)}")
+        cells = {k: frame.iloc[:, k] for k, name in enumerate(names) if name in columns}
+        for k in cells:
+            markers[k].append(marker)
+        is_found = any(without(each, [marker]).count() < each.count() for each in cells.values())
+        if not is_found and marker not in taken:
+            unmatched[entry] = columns
+    for k, own in markers.items():
+        frame.isetitem(k, without(frame.iloc[:, k], own))
+    if not unmatched:
+        return []
+    long = (
+        f"No cell matches --missing {listing(unmatched)}. If the code is spelled another way in "
+        "the file, it is still read as data, and can make false edges."
+    )
+    short = one_line("No cell matches --missing {}: check its spelling.", unmatched)
+    about = dict.fromkeys(name for columns in unmatched.values() for name in columns)
+    return [Note("unmatched marker", long, short, about)]
 
 
 def codes_flags_note(long: str, short: str, entries: list[tuple[str, str]]) -> Note:

@@ -13,7 +13,6 @@ from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.common import PathLike, check_choice, check_count, distinct, naming
 
 from . import cleaning, labelled, workbook
-from .cleaning import as_names
 from .covariance import is_covariance
 from .layout import check_bytes
 from .missing import split_entries
@@ -127,23 +126,29 @@ def read_table(
         *split_entries(missing),
         encoding,
     )
-    chosen = None if columns is None else distinct("columns", columns)
-    dropped, coded = as_names(drop), as_names(categorical)
-    of_rows = cleaning.row_columns(cluster, time, dropped)
-    named = [*dropped, *coded, *of_rows]
+    dropped = distinct("drop", drop, may_be_empty=True)
+    coded = distinct("categorical", categorical, may_be_empty=True)
+    roles = {
+        flag: str(name) for flag, name in (("cluster", cluster), ("time", time)) if name is not None
+    }
+    for flag, name in roles.items():
+        if name in dropped:
+            raise InputError(f"--{flag} needs {name!r}, which --drop leaves out")
+    of_rows = list(roles.values())  # They say which rows belong together, and are no variables.
+    chosen = (
+        None if columns is None else distinct("columns", [*distinct("columns", columns), *of_rows])
+    )
     notes: list[str] = []
     with naming(path), explained(encoding):
-        frame, source = _read(Path(path), dialect, sheet, chosen, named, notes)
+        named = [*(chosen or ()), *dropped, *coded, *of_rows]
+        frame, source = _read(Path(path), dialect, sheet, named, notes)
         cleaning.check_no_summary_rows(frame)
-        frame = cleaning.drop_unnamed(frame, notes)
-        cleaning.check_has_columns(frame, [*(chosen or ()), *named])
-        frame = cleaning.select(frame, chosen, dropped, of_rows)
+        frame = cleaning.select(cleaning.drop_unnamed(frame, notes), chosen, dropped, named)
         if cluster is not None and isinstance(source, Delimited):
             frame = source.with_ids(frame, str(cluster))
         variables = frame.drop(columns=of_rows) if of_rows else frame
         if chosen is None:
-            given = [flag for flag, name in (("cluster", cluster), ("time", time)) if name]
-            cleaning.check_no_ids(variables, coded, given)
+            cleaning.check_no_ids(variables, coded, roles)
         if source is not None:
             words = variables.select_dtypes(exclude=["number", "bool", "boolean"]).columns
             categories = [name for name in variables if name in {*words, *coded}]
@@ -162,29 +167,29 @@ def read_table(
 
 
 def _read(
-    path: Path,
-    dialect: Dialect,
-    sheet: str | None,
-    chosen: Sequence[str] | None,
-    named: Sequence[str],
-    notes: list[str],
+    path: Path, dialect: Dialect, sheet: str | None, named: Sequence[str], notes: list[str]
 ) -> tuple[pd.DataFrame, Delimited | labelled.Labelled | None]:
     """The table, and its source, if that can say more of the columns."""
     check_bytes(path.stat().st_size)
     suffix = path.suffix.lower()
     if suffix in _R_LOADERS:
-        raise _r_file(path)
+        source, target = (json.dumps(str(each)) for each in (path, path.with_suffix(".csv")))
+        command = f"write.csv({_R_LOADERS[suffix].format(source)}, {target}, row.names = FALSE)"
+        raise InputError(
+            f"R's {path.suffix} files are not read, since loading one can run code",
+            f"If you trust it, save it as CSV in R: {command}",
+        )
     if suffix in _NOT_READ:
         raise InputError(
             f"this is {_NOT_READ[suffix]}, which is not read", "Save the table as CSV."
         )
     if suffix in labelled.SUFFIXES:
         with _library_for(suffix):
-            file = labelled.Labelled(path, dialect)
+            file = labelled.Labelled(path, dialect, notes)
         return file.table(), file
     if suffix == ".parquet":
         with _library_for(suffix):
-            return read_parquet(path, dialect, [*(chosen or ()), *named], notes), None
+            return read_parquet(path, dialect, named, notes), None
     if suffix in workbook.SUFFIXES:
         with _library_for(suffix):
             raw = workbook.read_sheet(path, sheet)
@@ -193,17 +198,8 @@ def _read(
         raise InputError("this is a covariance file in Tetrad's format, not a table of rows")
     else:
         raw = path.read_bytes()
-    text = Delimited(raw, dialect, chosen is None and not named, notes)
+    text = Delimited(raw, dialect, not named, notes)
     return text.table(), text
-
-
-def _r_file(path: Path) -> InputError:
-    source, target = (json.dumps(str(each)) for each in (path, path.with_suffix(".csv")))
-    table = _R_LOADERS[path.suffix.lower()].format(source)
-    return InputError(
-        f"R's {path.suffix} files are not read, since loading one can run code",
-        f"If you trust it, save it as CSV in R: write.csv({table}, {target}, row.names = FALSE)",
-    )
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from pcalg_bridge.independence import check_size
 from ..notes import Note, refusal
 from . import layout
 from .levels import level_notes
-from .missing import MISSING, Markers, codes_flags_note
+from .missing import MISSING, codes_flags_note, mark_gaps
 
 UTF_8 = "utf-8-sig"
 _HEAD_LINES = 2000
@@ -61,8 +61,7 @@ class Delimited:
             header = layout.find_header(rows, dialect.header, self._missing)
         if whole:
             check_size(0, sum(map(bool, header.names)))
-        above = [number for number in rows if number < header.row]
-        if above:
+        if above := [number for number in rows if number < header.row]:
             notes.append(f"Skipped {len(above)} row(s) above the header in row {header.row}.")
         body = [row for number, row in rows.items() if number > header.row]
         self._header = header
@@ -76,13 +75,10 @@ class Delimited:
         """Rows have their numbers as labels, and unnamed columns are named ""."""
         names = self._header.names
         frame = self._cells(na_values=self._missing, decimal=self._decimal or ".").dropna(how="all")
-        footnotes = _count_footnotes(frame.iloc[:, : len(names)])
-        if footnotes:
-            first = frame.index[-footnotes]
-            self._notes.append(
-                f"Skipped {footnotes} row(s) of text below the table, from row {first}."
-            )
-            frame = frame.iloc[:-footnotes].copy()
+        if count := _count_footnotes(frame.iloc[:, : len(names)]):
+            first = frame.index[-count]
+            self._notes.append(f"Skipped {count} row(s) of text below the table, from row {first}.")
+            frame = frame.iloc[:-count].copy()
         for k in frame.select_dtypes(exclude=["number", "bool"]):
             frame[k] = tidy(frame[k], self._decimal, self._missing)
         frame = frame.dropna(how="all")
@@ -90,20 +86,16 @@ class Delimited:
         if len(long):
             raise InputError(f"row {long.index[0]} has more cells than the table has columns")
         frame = frame.iloc[:, : len(names)].set_axis(names, axis=1)
-        again = _repeated_headers(frame).tolist()
-        if again:
+        if again := _repeated_headers(frame).tolist():
             cause = f"the header is repeated in row {listing(map(str, again))}"
             raise refusal([Problem(cause, {"skip": again})])
-        short = self._short_rows(frame.index[frame.iloc[:, -1].isna()])
-        if short:
-            self._notes.append(_short_rows_note(short, names))
-        markers = Markers(self._dialect.missing_in, names)
+        self._notes += self._short_rows_note(frame.index[frame.iloc[:, -1].isna()])
         marking = functools.partial(without, decimal=self._decimal)
+        self._notes += mark_gaps(frame, self._dialect.missing_in, marking, taken=self._missing)
         # pandas has marked the rest.
         fractions = [marker for marker in self._missing if re.search(r"\d[.,]\d", marker)]
-        for k, name in enumerate(names if self._dialect.missing_in or fractions else ()):
-            frame.isetitem(k, marking(markers.applied(name, frame.iloc[:, k], marking), fractions))
-        self._notes += markers.notes(taken=self._missing)
+        for k in range(len(names)) if fractions else ():
+            frame.isetitem(k, marking(frame.iloc[:, k], fractions))
         return frame
 
     def notes_on(self, frame: pd.DataFrame, categories: list[str]) -> list[str]:
@@ -143,12 +135,20 @@ class Delimited:
         )
         return [codes_flags_note(long, "{} may hold missing cells as a level.", entries)]
 
-    def _short_rows(self, candidates: pd.Index) -> list[str]:
+    def _short_rows_note(self, candidates: pd.Index) -> list[Note]:
         """pandas fills a short row with gaps, and does not say so."""
         wanted, width = set(candidates), len(self._header.names)
         records = csv.reader(self._text(), delimiter=self._delimiter, skipinitialspace=True)
         numbered = itertools.islice(enumerate(records, 1), max(wanted, default=0))
-        return [str(number) for number, row in numbered if number in wanted and len(row) < width]
+        rows = [str(number) for number, row in numbered if number in wanted and len(row) < width]
+        if not rows:
+            return []
+        long = (
+            f"Took the last cells as missing in rows that end early: {listing(rows)}. If a "
+            "delimiter was lost instead, their values are in the wrong columns."
+        )
+        short = f"Rows end early, from row {rows[0]}: check that no value is in the wrong column."
+        return [Note("misread cells", long, short, filter(None, self._header.names))]
 
     def _text(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self._raw), self._dialect.encoding)
@@ -171,15 +171,6 @@ class Delimited:
         numbers = (n for n in itertools.count(first + 1) if n not in skip)
         frame.index = pd.Index(list(itertools.islice(numbers, len(frame))))
         return frame
-
-
-def _short_rows_note(numbers: list[str], names: list[str]) -> Note:
-    long = (
-        f"Took the last cells as missing in rows that end early: {listing(numbers)}. If a "
-        "delimiter was lost instead, their values are in the wrong columns."
-    )
-    short = f"Rows end early, from row {numbers[0]}: check that no value is in the wrong column."
-    return Note("misread cells", long, short, filter(None, names))
 
 
 @contextmanager

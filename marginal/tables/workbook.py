@@ -21,7 +21,12 @@ Sheet = dict[int, dict[int, str]]  # The cells that are not blank, by row and co
 
 def read_sheet(path: Path, sheet: str | None) -> bytes:
     sheets = _with_openpyxl(path) if path.suffix.lower() in _FOR_OPENPYXL else _with_pandas(path)
-    cells = _pick(sheets, sheet)
+    if sheet is not None:
+        check_choice("the sheet", sheet, sheets)
+    filled = [name for name, cells in sheets.items() if cells and sheet in (None, name)]
+    if len(filled) > 1:
+        raise InputError(f"several sheets hold data: {filled}", "Choose one with --sheet.")
+    cells = sheets[filled[0]] if filled else {}
     height, width = max(cells, default=0), max(map(max, cells.values()), default=0)
     if is_mostly_void(height * width, sum(map(len, cells.values()))):
         raise InputError(
@@ -64,13 +69,3 @@ def _filled(rows: Iterable[Iterable[object]], blank: tuple[str, ...] = ()) -> Sh
             if text and text not in blank:
                 sheet.setdefault(number, {})[k] = text
     return sheet
-
-
-def _pick(sheets: dict[str, Sheet], sheet: str | None) -> Sheet:
-    if sheet is not None:
-        check_choice("the sheet", sheet, sheets)
-        return sheets[sheet]
-    filled = [name for name, cells in sheets.items() if cells]
-    if len(filled) > 1:
-        raise InputError(f"several sheets hold data: {filled}", "Choose one with --sheet.")
-    return sheets[filled[0]] if filled else {}
