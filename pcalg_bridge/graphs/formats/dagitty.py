@@ -1,6 +1,5 @@
 """dagitty's graph language: ``pag { x @-> y ; y <-> z }``, and its older model code."""
 
-import bisect
 import itertools
 import re
 from urllib.parse import unquote
@@ -8,6 +7,7 @@ from urllib.parse import unquote
 from ...common import InputError, quoted
 from ..pag import PAG, SYMBOLS, Edge
 from .parsed import LAG, Parsed, at, shown
+from .statements import Statements
 
 # dagitty writes a circle as @, and --> as ->.
 _OPERATORS = {
@@ -18,14 +18,11 @@ _MARKS = {operator: SYMBOLS[symbol] for symbol, operator in _OPERATORS.items()}
 _BARE = r"[0-9A-Za-z_.]+"
 _STRING = r'"(?:\\"|[^"\n])*"'
 _OPERATOR = "|".join(map(re.escape, sorted(_MARKS, key=len, reverse=True)))
-_WORD = rf"{_STRING}|{_BARE}(?:{LAG})?"
-_TOKEN = re.compile(rf"{_WORD}|{_OPERATOR}|[^\s;]")
 _LATENT = {"latent", "l", "unobserved", "u"}
 _SELECTED = {"selected", "s"}
 _EXPOSURE, _OUTCOME = {"exposure", "e", "source"}, {"outcome", "o", "target"}
 _OF_NODES = _LATENT | _EXPOSURE | _OUTCOME | {"adjusted", "a"}
 _OF_DOT = {"dir", "arrowhead", "arrowtail"}
-_DEEPEST = 50
 HEADER = re.compile(
     rf"\s*(?:strict\s+)?(?:pag|dag|mag|pdag|digraph)\b\s*+(?:{_BARE}|{_STRING})?\s*\{{"
 )
@@ -35,12 +32,11 @@ MODEL_CODE = re.compile(rf"\s*+(?:\S+ \w+{_PLACE}|(?:{_NODE}\n){{2,}}+[ \t\r]*\n
 
 
 def parse(text: str) -> Parsed:
-    header = HEADER.match(text)
-    if not header and MODEL_CODE.match(text):
+    if header := HEADER.match(text):
+        return _Dagitty(text, header.end()).read()
+    if MODEL_CODE.match(text):
         return _parse_model_code(text)
-    if not header:
-        raise InputError("line 1: expected a start such as 'pag {' or 'dag {'")
-    return _Parser(text, header.end()).graph()
+    raise at(1, "expected a start such as 'pag {' or 'dag {'")
 
 
 def write(pag: PAG) -> str:
@@ -104,110 +100,36 @@ def _mark(graph: Parsed, nodes: list[str], flags: set[str]) -> None:
             marked.update(nodes)
 
 
-class _Parser:
-    def __init__(self, text: str, start: int) -> None:
-        self._line_ends = [match.start() for match in re.finditer("\n", text)]
-        self._end = len(text.rstrip())
-        self._depth = 0
-        self._tokens = list(_TOKEN.finditer(text, start))[::-1]
-        self._graph = Parsed()
+class _Dagitty(Statements):
+    TOKEN = re.compile(rf"(?P<word>{_STRING}|{_BARE}(?:{LAG})?)|{_OPERATOR}|(?P<comment>;)|\S")
 
-    def graph(self) -> Parsed:
-        self._group()
-        if self._tokens:
-            raise self._error("the end of the file")
-        self._graph.nodes = list(dict.fromkeys(self._graph.nodes))
-        return self._graph
-
-    def _group(self) -> list[str]:
-        """The statements up to a closing brace; returns the nodes that they name."""
-        first = len(self._graph.nodes)
-        self._depth += 1
-        if self._depth > _DEEPEST:
-            raise at(self._line(), f"braces are nested more than {_DEEPEST} deep")
-        while self._peek() != "}":
-            self._statement()
-        self._tokens.pop()
-        self._depth -= 1
-        return list(dict.fromkeys(self._graph.nodes[first:]))
-
-    def _statement(self) -> None:
-        if self._peek(1) == "=":  # A graph attribute, such as bb="0,0,1,1".
-            self._word("a name")
-            self._value()
-            return
-        if self._peek() in ("graph", "node"):
-            self._tokens.pop()
+    def statement(self) -> None:
+        if self.take("graph", "node"):
             self._flags(set())
             return
         ends = self._operand()
-        _mark(self._graph, ends, self._flags(_OF_NODES))
-        while self._peek() in _MARKS:
-            line, marks = self._line(), _MARKS[self._tokens.pop()[0]]
+        _mark(self.graph, ends, self._flags(_OF_NODES))
+        while self.peek() in _MARKS:
+            line, marks = self.line, _MARKS[self.take(*_MARKS)]
             starts, ends = ends, self._operand()
             for a, b in itertools.product(starts, ends):
-                self._graph.add(Edge(a, *marks, b), line)
+                self.graph.add(Edge(a, *marks, b), line)
             self._flags(set())
 
     def _operand(self) -> list[str]:
-        if self._take("{"):
-            return self._group()
-        self._graph.nodes.append(self._word("a name or '}'"))
-        return self._graph.nodes[-1:]
+        return self.group() if self.take("{") else [self.node()]
 
     def _flags(self, allowed: set[str]) -> set[str]:
-        """Of any attributes in brackets, those with no value. The others place or weigh things."""
-        flags: set[str] = set()
-        if not self._take("["):
-            return flags
-        while not self._take("]"):
-            line, key = self._line(), self._word("an attribute or ']'")
+        """Of any attributes, those with no value. The others place or weigh things."""
+        flags = set()
+        for line, key, value in self.attributes():
             if key in _SELECTED:
-                raise at(
-                    line,
-                    "[selected] marks selection bias, which is not read",
-                    "Remove it if the rows were not selected on this variable.",
-                )
+                advice = "Remove it if the rows were not selected on this variable."
+                raise at(line, "[selected] marks selection bias, which is not read", advice)
             if key in _OF_DOT:
                 raise at(line, f"{key!r} belongs to DOT", "Read the file as the format 'dot'.")
-            if self._peek() == "=" and key not in _LATENT:
-                self._value()
-            elif key in allowed:
+            if value is None and key in allowed:
                 flags.add(key)
-            else:
+            elif value is None or key in _LATENT:
                 raise at(line, f"the attribute {shown(key)} is not understood here")
-            self._take(",")
         return flags
-
-    def _value(self) -> None:
-        """An equals sign, then a word or a number such as -1e-3."""
-        self._tokens.pop()
-        self._take("-")
-        self._word("a value")
-        if self._take("-") or self._take("+"):
-            self._word("an exponent")
-
-    def _word(self, expected: str) -> str:
-        token = self._peek()
-        if not re.fullmatch(_WORD, token):
-            raise self._error(expected)
-        self._tokens.pop()
-        return token[1:-1].replace(r"\"", '"') if token[0] == '"' else token
-
-    def _take(self, token: str) -> bool:
-        """Pass over the next token if it is this one, and say whether it was."""
-        if self._peek() != token:
-            return False
-        self._tokens.pop()
-        return True
-
-    def _peek(self, ahead: int = 0) -> str:
-        return self._tokens[-1 - ahead][0] if len(self._tokens) > ahead else ""
-
-    def _line(self) -> int:
-        position = self._tokens[-1].start() if self._tokens else self._end
-        return bisect.bisect_left(self._line_ends, position) + 1
-
-    def _error(self, expected: str) -> InputError:
-        found = shown(self._peek()) if self._tokens else "the end of the file"
-        return at(self._line(), f"expected {expected}, found {found}")

@@ -1,6 +1,8 @@
 """What a graph file holds, before it is taken as a PAG or as a DAG."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,6 +52,14 @@ class Parsed:
 
     def error(self, edge: Edge, cause: str) -> InputError:
         return at(self.lines[edge], cause) if edge in self.lines else InputError(cause)
+
+
+def numbered(matches: Iterable[re.Match[str]]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each match with the line in which it starts."""
+    line, start = 1, 0
+    for match in matches:
+        line, start = line + match.string.count("\n", start, match.start()), match.start()
+        yield line, match
 
 
 def at(line: int, cause: str, advice: str = "") -> InputError:
