@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from .common import FitError, FitTimeout, InputError, RError, SetupError, on_first_use
+from .common import FciOptions, FitError, FitTimeout, InputError, RError, SetupError, on_first_use
 
 if TYPE_CHECKING:
-    from .common import FciOptions
     from .comparison import (
         Conformance,
         Counterexample,
@@ -63,5 +62,5 @@ __all__ = [
     "to_causal_learn",
     "write_pag",
 ]
-__getattr__ = on_first_use(__name__, ".common.options", ".graphs", ".session", ".comparison")
+__getattr__ = on_first_use(__name__, ".graphs", ".session", ".comparison")
 __dir__ = __all__.copy

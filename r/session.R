@@ -44,7 +44,6 @@ pcalg_problem <- function() {
 }
 
 describe_session <- function() {
-  loadNamespace("pcalg")
   list(
     R = paste(R.version$major, R.version$minor, sep = "."),
     pcalg = utils::packageDescription("pcalg")$Version,

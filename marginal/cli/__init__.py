@@ -9,8 +9,10 @@ import traceback
 from collections.abc import Sequence
 
 from pcalg_bridge import FitError, InputError, SetupError
-from pcalg_bridge.session import TO_FIND_MEMORY, environment, lacks_memory, start_in_background
+from pcalg_bridge.common import advice, lacks_memory
+from pcalg_bridge.session import environment, start_in_background
 
+from ..notes import IN_FLAGS
 from .interrupt import prompt_interrupt
 
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
@@ -35,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
             return code
     except (InputError, SetupError, FitError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        said = f"{error.cause}. {IN_FLAGS[error.advice]}" if error.advice in IN_FLAGS else error
+        print(f"error: {said}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else BROKEN
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
@@ -45,7 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except Exception as error:  # Python's own exit code, 1, would read as a cross-check's verdict.
         if lacks_memory(error):
-            print(f"error: there is too little memory. {TO_FIND_MEMORY}", file=sys.stderr)
+            remedy = IN_FLAGS[advice.TO_FIND_MEMORY]
+            print(f"error: there is too little memory. {remedy}", file=sys.stderr)
         else:
             traceback.print_exc()
         return BROKEN

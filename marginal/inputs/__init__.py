@@ -1,7 +1,7 @@
 """The one way in: from a table and what the user said of it to a checked, frozen value."""
 
 from .advice import advised, advising
-from .drawn import Pair, UsersDag, descendants, marked, users_dag
+from .drawn import Pair, UsersDag, users_dag
 from .ids import case_numbers, groups_in, is_named_as_an_id
 from .measured import FollowUp, Measured, as_levels
 from .mending import needed_mends

@@ -3,23 +3,29 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from pcalg_bridge import Knowledge
+from pcalg_bridge import InputError, Knowledge
+from pcalg_bridge.independence import is_category
 
-from ..rows import Arranged, arrange
+from ..rows import Arranged, arrange, column_named, left_out
 from .measured import FollowUp
 from .periods import has_periods, within_periods
 from .stated import Stated
 from .survival import status_of, with_residual
-from .weights import weighed, with_a_weight
 
 
 def arranged(frame: pd.DataFrame, stated: Stated) -> tuple[Arranged, FollowUp | None]:
     """The columns of weights, status and periods are sorted with the rest, and then leave."""
     knowledge, follow_up = stated.all_knowledge(), None
     status = None if stated.event is None else status_of(frame, stated)
-    frame, notes = (frame, []) if stated.weights is None else with_a_weight(frame, stated)
+    weights, notes = None, []
+    if stated.weights is not None:  # A row whose weight is 0 or missing is outside the sample.
+        weights = _column_of_weights(frame, stated)
+        is_sampled = frame[weights].astype(float) > 0
+        notes = left_out(~is_sampled, f"having no {weights!r}")
+        frame = frame[is_sampled] if notes else frame
     if stated.n is None and has_periods(frame, stated):
         rows = within_periods(frame, knowledge, stated)
         taken = [str(stated.time)]
@@ -28,13 +34,36 @@ def arranged(frame: pd.DataFrame, stated: Stated) -> tuple[Arranged, FollowUp | 
             frame, knowledge, cluster=stated.cluster, time=stated.time, lags=stated.lags, n=stated.n
         )
         taken = []
-    if stated.weights is not None:
-        rows = weighed(rows, str(stated.weights), notes)
-        taken.append(str(stated.weights))
+    if weights is not None:
+        values = rows.frame[weights].to_numpy(float)
+        rows = replace(
+            rows,
+            frame=rows.frame.drop(columns=weights),
+            structure=replace(rows.structure, weights=values / values.mean()),
+            recorded=rows.recorded | {"weights": weights},
+            notes=(*notes, *rows.notes),
+        )
+        taken.append(weights)
     if status is not None:
         rows, follow_up = with_residual(rows, str(stated.outcome), *status)
         taken.append(status[0])
     return replace(rows, knowledge=without(rows.knowledge, taken)), follow_up
+
+
+def _column_of_weights(frame: pd.DataFrame, stated: Stated) -> str:
+    if stated.n is not None:
+        raise InputError("a covariance matrix has no rows, so it takes no --weights")
+    if stated.time is not None or stated.lags is not None:
+        raise InputError("--weights does not work with --time or --lags", "Use --cluster alone.")
+    name = column_named(frame, "weights", stated.weights)
+    if name in (*stated.asked, stated.cluster):
+        raise InputError(f"--weights names {name!r}, which has another role")
+    if is_category(frame[name].dtype):
+        raise InputError(f"the weights in {name!r} are not numbers")
+    weights = frame[name].astype(float)
+    if (weights < 0).any() or np.isinf(weights).any() or not (weights > 0).any():
+        raise InputError(f"the weights in {name!r} must be finite and not negative, nor all 0")
+    return name
 
 
 def without(knowledge: Knowledge | None, names: Collection[str]) -> Knowledge | None:

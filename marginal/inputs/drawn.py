@@ -1,14 +1,16 @@
-"""The user's DAG, matched to the columns of a table."""
+"""The user's DAG and the true one, matched to the columns of a table."""
 
+import difflib
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from pcalg_bridge import InputError
-from pcalg_bridge.common import quoted, with_nearest
-from pcalg_bridge.graphs import as_dag, with_likely_columns
+from pcalg_bridge.common import listing, quoted, with_nearest
+from pcalg_bridge.graphs import as_dag, true_ancestry
 
 from ..notes import Note, one_line
 
@@ -16,7 +18,19 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Pair = tuple[str, str]
+Earlier = Mapping[str, Sequence[str]]  # Each column's earlier copies among the nodes.
+_NO_LAGS: Earlier = {}
 _HISTORY = "(the times before the earliest lag)"
+
+
+class Truth(NamedTuple):
+    """A true DAG's ancestry among the variables, and which of them it covers; None for all.
+
+    The row and the column of a variable that is not covered are False, and mean nothing.
+    """
+
+    ancestry: np.ndarray | None = None
+    covers: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -65,20 +79,9 @@ class UsersDag:
             )
 
 
-def users_dag(
-    dag: Any, nodes: Sequence[str], earlier: Mapping[str, Sequence[str]] = MappingProxyType({})
-) -> UsersDag:
-    """`dag` is what `as_dag` takes, and `earlier` has each column's earlier copies among `nodes`.
-
-    A node is hidden if it is marked as latent, or is no column.
-    """
-    graph = as_dag(dag, nodes)
-    lagged = [name for names in earlier.values() for name in names]
-    if lagged and not any(name in graph for name in lagged):
-        raise InputError(
-            "with lags, the DAG must say how many steps earlier each cause acts",
-            f"Give it nodes for the earlier times too, such as {lagged[0]!r}.",
-        )
+def users_dag(dag: Any, nodes: Sequence[str], earlier: Earlier = _NO_LAGS) -> UsersDag:
+    """`dag` is what `as_dag` takes. A node is hidden if it is marked as latent, or is no column."""
+    graph = _over_nodes(dag, nodes, earlier, "DAG")
     latent = {name for name, is_latent in graph.nodes(data="latent") if is_latent}
     copies = [(name, *names) for name, names in earlier.items()]
     copies = [own for own in copies if set(own) & set(graph) and not set(own) & latent]
@@ -94,8 +97,7 @@ def users_dag(
         )
     notes = graph.graph["notes"]
     notes += _unmarked_note([name for name in hidden if name not in latent], lacking)
-    unused = [name for name in nodes if name in latent]
-    if unused:
+    if unused := [name for name in nodes if name in latent]:
         notes.append(
             f"Your DAG marks {quoted(unused)} as hidden, so its check uses no such column."
         )
@@ -104,28 +106,62 @@ def users_dag(
             f"Your DAG lacks {quoted(lacking)}, so its check says nothing of them. List a node "
             "that has no edges on its own."
         )
-    matched = UsersDag(
-        observed=tuple(observed),
-        hidden=tuple(hidden),
-        edges=tuple(graph.edges()),
-        copies=tuple(copies),
-        notes=tuple(notes),
-    )
+    edges = tuple(graph.edges())
+    matched = UsersDag(tuple(observed), tuple(hidden), edges, tuple(copies), tuple(notes))
     as_dag(matched.graph())  # An edge back in time makes a cycle.
     return matched
 
 
-def marked(dag: Any, nodes: Sequence[str], role: str) -> list[str]:
-    """The nodes with the `role` "exposure" or "outcome". `dag` is what `as_dag` takes."""
-    return [name for name, is_marked in as_dag(dag, nodes).nodes(data=role) if is_marked]
+def truth_for(
+    truth: Any, nodes: Sequence[str], earlier: Earlier = _NO_LAGS
+) -> tuple[Truth, list[str]]:
+    """`truth` is what `as_dag` takes. Also gives notes on how it was understood."""
+    dag = _over_nodes(truth, nodes, earlier, "truth")
+    covered = np.array([node in dag for node in nodes], bool)
+    inside = [node for node in nodes if node in dag]
+    outside = [node for node in nodes if node not in dag]
+    latent = [node for node in dag if node not in inside]
+    if len(inside) < 2:
+        raise InputError(
+            f"the truth covers {len(inside)} of the columns, and needs at least 2; it lacks "
+            f"{with_nearest(outside, latent)}, and its nodes are {quoted(dag)}"
+        )
+    ancestry = np.zeros((len(nodes), len(nodes)), bool)
+    ancestry[np.ix_(covered, covered)] = true_ancestry(dag, inside)
+    notes = dag.graph["notes"]
+    if latent:
+        notes.append(
+            "These nodes of the truth are not columns, and were taken as latent: "
+            f"{_with_likely_columns(latent, outside)}."
+        )
+    if outside:
+        notes.append(
+            f"The truth covers {len(inside)} of {len(nodes)} columns, and only pairs of those are "
+            f"scored against it. It lacks {quoted(outside)}; list a node that has no edges on its "
+            "own to cover it."
+        )
+    return Truth(ancestry, covered if outside else None), notes
 
 
-def descendants(dag: UsersDag, name: str) -> tuple[str, ...]:
-    """The columns that `name` causes, directly or not."""
-    import networkx as nx
+def _over_nodes(dag: Any, nodes: Sequence[str], earlier: Earlier, called: str) -> "nx.DiGraph":
+    """A graph of the table's own columns does not say at which lag each cause acts."""
+    graph, lagged = as_dag(dag, nodes), list(itertools.chain(*earlier.values()))
+    if lagged and not any(name in graph for name in lagged):
+        raise InputError(
+            f"with lags, the {called} must say how many steps earlier each cause acts",
+            f"Give it nodes for the earlier times too, such as {lagged[0]!r}.",
+        )
+    return graph
 
-    below = nx.descendants(dag.graph(), name)
-    return tuple(column for column in dag.observed if column in below)
+
+def _with_likely_columns(names: list[str], columns: list[str]) -> str:
+    """The names, with those that look like a misspelt column first."""
+    folded = {column.casefold(): column for column in columns}
+    likely = {name: difflib.get_close_matches(name.casefold(), folded, 1, 0.6) for name in names}
+    return listing(
+        f"{name!r} (nearest column: {folded[likely[name][0]]!r})" if likely[name] else repr(name)
+        for name in sorted(names, key=lambda name: not likely[name])
+    )
 
 
 def _unmarked_note(names: list[str], lacking: list[str]) -> list[str]:
@@ -134,7 +170,7 @@ def _unmarked_note(names: list[str], lacking: list[str]) -> list[str]:
         return []
     long = (
         "These nodes of your DAG are no columns, and were taken as hidden: "
-        f"{with_likely_columns(names, lacking)}."
+        f"{_with_likely_columns(names, lacking)}."
     )
     if not lacking:
         return [long]

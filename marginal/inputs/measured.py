@@ -12,6 +12,7 @@ from pcalg_bridge.graphs import matching
 from pcalg_bridge.independence import RowStructure, is_category
 
 from ..rows import Arranged
+from ..tables import name_and_value
 from .stated import Stated
 
 _MOST_LEVELS = 10  # Of a number that is given a reference level.
@@ -53,10 +54,9 @@ def measured(
         if [str(level) for level in column.cat.categories] in map(list, code_order.values()):
             changed[name] = column.astype(object)
     for name, level in _references(stated, frame.columns).items():
+        first = level_named(frame[name], level, "--reference")
         for copy in (name, *rows.structure.earlier.get(name, ())):
-            changed[copy] = as_levels(
-                frame[copy], first=level_named(frame[name], level, "--reference")
-            )
+            changed[copy] = as_levels(frame[copy], first)
     return Measured(frame.assign(**changed), rows.structure, follow_up, stated.as_is or ())
 
 
@@ -92,12 +92,8 @@ def as_is_columns(frame: pd.DataFrame, stated: Stated) -> tuple[str, ...]:
 
 
 def name_and_level(entry: str, columns: Collection[str]) -> tuple[str, str | None]:
-    """Of NAME or NAME=LEVEL. A column's name may itself hold an equals sign."""
-    if entry in columns or "=" not in entry:
-        return entry, None
-    names = [name for name in columns if entry.startswith(f"{name}=")]
-    name = max(names, key=len, default=entry.partition("=")[0])
-    return name, entry.removeprefix(f"{name}=")
+    """Of NAME or NAME=LEVEL."""
+    return (entry, None) if entry in columns or "=" not in entry else name_and_value(entry, columns)
 
 
 def level_named(column: pd.Series, level: Any, flag: str) -> str:

@@ -4,6 +4,7 @@ Each is found from the table alone, changes the table or what is stated of it, a
 note. No mend touches a column that the user asked about, randomised, drew, or gave as it is.
 """
 
+import itertools
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -37,7 +38,7 @@ class Mend(NamedTuple):
     found: str
     done: str
     column: str  # It is a variable no longer, or not as it was.
-    table: Callable[[], pd.DataFrame]
+    table: Callable[[], pd.DataFrame] | None  # None if it stays.
     stated: dict[str, Any]
 
 
@@ -54,7 +55,7 @@ def mended(
         if mend.stated and not takes_clusters:
             notes.append(_unmended(mend))
             continue
-        frame, stated = mend.table(), replace(stated, **mend.stated)
+        frame, stated = mend.table() if mend.table else frame, replace(stated, **mend.stated)
         if mend.column not in frame or mend.stated:
             knowledge = without(stated.all_knowledge(), [mend.column])
             stated = replace(stated, knowledge=knowledge, tiers=None, randomized=None)
@@ -105,23 +106,15 @@ def _group_id(frame: pd.DataFrame, stated: Stated) -> Mend | None:
     tiered = _tiers(frame, stated)
     compared = [name for name in (stated.exposure, *stated.randomized_in(frame)) if name in frame]
     for name, groups in groups_in(frame, _kept(frame, stated)).items():
-        found, is_number = (
-            f"{name} looks like the ID of {groups:,} groups",
-            not is_category(frame[name].dtype),
-        )
+        found = f"{name} looks like the ID of {groups:,} groups"
+        is_number = not is_category(frame[name].dtype)
         by_group = frame.groupby(name, observed=True)
         sets_the_exposure = any(by_group[column].nunique().max() <= 1 for column in compared)
         if name in tiered and not (is_named_as_an_id(name) and (is_number or sets_the_exposure)):
             continue  # The user takes it for a variable, and it can be one.
-        if (
-            groups >= _MANY_GROUPS
-            or sets_the_exposure
-            or stated.time
-            or (is_number and stated.names_the_test)
-        ):
-            return Mend(
-                found, "its rows were taken as clusters", name, lambda: frame, {"cluster": name}
-            )
+        needs_clusters = sets_the_exposure or stated.time or (is_number and stated.names_the_test)
+        if groups >= _MANY_GROUPS or needs_clusters:
+            return Mend(found, "its rows were taken as clusters", name, None, {"cluster": name})
         if is_number:
             as_category = frame.astype({name: "category"})
             return Mend(found, "it was taken as a category", name, as_category.copy, {})
@@ -131,27 +124,17 @@ def _group_id(frame: pd.DataFrame, stated: Stated) -> Mend | None:
 def _periods(frame: pd.DataFrame, stated: Stated) -> Mend | None:
     """A stepped wedge, whose time the user did not name."""
     cluster, arms = stated.cluster, stated.randomized_in(frame)
-    if (
-        cluster not in frame
-        or not arms
-        or stated.time
-        or stated.lags
-        or stated.weights
-        or stated.event
-    ):
+    has_other_design = stated.time or stated.lags or stated.weights or stated.event
+    if cluster not in frame or not arms or has_other_design:
         return None
     for name in sorted(set(filter(is_time_name, frame)) - _kept(frame, stated)):
         cells = frame.groupby([cluster, name], observed=True)[arms[0]].nunique()
         is_a_grid = 2 * len(cells) > frame[cluster].nunique() * frame[name].nunique()
         changes = frame.groupby(cluster, observed=True)[arms[0]].nunique().max() > 1
-        if (
-            is_a_grid
-            and changes
-            and cells.max() == 1
-            and has_periods(frame, replace(stated, time=name))
-        ):
+        is_a_wedge = is_a_grid and changes and cells.max() == 1
+        if is_a_wedge and has_periods(frame, replace(stated, time=name)):
             found = f"Each {cluster} changes its {arms[0]} with {name}"
-            return Mend(found, "that was taken as the time", name, lambda: frame, {"time": name})
+            return Mend(found, "that was taken as the time", name, None, {"time": name})
     return None
 
 
@@ -174,17 +157,12 @@ _FINDERS = (_counts, _group_id, _periods, _copies)
 def _kept(frame: pd.DataFrame, stated: Stated) -> set[str]:
     status = [] if stated.event is None else [name_and_level(str(stated.event), frame.columns)[0]]
     roles = [stated.cluster, stated.time, stated.weights, *status, *stated.asked]
-    drawn = [
-        name for graph in (stated.dag, stated.truth) if graph is not None for name in as_dag(graph)
-    ]
-    return {
-        str(name) for name in (*roles, *drawn, *stated.randomized_in(frame), *(stated.as_is or ()))
-    }
+    drawn = [as_dag(graph) for graph in (stated.dag, stated.truth) if graph is not None]
+    named = [*roles, *stated.randomized_in(frame), *(stated.as_is or ())]
+    return set(map(str, named)).union(*drawn)
 
 
 def _tiers(frame: pd.DataFrame, stated: Stated, start: int = 0) -> Collection[str]:
     """The columns of the user's tiers, from the one at `start`."""
     knowledge = for_columns(stated.all_knowledge(), list(frame.columns))
-    return [
-        name for tier in (() if knowledge is None else knowledge.tiers[start:]) for name in tier
-    ]
+    return [] if knowledge is None else list(itertools.chain(*knowledge.tiers[start:]))

@@ -15,7 +15,7 @@ from pcalg_bridge.common import Problem, joined, quoted
 from pcalg_bridge.independence import is_category
 
 from ..notes import Note, refusal
-from ..rows import Arranged, arrange
+from ..rows import Arranged, arrange, left_out
 from .stated import Stated
 
 _MOST_PERIODS_OF_A_CROSSOVER = 6  # A longer one is a series.
@@ -27,9 +27,8 @@ def has_periods(frame: pd.DataFrame, stated: Stated) -> bool:
     keys = [name for name in (cluster, time) if name is not None]
     if time is None or cluster == time or frame.empty or not set(keys) <= set(frame):
         return False
-    if frame.groupby(keys, observed=True).size().median() >= 2 and not _lacks_its_unit(
-        frame, stated
-    ):
+    shares_times = frame.groupby(keys, observed=True).size().median() >= 2
+    if shares_times and (cluster is not None or not _has_units(frame, time)):
         if stated.lags is not None:
             raise InputError(
                 f"several rows share each time in {time!r}, so none has one row before it",
@@ -51,10 +50,8 @@ def within_periods(frame: pd.DataFrame, knowledge: Knowledge | None, stated: Sta
     from scipy import sparse
 
     cluster, time = stated.cluster, str(stated.time)
-    undated, notes = frame[time].isna(), []
-    if undated.any():
-        said = f"Left out {undated.sum():,} of the rows, for having no {time!r}."
-        notes.append(Note("left-out rows", said))
+    undated = frame[time].isna()
+    notes = left_out(undated, f"having no {time!r}")
     rows = arrange(frame[~undated], knowledge, cluster=cluster)
     periods = pd.factorize(rows.frame[time].astype(str), sort=True)[0]
     terms = sparse.csr_matrix((np.ones(len(periods)), (np.arange(len(periods)), periods)))
@@ -93,11 +90,7 @@ def switching_times(frame: pd.DataFrame, name: str, cluster: str, time: str) -> 
     return int(changes.any().sum()) if is_one_way else 0
 
 
-def _lacks_its_unit(frame: pd.DataFrame, stated: Stated) -> bool:
-    """Whether it is a panel whose units the user did not name."""
-    if stated.cluster is not None:
-        return False
-    few = [
-        name for name in frame if name != stated.time and 2 * frame[name].nunique() <= len(frame)
-    ]
-    return any(not frame.duplicated([name, stated.time]).any() for name in few)
+def _has_units(frame: pd.DataFrame, time: str) -> bool:
+    """Whether it is a panel, though the user did not name its units."""
+    few = [name for name in frame if name != time and 2 * frame[name].nunique() <= len(frame)]
+    return any(not frame.duplicated([name, time]).any() for name in few)

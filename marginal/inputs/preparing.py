@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pcalg_bridge import Knowledge
-from pcalg_bridge.graphs import knowledge_notes, truth_for
+from pcalg_bridge.graphs import knowledge_notes
 from pcalg_bridge.independence import CheckedTable, as_frame, checked_table, pick_test
 from pcalg_bridge.session import constraints_for
 
@@ -18,17 +17,11 @@ from ..rows import Arranged
 from ..tables import CODE_ORDER, NOTES, SOURCE
 from .advice import advising
 from .arrangement import arranged
+from .drawn import Truth, truth_for
 from .measured import FollowUp, Measured, as_is_columns, check_references, measured
 from .mending import mended
 from .question import Question, checked_question
 from .stated import Stated
-
-
-class Truth(NamedTuple):
-    """A true DAG's ancestry among the variables, and which of them it covers; None for all."""
-
-    ancestry: np.ndarray | None = None
-    covers: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,9 +115,8 @@ def prepare(data: Any, stated: Stated | None = None) -> Inputs:
     notes += () if question.dag is None else question.dag.notes
     truth = Truth()
     if stated.truth is not None:
-        rows.check_truth(stated.truth)
-        ancestry, covers, truth_notes = truth_for(stated.truth, table.nodes)
-        truth, notes = Truth(ancestry, None if covers.all() else covers), notes + truth_notes
+        truth, truth_notes = truth_for(stated.truth, table.nodes, rows.structure.earlier)
+        notes += truth_notes
     return Inputs(
         frame=frame,
         stated=stated,

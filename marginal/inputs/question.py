@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from pcalg_bridge import InputError
 from pcalg_bridge.common import quoted, with_nearest
-from pcalg_bridge.graphs import Constraints
+from pcalg_bridge.graphs import Constraints, as_dag
 from pcalg_bridge.independence import CheckedTable
 
 from ..notes import Note
-from .drawn import UsersDag, marked, users_dag
+from .drawn import UsersDag, users_dag
 from .stated import Stated
 
 
@@ -28,7 +28,11 @@ def checked_question(stated: Stated, table: CheckedTable, known: Constraints | N
     columns = [name for name in table.nodes if name not in copies]
     dag = None
     if stated.dag is not None:
-        _check_has_a_test(table)
+        if type(table) is CheckedTable:
+            raise InputError(
+                "a DAG is checked with the table's test, and a learner of your own has none",
+                "Check the DAG in a run without that learner.",
+            )
         dag = users_dag(stated.dag, table.nodes, table.structure.earlier)
         stated, notes = _with_marks(stated, dag, table.nodes, columns)
         dag = replace(dag, notes=(*dag.notes, *notes))
@@ -50,9 +54,11 @@ def _with_marks(
     stated: Stated, dag: UsersDag, nodes: Sequence[str], columns: Sequence[str]
 ) -> tuple[Stated, list[Note]]:
     """The DAG's [exposure] and [outcome] stand for the flags that were not given."""
-    marks = {role: marked(stated.dag, nodes, role) for role in ("exposure", "outcome")}
-    exposures = marks["exposure"] if stated.exposure is None else [str(stated.exposure)]
-    outcomes = marks["outcome"] if stated.outcome is None else [str(stated.outcome)]
+    roles = as_dag(stated.dag, nodes).nodes
+    exposures, outcomes = (
+        [name for name in roles if roles[name].get(role)] if given is None else [str(given)]
+        for role, given in (("exposure", stated.exposure), ("outcome", stated.outcome))
+    )
     if not exposures or exposures == outcomes:
         return stated, []
     is_one_pair = len(exposures) == len(outcomes) == 1
@@ -99,11 +105,3 @@ def _checked_exposure(
             "Put the outcome in a later tier than the exposure.",
         )
     return name
-
-
-def _check_has_a_test(table: CheckedTable) -> None:
-    if type(table) is CheckedTable:
-        raise InputError(
-            "a DAG is checked with the table's test, and a learner of your own has none",
-            "Check the DAG in a run without that learner.",
-        )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pcalg_bridge import FciOptions, InputError, Knowledge
 from pcalg_bridge.common import check_options, quoted, with_nearest
-from pcalg_bridge.graphs import matching
+from pcalg_bridge.graphs import check_knowledge, matching
 
 _OPTIONS = [each.name for each in fields(FciOptions)]
 
@@ -75,10 +75,7 @@ class Stated:
         return check_options(self.options, replace(self.defaults, **changes))
 
     def all_knowledge(self) -> Knowledge | None:
-        if not isinstance(self.knowledge, Knowledge | None):
-            raise InputError(
-                f"knowledge must be a Knowledge, not {self.knowledge!r}", "See read_knowledge."
-            )
+        check_knowledge(self.knowledge)
         parts: dict[str, Any] = {"tiers": self.tiers, "randomized": self.randomized}
         parts = {name: value for name, value in parts.items() if value is not None}
         if not parts:

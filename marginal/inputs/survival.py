@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError
-from pcalg_bridge.common import quoted, with_nearest
+from pcalg_bridge.common import quoted
 from pcalg_bridge.independence import is_category
 
 from ..notes import Note, as_flags
-from ..rows import Arranged
+from ..rows import Arranged, column_named
 from .measured import FollowUp, level_named, level_text, name_and_level
 from .stated import Stated
 
@@ -28,16 +28,16 @@ _NAMED_FOR_NO_EVENT = re.compile(r"cens|cnsr|alive|surviv", re.IGNORECASE)  # 1 
 def status_of(frame: pd.DataFrame, stated: Stated) -> tuple[str, str]:
     """The column of `stated.event`, and its level that marks an event."""
     name, level = name_and_level(str(stated.event), frame.columns)
-    outcome = str(stated.outcome)
     if stated.outcome is None:
         raise InputError("--event needs the column of times", "Name it with --outcome.")
     if stated.n is not None or stated.time is not None or stated.lags is not None:
         raise InputError(
             "--event needs one row for each case, so it takes no --time, --lags or matrix"
         )
-    for flag, column in (("event", name), ("outcome", outcome)):
-        if column not in frame:
-            raise InputError(f"--{flag} names no column: {with_nearest([column], frame.columns)}")
+    name, outcome = (
+        column_named(frame, "event", name),
+        column_named(frame, "outcome", stated.outcome),
+    )
     if name in (*stated.asked, stated.cluster, stated.weights):
         raise InputError(f"--event names {name!r}, which has another role")
     if is_category(frame[outcome].dtype) or (frame[outcome] < 0).any():
@@ -47,9 +47,9 @@ def status_of(frame: pd.DataFrame, stated: Stated) -> tuple[str, str]:
     if level is not None:
         return name, level_named(frame[name], level, "--event")
     levels = sorted({level_text(each) for each in frame[name].dropna().unique()})
-    level = (
-        None if _NAMED_FOR_NO_EVENT.search(name) and not _are_words(levels) else _event_in(levels)
-    )
+    # Words say what happened, whatever the column is called.
+    are_words = all(len(each) > 3 and each.lower() not in ("true", "false") for each in levels)
+    level = _event_in(levels) if are_words or not _NAMED_FOR_NO_EVENT.search(name) else None
     if level is None:
         raise InputError(
             f"it is not clear which level of {name!r} is the event: {quoted(levels)}",
@@ -92,11 +92,6 @@ def cumulative_hazard(
     at_risk = np.bincount(place, weights * risks)[::-1].cumsum()[::-1]
     hazard = np.append(0, (np.bincount(place, weights * event) / at_risk).cumsum())
     return hazard[np.searchsorted(times, at, "right")]
-
-
-def _are_words(levels: list[str]) -> bool:
-    """Words that say what happened, whatever the column is called."""
-    return all(len(level) > 3 and level.lower() not in ("true", "false") for level in levels)
 
 
 def _event_in(levels: list[str]) -> str | None:

@@ -4,16 +4,26 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from pcalg_bridge.common import InputError, Problem, error_of
+from pcalg_bridge.common import InputError, Problem, advice, error_of
+
+# The bridge's advice, as a command gives it.
+IN_FLAGS = {
+    advice.TO_SHORTEN_A_FIT: "Cap the size of conditioning sets (--max-set-size 3), or raise "
+    "--time-limit. No cap limits the votes on colliders; --variant ifci --pdsep-colliders plain "
+    "takes no votes.",
+    advice.TO_FIND_MEMORY: f"{advice.TO_FIND_MEMORY} --jobs sets the number of workers.",
+    advice.TO_NAME_THE_FORMAT: "Say which with --graph-format or --truth-format.",
+    advice.TO_READ_KNOWLEDGE: "Pass it as --knowledge.",
+    advice.TO_INSTALL_PCALG: "Run `marginal doctor --install`.",
+    advice.TO_INSTALL_R: f"{advice.TO_INSTALL_R} `marginal doctor --install` installs pcalg.",
+}
 
 
 def refusal(problems: Sequence[Problem]) -> InputError:
     """One error that gives every cause, and one set of flags for them all."""
-    flags, advice = as_flags(with_remedies({}, problems)), ""
-    if flags:
-        settles = "go on" if all(problem.remedy for problem in problems) else "settle some of that"
-        advice = f"To {settles}, add: {flags}"
-    error = InputError(error_of(problems).cause, advice)
+    flags = as_flags(with_remedies({}, problems))
+    settles = "go on" if all(problem.remedy for problem in problems) else "settle some of that"
+    error = InputError(error_of(problems).cause, f"To {settles}, add: {flags}" if flags else "")
     error.problems = tuple(problems)
     return error
 

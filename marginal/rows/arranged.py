@@ -5,11 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.graphs import as_dag
-from pcalg_bridge.independence import (
-    RowStructure,
-)
+from pcalg_bridge import Knowledge
+from pcalg_bridge.independence import RowStructure
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +37,3 @@ class Arranged:
         """`frame` without the earlier copies, so in the user's own names."""
         copies = [name for names in self.structure.earlier.values() for name in names]
         return self.frame.drop(columns=copies) if copies else self.frame
-
-    def check_truth(self, truth: Any) -> None:
-        """A graph of the table's own columns does not say at which lag each cause acts."""
-        copies = [name for names in self.structure.earlier.values() for name in names]
-        if copies and not set(copies) & set(as_dag(truth, list(self.frame))):
-            raise InputError(
-                "with lags, the truth must say how many steps earlier each cause acts",
-                f"Give it nodes for the earlier times too, such as {copies[0]!r}.",
-            )

@@ -37,13 +37,12 @@ def arrange(
     """The arguments are those of `analyze`. Without the last four, the table stays as it is."""
     if cluster is None and time is None and lags is None:
         return Arranged(frame, INDEPENDENT, for_columns(knowledge, list(frame.columns)))
-    if not isinstance(knowledge, Knowledge | None):
-        raise InputError(f"knowledge must be a Knowledge, not {knowledge!r}", "See read_knowledge.")
     if n is not None:
         raise InputError(
             "a covariance matrix has no rows, so it takes no --cluster, --time or --lags"
         )
-    cluster, time = _column_name(frame, "cluster", cluster), _column_name(frame, "time", time)
+    cluster = None if cluster is None else column_named(frame, "cluster", cluster)
+    time = None if time is None else column_named(frame, "time", time)
     if cluster is not None and cluster == time:
         raise InputError(f"--cluster and --time both name {cluster!r}")
     lags = int(time is not None) if lags is None else check_count("lags", lags, 1)
@@ -86,10 +85,22 @@ def arrange(
     return replace(arranged, recorded=recorded | arranged.recorded, notes=(*notes, *arranged.notes))
 
 
-def _column_name(frame: pd.DataFrame, flag: str, name: object) -> str | None:
-    if name is not None and str(name) not in frame.columns:
+def column_named(frame: pd.DataFrame, flag: str, name: object) -> str:
+    if str(name) not in frame.columns:
         raise InputError(f"--{flag} names no column: {with_nearest([str(name)], frame.columns)}")
-    return None if name is None else str(name)
+    return str(name)
+
+
+def left_out(
+    is_lost: np.ndarray | pd.Series, reason: str, rows: str = "", kind: str = "left-out rows"
+) -> list[str]:
+    """A note if any row is lost. Its long form names the `rows`."""
+    said = f"Left out {is_lost.sum():,} of the rows, for {reason}"
+    return (
+        [Note(kind, f"{said}: {rows}." if rows else f"{said}.", f"{said}.")]
+        if is_lost.any()
+        else []
+    )
 
 
 def _with_keys(frame: pd.DataFrame, keys: list[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -100,9 +111,8 @@ def _with_keys(frame: pd.DataFrame, keys: list[str]) -> tuple[pd.DataFrame, list
     names = " or ".join(repr(name) for name in keys if frame[name].isna().any())
     if lacking.all():
         raise InputError(f"every row lacks its {names}")
-    rows = listing((str(row + 1) for row in frame.index[lacking]), _ROWS_NAMED)
-    short = f"Left out {lacking.sum():,} of the rows, for having no {names}"
-    return frame[~lacking], [Note("left-out rows", f"{short}: data row(s) {rows}.", f"{short}.")]
+    rows = _rows_text(frame, np.flatnonzero(lacking), [])
+    return frame[~lacking], left_out(lacking, f"having no {names}", rows)
 
 
 def _checked_steps(frame: pd.DataFrame, clusters: np.ndarray, keys: list[str], time: str) -> Steps:
@@ -140,10 +150,7 @@ def _lost_row_notes(frame: pd.DataFrame, steps: Steps, keys: list[str]) -> list[
     }
     notes: list[str] = []
     for reason, (kind, is_lost) in reasons.items():
-        if is_lost.any():
-            short = f"Left out {is_lost.sum():,} of the rows, for {reason}"
-            rows = _rows_text(frame, steps.order[is_lost], keys)
-            notes.append(Note(kind, f"{short}: {rows}.", f"{short}."))
+        notes += left_out(is_lost, reason, _rows_text(frame, steps.order[is_lost], keys), kind)
     return notes
 
 

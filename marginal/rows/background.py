@@ -59,9 +59,9 @@ def find_background(frame: pd.DataFrame, structure: RowStructure, time: str) -> 
     series = [each for name in structure.earlier for each in _series(frame, structure, name)]
     assert structure.steps is not None
     times = np.unique(structure.steps, return_inverse=True)[1]
-    shifted = _shifted_by_time(series, times)
+    has_many_units = len(times) >= _ROWS_PER_TERM * (times.max() + 1)
     terms: Any = None
-    if shifted:
+    if has_many_units and _showing(series, [_p_of_groups(each, times) for each in series]):
         found = [Found(f"the average at each {time}", ())]
         terms = sparse.csr_matrix((np.ones(len(times)), (np.arange(len(times)), times)))
     else:
@@ -156,13 +156,6 @@ def _showing(
     level = alpha / tries / max(len(series), 1)
     names = (each.name for each, p in zip(series, p_values, strict=True) if p < level)
     return tuple(dict.fromkeys(names))
-
-
-def _shifted_by_time(series: list[_Series], times: np.ndarray) -> tuple[str, ...]:
-    """The columns in which all units move together from one time to the next."""
-    if len(times) < _ROWS_PER_TERM * (times.max() + 1):
-        return ()
-    return _showing(series, [_p_of_groups(each, times) for each in series])
 
 
 class _Candidate(NamedTuple):

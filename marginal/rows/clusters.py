@@ -5,13 +5,11 @@ import pandas as pd
 
 from pcalg_bridge import InputError
 from pcalg_bridge.common import quoted
-from pcalg_bridge.independence import (
-    RowStructure,
-)
+from pcalg_bridge.independence import RowStructure
 
 from ..notes import Note
 
-FEW_CLUSTERS = 12  # With fewer, the tests' levels and the intervals were not checked.
+_FEW_CLUSTERS = 12  # With fewer, the tests' levels and the intervals were not checked.
 _DOMINANT = 0.4  # A cluster with more of the rows leaves as little as a few equal ones do.
 
 
@@ -46,7 +44,7 @@ def few_clusters_notes(structure: RowStructure, cluster: str | None) -> list[str
     if structure.clusters is None:
         return []
     largest = np.bincount(structure.clusters).max() / len(structure.clusters)
-    if count < FEW_CLUSTERS:
+    if count < _FEW_CLUSTERS:
         fact = f"Only {count} clusters of {cluster}"
     elif largest > _DOMINANT:
         fact = f"One {cluster} holds {largest:.0%} of the rows"
@@ -54,7 +52,7 @@ def few_clusters_notes(structure: RowStructure, cluster: str | None) -> list[str
         return []
     short = f"{fact}: probabilities and intervals are rough."
     long = (
-        f"{fact}, and the tests and intervals were checked on {FEW_CLUSTERS} clusters or more, of "
+        f"{fact}, and the tests and intervals were checked on {_FEW_CLUSTERS} clusters or more, of "
         "like sizes. Little can be learned of what differs between clusters, so a missing link "
         "there is weak evidence, and a link that is found can be chance."
     )

@@ -1,6 +1,5 @@
 """Each time beside the times before it, less what moves all columns at once."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,13 +8,7 @@ import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
 from pcalg_bridge.common import Problem, joined, quoted
-from pcalg_bridge.independence import (
-    MIN_ROWS,
-    RowStructure,
-    check_size,
-    is_category,
-    rescaled,
-)
+from pcalg_bridge.independence import MIN_ROWS, RowStructure, check_size, is_category, rescaled
 
 from ..notes import Note, refusal
 from .arranged import Arranged
@@ -117,8 +110,7 @@ def _check_window(window: Window, rows: int, cluster: str | None) -> None:
         advice = _FEWER_LAGS if window.lags > 1 else "Leave columns out with --drop."
         raise InputError(f"{made}, so {error.cause}", advice) from error
     copies = {copy for name in window.changing for copy in window.copies(name)[1:]}
-    clashes = [name for name in (*window.fixed, *window.changing) if name in copies]
-    if clashes:
+    if clashes := [name for name in (*window.fixed, *window.changing) if name in copies]:
         cause = f"these columns have the names that lags get: {quoted(clashes)}"
         raise refusal([Problem.drop(cause, clashes)])
 
@@ -198,9 +190,7 @@ def _fixed_notes(
     fixed: Sequence[str], knowledge: Knowledge | None, cluster: str | None
 ) -> list[str]:
     """Of those whose place in time the user did not give."""
-    placed = (
-        [] if knowledge is None else [*knowledge.randomized, *itertools.chain(*knowledge.tiers)]
-    )
+    placed = set() if knowledge is None else set(knowledge.randomized).union(*knowledge.tiers)
     unplaced = [name for name in fixed if name not in placed]
     if not unplaced:
         return []

@@ -38,16 +38,8 @@ _BACKWARD = {"before", "ago", "prior", "earlier", "back", "lag", "minus", "bc", 
 _FORWARD = {"after", "later", "post", "since", "plus", "ad", "ce"}
 _EITHER_WAY = {"pre", "to", "until", "till", "left", "remaining", "countdown"}
 _NEUTRAL = {"follow", "up", "followup", "old"}
-_COUNTED = {
-    "wave",
-    "visit",
-    "round",
-    "session",
-    "survey",
-    "cycle",
-    "phase",
-    "step",
-}  # Never below 0.
+# These are never below 0.
+_COUNTED = {"wave", "visit", "round", "session", "survey", "cycle", "phase", "step"}
 
 
 class Reading(NamedTuple):

@@ -1,14 +1,17 @@
-"""The exceptions that users can catch."""
+"""What the bridge tells its user: errors, and caveats on what it had to assume."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+from .advice import TO_SHORTEN_A_FIT
 
 _OF_THE_TEST = ("test", "max_set_size")  # The remedies that are options of FCI.
-TO_SHORTEN_A_FIT = (
-    "Cap the size of conditioning sets (--max-set-size 3, or max_set_size=3), or raise "
-    "--time-limit. No cap limits the votes on colliders; --variant ifci --pdsep-colliders plain "
-    "takes no votes."
+_NO_MEMORY = re.compile(
+    r"(?:cannot|could not|unable to|failed to) allocate|failed to map segment|cannot map zero-fill"
+    r"|out of memory|memory exhausted|MemoryError|bad_alloc|can't start new thread",
+    re.IGNORECASE,
 )
 
 
@@ -73,6 +76,29 @@ class FitTimeout(FitError):
         return cls(f"the fit passed its time limit of {seconds:g} s", TO_SHORTEN_A_FIT)
 
 
+class Caveat(str):
+    """The text of a warning. It also knows its kind, and the `columns` or `pairs` that it is of."""
+
+    kind: str
+    columns: tuple[str, ...]
+    pairs: tuple[tuple[str, str], ...]
+
+    def __new__(
+        cls,
+        kind: str,
+        text: str,
+        columns: Iterable[str] = (),
+        pairs: Iterable[tuple[str, str]] = (),
+    ) -> Self:
+        caveat = super().__new__(cls, text)
+        caveat.kind, caveat.columns, caveat.pairs = kind, tuple(columns), tuple(pairs)
+        return caveat
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        """For copies, and for workers. The other fields follow in the instance's dictionary."""
+        return self.kind, str.__str__(self)
+
+
 class Problem(NamedTuple):
     """One cause for refusing a table, and what settles it, if anything does.
 
@@ -105,6 +131,11 @@ def error_of(problems: Sequence[Problem]) -> InputError:
     error = InputError(cause, " ".join(advice))
     error.problems = tuple(problems)
     return error
+
+
+def lacks_memory(failure: object) -> bool:
+    """`failure` is an exception, or its message. Each library has its own words for it."""
+    return isinstance(failure, MemoryError) or bool(_NO_MEMORY.search(str(failure)))
 
 
 def listing(items: Iterable[str], most: int = 10) -> str:

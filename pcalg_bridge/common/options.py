@@ -4,11 +4,12 @@ import math
 import numbers
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 VARIANTS = ("fci", "ifci", "cfci", "mfci")
 TIES = ("ambiguous", "noncollider")
@@ -16,7 +17,7 @@ PDSEP_COLLIDERS = ("plain", "conservative")
 TESTS = ("fisher-z", "spearman", "mixed", "g-squared")
 UNTESTABLE = ("dependent", "independent")
 
-IndependenceTest = Callable[[pd.DataFrame, str, str, tuple[str, ...]], float]
+IndependenceTest = Callable[["pd.DataFrame", str, str, tuple[str, ...]], float]
 
 
 @dataclass(frozen=True)
@@ -137,11 +138,6 @@ def check_options(options: object, default: FciOptions) -> FciOptions:
     if not isinstance(options, FciOptions):
         raise InputError(f"options must be an FciOptions, not {options!r}")
     return options
-
-
-def check_knowledge(knowledge: object, options: FciOptions) -> None:
-    if knowledge is not None and options.selection_bias:
-        raise InputError("knowledge cannot be combined with selection_bias")
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

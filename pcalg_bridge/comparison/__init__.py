@@ -4,7 +4,6 @@ from .causal_learn import causal_learn_fci
 from .differences import (
     CrossCheck,
     ExtraEdge,
-    Learner,
     assert_agrees,
     check_against_pcalg,
     crosscheck,

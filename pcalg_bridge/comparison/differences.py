@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..common import FciOptions, InputError, check_options, quoted
-from ..graphs import PAG, Edge, Knowledge, amat_in_order, for_columns, knowledge_notes
+from ..graphs import PAG, Edge, Knowledge, amat_in_order
 from ..independence import CheckedTable, checked_table
-from ..session import Outcome, constraints_for, fit_notes, run_fci, warn
+from ..session import fit_and_notes, warn
 
 Learner = Callable[[pd.DataFrame], PAG]
 
@@ -153,13 +153,7 @@ def check_against_pcalg(
 ) -> tuple[CrossCheck, list[str]]:
     """The differences, and the notes on pcalg's fit."""
     theirs = in_order(candidate, table.nodes)
-    known = constraints_for(table, knowledge)
-    outcome = run_fci(table.full, table.options, known)
-    understood = knowledge_notes(for_columns(knowledge, table.nodes), table.nodes)
-    return _differences(outcome, theirs), understood + fit_notes(table, known, outcome)
-
-
-def _differences(outcome: Outcome, theirs: PAG) -> CrossCheck:
+    outcome, notes = fit_and_notes(table, knowledge)
     ours, nodes, sets = outcome.pag, outcome.pag.nodes, outcome.removed_by
     assert outcome.p_values is not None  # pcalg keeps them.
     extra = []
@@ -170,13 +164,9 @@ def _differences(outcome: Outcome, theirs: PAG) -> CrossCheck:
             p_value = float(outcome.p_values[pair[0], pair[1]])
             extra.append(ExtraEdge(edge, tuple(nodes[k] for k in members), p_value))
     matched = [(edge, theirs.edge(edge.source, edge.target)) for edge in ours.edges]
-    return CrossCheck(
-        ours,
-        theirs,
-        tuple(extra),
-        tuple(edge for edge, other in matched if other is None),
-        tuple((edge, other) for edge, other in matched if other is not None and other != edge),
-    )
+    missing = tuple(edge for edge, other in matched if other is None)
+    marks = tuple((edge, other) for edge, other in matched if other is not None and other != edge)
+    return CrossCheck(ours, theirs, tuple(extra), missing, marks), notes
 
 
 def assert_agrees(

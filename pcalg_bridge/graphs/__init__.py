@@ -1,7 +1,7 @@
 """Graphs: PAGs, true DAGs, background knowledge, drawings and graph files."""
 
 from .constraints import NO_TIER, Constraints
-from .dag import as_dag, check_has_nodes, read_dag, true_ancestry, truth_for, with_likely_columns
+from .dag import as_dag, check_has_nodes, read_dag, true_ancestry
 from .drawing import (
     CIRCLE_RADIUS,
     SAMPLE_SIZE,
@@ -13,12 +13,11 @@ from .drawing import (
     lay_out,
     sample_svg,
     svg_text,
-    to_svg,
 )
 from .formats import PARSERS, WRITERS, json_graph, read_pag, write_pag, writer_for
 from .formats.matrix import from_causal_learn, to_causal_learn
 from .formats.tetrad_knowledge import parse_knowledge, read_knowledge
-from .knowledge import Knowledge, constrain, knowledge_notes, names_in
+from .knowledge import Knowledge, check_knowledge, constrain, knowledge_notes, names_in
 from .labels import BOLD_WIDTH, short_labels, text_width, wrap
 from .pag import PAG, Cycle, Edge, Mark, amat_in_order, check_names, default_names
 from .patterns import for_columns, matching

@@ -1,6 +1,5 @@
 """True DAGs, which may hold latent nodes."""
 
-import difflib
 import os
 import re
 from collections import defaultdict
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..common import InputError, PathLike, listing, quoted, with_nearest
+from ..common import InputError, PathLike, listing, quoted
 from .formats import graph_file
 from .formats.parsed import Parsed
 from .pag import PAG, check_names
@@ -112,48 +111,6 @@ def true_ancestry(dag: "nx.DiGraph", nodes: Sequence[str]) -> np.ndarray:
     check_has_nodes(dag, nodes)
     below = [nx.descendants(dag, node) for node in nodes]
     return np.array([[node in descendants for node in nodes] for descendants in below])
-
-
-def truth_for(truth: Any, nodes: Sequence[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """`true_ancestry` for a truth that may cover only some of `nodes`, which those are, and notes.
-
-    The row and the column of a node that is not covered are False, and mean nothing.
-    """
-    dag = as_dag(truth, nodes)
-    covered = np.array([node in dag for node in nodes], bool)
-    inside = [node for node in nodes if node in dag]
-    outside = [node for node in nodes if node not in dag]
-    if len(inside) < 2:
-        raise InputError(
-            f"the truth covers {len(inside)} of the columns, and needs at least 2; it lacks "
-            f"{with_nearest(outside, set(dag) - set(inside))}, and its nodes are {quoted(dag)}"
-        )
-    ancestry = np.zeros((len(nodes), len(nodes)), bool)
-    ancestry[np.ix_(covered, covered)] = true_ancestry(dag, inside)
-    notes = dag.graph["notes"]
-    latent = [node for node in dag if node not in inside]
-    if latent:
-        notes.append(
-            "These nodes of the truth are not columns, and were taken as latent: "
-            f"{with_likely_columns(latent, outside)}."
-        )
-    if outside:
-        notes.append(
-            f"The truth covers {len(inside)} of {len(nodes)} columns, and only pairs of those are "
-            f"scored against it. It lacks {quoted(outside)}; list a node that has no edges on its "
-            "own to cover it."
-        )
-    return ancestry, covered, notes
-
-
-def with_likely_columns(names: list[str], columns: list[str]) -> str:
-    """The names, with those that look like a misspelt column first."""
-    folded = {column.casefold(): column for column in columns}
-    likely = {name: difflib.get_close_matches(name.casefold(), folded, 1, 0.6) for name in names}
-    return listing(
-        f"{name!r} (nearest column: {folded[likely[name][0]]!r})" if likely[name] else repr(name)
-        for name in sorted(names, key=lambda name: not likely[name])
-    )
 
 
 def check_has_nodes(dag: "nx.DiGraph", nodes: Iterable[str]) -> None:

@@ -9,10 +9,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from .constraints import NO_TIER
 from .graphviz import dot_layout
-from .knowledge import NO_TIER
 from .labels import BOLD_WIDTH, one_line, short_labels, text_width, wrap
-from .pag import PAG, Edge, Mark
+from .pag import Edge, Mark
 from .ring import ring_layout
 from .routes import MARK_LENGTH, Route, clear_place, lengths_along, part_marks, points_along
 
@@ -135,10 +135,6 @@ def lay_out(
         bands = _bands(boxes, low[1], high[1])
         low[0] -= _GUTTER  # Room for the tiers' names.
     return Drawing(boxes, strokes, bands, low, high - low)
-
-
-def to_svg(pag: PAG) -> str:
-    return drawing_svg(lay_out(pag))
 
 
 def drawing_svg(

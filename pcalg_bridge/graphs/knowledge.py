@@ -84,12 +84,15 @@ class Knowledge:
         return f"Knowledge({', '.join(f'{part}={getattr(self, part)!r}' for part in shown)})"
 
 
+def check_knowledge(knowledge: object) -> None:
+    if not isinstance(knowledge, Knowledge | None):
+        raise InputError(f"knowledge must be a Knowledge, not {knowledge!r}", "See read_knowledge.")
+
+
 def constrain(knowledge: Knowledge | None, nodes: Sequence[str]) -> Constraints | None:
     """What `knowledge` says of `nodes`. Its other names stand for variables that are left out."""
     if knowledge is None:
         return None
-    if not isinstance(knowledge, Knowledge):
-        raise InputError(f"knowledge must be a Knowledge, not {knowledge!r}", "See read_knowledge.")
     mentioned = names_in(knowledge)
     if mentioned and not set(mentioned) & set(nodes):
         raise InputError(f"no name in the knowledge is a column: {with_nearest(mentioned, nodes)}")

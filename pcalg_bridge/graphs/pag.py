@@ -110,6 +110,7 @@ class Cycle:
         return f"{kind} cycle: {' --> '.join(self.path)} {self.closing_edge.symbol} {self.path[0]}"
 
 
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class PAG:
     """An immutable partial ancestral graph. Build one with `from_amat` or `from_edges`.
 
@@ -118,9 +119,11 @@ class PAG:
     Attributes
     ----------
     nodes : tuple of str
+        The names, in the order of the rows and columns of `amat`.
     edges : tuple of Edge
     amat : ndarray of shape (p, p)
     ambiguous : frozenset of (str, str, str)
+        The unshielded triples (a, b, c) that FCI left undecided, a before c in `nodes`.
 
     Examples
     --------
@@ -133,10 +136,9 @@ class PAG:
     True
     """
 
-    __slots__ = ("_ambiguous", "_marks", "_nodes")
-
-    def __init__(self, nodes: tuple[str, ...], marks: bytes, ambiguous: frozenset[Triple]) -> None:
-        self._nodes, self._marks, self._ambiguous = nodes, marks, ambiguous
+    nodes: tuple[str, ...]
+    _marks: bytes
+    ambiguous: frozenset[Triple]
 
     @classmethod
     def from_amat(
@@ -204,7 +206,7 @@ class PAG:
         >>> PAG.from_edges(["a o-> b"], nodes=["a", "b", "c"])
         <PAG with 3 nodes and 1 edges>
         """
-        parsed = [parse_edge(edge) if isinstance(edge, str) else edge for edge in edges]
+        parsed = [_parse_edge(edge) if isinstance(edge, str) else edge for edge in edges]
         mentioned = dict.fromkeys(name for edge in parsed for name in (edge.source, edge.target))
         names = check_names(mentioned if nodes is None else nodes)
         index = {name: i for i, name in enumerate(names)}
@@ -220,19 +222,9 @@ class PAG:
         return cls.from_amat(amat, names, ambiguous=ambiguous)
 
     @property
-    def nodes(self) -> tuple[str, ...]:
-        """The names, in the order of the rows and columns of `amat`."""
-        return self._nodes
-
-    @property
     def amat(self) -> np.ndarray:
         """The ``amat.pag``, read-only, in the order of `nodes`."""
-        return np.frombuffer(self._marks, np.int8).reshape(len(self._nodes), len(self._nodes))
-
-    @property
-    def ambiguous(self) -> frozenset[Triple]:
-        """The unshielded triples (a, b, c) that FCI left undecided, a before c in `nodes`."""
-        return self._ambiguous
+        return np.frombuffer(self._marks, np.int8).reshape(len(self.nodes), len(self.nodes))
 
     @property
     def edges(self) -> tuple[Edge, ...]:
@@ -258,10 +250,10 @@ class PAG:
         >>> print(PAG.from_edges(["a o-> b"]).edge("b", "a"))
         b <-o a
         """
-        unknown = [name for name in (a, b) if name not in self._nodes]
+        unknown = [name for name in (a, b) if name not in self.nodes]
         if unknown:
             raise InputError(f"the graph has no node {quoted(unknown)}")
-        i, j = self._nodes.index(a), self._nodes.index(b)
+        i, j = self.nodes.index(a), self.nodes.index(b)
         return self._edge(i, j) if self.amat[i, j] else None
 
     def find_cycles(self) -> tuple[Cycle, ...]:
@@ -286,7 +278,7 @@ class PAG:
         for last, first in np.argwhere(amat == Mark.ARROW).tolist():
             if nx.has_path(directed, first, last):
                 path = nx.shortest_path(directed, first, last)
-                cycle = Cycle(tuple(self._nodes[i] for i in path), self._edge(last, first))
+                cycle = Cycle(tuple(self.nodes[i] for i in path), self._edge(last, first))
                 cycles.setdefault(frozenset(path), cycle)
         return tuple(cycles.values())
 
@@ -306,7 +298,7 @@ class PAG:
         import networkx as nx
 
         graph = nx.Graph()
-        graph.add_nodes_from(self._nodes)
+        graph.add_nodes_from(self.nodes)
         for edge in self.edges:
             marks = {edge.source: edge.source_mark, edge.target: edge.target_mark}
             graph.add_edge(edge.source, edge.target, marks=marks)
@@ -314,10 +306,10 @@ class PAG:
 
     def _edge(self, i: int, j: int) -> Edge:
         amat = self.amat
-        return Edge(self._nodes[i], Mark(amat[j, i]), Mark(amat[i, j]), self._nodes[j])
+        return Edge(self.nodes[i], Mark(amat[j, i]), Mark(amat[i, j]), self.nodes[j])
 
     def _by_name(self) -> tuple[tuple[str, ...], bytes]:
-        names = tuple(sorted(self._nodes))
+        names = tuple(sorted(self.nodes))
         return names, amat_in_order(self, names).tobytes()
 
     def __eq__(self, other: object) -> bool:
@@ -327,15 +319,15 @@ class PAG:
         return hash(self._by_name())
 
     def __repr__(self) -> str:
-        return f"<PAG with {len(self._nodes)} nodes and {len(self.edges)} edges>"
+        return f"<PAG with {len(self.nodes)} nodes and {len(self.edges)} edges>"
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.edges)) or "(no edges)"
 
     def _repr_svg_(self) -> str:
-        from .drawing import to_svg
+        from .drawing import drawing_svg, lay_out
 
-        return to_svg(self)
+        return drawing_svg(lay_out(self))
 
 
 def amat_in_order(pag: PAG, nodes: Sequence[str]) -> np.ndarray:
@@ -344,7 +336,7 @@ def amat_in_order(pag: PAG, nodes: Sequence[str]) -> np.ndarray:
     return pag.amat[np.ix_(order, order)]
 
 
-def parse_edge(text: str) -> Edge:
+def _parse_edge(text: str) -> Edge:
     found = [(symbol, text.split(f" {symbol} ")) for symbol in SYMBOLS if f" {symbol} " in text]
     if len(found) != 1 or len(found[0][1]) != 2:
         raise InputError(f"{text!r} is not an edge such as 'a o-> b'")

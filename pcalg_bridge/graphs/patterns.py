@@ -19,8 +19,8 @@ def matching(word: str, names: Sequence[str]) -> list[str]:
 
 def for_columns(knowledge: Knowledge | None, columns: Sequence[str]) -> Knowledge | None:
     """`knowledge` with columns in place of its patterns. One that matches none stays as it is."""
-    if not isinstance(knowledge, Knowledge):  # `constrain` refuses anything else.
-        return knowledge
+    if knowledge is None:
+        return None
     patterns = [word for word in names_in(knowledge) if "*" in word and word not in columns]
     matches = {pattern: matching(pattern, columns) for pattern in patterns}
     meaning = {pattern: found for pattern, found in matches.items() if found}

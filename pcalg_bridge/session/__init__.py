@@ -6,7 +6,6 @@ from ..common import on_first_use
 from .embedded import describe, has_started, script_path, start_in_background, version_notes
 from .environment import environment, users_own_r_files
 from .interrupts import deferred_ctrl_c, time_limit
-from .memory import TO_FIND_MEMORY, lacks_memory
 
 if TYPE_CHECKING:
     from .fits import (
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
         build_pag,
         constraints_for,
         fci,
+        fit_and_notes,
         fit_notes,
         keep_required_edges,
         orient,

@@ -18,22 +18,12 @@ from typing import Any
 
 import numpy as np
 
-from ..common import Caveat, RError, SetupError
+from ..common import Caveat, RError, SetupError, advice, lacks_memory
 from .environment import environment, users_own_r_files
 from .interrupts import deferred_ctrl_c, in_main_thread, uninterrupted
-from .memory import TO_FIND_MEMORY, lacks_memory
 
 PCALG_VERSION = "2.7-12"  # The one that r/install.R installs.
-_SOURCES = (
-    "session.R",
-    "guard.R",
-    "independence.R",
-    "fci.R",
-    "learners.R",
-    "orient.R",
-    "dags.R",
-    "survival.R",
-)
+_SOURCES = ("guard.R", "independence.R", "fci.R", "learners.R", "dags.R", "survival.R")
 _CLEAN_START = ("--no-restore", "--no-init-file")
 _WAIT_TO_FORK = 2.0  # Seconds.
 _lock = threading.RLock()
@@ -43,7 +33,7 @@ _forked_in_a_call = False
 def call(function: str, *, time_limit: float | None = None, **arguments: Any) -> Any:
     """Call a function of ``r/``. One argument may be a function, which returns a float to R.
 
-    R's errors become `RError`, and its warnings become Python's.
+    One that is None is left out. R's errors become `RError`, and its warnings become Python's.
     """
     if _forked_in_a_call:
         raise SetupError(
@@ -89,7 +79,7 @@ def version_notes(versions: Mapping[str, str]) -> list[str]:
         return []
     long = (
         f"This run uses pcalg {found}, but this package is tested with {PCALG_VERSION} only, and "
-        "graphs may differ. `marginal doctor --install` installs that version."
+        "graphs may differ. Its script r/install.R installs that version."
     )
     return [Caveat("untested pcalg", long)]
 
@@ -129,10 +119,10 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-def _check_memory(failure: object) -> None:
-    """R is then installed, so the usual advice would mislead."""
-    if lacks_memory(failure):
-        raise SetupError("there is too little memory to start R and pcalg", TO_FIND_MEMORY)
+def _setup_error(cause: str, remedy: str) -> SetupError:
+    if lacks_memory(cause):  # R is then installed, so the usual advice would mislead.
+        return SetupError("there is too little memory to start R and pcalg", advice.TO_FIND_MEMORY)
+    return SetupError(cause, remedy)
 
 
 def _start_r() -> tuple[Any, bool]:
@@ -144,12 +134,8 @@ def _start_r() -> tuple[Any, bool]:
 
         Path(rinterface.openrlib.R_HOME, "library", "base").stat()  # Or R would end the process.
     except Exception as error:  # rpy2 raises ValueError, RuntimeError or OSError without R.
-        _check_memory(error)
-        raise SetupError(
-            f"R cannot be started ({error})",
-            "Install R (on Debian or Ubuntu: `sudo apt-get install r-base-dev`), then run "
-            "`marginal doctor --install`.",
-        ) from error
+        cause = f"R cannot be started ({str(error) or type(error).__name__})"
+        raise _setup_error(cause, advice.TO_INSTALL_R) from error
     embedded = rinterface.embedded
     fresh = not (embedded.isinitialized() or embedded.is_r_externally_initialized())
     if fresh:
@@ -178,26 +164,22 @@ def _let_go_of_r_objects(error: BaseException) -> None:
 
 class _Session:
     def __init__(self) -> None:
-        first, *others = (str(script_path(name)) for name in _SOURCES)
         own_files = users_own_r_files()
         with environment(own_files | {"R_PROFILE_USER": os.devnull}):
             r, fresh = _start_r()
             # Under the base environment, nothing in the user's own R workspace can mask a name.
             sources = r.baseenv["new.env"](parent=r.baseenv)
-            r.baseenv["sys.source"](first, envir=sources)
+            r.baseenv["sys.source"](str(script_path("session.R")), envir=sources)
             if fresh:
                 sources["read_user_profile"](own_files["R_PROFILE_USER"], os.devnull)
         self._r = r
-        problem = sources["pcalg_problem"]()[0]
-        if problem:
-            _check_memory(problem)
-            raise SetupError(problem, "Run `marginal doctor --install`.")
-        for path in others:
-            r.baseenv["sys.source"](path, envir=sources)
+        if problem := sources["pcalg_problem"]()[0]:
+            raise _setup_error(problem, advice.TO_INSTALL_PCALG)
+        for name in _SOURCES:
+            r.baseenv["sys.source"](str(script_path(name)), envir=sources)
         version = self._to_python(sources["describe_session"]())["pcalg"][0]
         self.warnings = version_notes({"pcalg": version})  # For the first call to give.
         self._call_safely = sources["call_safely"]
-        self._list = r.baseenv["list"]
         # One R function stands for every Python one. R crashes on calling one whose wrapper is
         # gone, and rpy2 never frees what it has wrapped.
         self._python_function = r.rternalize(self._call_back)
@@ -218,7 +200,7 @@ class _Session:
                 raise raised[0]
             if "error" in reply:
                 message = reply["error"][0]
-                raise RError(message, TO_FIND_MEMORY if lacks_memory(message) else "")
+                raise RError(message, advice.TO_FIND_MEMORY if lacks_memory(message) else "")
         return reply
 
     def _set_interrupt(self, pending: bool) -> None:
@@ -226,7 +208,8 @@ class _Session:
 
     def _to_r(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return self._list(**{key: self._to_r(item) for key, item in value.items()})
+            given = {key: self._to_r(item) for key, item in value.items() if item is not None}
+            return self._r.baseenv["list"](**given)
         if isinstance(value, np.ndarray):
             real = value.dtype.kind == "f"
             flat = np.array(value.ravel(order="F"), dtype=np.float64 if real else np.int32)

@@ -11,8 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from ..common import Caveat, FciOptions, check_knowledge, check_options, describe_options, listing
-from ..graphs import PAG, Constraints, Knowledge, constrain, for_columns, knowledge_notes
+from ..common import Caveat, FciOptions, InputError, check_options, describe_options, listing
+from ..graphs import (
+    PAG,
+    Constraints,
+    Knowledge,
+    check_knowledge,
+    constrain,
+    for_columns,
+    knowledge_notes,
+)
 from ..independence import CheckedTable, Sample, checked_table, untested_note
 from . import embedded
 
@@ -123,25 +131,31 @@ def fci(
     X4 o-> X5
     X5 --> X6
     """
-    options = check_options(options, FciOptions())
-    table = checked_table(data, options, n)
-    known = constraints_for(table, knowledge)
-    outcome = run_fci(table.full, options, known)
-    understood = knowledge_notes(for_columns(knowledge, table.nodes), table.nodes)
-    warn(table.assumptions() + understood + fit_notes(table, known, outcome))
+    table = checked_table(data, check_options(options, FciOptions()), n)
+    outcome, notes = fit_and_notes(table, knowledge)
+    warn(table.assumptions() + notes)
     return outcome.pag
 
 
+def fit_and_notes(table: CheckedTable, knowledge: Knowledge | None) -> tuple[Outcome, list[str]]:
+    """pcalg's fit of a whole table, and the notes on its knowledge and on the fit."""
+    known = constraints_for(table, knowledge)
+    outcome = run_fci(table.full, table.options, known)
+    understood = knowledge_notes(for_columns(knowledge, table.nodes), table.nodes)
+    return outcome, understood + fit_notes(table, known, outcome)
+
+
 def constraints_for(table: CheckedTable, knowledge: Knowledge | None) -> Constraints | None:
-    check_knowledge(knowledge, table.options)
+    check_knowledge(knowledge)
+    if knowledge is not None and table.options.selection_bias:
+        raise InputError("knowledge cannot be combined with selection_bias")
     return constrain(for_columns(knowledge, table.nodes), table.nodes)
 
 
 def fit_notes(table: CheckedTable, known: Constraints | None, outcome: Outcome) -> list[str]:
     """What a user must be told of a single fit, beyond its table and its knowledge."""
     notes = outcome.notes()
-    count = outcome.untested(table.full, table.options, known)
-    if count:
+    if count := outcome.untested(table.full, table.options, known):
         notes.append(untested_note(count, describe_options(table.options)))
     return notes
 
@@ -207,23 +221,16 @@ def ambiguous_rows(pag: PAG) -> np.ndarray:
 
 
 def _run_fci(sample: Sample, options: FciOptions, constraints: Constraints | None) -> Outcome:
-    test, statistic = sample.for_r()
-    known = {} if constraints is None else {"knowledge": _knowledge_for_r(constraints)}
     fit = embedded.call(
         "fit_fci",
-        time_limit=options.time_limit,
-        statistic=statistic,
-        test=test,
-        p=len(sample.nodes),
+        **_search_for_r(sample, options),
+        knowledge=_knowledge_for_r(constraints),
         variant=options.variant,
-        alpha=options.alpha,
         prevent_cycles=options.prevent_cycles,
         ties=options.ties,
         pdsep_colliders=options.pdsep_colliders,
-        max_set_size=min(_cap(options.max_set_size), _cap(sample.largest_set())),
         max_pdsep_size=_cap(options.max_pdsep_size),
         selection_bias=options.selection_bias,
-        **known,
     )
     pag = build_pag(fit["amat"], sample.nodes, fit["ambiguous"].astype(int) - 1)
     votes = fit["votes"].astype(np.int64) - [1, 1, 1, 0, 0]
@@ -236,17 +243,7 @@ def _run_fci(sample: Sample, options: FciOptions, constraints: Constraints | Non
 
 def run_learner(name: str, sample: Sample, options: FciOptions) -> PAG:
     """The graph of pcalg's ``"rfci"``, ``"fci+"`` or ``"pc"``. PC's undirected edges are o-o."""
-    test, statistic = sample.for_r()
-    amat = embedded.call(
-        "fit_learner",
-        time_limit=options.time_limit,
-        learner=name,
-        statistic=statistic,
-        test=test,
-        p=len(sample.nodes),
-        alpha=options.alpha,
-        max_set_size=min(_cap(options.max_set_size), _cap(sample.largest_set())),
-    )
+    amat = embedded.call("fit_learner", learner=name, **_search_for_r(sample, options))
     return PAG.from_amat(amat, sample.nodes)
 
 
@@ -262,7 +259,6 @@ def orient(
     `sepsets` has a row (x, y, member) for each member of a separating set, and `ambiguous` a row
     (a, b, c) for each ambiguous triple.
     """
-    known = {} if constraints is None else {"knowledge": _knowledge_for_r(constraints)}
     amat = embedded.call(
         "orient_skeleton",
         time_limit=options.time_limit,
@@ -271,13 +267,28 @@ def orient(
         ambiguous=ambiguous + 1,
         prevent_cycles=options.prevent_cycles,
         selection_bias=options.selection_bias,
-        **known,
+        knowledge=_knowledge_for_r(constraints),
     )
     return amat if constraints is None else constraints.completed(amat)
 
 
-def _knowledge_for_r(constraints: Constraints) -> dict[str, np.ndarray]:
+def _search_for_r(sample: Sample, options: FciOptions) -> dict[str, Any]:
+    """The arguments that every learner takes."""
+    test, statistic = sample.for_r()
+    return {
+        "time_limit": options.time_limit,
+        "statistic": statistic,
+        "test": test,
+        "p": len(sample.nodes),
+        "alpha": options.alpha,
+        "max_set_size": min(_cap(options.max_set_size), _cap(sample.largest_set())),
+    }
+
+
+def _knowledge_for_r(constraints: Constraints | None) -> dict[str, np.ndarray] | None:
     """The argument `knowledge` in r/. A stage of -1 stands for none."""
+    if constraints is None:
+        return None
     return {
         "marks": constraints.marks(),
         "ruled_out": constraints.ruled_out,
@@ -297,8 +308,7 @@ def p_value(sample: Sample, x: int, y: int, given: np.ndarray) -> float:
 def p_values(sample: Sample, pairs: np.ndarray, sets: np.ndarray) -> np.ndarray:
     """A test for each row (x, y) of `pairs`. `sets` has a row (place in `pairs`, member)."""
     test, statistic = sample.for_r()
-    arguments = {"test": test, "statistic": statistic, "pairs": pairs + 1, "sets": sets + 1}
-    return embedded.call("p_values", time_limit=None, **arguments)
+    return embedded.call("p_values", test=test, statistic=statistic, pairs=pairs + 1, sets=sets + 1)
 
 
 def build_pag(amat: np.ndarray, nodes: tuple[str, ...], ambiguous: np.ndarray) -> PAG:

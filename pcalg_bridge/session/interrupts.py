@@ -84,7 +84,7 @@ def deferred_ctrl_c(set_stop: SetStop, seconds: float | None = None) -> Iterator
         yield
         return
     limit.check()
-    with _deferring(), _stop_on_ctrl_c(set_stop), _stop_at(limit, set_stop):
+    with _deferring(set_stop), _stop_at(limit, set_stop):
         yield
 
 
@@ -92,7 +92,7 @@ def deferred_ctrl_c(set_stop: SetStop, seconds: float | None = None) -> Iterator
 def uninterrupted() -> Iterator[None]:
     """For work done once, such as starting R, which no time limit should count or cut short."""
     started = time.monotonic()
-    with _deferring(), _stop_on_ctrl_c(lambda _: None):
+    with _deferring(lambda _: None):
         try:
             yield
         finally:
@@ -102,16 +102,6 @@ def uninterrupted() -> Iterator[None]:
 def _now() -> float:
     """This thread's clock, which stands still during `uninterrupted` work."""
     return time.monotonic() - _this.uncounted
-
-
-@contextmanager
-def _deferring() -> Iterator[None]:
-    before = _this.deferring
-    _this.deferring = True
-    try:
-        yield
-    finally:
-        _this.deferring = before
 
 
 @contextmanager
@@ -166,22 +156,26 @@ def _stop_at(limit: _Limit, set_stop: SetStop) -> Iterator[None]:
 
 
 @contextmanager
-def _stop_on_ctrl_c(set_stop: SetStop) -> Iterator[None]:
-    handler = signal.getsignal(signal.SIGINT)
-    if not (in_main_thread() and callable(handler)):
+def _deferring(set_stop: SetStop) -> Iterator[None]:
+    """Ctrl-C only asks the block to stop, and no alarm raises in it. Signals reach one thread."""
+    if not in_main_thread():
         yield
         return
-    received = []
+    handler, received = signal.getsignal(signal.SIGINT), []
 
     def stop(*details: Any) -> None:
         received.append(details)
         set_stop(True)
 
-    signal.signal(signal.SIGINT, stop)
+    before, _this.deferring = _this.deferring, True
     try:
+        if callable(handler):
+            signal.signal(signal.SIGINT, stop)
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
-        if received:
-            set_stop(False)
-            handler(*received[0])
+        _this.deferring = before
+        if callable(handler):
+            signal.signal(signal.SIGINT, handler)
+            if received:
+                set_stop(False)
+                handler(*received[0])

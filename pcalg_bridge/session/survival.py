@@ -40,14 +40,12 @@ def cox_refits(design: np.ndarray, cohort: Cohort, held: np.ndarray, place: int)
 
 def _for_r(cohort: Cohort) -> dict[str, Any]:
     rows = np.arange(len(cohort.time))
-    arguments = {
+    sets = rows if cohort.strata is None else cohort.strata
+    is_only_weighted = cohort.clusters is None and cohort.weights is not None
+    return {
         "time": cohort.time,
         "event": cohort.event,
         "weights": np.ones(len(rows)) if cohort.weights is None else cohort.weights,
         "groups": np.zeros_like(rows) if cohort.strata is None else cohort.strata,
+        "clusters": sets if is_only_weighted else cohort.clusters,
     }
-    if cohort.clusters is not None:
-        arguments["clusters"] = cohort.clusters
-    elif cohort.weights is not None:
-        arguments["clusters"] = rows if cohort.strata is None else cohort.strata
-    return arguments

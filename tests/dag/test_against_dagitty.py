@@ -1,11 +1,12 @@
-"""The answers of R's dagitty 0.3-4, which r/write_dagitty_reference.R stored."""
+"""The answers of R's dagitty 0.3-4, which tests/reference/write_dagitty_reference.R stored."""
 
+import networkx as nx
 import pandas as pd
 import pytest
 from helpers import json_lines
 
 from marginal.dag import adjustment_set, check_dag
-from marginal.inputs import descendants, users_dag
+from marginal.inputs import users_dag
 from pcalg_bridge import FciOptions
 from pcalg_bridge.independence import checked_table
 
@@ -34,7 +35,8 @@ def test_each_separable_pair_gets_one_of_dagittys_tests(case):
 def test_an_adjustment_set_is_valid_and_found_wherever_one_exists(case):
     for question in case["questions"]:
         x, y, valid = question["exposure"], question["outcome"], question["valid"]
-        assert list(descendants(case["dag"], x)) == question["descendants"]
+        below = nx.descendants(case["dag"].graph(), x) & set(case["dag"].observed)
+        assert sorted(below) == question["descendants"]
         assert bool(question["minimal"]) == bool(valid)
         for usable in (case["observed"], case["observed"][::2], []):
             found = adjustment_set(case["dag"], x, y, usable)

@@ -13,13 +13,14 @@ from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
 from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg
-from marginal.inputs import Stated, marked, prepare, users_dag
+from marginal.inputs import Stated, prepare, users_dag
 from marginal.output import CONVERTER, field, reading
 from marginal.resampling import Scheme, plan
 from marginal.results.store.checks import check_stored_dag
 from marginal.rows import arrange
 from marginal.views.prose.dag import in_full, in_short
 from pcalg_bridge import FciOptions, InputError, read_dag
+from pcalg_bridge.graphs import as_dag
 from pcalg_bridge.independence import checked_table
 
 LACKING = [("inst", "x"), ("conf", "x"), ("x", "med"), ("x", "y"), ("med", "y")]
@@ -189,12 +190,15 @@ def test_of_a_large_dag_only_a_part_is_drawn():
 
 
 def test_the_marked_exposures_and_outcomes(tmp_path):
+    def marked(dag, role):
+        return [name for name, is_marked in dag.nodes(data=role) if is_marked]
+
     path = tmp_path / "dag"
     path.write_text('dag { x [exposure,pos="1,2"] w [e] y [outcome] a [adjusted] a -> x -> y }')
     for dag in (path, read_dag(path)):
-        assert marked(dag, ["X", "y"], "exposure") == ["X", "w"]
-        assert marked(dag, ["X", "y"], "outcome") == ["y"]
-    assert marked(TRUE, [], "outcome") == []
+        assert marked(as_dag(dag, ["X", "y"]), "exposure") == ["X", "w"]
+        assert marked(as_dag(dag, ["X", "y"]), "outcome") == ["y"]
+    assert marked(as_dag(TRUE), "outcome") == []
 
 
 def test_adjustment_takes_the_outcomes_other_causes_and_no_instrument():

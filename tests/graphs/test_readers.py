@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from marginal.inputs.drawn import truth_for
 from pcalg_bridge import PAG, InputError, Knowledge, read_dag, read_knowledge, read_pag, write_pag
-from pcalg_bridge.graphs import PARSERS, WRITERS, truth_for
+from pcalg_bridge.graphs import PARSERS, WRITERS
 
 FAULTS = Path(__file__).parents[1] / "faults" / "graphs"
 TETRAD = "Graph Nodes:\na;b;c\n\nGraph Edges:\n1. a --> b\n"
@@ -81,6 +82,7 @@ CHAINS = [
     "a 1\r\nb A\r\nc 1\r\n\r\na b\r\nb c\r\n",
     'Creator "igraph"\ngraph\n[\n directed 1 node [ id 0 name "a" ] node [ id 1 name "b" ] '
     'node [ id 2 label "c" ] edge [ source 0 target 1 ] edge [ source 1 target 2 ] ]',
+    "digraph { subgraph { a } -> b [penwidth=1.5; weight=-2]; {rank=same; b -> c} };",
     "digraph { a, b, c [shape=box, color=red]; a -> b; b -> c }",
     TETRAD + "2. b --> c\n\nGraph Attributes:\nScore: -1.5\n\nGraph Node Attributes:\nBIC: [a: 1]",
 ]
@@ -143,7 +145,7 @@ def test_what_was_assumed_is_said(saved):
     ("name", "cause"),
     [
         ("dir-back.dot", "line 1: 'b --- c' is not an edge of a DAG"),
-        ("forbid.knowledge.txt", "--knowledge"),
+        ("forbid.knowledge.txt", "read_knowledge"),
         ("selected.dagitty", r"line 1: \[selected\]"),
     ],
 )
@@ -188,6 +190,8 @@ def test_files_that_are_no_dag(name, cause):
         ("digraph {\na -> b [style=invis] }", "line 2: an invisible"),
         ("digraph {\na -- b }", "line 2"),
         ("digraph {\na:n -> b }", "line 2"),
+        ("digraph {\na [label=<b>] }", "line 2: '<' is not read"),
+        ("digraph {\na -> ; b }", "line 2: expected a name"),
         ("digraph {\na -> b\n= }", "line 3"),
         ("digraph { a [label=b]; b }", "repeated: 'b'"),
         ("digraph {\na -> b, c -> d }", "line 2: a comma within a chain"),
@@ -243,16 +247,19 @@ def test_a_frame_with_its_names_in_another_order(rows):
 
 def test_a_truth_may_cover_some_columns(saved):
     truth = saved("to,from\nglucose,age\ndeath,glucose\ndeath,Albumen")
-    ancestry, covered, notes = truth_for(truth, ["death", "albumin", "age"])
+    (ancestry, covered), notes = truth_for(truth, ["death", "albumin", "age"])
     assert np.argwhere(ancestry).tolist() == [[2, 0]]
     assert covered.tolist() == [True, False, True]
     assert "'from' as causes" in notes[0]
     assert "latent: 'Albumen' (nearest column: 'albumin'), 'glucose'." in notes[1]
     assert "2 of 3 columns" in notes[2] and "lacks 'albumin'" in notes[2]
-    assert truth_for([("a", "b")], ["b", "a"])[2] == []
+    assert truth_for([("a", "b")], ["b", "a"])[1] == []
     with pytest.raises(InputError, match=r"covers 1 of.*'aged' \(nearest: 'age'\)"):
         truth_for(truth, ["death", "aged"])
-    assert truth_for(truth, ["death", "Age"])[0].tolist() == [[False, False], [True, False]]
+    assert truth_for(truth, ["death", "Age"])[0].ancestry.tolist() == [
+        [False, False],
+        [True, False],
+    ]
 
 
 def mutated(text, donors, rng):
@@ -295,3 +302,8 @@ def test_a_mutated_file_gives_a_valid_object_or_an_input_error(rounds, saved, tm
                 assert nx.is_directed_acyclic_graph(found), text
                 assert all(name.strip() for name in found), text
     assert set(outcomes) == {PAG, nx.DiGraph, Knowledge}
+
+
+def test_a_command_gives_the_bridges_advice_in_flags(cli, saved):
+    assert "--knowledge" in cli("pag", "table.csv", "--truth", FAULTS / "forbid.knowledge.txt")[2]
+    assert "--truth-format" in cli("pag", "table.csv", "--truth", saved("a,b\n0,2\n1,0"))[2]

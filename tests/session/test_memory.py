@@ -5,7 +5,8 @@ import pytest
 
 from marginal.cli import pag
 from pcalg_bridge import RError
-from pcalg_bridge.session import embedded, lacks_memory
+from pcalg_bridge.common import lacks_memory
+from pcalg_bridge.session import embedded
 
 
 def test_in_python(cli, monkeypatch):

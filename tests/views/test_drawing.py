@@ -17,7 +17,6 @@ from pcalg_bridge.graphs import (
     lay_out,
     short_labels,
     text_width,
-    to_svg,
 )
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
@@ -118,6 +117,6 @@ def test_a_short_label_reads_as_whole_phrases():
 
 
 def test_any_name_is_text_in_the_svg():
-    svg = ElementTree.fromstring(to_svg(PAG.from_edges([], [*HOSTILE, "bell\x07"])))
+    svg = ElementTree.fromstring(PAG.from_edges([], [*HOSTILE, "bell\x07"])._repr_svg_())
     assert {*HOSTILE, "bell "} <= set(svg.itertext())
     assert svg.get("aria-label") == "A graph of 7 variables and 0 edges"

@@ -13,6 +13,7 @@ from pathlib import Path
 from ...common import (
     InputError,
     PathLike,
+    advice,
     check_choice,
     naming,
     quoted,
@@ -20,9 +21,8 @@ from ...common import (
     write_atomically,
 )
 from ..pag import PAG
-from . import bnlearn, dagitty, dot, edge_list, gml, json_graph, matrix, tetrad
+from . import bnlearn, dagitty, dot, edge_list, gml, json_graph, matrix, tetrad, tetrad_knowledge
 from .parsed import Parsed
-from .tetrad_knowledge import is_knowledge
 
 MOST_NODES = 5000  # Of a PAG, which is held as a matrix.
 PARSERS = {
@@ -92,7 +92,13 @@ def read_pag(path: PathLike, *, format: str | None = None) -> PAG:
             )
         if len(graph.nodes) > MOST_NODES:
             raise InputError(f"there are {len(graph.nodes):,} nodes; the limit is {MOST_NODES:,}")
-        _check_one_edge_a_pair(graph)
+        seen: dict[frozenset[str], object] = {}
+        for edge in graph.edges:
+            marks = {edge.source: edge.source_mark, edge.target: edge.target_mark}
+            if seen.setdefault(frozenset(marks), marks) != marks:
+                raise graph.error(
+                    edge, f"two different edges join {edge.source!r} and {edge.target!r}"
+                )
         pag = PAG.from_edges(graph.edges, graph.nodes, ambiguous=graph.ambiguous)
     for note in graph.notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
@@ -136,11 +142,9 @@ def graph_file(path: PathLike, format: str | None) -> Iterator[Parsed]:
         check_choice("format", format, PARSERS)
     text = read_text(path)
     with naming(path):
-        if is_knowledge(text):
-            raise InputError(
-                "this is a file of background knowledge, not a graph",
-                "Pass it as --knowledge, or to read_knowledge.",
-            )
+        if tetrad_knowledge.START.search(text):
+            cause = "this is a file of background knowledge, not a graph"
+            raise InputError(cause, advice.TO_READ_KNOWLEDGE)
         if not text.strip():
             raise InputError("the file is empty")
         try:
@@ -161,7 +165,7 @@ def _parser_for(text: str) -> Callable[[str], Parsed]:
         return gml.parse
     if tetrad.START.search(text):
         return tetrad.parse
-    if bnlearn.is_model_string(text):
+    if bnlearn.START.match(text):
         return bnlearn.parse
     for name, sign in _NOT_READ.items():
         if sign.search(text):
@@ -172,11 +176,3 @@ def _parser_for(text: str) -> Callable[[str], Parsed]:
     if matrix.is_matrix(text) and not edge_list.has_header(text):
         return matrix.parse_either
     return edge_list.parse
-
-
-def _check_one_edge_a_pair(graph: Parsed) -> None:
-    seen: dict[frozenset[str], object] = {}
-    for edge in graph.edges:
-        marks = {edge.source: edge.source_mark, edge.target: edge.target_mark}
-        if seen.setdefault(frozenset(marks), marks) != marks:
-            raise graph.error(edge, f"two different edges join {edge.source!r} and {edge.target!r}")

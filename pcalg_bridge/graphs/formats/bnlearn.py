@@ -8,16 +8,11 @@ from .parsed import Parsed, at, shown
 _PRINTED = re.compile(r'\s*(?:\[1\] +)?"(.*)"\s*', re.S)  # As R prints a string.
 _NAME = r'[^\[\]|:"\n]+'
 _PART = re.compile(rf"\[({_NAME})(?:\|({_NAME}(?::{_NAME})*))?\]|(\S.*)")
-_START = re.compile(rf'\s*(?:\[1\] +)?"?\[{_NAME}(?:\||\]\s*\[)')
-
-
-def is_model_string(text: str) -> bool:
-    return bool(_START.match(text))
+START = re.compile(rf'\s*(?:\[1\] +)?"?\[{_NAME}(?:\||\]\s*\[)')
 
 
 def parse(text: str) -> Parsed:
-    printed = _PRINTED.fullmatch(text)
-    if printed:
+    if printed := _PRINTED.fullmatch(text):
         text = "\n" * text.count("\n", 0, printed.start(1)) + printed[1]
     graph = Parsed()
     for number, line in enumerate(text.split("\n"), 1):

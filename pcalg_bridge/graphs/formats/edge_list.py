@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...common import InputError
 from ..pag import Edge, Mark
-from .parsed import LAG, Parsed, at, shown
+from .parsed import LAG, Parsed, at, numbered, shown
 
 _CAUSES = {"cause", "from", "source", "src", "parent", "tail"}
 _EFFECTS = {"effect", "to", "target", "dst", "dest", "destination", "child", "children", "head"}
@@ -61,12 +61,8 @@ def has_header(text: str) -> bool:
 
 
 def _rows(text: str) -> list[_Row]:
-    lines, number, start = {}, 1, 0
-    text = re.sub(r"\r\n?", "\n", text)
-    for line in _LINE.finditer(text):
-        number, start = number + text.count("\n", start, line.start()), line.start()
-        if line[0].strip():
-            lines[number] = line[0].rstrip().lstrip(" ")
+    found = numbered(_LINE.finditer(text))
+    lines = {number: line[0].rstrip().lstrip(" ") for number, line in found if line[0].strip()}
     if has_header(text):  # numpy.savetxt writes it as a comment.
         lines[min(lines)] = lines[min(lines)].lstrip("# ")
     lines = {number: line for number, line in lines.items() if line.strip()[0] != "#"}
@@ -101,31 +97,24 @@ def _row(number: int, line: str, delimiter: str) -> _Row:
     return _Row(number, line, _cells(line, delimiter))
 
 
-def _role(cell: str) -> str | None:
-    word = _FILLER.sub("", cell.lower()).removesuffix("s")
-    if word in _CAUSES:
-        return "cause"
-    return "effect" if word in _EFFECTS else None
-
-
 def _direction(row: _Row) -> int:
     """1 for a header such as from,to; -1 for to,from; and 0 for any other row."""
     has_index = len(row.cells) == 3 and not row.cells[0]
-    roles = [_role(cell) for cell in (row.cells[1:] if has_index else row.cells)]
-    if roles == ["cause", "effect"]:
+    if len(row.cells) != 2 and not has_index:
+        return 0
+    first, second = (_FILLER.sub("", cell.lower()).removesuffix("s") for cell in row.cells[-2:])
+    if first in _CAUSES and second in _EFFECTS:
         return 1
-    if roles == ["effect", "cause"] and not row.arrow:
-        return -1
-    return 0
+    return -1 if first in _EFFECTS and second in _CAUSES and not row.arrow else 0
 
 
 def _below(header: _Row, rows: list[_Row]) -> list[_Row]:
     """The rows without the row numbers that R and pandas save."""
-    numbered = len(header.cells) == 3 or (
+    has_index = len(header.cells) == 3 or (
         all(len(row.cells) == 3 and row.cells[0].isdigit() for row in rows)
         and [row.cells[0] for row in rows] == [str(k + 1) for k in range(len(rows))]
     )
-    rows = [r._replace(cells=r.cells[1:]) if numbered and not r.arrow else r for r in rows]
+    rows = [r._replace(cells=r.cells[1:]) if has_index and not r.arrow else r for r in rows]
     names = set(header.cells[-2:])
     if names <= {cell for row in rows for cell in row.cells}:
         again = next(row for row in rows if names & set(row.cells))

@@ -41,8 +41,7 @@ def parse(text: str) -> Parsed:
         if symbol not in SYMBOLS:
             raise InputError(f"{shown(symbol)} is not one of {quoted(SYMBOLS)}")
         graph.edges.append(Edge(a, *SYMBOLS[symbol], b))
-    unknown = {end for e in graph.edges for end in (e.source, e.target)} - set(graph.nodes)
-    if unknown:
+    if unknown := {end for e in graph.edges for end in (e.source, e.target)} - set(graph.nodes):
         raise InputError(f"edges name nodes that are not listed: {quoted(sorted(unknown))}")
     graph.ambiguous = [tuple(_texts(each, "a triple of names", 3)) for each in stored["ambiguous"]]
     return graph

@@ -9,10 +9,9 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...common import InputError, as_cell, from_cell, quoted
+from ...common import InputError, advice, as_cell, from_cell, quoted
 from ..pag import PAG, Mark, check_names, default_names
 from .parsed import Parsed, shown
 
@@ -74,25 +73,20 @@ def to_causal_learn(pag: PAG) -> np.ndarray:
 
 
 def parse_pcalg(text: str) -> Parsed:
-    table = _parse(text)
-    return Parsed.of(PAG.from_amat(table.to_numpy(), table.columns))
+    return Parsed.of(PAG.from_amat(*_parse(text)))
 
 
 def parse_causal_learn(text: str) -> Parsed:
-    table = _parse(text)
-    return Parsed.of(from_causal_learn(table.to_numpy(), table.columns))
+    return Parsed.of(from_causal_learn(*_parse(text)))
 
 
 def parse_adjacency(text: str) -> Parsed:
     """A 1 is an edge from its row to its column. With its mirror image, it is undirected."""
-    table = _parse(text)
-    ones = table.to_numpy()
-    others = np.argwhere(~np.isin(ones, (0, 1)))
-    if len(others):
-        row, column = table.columns[others[0]]
-        raise InputError(f"the cell in row {row!r}, column {column!r} is neither 0 nor 1")
-    amat = np.where(ones.T, Mark.TAIL, Mark.ARROW * ones)
-    return Parsed.of(PAG.from_amat(amat, table.columns))
+    ones, names = _parse(text)
+    if not np.isin(ones, (0, 1)).all():
+        i, j = np.argwhere(~np.isin(ones, (0, 1)))[0]
+        raise InputError(f"the cell in row {names[i]!r}, column {names[j]!r} is neither 0 nor 1")
+    return Parsed.of(PAG.from_amat(np.where(ones.T, Mark.TAIL, Mark.ARROW * ones), names))
 
 
 def is_matrix(text: str) -> bool:
@@ -105,7 +99,7 @@ def is_matrix(text: str) -> bool:
 
 def parse_either(text: str) -> Parsed:
     """The codings share 0, 1 and 2, with other meanings, so a file must show which it is."""
-    codes = _parse(text).to_numpy()
+    codes = _parse(text)[0]
     if np.isin(codes, (0, 1)).all() and (codes != codes.T).any():
         graph = parse_adjacency(text)
         graph.notes.append(
@@ -117,10 +111,8 @@ def parse_either(text: str) -> Parsed:
         return parse_causal_learn(text)
     if (codes == 3).any() or text.startswith('"",') or not codes.any():
         return parse_pcalg(text)
-    raise InputError(
-        "this matrix could be in pcalg's coding or causal-learn's",
-        "Say which with --graph-format or --truth-format (format= in Python).",
-    )
+    cause = "this matrix could be in pcalg's coding or causal-learn's"
+    raise InputError(cause, advice.TO_NAME_THE_FORMAT)
 
 
 def write_pcalg(pag: PAG) -> str:
@@ -143,7 +135,7 @@ def _csv(rows: list[list]) -> str:
     return out.getvalue()
 
 
-def _parse(text: str) -> pd.DataFrame:
+def _parse(text: str) -> tuple[np.ndarray, tuple[str, ...]]:
     """A square table of numbers, with or without names above it and to its left."""
     text = text.removeprefix("#").lstrip(" ")
     last = re.sub(r'"[^"]*"', "", text.strip().rpartition("\n")[2])
@@ -163,8 +155,7 @@ def _parse(text: str) -> pd.DataFrame:
         names = check_names(map(from_cell, labels))
     if len(rows) != len(names):
         raise InputError(f"the matrix has {len(rows)} rows and {len(names)} columns")
-    named_rows = len(rows[0][1]) == len(names) + 1
-    first = 1 if named_rows else 0  # The first cell that holds a mark.
+    first = int(len(rows[0][1]) == len(names) + 1)  # A row's name stands before its first mark.
     for line, row in rows:
         if len(row) != first + len(names):
             raise InputError(f"line {line} has {len(row)} cells, not {first + len(names)}")
@@ -172,14 +163,13 @@ def _parse(text: str) -> pd.DataFrame:
         if words:
             raise InputError(f"line {line}: {shown(words[0])} is not a mark")
     values = np.array([row[first:] for _, row in rows], float).astype(int)
-    table = pd.DataFrame(values, columns=names)
     row_names = [from_cell(row[0]) for _, row in rows]
-    if named_rows and set(row_names) == set(names):
-        return table.iloc[[row_names.index(name) for name in names]]
-    if named_rows and not _count_up(row_names):
+    if first and set(row_names) == set(names):
+        return values[[row_names.index(name) for name in names]], names
+    if first and not _count_up(row_names):
         odd = sorted({*row_names} ^ {*names})
         raise InputError(f"rows and columns differ in names: {quoted(odd)}")
-    return table
+    return values, names
 
 
 def _count_up(labels: list[str]) -> bool:

@@ -1,7 +1,8 @@
 """Tetrad's text format, which causal-cmd and causal-learn also write."""
 
+import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from ...common import InputError, quoted
 from ..pag import PAG, SYMBOLS, Edge
@@ -35,18 +36,16 @@ def parse(text: str) -> Parsed:
             graph.latent.add(_bare(name))
     nodes = set(graph.nodes)
     for number, line in sections.pop("Graph Edges"):
-        edge = _edge(line, number, nodes)
-        if edge:
+        if edge := _edge(line, number, nodes):
             graph.add(edge, number)
     graph.ambiguous = [_triple(*line, nodes) for line in sections.pop("Ambiguous", [])]
     for line_of_triple in sections.pop("Underline", []):
         _triple(*line_of_triple, nodes)  # No collider, as is any triple that is not ambiguous.
-    dotted = sections.pop("Dotted underline", [])
-    if dotted:
-        number, _ = dotted[0]
-        raise at(number, "dotted underlines belong to graphs with cycles, which are not read")
-    for lines in sections.values():
-        _check_attributes(lines)
+    if dotted := sections.pop("Dotted underline", []):
+        raise at(dotted[0][0], "dotted underlines belong to graphs with cycles, which are not read")
+    for number, line in itertools.chain(*sections.values()):  # Scores say nothing of the graph.
+        if not re.match(r"[^:]+: ?\S", line) or re.match(r"\d+\. ", line):
+            raise at(number, f"{shown(line)} is not an attribute such as 'Score: 1.5'")
     return graph
 
 
@@ -70,10 +69,13 @@ def write(pag: PAG) -> str:
 
 def _sections(text: str) -> dict[str, list[Line]]:
     sections: dict[str, list[Line]] = {}
-    section = ""
-    for number, line in _after_banner(_BROKEN_HEADING.sub(r"\1 \3\2", text)):
-        heading = _HEADING.fullmatch(line)
-        if heading:
+    section, text = "", _BROKEN_HEADING.sub(r"\1 \3\2", text)
+    in_banner = text.lstrip().startswith("====")  # Under which causal-cmd lists its settings.
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        in_banner = in_banner and not (START.match(line) or re.match(r"\d+\. ", line))
+        if in_banner:
+            continue
+        if heading := _HEADING.fullmatch(line):
             section, line = heading[1], heading[2].strip()
             if section in sections:
                 raise at(number, f"a second {section!r}", "Keep one graph in a file.")
@@ -88,15 +90,6 @@ def _sections(text: str) -> dict[str, list[Line]]:
         if needed not in sections:
             raise InputError(f"there is no line '{needed}:'")
     return sections
-
-
-def _after_banner(text: str) -> Iterator[Line]:
-    """causal-cmd first lists its settings, under a rule of equals signs."""
-    in_banner = text.lstrip().startswith("====")
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        in_banner = in_banner and not (START.match(line) or re.match(r"\d+\. ", line))
-        if not in_banner:
-            yield number, line
 
 
 def _node_names(lines: list[str]) -> list[str]:
@@ -145,10 +138,3 @@ def _triple(number: int, line: str, nodes: Collection[str]) -> tuple[str, ...]:
     if line[0] + line[-1] != "<>" or len(names) != 3 or not all(name in nodes for name in names):
         raise at(number, f"{shown(line)} is not a triple of nodes such as '<a, b, c>'")
     return names
-
-
-def _check_attributes(lines: list[Line]) -> None:
-    """They are scores, which say nothing of the graph."""
-    for number, line in lines:
-        if not re.match(r"[^:]+: ?\S", line) or re.match(r"\d+\. ", line):
-            raise at(number, f"{shown(line)} is not an attribute such as 'Score: 1.5'")

@@ -2,18 +2,20 @@
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...common import InputError, PathLike, listing, naming, quoted, read_text
 from ..knowledge import Knowledge, Pair
+from .parsed import at
 
 _TIERS, _FORBIDDEN, _REQUIRED = _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")
 _GROUPS = ("forbiddengroup", "requiredgroup")
-_START = re.compile(rf"^[ \t]*(/knowledge|{'|'.join(_SECTIONS)})[ \t,;]*$", re.I | re.M)
+START = re.compile(rf"^[ \t]*(/knowledge|{'|'.join(_SECTIONS)})[ \t,;]*$", re.I | re.M)
 _WORD = re.compile(
     r'"(?P<quoted>[^"]+)"|(?P<comment>//|#+(?![^\s#]))|(?P<bare>(?:(?!//)[^\s,"])+)|"'
 )
-_TIER = re.compile(r"([0-9]{1,9})(\*?)(-?)")
+_TIER = re.compile(r"([0-9]{1,9})(\*?-?)")
 _MOST_NAMES = 2000
 
 
@@ -45,41 +47,34 @@ def read_knowledge(path: PathLike) -> Knowledge:
         return parse_knowledge(text)
 
 
-def is_knowledge(text: str) -> bool:
-    return bool(_START.search(text))
-
-
 def parse_knowledge(text: str) -> Knowledge:
     tiers: dict[int, list[str]] = {}
-    starred, dashed = set(), set()
+    signs: dict[int, str] = defaultdict(str)  # The star and dash of each tier.
     pairs: dict[str, list[Pair]] = {_FORBIDDEN: [], _REQUIRED: []}
     names: set[str] = set()
     doubtful: list[str] = []
     for number, section, words in _entries(text, doubtful):
         if section == _TIERS:
-            tier, star, dash = _tier(words.pop(0), number)
-            tiers.setdefault(tier, []).extend(words)
-            if star:
-                starred.add(tier)
-            if dash:
-                dashed.add(tier)
+            head, *words = words
+            if not (match := _TIER.fullmatch(head)):
+                raise at(number, f"expected a tier's number, such as 1 or 1*, not {head!r}")
+            tiers.setdefault(int(match[1]), []).extend(words)
+            signs[int(match[1])] += match[2]
         elif len(words) == 2 and _is_pair(*words):
             pairs[section].append((words[0], words[1]))
         else:
-            raise InputError(
-                f"line {number}: expected two different names, found {quoted(words)}",
-                "Put a name that has spaces in double quotes.",
-            )
+            advice = "Put a name that has spaces in double quotes."
+            raise at(number, f"expected two different names, found {quoted(words)}", advice)
         names.update(words)
         if len(names) > _MOST_NAMES:
-            raise InputError(f"line {number}: there are more than {_MOST_NAMES} names")
+            raise at(number, f"there are more than {_MOST_NAMES} names")
 
     order = [tier for tier in sorted(tiers) if tiers[tier]]
     within: list[Pair] = []
     for tier in order:
-        if tier in starred:
+        if "*" in signs[tier]:
             within += [(a, b) for a in tiers[tier] for b in tiers[tier] if _is_pair(a, b)]
-        if tier in dashed:  # As in Tetrad, the next tier is the next number, even if it is empty.
+        if "-" in signs[tier]:  # As in Tetrad, the next tier is the next number, even if empty.
             beyond_next = [name for later in order if later > tier + 1 for name in tiers[later]]
             pairs[_FORBIDDEN] += itertools.product(tiers[tier], beyond_next)
     note = f"Took as comments: {listing(doubtful, 3)}. Put a name that starts with # in quotes."
@@ -112,14 +107,14 @@ def _entries(text: str, doubtful: list[str]) -> Iterator[tuple[int, str, list[st
         keyword = words[0].lower()
         if keyword in (*_SECTIONS, *_GROUPS, "/knowledge"):
             if len(words) > 1:
-                raise InputError(f"line {number}: {keyword!r} must stand on a line of its own")
+                raise at(number, f"{keyword!r} must stand on a line of its own")
             section = keyword
         elif section in _SECTIONS:
             yield number, section, words
         elif section in _GROUPS:
-            raise InputError(f"line {number}: {section!r} is not read", "List its pairs.")
+            raise at(number, f"{section!r} is not read", "List its pairs.")
         else:
-            raise InputError(f"line {number}: expected one of {quoted(_SECTIONS)}, found {line!r}")
+            raise at(number, f"expected one of {quoted(_SECTIONS)}, found {line!r}")
     if not section:
         raise InputError("the file is empty")
 
@@ -134,7 +129,7 @@ def _words(line: str, number: int, section: str) -> tuple[list[str], str]:
     words: list[str] = []
     for place, word in enumerate(found):
         if word[0] == '"':
-            raise InputError(f"line {number}: a quotation mark is not closed")
+            raise at(number, "a quotation mark is not closed")
         if word[0].startswith("#"):
             if not _could_be_name(place, found, section):
                 return words, ""
@@ -153,11 +148,3 @@ def _could_be_name(place: int, words: list[re.Match[str]], section: str) -> bool
     if place == 0:  # A pair, which a comment may follow.
         return len(words) == 2 or (len(words) > 2 and words[2][0].startswith("#"))
     return place == 1
-
-
-def _tier(word: str, number: int) -> tuple[int, bool, bool]:
-    """A tier's number, whether it has a star, and whether it has a dash."""
-    match = _TIER.fullmatch(word)
-    if not match:
-        raise InputError(f"line {number}: expected a tier's number, such as 1 or 1*, not {word!r}")
-    return int(match[1]), bool(match[2]), bool(match[3])
