@@ -191,6 +191,8 @@ def test_files_that_are_no_dag(name, cause):
         ("digraph {\na -- b }", "line 2"),
         ("digraph {\na:n -> b }", "line 2"),
         ("digraph {\na [label=<b>] }", "line 2: '<' is not read"),
+        ("digraph {\nsubgraph a b -> c }", "line 2: expected '{'"),
+        ("digraph {\nedge; a -> b }", "line 2: expected attributes"),
         ("digraph {\na -> ; b }", "line 2: expected a name"),
         ("digraph {\na -> b\n= }", "line 3"),
         ("digraph { a [label=b]; b }", "repeated: 'b'"),

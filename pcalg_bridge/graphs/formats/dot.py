@@ -68,6 +68,8 @@ class _Dot(Statements):
         keyword = self.peek().lower()
         if keyword in ("graph", "node", "edge"):
             self.word("a keyword")
+            if self.peek() != "[":
+                raise self.unexpected(f"attributes after the keyword {keyword!r}")
             given = self._attributes()
             self._defaults = self._defaults | (given if keyword == "edge" else {})
             return
@@ -96,6 +98,8 @@ class _Dot(Statements):
             self.word("a keyword")
             if self.peek() != "{":
                 self.word("the subgraph's name")
+            if self.peek() != "{":
+                raise self.unexpected("'{'")
         if self.take("{"):
             outer, names = self._defaults, self.group()
             self._defaults = outer
