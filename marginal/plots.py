@@ -22,7 +22,8 @@ __all__ = ["plot_comparison", "plot_consistency", "plot_pag", "plot_roc", "plot_
 
 def plot_pag(pag: PAG | Analysis) -> Figure:
     """A graph, or the full graph of an analysis, with circles, arrowheads and tails."""
-    drawing = lay_out(pag if isinstance(pag, PAG) else findings_of(pag).pag)
+    graph = pag if isinstance(pag, PAG) else findings_of(pag).pag
+    drawing = lay_out(graph.nodes, graph.edges)
     width, height = drawing.size / 90
     figure = charts.Figure(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1))

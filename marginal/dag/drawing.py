@@ -35,8 +35,9 @@ def dag_svg(check: DagCheck) -> str:
     key = {"Edges": [KeyEntry(line) for line in shown]} if lacking else {}
     if left_out := len(dag.observed) + len(dag.hidden) - len(nodes):
         key[f"Too large to draw whole: {left_out:,} nodes are left out."] = []
+    graph = PAG.from_edges(drawn, nodes)
     return drawing_svg(
-        lay_out(PAG.from_edges(drawn, nodes)),
+        lay_out(graph.nodes, graph.edges),
         lambda i, j: lines[frozenset((nodes[i], nodes[j]))],
         key,
         hidden=dag.hidden,

@@ -5,16 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .constraints import NO_TIER
-from .graphviz import dot_layout
 from .labels import BOLD_WIDTH, one_line, short_labels, text_width, wrap
+from .layout import MARK_LENGTH, Route, layout_of
 from .pag import Edge, Mark
-from .ring import ring_layout
-from .routes import MARK_LENGTH, Route, clear_place, lengths_along, part_marks, points_along
 
 FONT_SIZE = 13
 CIRCLE_RADIUS = 3.8
@@ -28,6 +27,9 @@ _GIVEN = "#8a3ab9"  # The colour of a mark that knowledge gave.
 SAMPLE_SIZE = (44, 16)  # Of an edge in a key.
 _KEY_WIDTH, _KEY_SIZE, _KEY_LINE = 420, 12, 20
 _TIER_FILLS = ("#ffffff", "#e2edf9", "#e3f1e4", "#ece4f4", "#fbe3e0")
+_T = np.linspace(0, 1, 30)
+# Times a cubic piece's four control points, this gives points along it.
+_ALONG = np.column_stack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
 
 class Line(NamedTuple):
@@ -41,16 +43,6 @@ class Line(NamedTuple):
     sign: int = 0  # 1 draws a plus on it, and -1 a minus.
     label: str = ""  # A word or two on it, for which the layout must be `spacious`.
     runs: int = 0  # 1 draws a chevron that points to its second end, and -1 to its first.
-
-
-class Drawable(Protocol):
-    """A PAG, or the like. Two nodes may have several edges."""
-
-    @property
-    def nodes(self) -> Sequence[str]: ...
-
-    @property
-    def edges(self) -> Sequence[Edge]: ...
 
 
 class KeyEntry(NamedTuple):
@@ -100,38 +92,38 @@ class Drawing:
 
 
 def lay_out(
-    pag: Drawable, tiers: Sequence[int] | np.ndarray | None = None, *, spacious: bool = False
+    nodes: Sequence[str],
+    edges: Sequence[Edge],
+    tiers: ArrayLike | None = None,
+    spacious: bool = False,
 ) -> Drawing:
     """By Graphviz if it is installed. `tiers` gives each node's, from 0, or `NO_TIER`.
 
-    A `spacious` layout has room for a label on each edge.
+    Two nodes may have several edges. A `spacious` layout has room for a label on each edge.
     """
-    if not pag.nodes:
+    if not nodes:
         return Drawing([], [], [], np.zeros(2), np.full(2, 2 * _MARGIN))
-    tier = np.full(len(pag.nodes), NO_TIER) if tiers is None else np.asarray(tiers)
+    tier = np.full(len(nodes), NO_TIER) if tiers is None else np.asarray(tiers)
     levels = np.where(tier == NO_TIER, tier.max() + 1, tier)
-    labels = [wrap(label, _LINE_WIDTH) for label in short_labels(pag.nodes, _LABEL_WIDTH)]
-    index, edges = {name: i for i, name in enumerate(pag.nodes)}, pag.edges
+    labels = [wrap(label, _LINE_WIDTH) for label in short_labels(nodes, _LABEL_WIDTH)]
+    index = {name: i for i, name in enumerate(nodes)}
     pairs = [(index[edge.source], index[edge.target]) for edge in edges]
     marks = [(edge.source_mark, edge.target_mark) for edge in edges]
     degrees = Counter(node for pair in pairs for node in pair)
     halves = np.array([_half_size(lines, degrees[k]) for k, lines in enumerate(labels)])
     extra = _BADGE_ROOM if spacious else 0
-    layout = dot_layout(pairs, marks, halves, levels, extra)
-    layout = layout or ring_layout(pairs, marks, halves, extra)
+    centres, routes, is_layered = layout_of(pairs, marks, halves, levels, extra)
 
-    centres = layout.centres
     boxes = [
         Box(name, labels[k], centres[k], halves[k], int(tier[k]), number=k)
-        for k, name in enumerate(pag.nodes)
+        for k, name in enumerate(nodes)
     ]
-    routes = part_marks(layout, pairs, halves)
     strokes = [_stroke(edge, pairs[k], routes[k]) for k, edge in enumerate(edges)]
     points = np.vstack([centres - halves, centres + halves, *(s.curve for s in strokes)])
     margin = np.array([_MARGIN + extra / 2, _MARGIN])
     low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
     bands = []
-    if layout.layered and len(set(levels)) > 1:
+    if is_layered and len(set(levels)) > 1:
         bands = _bands(boxes, low[1], high[1])
         low[0] -= _GUTTER  # Room for the tiers' names.
     return Drawing(boxes, strokes, bands, low, high - low)
@@ -178,9 +170,7 @@ def sample_svg(entry: KeyEntry) -> str:
     tips = np.array([[1, height / 2], [width - 1, height / 2]])
     gaps = [0 if mark == Mark.TAIL else MARK_LENGTH for mark in entry.marks]
     start, end = tips[0] + (gaps[0], 0), tips[1] - (gaps[1], 0)
-    route = Route(np.linspace(start, end, 4), tips)
-    edge = Edge(source="A", target="B", source_mark=entry.marks[0], target_mark=entry.marks[1])
-    stroke = _stroke(edge, (0, 1), route)
+    stroke = _stroke(Edge("A", *entry.marks, "B"), (0, 1), Route(np.linspace(start, end, 4), tips))
     badges = "".join(_badges_svg([stroke], [entry.line]))
     return f"<g {_ink(entry.line)}>{_shapes_svg(stroke, entry.line)}</g>{badges}"
 
@@ -199,12 +189,12 @@ def _stroke(edge: Edge, ends: tuple[int, int], route: Route) -> Stroke:
     circles, arrowheads = [], []
     marks, bases = (edge.source_mark, edge.target_mark), route.curve[[0, -1]]
     for mark, tip, base in zip(marks, route.tips, bases, strict=True):
-        outward = (base - tip) / max(float(np.linalg.norm(base - tip)), 1e-9)
+        outward, across = _directions(base - tip)
         if mark == Mark.CIRCLE:
             circles.append(base - outward * CIRCLE_RADIUS)
         elif mark == Mark.ARROW:
-            across = 0.38 * MARK_LENGTH * np.array([-outward[1], outward[0]])
-            arrowheads.append(np.array([tip + outward, base + across, base - across]))
+            wing = 0.38 * MARK_LENGTH * across
+            arrowheads.append(np.array([tip + outward, base + wing, base - wing]))
     return Stroke(edge, ends, route.curve, circles, arrowheads)
 
 
@@ -232,11 +222,6 @@ def _band_svg(band: Band, number: int, left: float, width: float) -> str:
     )
 
 
-def _pen(line: Line) -> str:
-    dashes = ' stroke-dasharray="4 3"' if line.dashed else ""
-    return f'fill="none" stroke-width="{line.width}"{dashes}'
-
-
 def _ink(line: Line) -> str:
     return f'stroke="{line.colour}" fill="{line.colour}" stroke-width="1.3"'
 
@@ -256,7 +241,8 @@ def _stroke_svg(stroke: Stroke, line: Line) -> str:
 
 def _shapes_svg(stroke: Stroke, line: Line) -> str:
     """From knowledge, an arrowhead is hollow and a tail has a crossbar, so neither needs colour."""
-    shapes = [f"<path {_pen(line)} {_path(stroke.curve)}/>"]
+    dashes = ' stroke-dasharray="4 3"' if line.dashed else ""
+    shapes = [f'<path fill="none" stroke-width="{line.width}"{dashes} {_path(stroke.curve)}/>']
     for x, y in stroke.circles:
         shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{CIRCLE_RADIUS}" fill="white"/>')
     heads, from_knowledge = iter(stroke.arrowheads), f'class="given" stroke="{_GIVEN}" fill="white"'
@@ -267,31 +253,30 @@ def _shapes_svg(stroke: Stroke, line: Line) -> str:
             style = from_knowledge if given else ""
             shapes.append(f'<polygon points="{_points(next(heads))}" {style}/>')
         elif mark == Mark.TAIL and given:
-            bar = _crossbar(curve)
+            along, across = _directions(_points_along(curve)[3] - curve[0])
+            bar = curve[0] + 5 * along + 5.5 * np.array([-across, across])
             shapes.append(f'<path d="M {_points(bar)}" stroke-width="2.3" {from_knowledge}/>')
     return "".join(shapes)
 
 
-def _crossbar(curve: np.ndarray) -> np.ndarray:
-    """The ends of a short line across the start of `curve`."""
-    along = points_along(curve)[3] - curve[0]
-    along /= max(float(np.linalg.norm(along)), 1e-9)
-    middle, across = curve[0] + 5 * along, 5.5 * np.array([-along[1], along[0]])
-    return np.array([middle - across, middle + across])
+def _directions(step: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Vectors of length 1, along a step and across it."""
+    along = step / max(float(np.linalg.norm(step)), 1e-9)
+    return along, np.array([-along[1], along[0]])
 
 
 def _badges_svg(strokes: list[Stroke], lines: list[Line]) -> list[str]:
     """Signs, labels and chevrons lie above all edges, since a line across a minus makes a plus."""
     marked = [k for k, line in enumerate(lines) if line.sign or line.label or line.runs]
-    curves = [points_along(stroke.curve) for stroke in strokes] if marked else []
+    curves = [_points_along(stroke.curve) for stroke in strokes] if marked else []
     parts = []
     taken: list[np.ndarray] = []  # The sides of the badges so far.
     for k in marked:
         line, points = lines[k], curves[k][:: lines[k].runs or 1]
         reach = max(_badge_size(line)[0] / 2 + 2, _SIGN_SIZE + 2)
-        place = ahead = clear_place(points, [*curves[:k], *curves[k + 1 :], *taken], reach)
+        place = ahead = _clear_place(points, [*curves[:k], *curves[k + 1 :], *taken], reach)
         if line.runs and (line.sign or line.label):  # The two share the place.
-            lengths = lengths_along(points)
+            lengths = _lengths_along(points)
             wanted = lengths[place] + np.array([[-_CHEVRON / 2], [_badge_size(line)[0] / 2 + 4]])
             place, ahead = np.abs(lengths - wanted).argmin(axis=1)
         if line.runs:
@@ -300,6 +285,31 @@ def _badges_svg(strokes: list[Stroke], lines: list[Line]) -> list[str]:
             parts.append(_badge_svg(points[place], line))
             taken.append(points[place] + _badge_size(line) / 2 * np.array([[-1, 0], [1, 0]]))
     return parts
+
+
+def _points_along(curve: np.ndarray) -> np.ndarray:
+    return np.vstack([_ALONG @ curve[k : k + 4] for k in range(0, len(curve) - 1, 3)])
+
+
+def _lengths_along(points: np.ndarray) -> np.ndarray:
+    """How far along their curve the `points` are."""
+    return np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
+
+
+def _clear_place(points: np.ndarray, others: list[np.ndarray], reach: float) -> int:
+    """Which of a curve's `points` is to hold a sign that needs this `reach` around it.
+
+    It is near the middle, and if possible clear of the `others`.
+    """
+    lengths = _lengths_along(points)
+    from_middle = np.abs(lengths - lengths[-1] / 2)
+    inner = np.flatnonzero(from_middle <= max(lengths[-1] / 2 - reach, from_middle.min()))
+    places = inner[np.argsort(from_middle[inner], kind="stable")]
+    spots, crowd = points[places], np.concatenate([points[:0], *others])
+    (left, top), (right, bottom), (x, y) = spots.min(axis=0), spots.max(axis=0), crowd.T
+    near = (left - reach < x) & (x < right + reach) & (top - reach < y) & (y < bottom + reach)
+    room = np.hypot(spots[:, :1] - x[near], spots[:, 1:] - y[near]).min(axis=1, initial=np.inf)
+    return int(places[np.argmax(np.minimum(room, reach))])
 
 
 def _badge_size(line: Line) -> np.ndarray:
@@ -331,12 +341,10 @@ def _badge_svg(centre: np.ndarray, line: Line) -> str:
 
 def _chevron_svg(points: np.ndarray, place: int, line: Line) -> str:
     """It points the way of `points`, and is open, so that it is not taken for an arrowhead."""
-    along = points[min(place + 2, len(points) - 1)] - points[max(place - 2, 0)]
-    along *= _CHEVRON / 2 / max(float(np.linalg.norm(along)), 1e-9)
-    across = 1.1 * np.array([-along[1], along[0]])
-    tip, base = points[place] + 0.7 * along, points[place] - 0.5 * along
+    along, across = _directions(points[min(place + 2, len(points) - 1)] - points[max(place - 2, 0)])
+    corners = np.array([1.1 * across - 0.5 * along, 0.7 * along, -1.1 * across - 0.5 * along])
     return (
-        f'<polyline class="runs" points="{_points([base + across, tip, base - across])}" '
+        f'<polyline class="runs" points="{_points(points[place] + _CHEVRON / 2 * corners)}" '
         f'fill="none" stroke="{line.colour}" stroke-width="2.2" pointer-events="none"/>'
     )
 

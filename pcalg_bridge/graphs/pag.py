@@ -327,7 +327,7 @@ class PAG:
     def _repr_svg_(self) -> str:
         from .drawing import drawing_svg, lay_out
 
-        return drawing_svg(lay_out(self))
+        return drawing_svg(lay_out(self.nodes, self.edges))
 
 
 def amat_in_order(pag: PAG, nodes: Sequence[str]) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import itertools
 import shutil
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -39,7 +38,7 @@ def test_each_mark_is_drawn_at_its_own_node(graphviz, tiers, monkeypatch, tmp_pa
     if not graphviz:
         monkeypatch.setenv("PATH", str(tmp_path))
     pag = random_marks(np.random.default_rng(1), 12, 0.25)
-    drawing = lay_out(pag, tiers)
+    drawing = lay_out(pag.nodes, pag.edges, tiers)
     assert [stroke.edge for stroke in drawing.strokes] == list(pag.edges)
     assert bool(drawing.bands) == (graphviz and tiers is not None)
     for stroke in drawing.strokes:
@@ -58,7 +57,8 @@ def test_each_mark_is_drawn_at_its_own_node(graphviz, tiers, monkeypatch, tmp_pa
 @needs_graphviz
 @pytest.mark.parametrize("tiers", [None, np.arange(50) % 3])
 def test_no_edge_runs_behind_a_box_and_tiers_keep_their_order(tiers):
-    drawing = lay_out(random_marks(np.random.default_rng(0), 50, 0.055), tiers)
+    pag = random_marks(np.random.default_rng(0), 50, 0.055)
+    drawing = lay_out(pag.nodes, pag.edges, tiers)
     for stroke in drawing.strokes:
         points = along(stroke.curve)
         for k, box in enumerate(drawing.boxes):
@@ -73,7 +73,7 @@ def test_the_labels_of_several_edges_of_one_pair_stay_apart(graphviz, monkeypatc
     if not graphviz:
         monkeypatch.setenv("PATH", str(tmp_path))
     edges = [Edge(a, Mark.CIRCLE, Mark.ARROW, b) for a, b in ("ab", "ab", "ba", "bc")]
-    drawing = lay_out(SimpleNamespace(nodes="abc", edges=edges), spacious=True)
+    drawing = lay_out("abc", edges, spacious=True)
     svg = ElementTree.fromstring(drawing_svg(drawing, lambda i, j: Line(label="lag 1", sign=1)))
     boxes = svg.findall("*[@class='raises']/{*}rect") + svg.findall("*[@class='node']/{*}rect")
     places = np.array([[box.get(side) for side in ("x", "y", "width", "height")] for box in boxes])
@@ -112,7 +112,7 @@ def test_labels_differ_and_fit(names):
 def test_a_short_label_reads_as_whole_phrases():
     names = ["Hydroxychloroquine concentration in the serum", "Number of cigarettes smoked per day"]
     assert short_labels(names, 15) == ["Hydroxychloroquine…", "Number of cigarettes…"]
-    (box,) = lay_out(PAG.from_edges([], ["Hydroxychloroquine dose"])).boxes
+    (box,) = lay_out(["Hydroxychloroquine dose"], []).boxes
     assert box.lines == ["Hydroxychloroquine", "dose"]
 
 

@@ -8,7 +8,6 @@ column, and an edge for each of the fit's that reaches another column at the pre
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -55,11 +54,6 @@ _RECURRING = Line("#232c3a", 2.3, remark="other edge, whose ends mostly recur")
 _VARYING = Line("#98a1ad", 2.3, remark="other edge, whose ends vary")
 
 
-class _OfColumns(NamedTuple):
-    nodes: list[str]
-    edges: list[Edge]
-
-
 class Graph:
     """A result's graph in one layout. Its `key` leaves out the styles that only some have."""
 
@@ -86,11 +80,9 @@ class Graph:
         present = np.flatnonzero(result.lags == 0).tolist()
         pairs = [result.pair(edge.source, edge.target) for edge in result.pag.edges]
         pairs = [self._cause_first(*pair) for pair in pairs if _is_drawn(result, *pair)]
-        of_columns = _OfColumns(
-            nodes=[result.columns[k] for k in present],
-            edges=[self._edge(i, j, result.columns) for i, j in pairs],
-        )
-        drawing = lay_out(of_columns, None if has_lags else result.main.tiers, spacious=has_lags)
+        nodes = [result.columns[k] for k in present]
+        edges = [self._edge(i, j, result.columns) for i, j in pairs]
+        drawing = lay_out(nodes, edges, None if has_lags else result.main.tiers, spacious=has_lags)
         boxes = [replace(box, number=present[box.number]) for box in drawing.boxes]
         strokes = [
             replace(stroke, ends=pair, edge=self._edge(*pair, list(result.pag.nodes)))

@@ -1,37 +1,57 @@
-"""A layout by Graphviz's dot, which leads edges around boxes. It sees numbers, never names.
+"""Places a graph's boxes and edges, in points, with y growing downward. It sees no names.
 
-dot puts each cause in a row above its effects, which can make a graph far taller or wider than a
-page. So it runs twice: once to choose rows, and again after those are fitted to the page.
+Graphviz's dot leads edges around boxes, and puts each cause in a row above its effects. That can
+make a graph far taller or wider than a page. So it runs twice: once to choose rows, and again after
+those are fitted to the page.
 """
 
 import json
 import math
 import subprocess
+from collections import Counter
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from .pag import Mark
-from .routes import Layout, Marks, Pairs, Route
 
+Pairs = list[tuple[int, int]]  # The two nodes of each edge,
+Marks = list[tuple[Mark, Mark]]  # and the marks at them.
+MARK_LENGTH = 10
+_DOT = ("dot", "-Tjson0")
 _SECONDS = 30
 _POINTS_PER_INCH = 72
 _PAGE = np.array([760, 500])
 _SPACING = np.array([12, 32])  # The least between boxes, across and down.
 _CLEARANCE = 1.5  # Around a box, so that an edge never touches one that it only passes.
 _SIDEWAYS = 48  # The least length of an edge within a row, which leaves room for its marks.
+_BEND = 0.45  # On a ring, between several edges of one pair, as a share of their length.
 
 
-def dot_layout(
+class Route(NamedTuple):
+    """An edge. A circle or an arrowhead fills the gap between an end of `curve` and its tip."""
+
+    curve: np.ndarray  # The start, then three points for each cubic piece.
+    tips: np.ndarray  # Where it meets its two boxes.
+
+
+class Layout(NamedTuple):
+    centres: np.ndarray
+    routes: list[Route]
+    layered: bool  # Whether each tier lies wholly above the next.
+
+
+def layout_of(
     pairs: Pairs, marks: Marks, halves: np.ndarray, levels: np.ndarray, extra: float
-) -> Layout | None:
-    """Each of the `levels` above the next. None if dot is missing, fails or takes too long.
+) -> Layout:
+    """Each of the `levels` above the next, unless dot is missing, fails or takes too long.
 
     Boxes and edges lie `extra` farther apart than they must.
     """
     first = _run(pairs, marks, halves, levels, _SPACING, _tier_constraints(levels))
     if first is None:
-        return None
+        return _ring_layout(pairs, marks, halves, extra)
     room = 2 * halves + _SPACING
     page = _PAGE * max(1, 1.3 * math.sqrt(room.prod(axis=1).sum() / _PAGE.prod()))
     adjacent = np.zeros((len(halves), len(halves)), bool)
@@ -45,9 +65,8 @@ def dot_layout(
     across = min((0.8 * page[0] - room[row, 0].sum()) / len(row) for row in rows) / 2
     down = (0.8 * page[1] - _height(rows, room)) / len(rows)
     gaps = _SPACING + np.clip([across, down], 0, 22) + extra
-    constraints = _row_constraints(rows)
-    second = _run(pairs, marks, halves, heights, gaps, constraints, _SIDEWAYS + 2 * extra)
-    return first if second is None else second
+    sideways = _SIDEWAYS + 2 * extra
+    return _run(pairs, marks, halves, heights, gaps, _row_constraints(rows), sideways) or first
 
 
 def _height(rows: list[np.ndarray], room: np.ndarray) -> float:
@@ -137,22 +156,17 @@ def _run(
         length = math.ceil(sideways / gaps[0]) if sideways and heights[i] == heights[j] else 1
         lines.append(f"n{i} -> n{j} [id=e{k}, arrowtail={tail}, arrowhead={head}, minlen={length}]")
     lines.append("node [style=invis, width=0.01, height=0.01] edge [style=invis, weight=0]")
+    program = "\n".join(["digraph {", *lines, *constraints, "}"]).encode()
     try:
-        nodes, edges = _dot([*lines, *constraints])
-        centres = np.array([_point(nodes[f"n{k}"]) for k in range(len(halves))])
-        routes = [_route(edges[f"e{k}"], turn) for k, turn in enumerate(turned)]
+        run = subprocess.run(_DOT, input=program, capture_output=True, timeout=_SECONDS)
+        placed = json.loads(run.stdout)
+        nodes = {item["name"]: item for item in placed["objects"]}
+        edges = {item.get("id"): item for item in placed.get("edges", ())}
+        centres = np.array([_point(nodes[f"n{k}"]["pos"]) for k in range(len(halves))])
+        routes = [_route(edges[f"e{k}"]["pos"], turn) for k, turn in enumerate(turned)]
     except (OSError, subprocess.TimeoutExpired, ValueError, KeyError):
         return None
     return Layout(centres, routes, layered=True)
-
-
-def _dot(statements: list[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The place of each node by its name, and of each edge by its id."""
-    program = "\n".join(["digraph {", *statements, "}"]).encode()
-    done = subprocess.run(["dot", "-Tjson0"], input=program, capture_output=True, timeout=_SECONDS)
-    placed = json.loads(done.stdout)
-    nodes = {item["name"]: item["pos"] for item in placed["objects"] if "pos" in item}
-    return nodes, {item["id"]: item["pos"] for item in placed.get("edges", ()) if item.get("id")}
 
 
 def _point(text: str) -> np.ndarray:
@@ -167,3 +181,32 @@ def _route(spline: str, turned: bool) -> Route:
     marked = {word[0]: _point(word) for word in words if word[0] in "se"}
     tips = np.array([marked.get("s", curve[0]), marked.get("e", curve[-1])])
     return Route(curve[::-1], tips[::-1]) if turned else Route(curve, tips)
+
+
+def _ring_layout(pairs: Pairs, marks: Marks, halves: np.ndarray, extra: float) -> Layout:
+    """Boxes on a circle, with room for several labels between two. Edges may pass behind them."""
+    import networkx as nx
+
+    apart = 2 * np.linalg.norm(halves, axis=1).max() + 4 * MARK_LENGTH + 3 * extra
+    radius = apart / 2 / np.sin(np.pi / max(len(halves), 2))
+    centres = np.array([*nx.circular_layout(range(len(halves)), scale=radius).values()], float)
+    edges_of, routed = Counter(map(frozenset, pairs)), Counter[frozenset[int]]()
+    routes = []
+    for pair, ends in zip(pairs, marks, strict=True):
+        first, second = centres[sorted(pair)]
+        bend = _BEND * (routed[frozenset(pair)] - (edges_of[frozenset(pair)] - 1) / 2)
+        routed[frozenset(pair)] += 1
+        control = (first + second) / 2 + bend * (second - first)[::-1] * [-1, 1]
+        routes.append(_curve(centres[list(pair)], halves[list(pair)], ends, control))
+    return Layout(centres, routes, layered=False)
+
+
+def _curve(
+    centres: np.ndarray, halves: np.ndarray, marks: tuple[Mark, Mark], control: np.ndarray
+) -> Route:
+    """The quadratic curve between two boxes that has this `control` point."""
+    outward = control - centres
+    outward /= np.linalg.norm(outward, axis=1, keepdims=True)
+    tips = centres + outward / (np.abs(outward) / halves).max(axis=1, keepdims=True)
+    start, end = tips + outward * [[MARK_LENGTH * (mark != Mark.TAIL)] for mark in marks]
+    return Route(np.array([start, (start + 2 * control) / 3, (end + 2 * control) / 3, end]), tips)
