@@ -13,34 +13,15 @@ from pcalg_bridge.common import PathLike
 from pcalg_bridge.graphs import WRITERS
 
 from .ancestry import VERDICTS, Relations
-from .output import check_folder, to_csv, to_json, write_files
+from .output import check_folder, csv_files, to_json, write_files
 from .resampling import Fit
 from .results import Findings, result_file
-from .views import (
-    Explainer,
-    Text,
-    dag_check_table,
-    effects_table,
-    estimates_table,
-    methods_text,
-    notebook_html,
-    report_files,
-    summary,
-    table_of,
-)
+from .views import Explainer, Text, methods_text, notebook_html, report_files, summary, tables
 
+_TABLES = ("claims", "effects", "ranking", "edges", "consistency", "estimates", "dag_check")
 FILES = (
-    *("claims.csv", "effects.csv", "ranking.csv", "edges.csv", "consistency.csv"),
-    *(
-        "estimates.csv",
-        "dag_check.csv",
-        "auc.csv",
-        "roc.csv",
-        "report.html",
-        "graph.svg",
-        "graph.dagitty",
-    ),
-    *("methods.txt", "result.json"),
+    *(f"{name}.csv" for name in (*_TABLES, "auc", "roc")),
+    *("report.html", "graph.svg", "graph.dagitty", "methods.txt", "result.json"),
 )
 
 
@@ -65,27 +46,27 @@ class Analysis:
     @property
     def claims(self) -> pd.DataFrame:
         """A row per ordered pair, with its probability and its verdict, the most probable first."""
-        return table_of(self._findings, "claims", self._findings.claim_pairs)
+        return tables.claims_table(self._findings)
 
     @property
     def effects(self) -> pd.DataFrame:
         """The total effect of each pair that may be a cause, with a row per level of a category."""
-        return effects_table(self._findings)
+        return tables.effects_table(self._findings)
 
     @property
     def estimates(self) -> pd.DataFrame | None:
         """The exposure's effect under each way of adjusting, the one to report first; or None."""
-        return estimates_table(self._findings)
+        return tables.estimates_table(self._findings)
 
     @property
     def dag_check(self) -> pd.DataFrame | None:
         """A row per independence that your DAG implies, the worst first; None without a DAG."""
-        return dag_check_table(self._findings)
+        return tables.dag_check_table(self._findings)
 
     @property
     def ranking(self) -> pd.DataFrame:
         """A row per ordered pair, with the most stable claim of a cause first."""
-        return table_of(self._findings, "ranking", self._findings.ranked_pairs)
+        return tables.ranking_table(self._findings)
 
     @property
     def edges(self) -> pd.DataFrame:
@@ -95,7 +76,7 @@ class Analysis:
     @property
     def consistency(self) -> pd.DataFrame:
         """The paper's confusion matrix and its ratios, with a row per marginal size."""
-        return self._findings.main.consistency
+        return self._findings.consistency.copy()
 
     @property
     def auc(self) -> pd.DataFrame | None:
@@ -200,16 +181,10 @@ class Analysis:
             Replace an earlier result there.
         """
         check_folder(folder, FILES, overwrite)
-        names = ("claims", "effects", "ranking", "edges", "consistency", "estimates", "dag_check")
-        tables = {name: getattr(self, name) for name in names}
-        if self._findings.accuracy is not None:
-            tables |= {
-                "auc": self._findings.accuracy.table.reset_index(),
-                "roc": self._findings.accuracy.curves,
-            }
-        files = {
-            f"{name}.csv": to_csv(table) for name, table in tables.items() if table is not None
-        }
+        saved = {name: getattr(self, name) for name in _TABLES}
+        if self.auc is not None:
+            saved |= {"auc": self.auc.reset_index(), "roc": self.roc}
+        files = csv_files(saved)
         files |= report_files(self._findings)
         with suppress(InputError):  # Then `notes` say why.
             files["graph.dagitty"] = WRITERS["dagitty"](self.pag)
@@ -255,4 +230,4 @@ def load_result(path: PathLike) -> Analysis:
     ...     load_result(folder).pag.nodes
     ('X1', 'X2', 'X3', 'X4')
     """
-    return Analysis(Findings(**result_file.load(path)))
+    return Analysis(result_file.load(path))

@@ -7,7 +7,7 @@ from pcalg_bridge.common import VARIANTS
 
 from .._compare import Comparison, compare
 from ..learners import NAMED
-from ..output import check_folder, to_csv, write_files
+from ..output import check_folder, csv_files, write_files
 from . import flags
 from .inputs import table_of, warn
 
@@ -61,5 +61,4 @@ def _files(result: Comparison) -> dict[str, str | bytes]:
     from ..plots import plot_comparison
 
     tables = {"comparison": result, "scores": result.scores, "by_table": result.by_table}
-    files = {f"{name}.csv": to_csv(table) for name, table in tables.items() if table is not None}
-    return {**files, "comparison.png": charts.png(plot_comparison(result))}
+    return csv_files(tables) | {"comparison.png": charts.png(plot_comparison(result))}

@@ -2,4 +2,4 @@
 
 from .fields import CONVERTER, field, pack, reading, require, unpack, within
 from .folders import check_folder, recover, write_files
-from .formats import read_versioned, to_csv, to_json
+from .formats import csv_files, read_versioned, to_csv, to_json

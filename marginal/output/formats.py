@@ -1,7 +1,10 @@
 """Tables as CSV, and documents as versioned JSON."""
 
+import csv
+import io
 import json
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +15,18 @@ from pcalg_bridge import InputError
 from pcalg_bridge.common import as_cell, read_text
 
 
+def csv_files(tables: Mapping[str, pd.DataFrame | None]) -> dict[str, str | bytes]:
+    """A file for each table that there is."""
+    return {f"{name}.csv": to_csv(table) for name, table in tables.items() if table is not None}
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """CSV in which no text can act as a spreadsheet formula."""
-    cells: dict[str, Any] = {}
-    for name, column in table.items():
-        if column.dtype.kind == "O":
-            texts = (cell for cell in column.dropna().unique() if isinstance(cell, str))
-            escaped = {text: as_cell(text) for text in texts if as_cell(text) != text}
-            if escaped:
-                cells[name] = [escaped.get(cell, cell) for cell in column]
-        elif column.dtype == np.float64:  # Scores repeat, so each value is formatted once.
-            bits, places = np.unique(column.to_numpy().view(np.int64), return_inverse=True)
-            numbers = [_number_text(value) for value in bits.view(np.float64).tolist()]
-            cells[name] = np.array(numbers, object)[places]
-    return table.assign(**cells).to_csv(
-        index=False,
-        header=[as_cell(str(name)) for name in table],
-        float_format="%.10g",
-        lineterminator="\n",
-    )
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(as_cell(str(name)) for name in table)
+    writer.writerows(zip(*(_cells(column) for _, column in table.items()), strict=True))
+    return out.getvalue()
 
 
 def to_json(document: dict[str, Any]) -> str:
@@ -60,5 +56,13 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
     return document
 
 
-def _number_text(value: float) -> str:
-    return "" if math.isnan(value) else f"{value:.10g}"
+def _cells(column: pd.Series) -> list[Any]:
+    """Values repeat, so each is formatted once."""
+    if column.dtype == np.float64:
+        bits, places = np.unique(column.to_numpy().view(np.int64), return_inverse=True)
+        numbers = bits.view(np.float64).tolist()
+        texts = ["" if math.isnan(number) else f"{number:.10g}" for number in numbers]
+        return np.array(texts, object)[places].tolist()
+    cells = column.to_numpy(object, na_value="").tolist()
+    shown = {cell: as_cell(cell) if isinstance(cell, str) else str(cell) for cell in set(cells)}
+    return [shown[cell] for cell in cells]

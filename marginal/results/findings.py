@@ -2,11 +2,13 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pcalg_bridge import PAG, InputError, Knowledge
 from pcalg_bridge.common import with_nearest
@@ -50,26 +52,18 @@ class Verdicts(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    """The fields are what is stored. Everything else is derived from them, mostly by `runs`.
+    """The fields are what is stored. Everything else is derived from them, mostly by `main`.
 
     Attributes
     ----------
-    fits
-        The fit on the full table, then the marginals, the bootstrap samples and the joint samples.
-    rows
-        The number of rows in the table.
-    settings, versions
-        What ran: options, engine, rule, marginal sizes, resamples and seed; R, pcalg and libraries.
-    verification
-        How many fits were ``compared`` with ``pcalg::fci``, and on how many more it ``timed_out``.
-    confirmed
-        True if ``udag2pag`` confirmed the full PAG's marks, and False if it ran out of time.
+    fits, rows, settings, versions, verification, confirmed, knowledge
+        As in `Analysis`.
     data_notes
         What was left out of the table, and signs that it does not suit the test.
     abs_correlation, truth
         The baseline, and true ancestry if it is known, as matrices in the order of ``pag.nodes``.
-    knowledge, evidence
-        What every fit was told, and the tests, votes and rules behind the full PAG.
+    evidence
+        The tests, votes and rules behind the full PAG.
     reordered
         Fits of the full table with its columns in other orders.
     unaided
@@ -119,31 +113,33 @@ class Findings:
                 object.__setattr__(self, name, read_only(np.array(given)))
 
     @cached_property
-    def runs(self) -> dict[str, Run]:
-        """``"main"``; ``"unaided"``, the same without the knowledge; and ``"second"``."""
-        settings = Settings.from_dict(self.settings)
-        runs = {"main": Run(self.fits, settings, self.knowledge, self.reordered)}
-        if self.unaided:
-            runs["unaided"] = Run(self.unaided, replace(settings, outcome=None))
-        if self.second is not None:
-            runs["second"] = self.second
-        return runs
-
-    @property
     def main(self) -> Run:
-        return self.runs["main"]
+        return Run(self.fits, Settings.from_dict(self.settings), self.knowledge, self.reordered)
 
     @property
+    def runs(self) -> list[Run]:
+        """One for each learner."""
+        return [self.main] if self.second is None else [self.main, self.second]
+
+    @cached_property
+    def unaided_run(self) -> Run:
+        return Run(self.unaided, replace(self.main.settings, outcome=None))
+
+    @cached_property
+    def consistency(self) -> pd.DataFrame:
+        return self.main.consistency
+
+    @cached_property
     def relations(self) -> Relations:
         """The claims of the full PAG."""
         return self.main.relations
 
-    @property
+    @cached_property
     def pag(self) -> PAG:
         """The PAG of the full table."""
         return self.main.pag
 
-    @property
+    @cached_property
     def score(self) -> np.ndarray:
         """The ranking's score, with a row per cause and a column per effect."""
         return self.main.score
@@ -171,7 +167,7 @@ class Findings:
             return "the result is from a release that gave none"
         return self.answers.withheld
 
-    @property
+    @cached_property
     def has_model(self) -> bool:
         return self.withheld is None
 
@@ -181,9 +177,8 @@ class Findings:
         if self.saved_verdicts is not None:
             return read_only(self.saved_verdicts.places)
         second = self.second if self.has_model else None
-        doubted = np.zeros(self.score.shape, bool)
-        for pair in () if self.answers is None else self.answers.doubted:
-            doubted[self.pair(*pair)] = True
+        names = () if self.answers is None else self.answers.doubted
+        doubted = self.matrix_of(self.pair(*pair) for pair in names)
         return verdicts(self.main, second, self.probability, self.missed_links, doubted)
 
     @cached_property
@@ -241,6 +236,18 @@ class Findings:
         order = np.lexsort(keys)  # It is stable, and puts NaN last.
         return read_only(causes[order]), read_only(effects[order])
 
+    def claims_where(self, wanted: np.ndarray) -> list[tuple[int, int]]:
+        """The pairs at which a matrix is true, in the order of `claim_pairs`."""
+        causes, effects = (side[wanted[self.claim_pairs]].tolist() for side in self.claim_pairs)
+        return list(zip(causes, effects, strict=True))
+
+    def matrix_of(self, pairs: Iterable[tuple[int, int]]) -> np.ndarray:
+        """True at each of `pairs`."""
+        matrix = np.zeros(self.score.shape, bool)
+        for pair in pairs:
+            matrix[pair] = True
+        return matrix
+
     @cached_property
     def effects_by_pair(self) -> dict[tuple[int, int], tuple[Effect, ...]]:
         found: dict[tuple[int, int], tuple[Effect, ...]] = {}
@@ -265,11 +272,11 @@ class Findings:
             signs[pair] = 0 if row.has_levels or row.is_ratio else row.sign
         return read_only(signs)
 
-    @property
+    @cached_property
     def randomized(self) -> np.ndarray:
         """Which variables are randomised."""
         known = self.main.constraints
-        return np.zeros(len(self.score), bool) if known is None else known.randomized.copy()
+        return np.zeros(len(self.score), bool) if known is None else known.randomized
 
     @cached_property
     def accuracy(self) -> Accuracy | None:
@@ -284,13 +291,13 @@ class Findings:
     def fails_the_truth(self) -> bool:
         return self.accuracy is not None and fails_the_truth(self.accuracy, self.probability)
 
-    @property
+    @cached_property
     def time_order(self) -> TimeOrder | None:
         """How often fits without the knowledge point against it; None if there are none."""
-        if "unaided" not in self.runs:
+        if not self.unaided:
             return None
         same_time = self.lags[:, None] == self.lags  # That run too is told the order of the lags.
-        return check_time_order(self.runs["unaided"], self.main.settled * same_time)
+        return check_time_order(self.unaided_run, self.main.settled * same_time)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:

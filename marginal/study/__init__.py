@@ -10,7 +10,7 @@ from pcalg_bridge import InputError
 from pcalg_bridge.common import PathLike
 from pcalg_bridge.session import version_notes
 
-from ..output import check_folder, to_csv, to_json, write_files
+from ..output import check_folder, csv_files, to_json, write_files
 from ..resampling import Workers, merge
 from .checkpoints import SETTINGS
 from .claims import PAG_HEADING, against, claims_markdown, claims_table
@@ -113,8 +113,7 @@ def replicate(
         **{f"{TRUTHS[truth]}roc": roc for truth, roc in rocs.items()},
         "claims": claims_table(estimates),
     }
-    files: dict[str, str | bytes] = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
-    files |= _pictures(tables["consistency"], tables["auc"], rocs)
+    files = csv_files(tables) | _pictures(tables["consistency"], tables["auc"], rocs)
     files |= {"claims.md": claims_markdown(tables["claims"]), "manifest.json": to_json(manifest)}
     write_files(folder, files)
     return Replication(tables["consistency"], tables["auc"], tables["claims"], manifest)

@@ -1,6 +1,6 @@
 """A result as people see it: its tables, its prose and its report."""
 
-from .columns import dag_check_table, effects_table, estimates_table, table_of
+from . import tables
 from .prose import terminal, vocabulary
 from .prose.explanation import Explainer
 from .prose.methods_paragraph import methods_text

@@ -22,9 +22,7 @@ def is_firm(result: Findings, i: int, j: int) -> bool:
 
 def with_verdict(result: Findings, *verdicts: str) -> list[Pair]:
     """The pairs that have one of these verdicts, in the order of ``claims``."""
-    causes, effects = result.claim_pairs
-    kept = np.isin(result.verdicts[causes, effects], [VERDICTS.index(each) for each in verdicts])
-    return list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
+    return result.claims_where(np.isin(result.verdicts, list(map(VERDICTS.index, verdicts))))
 
 
 def is_unclear(result: Findings, i: int, j: int) -> bool:
@@ -71,8 +69,7 @@ def listed_claims(result: Findings) -> list[Pair]:
 
 def through(result: Findings, i: int, j: int) -> list[int]:
     """The variables by way of which i causes j, if no learner mostly joins the two."""
-    learners = [run for name, run in result.runs.items() if name != "unaided"]
-    if result.randomized[i] or any(run.edge_stability[i, j] >= MOSTLY for run in learners):
+    if result.randomized[i] or any(run.edge_stability[i, j] >= MOSTLY for run in result.runs):
         return []
     is_cause = result.verdicts < VERDICTS.index("open")
     between = is_cause[i] & is_cause[:, j]
@@ -87,9 +84,7 @@ def has_learned_pairs(result: Findings) -> bool:
 
 def trial_pairs(result: Findings) -> list[Pair]:
     """Each randomised column with each column that followed it, whatever the verdict."""
-    causes, effects = result.claim_pairs
-    kept = result.randomized[causes] & (result.main.settled[causes, effects] >= 0)
-    pairs = zip(causes[kept].tolist(), effects[kept].tolist(), strict=True)
+    pairs = result.claims_where(result.randomized[:, None] & (result.main.settled >= 0))
     return sorted(  # One whose size is in doubt has no probability, and may matter most.
         (pair for pair in pairs if pair in result.effects_by_pair),
         key=lambda pair: (not is_on_outcome(result, pair), not np.isnan(result.probability[pair])),
@@ -108,14 +103,11 @@ def open_links(result: Findings) -> list[Pair]:
 
     Those of the outcome lead. A pair's first variable is its likelier cause.
     """
-    claimed = result.main.settled == ANCESTRAL
-    for pair in [*listed_claims(result), *asked_pairs(result)]:
-        claimed[pair] = True
+    claimed = result.matrix_of([*listed_claims(result), *asked_pairs(result)])
+    claimed |= result.main.settled == ANCESTRAL
     could_be = result.is_claim & (result.main.settled == 0) & ~result.randomized[:, None]
-    is_open = result.linked & could_be & ~claimed & ~claimed.T
-    causes, effects = (side[is_open[result.claim_pairs]] for side in result.claim_pairs)
     pairs: dict[frozenset[int], Pair] = {}
-    for pair in zip(causes.tolist(), effects.tolist(), strict=True):
+    for pair in result.claims_where(result.linked & could_be & ~claimed & ~claimed.T):
         pairs.setdefault(frozenset(pair), pair)
     firmness = np.where(result.missed_links, np.inf, np.nan_to_num(result.main.edge_stability))
     return sorted(

@@ -6,6 +6,7 @@ new field with a default needs no change here. An earlier file opens with that d
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -77,8 +78,8 @@ def encode(result: Findings) -> Stored:
     }
 
 
-def load(path: PathLike) -> dict[str, Any]:
-    """The fields of the saved `Findings`, all checked, so that nothing fails later."""
+def load(path: PathLike) -> Findings:
+    """All of it is checked, so that nothing fails later."""
     # Path.is_dir raises on a name that is too long. Reading it names the cause.
     path = Path(path, "result.json") if os.path.isdir(path) else Path(path)  # noqa: PTH112
     recover(path.parent)
@@ -86,12 +87,11 @@ def load(path: PathLike) -> dict[str, Any]:
     with reading(path):
         nodes = check_names(field(stored["pag"], "nodes", list[str]))
         stored = upgraded(stored)
-        fields = _fields(stored, nodes)
-        result = Findings(**fields)
+        result = Findings(**_fields(stored, nodes))
         check_findings(result, nodes)
         if stored["format_version"] < 5:
-            return fields | {"saved_verdicts": earlier_verdicts(result, stored)}
-        return fields | {"saved_verdicts": _decode_verdicts(stored["verdicts"], len(nodes))}
+            return replace(result, saved_verdicts=earlier_verdicts(result, stored))
+        return replace(result, saved_verdicts=_decode_verdicts(stored["verdicts"], len(nodes)))
 
 
 def _fields(stored: Stored, nodes: Nodes) -> dict[str, Any]:

@@ -280,7 +280,7 @@ def _learners_text(result: Findings, i: int, j: int) -> str:
     ]
     if result.relations.matrix[i, j] == ANCESTRAL:
         shares.insert(0, "its full graph")
-    by_score = percent(result.runs["second"].ancestor_share[i, j])
+    by_score = percent(result.runs[1].ancestor_share[i, j])
     return (
         f"FCI, which allows for hidden confounders, calls it a cause in {joined(shares)}. The "
         f"score search (boss), which does not, in {by_score}."

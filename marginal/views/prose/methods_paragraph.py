@@ -32,7 +32,7 @@ def methods_text(result: Findings) -> str:
     parts += [_dag, _software]
     text = " ".join(sentence for part in parts for sentence in part(result))
     references = dict(_REFERENCES)
-    for run in result.runs.values():
+    for run in result.runs:
         references |= run.learner.references
     cited = sorted(entry for citation, entry in references.items() if citation in text)
     return "\n".join([text, "", *cited])

@@ -15,7 +15,7 @@ _LIKE_GUESSING = 0.4  # The share of claims that point the wrong way.
 
 def interval(run: Run, i: int, j: int) -> str:
     low, high = run.interval
-    return f"{number(low[i, j])} to {number(high[i, j])}"
+    return f"{number(low.item(i, j))} to {number(high.item(i, j))}"
 
 
 def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str, str]]:
@@ -33,7 +33,7 @@ def checks_a_cause(result: Findings) -> bool:
 
 def consistency_text(result: Findings) -> str:
     """The paper's measure: how far graphs of fewer columns agree with the graph of all."""
-    table = result.main.consistency
+    table = result.consistency
     if table.empty:
         return ""
     if not checks_a_cause(result):
@@ -181,7 +181,7 @@ def time_order_warning(result: Findings) -> str:
 
 def _has_few_ordered_claims(result: Findings) -> bool:
     assert result.time_order is not None
-    least = max(_FEW_CLAIMS, result.runs["unaided"].ranked.fits / 4)
+    least = max(_FEW_CLAIMS, result.unaided_run.ranked.fits / 4)
     return result.time_order.resamples.claims < least
 
 

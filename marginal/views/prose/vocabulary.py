@@ -5,6 +5,7 @@ A *graph* calls one variable *a cause* of another (an ancestor), *not a cause*, 
 *score*. Those are evidence. The analysis gives each pair one *verdict*, of ``claims.VERDICTS``.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -43,6 +44,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+@functools.lru_cache(4096)  # A wide report has thousands, of few values.
 def percent(share: float) -> str:
     """Never 0% or 100% unless it is exactly so; a dash if it is missing."""
     if math.isnan(share):
@@ -54,12 +56,12 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
-def chance(probability: float) -> str:
+def chance(probability: float, missing: str = "-") -> str:
     """As `percent`, but never rounded up to a limit between two verdicts that it falls short of."""
     for limit in (LIKELY, POSSIBLE, OPEN):
         if limit - 0.01 < probability < limit:
             return percent(limit - 0.01)
-    return percent(probability)
+    return missing if math.isnan(probability) else percent(probability)
 
 
 def steps(lag: int) -> str:
@@ -68,9 +70,7 @@ def steps(lag: int) -> str:
 
 def number(value: float, digits: int = 2) -> str:
     """Empty if it is missing, and never -0.00."""
-    if math.isnan(value):
-        return ""
-    return f"{value:z.{digits}f}"
+    return "" if math.isnan(value) else f"{value:z.{digits}f}"
 
 
 def shortened(text: str, names: Sequence[str]) -> str:

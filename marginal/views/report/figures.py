@@ -28,7 +28,7 @@ RANKINGS = dict(zip(("probability", *HEADLINE), _CURVES, strict=True))
 
 def consistency(result: Findings) -> list[str]:
     """For each kind of claim that marginals make, a bar per size: what the full graph says."""
-    figures, rows = [], result.main.consistency.to_dict("records")
+    figures, rows = [], result.consistency.to_dict("records")
     colours, kept = (BLUE, ORANGE, GREY), "variables" if result.lags.any() else "columns"
     for cells, verdict in zip(ROWS, (ANCESTRAL, NON_ANCESTRAL), strict=True):
         title = f"When a marginal says “{words.SAYS[verdict]}”"

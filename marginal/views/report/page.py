@@ -1,6 +1,7 @@
 """The self-contained HTML report. Jinja escapes every value that is not marked safe."""
 
 import functools
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from .estimates import estimates_figure
 from .evidence import evidence_figures
 from .graph import Graph
 from .notes import Notes
-from .pairs import pairs_data, table_columns
+from .pairs import pairs_data
 from .shapes import with_footnotes
 
 _MOST_DRAWN = 12  # Claims in their figure.
@@ -52,7 +53,6 @@ def report_files(result: Findings) -> dict[str, str]:
         edges=[edge for edge in sentences.edges_by_stability(result) if graph.has_edge(*edge[1])],
         tiers={} if graph.drawing.bands or result.lags.any() else _tiers(result),
         counts=claims_text(result.relations, result.truth, result.truth_covers),
-        tables=table_columns(result),
         data=pairs_data(result, notes),
         bars=figures.consistency(result) if sentences.checks_a_cause(result) else [],
         roc=result.accuracy is not None and figures.roc(result),
@@ -93,31 +93,29 @@ def _tiers(result: Findings) -> dict[int, list[str]]:
 
 
 def _render(template: str, result: Findings, **values: Any) -> str:
-    page = _environment().get_template(template)
-    return page.render(
-        result=result,
-        words=words,
-        sentences=sentences,
-        claims=claims,
-        listed=listed,
-        sizes=sizes,
-        question=question,
-        **values,
-    )
+    try:
+        page = _environment(is_cached=True).get_template(template)
+        return page.render(result=result, **values)
+    except (OSError, RuntimeError):  # There is no safe or writable folder for the cache.
+        return _environment(is_cached=False).get_template(template).render(result=result, **values)
 
 
 @functools.cache
-def _environment() -> Any:
+def _environment(is_cached: bool) -> Any:
+    """Compiling the templates takes longer than all the rest of a small report."""
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, ""),
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        bytecode_cache=jinja2.FileSystemBytecodeCache() if is_cached else None,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {"number": words.number, "commas": "{:,}".format, "line": printable}
-    environment.globals |= {"sample_svg": sample_svg, "SAMPLE_SIZE": SAMPLE_SIZE}
+    environment.globals |= {"sample_svg": sample_svg, "SAMPLE_SIZE": SAMPLE_SIZE, "words": words}
+    for module in (claims, listed, question, sentences, sizes):
+        environment.globals[module.__name__.rpartition(".")[2]] = module
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

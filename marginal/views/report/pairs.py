@@ -5,6 +5,9 @@ leading variables, those with an edge, those that it counts as a cause, and the 
 ``claims``.
 """
 
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,86 +17,54 @@ from ...ancestry import ANCESTRAL
 from ...claims import VERDICTS
 from ...results import Findings
 from .. import listed
-from ..columns import Column, Pairs, columns_of
+from ..listed import Pair
+from ..prose import sentences, sizes
 from ..prose import vocabulary as words
 from ..prose.explanation import Explainer, Section
 from .notes import Notes
 
-_OF_THE_RANKING = ("score", "against")
-_OF_EVERY_TABLE = ("cause", "effect", "lag", "true_ancestor")
 _MOST_VARIABLES = 50
 _MOST_OF_A_KIND = 1000
 
 
-def table_columns(result: Findings) -> dict[str, list[Column]]:
-    """Those of the table of ``"claims"``, and of the ``"ranking"`` if that stands apart.
-
-    A score is one learner's, and can be low where the probability is high. So the two never share a
-    table.
-    """
-    columns = _shown(result)
-    if np.isnan(result.probability).all():
-        return {"claims": columns}
-    tables = {"claims": [column for column in columns if column.name not in _OF_THE_RANKING]}
-    if listed.has_learned_pairs(result):
-        wanted = (*_OF_EVERY_TABLE, *_OF_THE_RANKING)
-        tables["ranking"] = [column for column in columns if column.name in wanted]
-    return tables
-
-
 def pairs_data(result: Findings, notes: Notes) -> dict[str, Any]:
-    causes, effects = result.claim_pairs
-    counted = _counted_as_a_cause(result)
-    held = np.zeros(counted.shape, bool)
-    leading = list(dict.fromkeys(np.column_stack([causes, effects]).ravel().tolist()))
-    held[np.ix_(leading[:_MOST_VARIABLES], leading[:_MOST_VARIABLES])] = True
-    is_joined = result.pag.amat != 0
-    edges = np.triu(is_joined) | (is_joined & ~result.is_claim.T)  # Each once, as a claim.
-    for wanted in (np.ones_like(held), counted, edges):
-        first = np.flatnonzero(wanted[causes, effects])[:_MOST_OF_A_KIND]
-        held[causes[first], effects[first]] = True
-    kept = (held | held.T)[causes, effects]
-    pairs = list(zip(causes[kept].tolist(), effects[kept].tolist(), strict=True))
+    """What data.js reads. Many sentences recur, so each is stored once, among the ``phrases``."""
+    # A print has every pair that a verdict or the full graph calls a cause, and a trial's.
+    counted = (result.verdicts < VERDICTS.index("open")) | (result.relations.matrix == ANCESTRAL)
+    counted = (counted | result.matrix_of(listed.trial_pairs(result))) & result.is_claim
+    may_be = counted | (result.verdicts == VERDICTS.index("open"))
+    pairs, explainer = _held_pairs(result, counted), Explainer(result)
+    columns, firm = _columns(result, pairs), set(listed.firm_claims(result))
+    phrases, has_lags = defaultdict[str, int](itertools.count().__next__), result.lags.any()
 
-    explainer, phrases = Explainer(result), dict[str, int]()
-
-    def numbered(*texts: str) -> list[int]:
-        """Many sentences recur, so each is stored once."""
-        return [phrases.setdefault(text, len(phrases)) for text in texts]
+    def numbered(texts: Iterable[str]) -> list[int]:
+        return list(map(phrases.__getitem__, texts))
 
     def packed(section: Section) -> dict[str, Any]:
-        parts = {
-            "texts": numbered(section.heading, section.answer, *section.lines),
+        return _without_blanks(
+            texts=numbered([section.heading, section.answer, *section.lines]),
             # With lags, a path through a column's own past would mark the edge of another lag.
-            "paths": () if result.lags.any() else section.paths,
-            "table": [numbered(*row) for row in section.table],
-        }
-        return {name: part for name, part in parts.items() if part}
+            paths=() if has_lags else section.paths,
+            table=list(map(numbered, section.table)),
+        )
 
-    columns, firm = _shown(result), set(listed.firm_claims(result))
-
-    def row(i: int, j: int) -> dict[str, Any]:
-        """What the script needs of a pair. Its `cells` are in the order of the headings."""
-        flags = {"firm": (i, j) in firm, "counted": counted[i, j]}
-        may_be = counted[i, j] or result.verdicts[i, j] == VERDICTS.index("open")
-        return {
-            "cause": i,
-            "effect": j,
-            "cells": numbered(*(column.text(i, j) for column in columns)),
-            "section": packed(explainer.claim(i, j)),
-            **_score(result, i, j),
-            **({"note": mark} if may_be and (mark := notes.mark((i, j))) else {}),
-            **{name: True for name, holds in flags.items() if holds},
-        }
+    def row(pair: Pair, *cells: str) -> dict[str, Any]:
+        return {"cause": pair[0], "effect": pair[1]} | _without_blanks(
+            cells=numbered(cells),
+            section=packed(explainer.claim(*pair)),
+            note=notes.mark(pair) if may_be[pair] else "",
+            firm=pair in firm,
+            counted=counted.item(pair),
+        )
 
     return {
         "names": result.columns,
         "present": [result.pag.nodes.index(column) for column in result.columns],
-        "pairCount": len(causes),
+        "pairCount": len(result.claim_pairs[0]),
         "countedCount": int(counted.sum()),
-        "rows": [row(i, j) for i, j in pairs],
-        "columns": [column.name for column in columns],
-        "places": {c.name: _places(result, c, (causes[kept], effects[kept])) for c in columns},
+        "rows": list(map(row, pairs, *(cells for cells, _ in columns.values()))),
+        "columns": list(columns),
+        "places": {name: _places(values) for name, (_, values) in columns.items()},
         "edges": {
             f"{i} {j}": packed(explainer.edge(i, j))
             for i, j in pairs
@@ -103,38 +74,51 @@ def pairs_data(result: Findings, notes: Notes) -> dict[str, Any]:
     }
 
 
-def _shown(result: Findings) -> list[Column]:
-    return [column for column in columns_of(result) if column.heading]
+def _held_pairs(result: Findings, counted: np.ndarray) -> list[Pair]:
+    leading = pd.unique(np.column_stack(result.claim_pairs).ravel())[:_MOST_VARIABLES]
+    held, is_joined = np.zeros(counted.shape, bool), result.pag.amat != 0
+    held[np.ix_(leading, leading)] = True
+    edges = np.triu(is_joined) | (is_joined & ~result.is_claim.T)  # Each once, as a claim.
+    for wanted in (result.is_claim, counted, edges):
+        held |= result.matrix_of(result.claims_where(wanted)[:_MOST_OF_A_KIND])
+    return result.claims_where(held | held.T)
 
 
-def _counted_as_a_cause(result: Findings) -> np.ndarray:
-    """The pairs that a verdict or the full graph calls a cause, and a trial's. A print has them."""
-    counted = (result.verdicts < VERDICTS.index("open")) | (result.relations.matrix == ANCESTRAL)
-    for pair in listed.trial_pairs(result):
-        counted[pair] = True
-    return counted & result.is_claim
+def _columns(result: Findings, pairs: list[Pair]) -> dict[str, tuple[list[str], Any]]:
+    """Each column after the names: its cells, and the values that sort it, the highest first."""
+    run, at = result.main, tuple(np.array(pairs, int).reshape(-1, 2).T)
+    columns: dict[str, tuple[list[str], Any]] = {}
+    if result.lags.any():
+        columns["lag"] = list(map(str, result.lags[at[0]])), result.lags[at[0]]
+    if not np.isnan(result.probability).all():
+        chances = [words.chance(p, missing="") for p in result.probability[at].tolist()]
+        columns["probability"] = chances, -np.arange(len(pairs))  # As in ``claims``.
+    columns["verdict"] = [VERDICTS[k] for k in result.verdicts[at]], -result.verdicts[at]
+    if result.effects_by_pair:
+        rows = [result.clearest_effect(*pair) for pair in pairs]
+        standard = [abs(row.size) * row.in_deviations if row else np.nan for row in rows]
+        columns["size"] = list(map(sizes.short_text, rows)), standard
+
+    # A pair that knowledge settles has no score to show. The others sort as in ``ranking``.
+    is_scored = ((run.settled == 0) & ~np.isnan(run.score))[at]
+    ranks, marginals = np.zeros(run.score.shape), run.tallies["marginal"]
+    ranks[result.ranked_pairs] = np.arange(len(result.ranked_pairs[0]))
+    scores = [f"{words.number(run.score.item(p))} ({sentences.interval(run, *p)})" for p in pairs]
+    columns["score"] = np.where(is_scored, scores, "").tolist(), -ranks[at]
+    against, held = marginals.non_ancestral[at], marginals.held[at]
+    counts = list(map("{} of {}".format, against.tolist(), held.tolist()))
+    columns["against"] = np.where(is_scored, counts, "").tolist(), against / np.maximum(held, 1)
+    if result.accuracy is not None:
+        truth, covered = result.accuracy.truth[at], result.accuracy.covered[at]
+        columns["true_ancestor"] = np.select([~covered, truth], ["", "yes"], "no").tolist(), truth
+    return columns
 
 
-def _score(result: Findings, i: int, j: int) -> dict[str, str]:
-    """A pair that knowledge settles has none."""
-    run = result.main
-    if run.settled[i, j]:
-        return {}
-    low, high = run.interval
-    parts = {"score": run.score, "low": low, "high": high}
-    return {name: words.number(matrix[i, j]) for name, matrix in parts.items()}
+def _places(values: Any) -> list[int]:
+    """From 1 for the highest, and 0 for none. Equal values share a place."""
+    ranks = pd.Series(values, dtype=float).rank(method="dense", ascending=False)
+    return ranks.fillna(0).astype(int).tolist()
 
 
-def _places(result: Findings, column: Column, pairs: Pairs) -> list[int]:
-    """Each pair's place when the highest value comes first, from 1; 0 if it has no value.
-
-    Equal values share a place. But probabilities come in the order of ``claims``, and scores in
-    that of ``ranking``.
-    """
-    orders = {"probability": result.claim_pairs, "score": result.ranked_pairs}
-    if column.name in orders:
-        places = np.zeros(result.score.shape, int)
-        places[orders[column.name]] = 1 + np.arange(len(orders[column.name][0]))
-        return places[pairs].tolist()
-    values = pd.Series(column.values[pairs], dtype=column.values.dtype)
-    return values.rank(method="dense", ascending=False).fillna(0).astype(int).tolist()
+def _without_blanks(**parts: Any) -> dict[str, Any]:
+    return {name: part for name, part in parts.items() if part}

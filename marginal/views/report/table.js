@@ -12,26 +12,19 @@ function compare(column, a, b) {
 
 // A row with nothing to sort by comes last, whichever way the order runs.
 function isBlank(column, row, reversed) {
-  if (column === "score") return reversed && !row.score;
-  if (column === "probability") return reversed && !cellText(row, column);
+  if (isName(column)) return false;
+  if (column === "score" || column === "probability") return reversed && !cellText(row, column);
   return !data.places[column][row.rank] || !cellText(row, column);
 }
 
-// The columns that hold more than their text.
-const richCells = {
-  cause: (row) => [element("button", { class: "name" }, names[row.cause])],
-  effect: (row) => [element("span", { class: "name" }, names[row.effect])],
-  verdict: (row) => [
-    cellText(row, "verdict"),
-    row.note ? element("span", { class: "note" }, row.note) : "",
-  ],
-  score: ({ score, low, high }) =>
-    score ? [element("b", {}, score), element("span", {}, ` (${low} to ${high})`)] : [],
-};
-
 function cell(row, column) {
-  if (column in richCells) return richCells[column](row);
-  return [cellText(row, column)].filter(Boolean);
+  if (column === "cause") return [element("button", { class: "name" }, names[row.cause])];
+  if (column === "effect") return [element("span", { class: "name" }, names[row.effect])];
+  const text = cellText(row, column);
+  if (column === "verdict" && row.note) return [text, element("span", { class: "note" }, row.note)];
+  if (column !== "score" || !text) return [text].filter(Boolean);
+  const [score, range] = text.split(/(?= \()/);
+  return [element("b", {}, score), element("span", {}, range)];
 }
 
 // Without case, accents, or the difference between a space, a dot, a hyphen and an underscore.
@@ -57,7 +50,7 @@ class PairTable {
     this.firstRows = Number(section.dataset.rows);
     this.view = { column: section.dataset.order, reversed: false, rows: this.firstRows };
 
-    for (const heading of this.headings.filter(({ dataset }) => dataset.column in data.places)) {
+    for (const heading of this.headings) {
       heading.addEventListener("click", () => this.sortBy(heading.dataset.column));
     }
     this.part(".more").addEventListener("click", () => this.showMore());
