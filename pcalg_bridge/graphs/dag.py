@@ -127,10 +127,7 @@ def _from_parsed(graph: Parsed) -> "nx.DiGraph":
 
     dag = nx.DiGraph(notes=graph.notes)
     dag.add_nodes_from(check_names(graph.nodes))
-    dag.add_nodes_from(sorted(graph.latent), latent=True)
-    dag.add_nodes_from(graph.exposures, exposure=True)
-    dag.add_nodes_from(graph.outcomes, outcome=True)
-    nx.set_node_attributes(dag, graph.ids, "id")
+    dag.add_nodes_from(graph.roles.items())
     for edge in graph.edges:
         if edge.symbol == "-->":
             dag.add_edge(edge.source, edge.target)

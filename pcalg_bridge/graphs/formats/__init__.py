@@ -86,10 +86,8 @@ def read_pag(path: PathLike, *, format: str | None = None) -> PAG:
     a o-> b
     """
     with graph_file(path, format) as graph:
-        if graph.latent:
-            raise InputError(
-                f"a PAG has no latent nodes, but {quoted(sorted(graph.latent))} is one"
-            )
+        if latent := sorted(name for name, own in graph.roles.items() if own.get("latent")):
+            raise InputError(f"a PAG has no latent nodes, but {quoted(latent)} is one")
         if len(graph.nodes) > MOST_NODES:
             raise InputError(f"there are {len(graph.nodes):,} nodes; the limit is {MOST_NODES:,}")
         seen: dict[frozenset[str], object] = {}

@@ -18,10 +18,13 @@ _MARKS = {operator: SYMBOLS[symbol] for symbol, operator in _OPERATORS.items()}
 _BARE = r"[0-9A-Za-z_.]+"
 _STRING = r'"(?:\\"|[^"\n])*"'
 _OPERATOR = "|".join(map(re.escape, sorted(_MARKS, key=len, reverse=True)))
-_LATENT = {"latent", "l", "unobserved", "u"}
+_ROLES = {
+    **dict.fromkeys(("latent", "l", "unobserved", "u"), "latent"),
+    **dict.fromkeys(("exposure", "e", "source"), "exposure"),
+    **dict.fromkeys(("outcome", "o", "target"), "outcome"),
+}
 _SELECTED = {"selected", "s"}
-_EXPOSURE, _OUTCOME = {"exposure", "e", "source"}, {"outcome", "o", "target"}
-_OF_NODES = _LATENT | _EXPOSURE | _OUTCOME | {"adjusted", "a"}
+_OF_NODES = {*_ROLES, "adjusted", "a"}
 _OF_DOT = {"dir", "arrowhead", "arrowtail"}
 HEADER = re.compile(
     rf"\s*(?:strict\s+)?(?:pag|dag|mag|pdag|digraph)\b\s*+(?:{_BARE}|{_STRING})?\s*\{{"
@@ -94,10 +97,8 @@ def _parse_model_code(text: str) -> Parsed:
 
 
 def _mark(graph: Parsed, nodes: list[str], flags: set[str]) -> None:
-    roles = (_LATENT, graph.latent), (_EXPOSURE, graph.exposures), (_OUTCOME, graph.outcomes)
-    for words, marked in roles:
-        if words & flags:
-            marked.update(nodes)
+    for node, flag in itertools.product(nodes, flags.intersection(_ROLES)):
+        graph.roles[node][_ROLES[flag]] = True
 
 
 class _Dagitty(Statements):
@@ -130,6 +131,6 @@ class _Dagitty(Statements):
                 raise at(line, f"{key!r} belongs to DOT", "Read the file as the format 'dot'.")
             if value is None and key in allowed:
                 flags.add(key)
-            elif value is None or key in _LATENT:
+            elif value is None or _ROLES.get(key) == "latent":
                 raise at(line, f"the attribute {shown(key)} is not understood here")
         return flags

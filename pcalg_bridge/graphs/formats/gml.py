@@ -19,8 +19,9 @@ def parse(text: str) -> Parsed:
     graph = Parsed()
     labels = {node: own.get("label", own.get("name", "")) for node, own in read.nodes.items()}
     names = graph.add_labelled({node: str(label) for node, label in labels.items()})
-    graph.latent = {names[node] for node, seen in read.nodes(data="observed") if seen == "no"}
-    graph.latent |= {names[node] for node, is_latent in read.nodes(data="latent") if is_latent}
+    for node, own in read.nodes.items():
+        if own.get("latent") or own.get("observed") == "no":
+            graph.roles[names[node]]["latent"] = True
     if read.edges and not read.is_directed():
         raise InputError("the edges have no direction", "Add 'directed 1' after 'graph ['.")
     graph.edges = [Edge(names[a], Mark.TAIL, Mark.ARROW, names[b]) for a, b in read.edges()]

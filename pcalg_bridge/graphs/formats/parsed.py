@@ -1,7 +1,7 @@
 """What a graph file holds, before it is taken as a PAG or as a DAG."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,22 +17,20 @@ LAG = r"\[t(?:-\d+)?\]"  # The end of a name such as x[t-1], which needs no quot
 class Parsed:
     """`notes` says what the reader had to assume, and `lines` where each edge stands.
 
-    `ids` has the ID of each node that is named by its label.
+    `roles` has the attributes of nodes, as `read_dag` gives them. One that is named by its label
+    also has its ``id``.
     """
 
     nodes: list[str] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    latent: set[str] = field(default_factory=set)
     ambiguous: list[tuple[str, ...]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     lines: dict[Edge, int] = field(default_factory=dict)
-    exposures: set[str] = field(default_factory=set)
-    outcomes: set[str] = field(default_factory=set)
-    ids: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
 
     @classmethod
     def of(cls, pag: PAG) -> "Parsed":
-        return cls(list(pag.nodes), list(pag.edges), set(), list(pag.ambiguous))
+        return cls(list(pag.nodes), list(pag.edges), list(pag.ambiguous))
 
     def add(self, edge: Edge, line: int) -> None:
         if edge.source == edge.target:
@@ -47,7 +45,9 @@ class Parsed:
         uses = Counter(labels.values())
         names = {k: label if label and uses[label] == 1 else str(k) for k, label in labels.items()}
         self.nodes += names.values()
-        self.ids |= {name: k for k, name in names.items() if isinstance(k, str) and k != name}
+        for k, name in names.items():
+            if isinstance(k, str) and k != name:
+                self.roles[name]["id"] = k
         return names
 
     def error(self, edge: Edge, cause: str) -> InputError:

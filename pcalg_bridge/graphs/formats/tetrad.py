@@ -33,7 +33,7 @@ def parse(text: str) -> Parsed:
             )
         graph.nodes.append(_bare(name))
         if name != _bare(name):
-            graph.latent.add(_bare(name))
+            graph.roles[_bare(name)]["latent"] = True
     nodes = set(graph.nodes)
     for number, line in sections.pop("Graph Edges"):
         if edge := _edge(line, number, nodes):
