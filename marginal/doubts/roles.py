@@ -12,7 +12,8 @@ import pandas as pd
 from pcalg_bridge.graphs import NO_TIER
 from pcalg_bridge.independence import is_category
 
-from ..inputs import Inputs, case_numbers, groups_in, is_named_as_an_id
+from ..inputs import Inputs
+from ..tables import case_numbers, groups_in, is_named_as_an_id
 from .doubt import Doubt, either_end, every_pair
 
 _OF_A_SAMPLE = (

@@ -2,7 +2,6 @@
 
 from .advice import advised, advising
 from .drawn import Pair, UsersDag, users_dag
-from .ids import case_numbers, groups_in, is_named_as_an_id
 from .measured import FollowUp, Measured, as_levels
 from .mending import needed_mends
 from .periods import switching_times

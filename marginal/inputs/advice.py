@@ -18,7 +18,7 @@ from pcalg_bridge.independence import holds_dates, is_category
 
 from ..notes import refusal
 from ..rows import steps_of
-from .ids import is_named_as_an_id
+from ..tables import is_named_as_an_id
 from .stated import Stated
 
 _FEWEST_GROUPS = 6  # Fewer do well as a category.

@@ -17,10 +17,9 @@ from pcalg_bridge.graphs import as_dag, for_columns
 from pcalg_bridge.independence import is_category
 
 from ..notes import Note, as_flags
-from ..tables import is_time_name
+from ..tables import groups_in, is_named_as_an_id, is_time_name
 from .arrangement import without
 from .counts import column_of_counts
-from .ids import groups_in, is_named_as_an_id
 from .measured import name_and_level
 from .periods import has_periods
 from .repeats import copies_in

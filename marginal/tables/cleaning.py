@@ -1,7 +1,7 @@
 """Finds the columns and rows of a saved table that are not variables and observations."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 from pandas.api import types
@@ -12,15 +12,9 @@ from pcalg_bridge.graphs import check_names
 from pcalg_bridge.independence import MIN_ROWS, counts_by_column, summary_rows
 
 from ..notes import refusal
+from .ids import could_be_index, is_whole
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
-_ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")
-_TIME_NAME = re.compile(
-    r"(?:.*[ _.-])?(?:t|time|date|year|yr|quarter|month|week|day|hour|hr|minute|second|period|wave"
-    r"|visit|step|age)s?(?:[ _.-].*)?",
-    re.IGNORECASE,
-)
-_FEWEST_CLUSTERS = 6  # Fewer groups do well as a category.
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
 
 
@@ -46,7 +40,7 @@ def with_categories(frame: pd.DataFrame, categorical: Sequence[str]) -> pd.DataF
     def typed(name: str, column: pd.Series) -> pd.Series:
         if name in categorical or isinstance(column.dtype, pd.CategoricalDtype):
             cells = column.dropna()
-            if types.is_float_dtype(cells) and _whole(cells) and (cells.abs() < 2**53).all():
+            if types.is_float_dtype(cells) and is_whole(cells) and (cells.abs() < 2**53).all():
                 cells = cells.astype("int64")  # Gaps had made the codes floats.
             return cells.astype("category").cat.remove_unused_categories().reindex(column.index)
         if types.is_bool_dtype(column) and column.notna().all():
@@ -99,39 +93,6 @@ def _has_summary_label(frame: pd.DataFrame, row: int) -> bool:
     )
 
 
-def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str], named: Collection[str]) -> None:
-    """`named` holds "cluster" and "time" if the user has given them."""
-    free = {"cluster", "time"} - set(named)
-    problems, numbers = [], []
-    for name, column in frame.items():
-        cells = column.dropna()
-        if name in categorical or not _is_id(str(name), cells):
-            continue
-        groups = cells.nunique()
-        if groups < _FEWEST_CLUSTERS:
-            cause = f"{name!r} looks like an ID of {groups} groups, whose numbers measure nothing"
-            problems.append(Problem(cause, {"categorical": [name]}, (name,)))
-        elif groups < len(cells) and "cluster" in free:
-            cause = f"{name!r} looks like an ID, and rows that share an ID are not independent"
-            problems.append(Problem(cause, {"cluster": name}, (name,)))
-            free.remove("cluster")
-        elif "time" in free and is_time_name(str(name)) and _in_even_steps(cells):
-            cause = f"{name!r} looks like the time of each row in a series"
-            problems.append(Problem(cause, {"time": name}, (name,)))
-            free.remove("time")
-        else:
-            numbers.append(name)
-    if numbers:
-        cause = f"columns that look like IDs or row numbers: {quoted(numbers)}"
-        problems.append(Problem.drop(cause, numbers))
-    if problems:
-        raise refusal(problems)
-
-
-def is_time_name(name: str) -> bool:
-    return bool(_TIME_NAME.fullmatch(name))
-
-
 def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     complete, where = frame.dropna(), counts_by_column(frame.isna())
     dropped = len(frame) - len(complete)
@@ -148,29 +109,3 @@ def drop_incomplete(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if where:
         notes.append(f"Dropped {dropped:,} of {len(frame):,} rows for missing cells ({where}).")
     return complete
-
-
-def could_be_index(column: pd.Series) -> bool:
-    """Distinct labels, or whole numbers that mostly rise, as after filtering or concatenating."""
-    if not types.is_numeric_dtype(column):
-        return bool(column.is_unique)
-    return _whole(column) and bool(column.is_unique or (column.diff() > 0).mean() > 0.9)
-
-
-def _is_id(name: str, column: pd.Series) -> bool:
-    if len(column) < 10 or not types.is_numeric_dtype(column) or not _whole(column):
-        return False
-    if _ID_NAME.fullmatch(name):
-        return True
-    in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
-    return column.is_unique and (in_order or column.max() - column.min() == len(column) - 1)
-
-
-def _in_even_steps(column: pd.Series) -> bool:
-    """Mostly, as years do, and survival times do not."""
-    steps = column.sort_values().diff()
-    return bool((steps == steps.min()).mean() > 0.8)
-
-
-def _whole(column: pd.Series) -> bool:
-    return not types.is_bool_dtype(column) and bool((column == column.round()).all())

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from pandas.api import types
 
-from .cleaning import could_be_index
+from .ids import could_be_index
 from .missing import Without, mark_gaps
 from .text import Dialect, without
 

@@ -14,6 +14,7 @@ from pcalg_bridge.common import PathLike, check_choice, check_count, distinct, n
 
 from . import cleaning, labelled, workbook
 from .covariance import is_covariance
+from .ids import check_no_ids
 from .layout import check_bytes
 from .missing import split_entries
 from .parquet import read_parquet
@@ -148,7 +149,7 @@ def read_table(
             frame = source.with_ids(frame, str(cluster))
         variables = frame.drop(columns=of_rows) if of_rows else frame
         if chosen is None:
-            cleaning.check_no_ids(variables, coded, roles)
+            check_no_ids(variables, coded, roles)
         if source is not None:
             words = variables.select_dtypes(exclude=["number", "bool", "boolean"]).columns
             categories = [name for name in variables if name in {*words, *coded}]

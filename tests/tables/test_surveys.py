@@ -10,8 +10,7 @@ from helpers import noise
 from pandas.testing import assert_frame_equal
 
 from marginal import read_table
-from marginal.inputs import groups_in
-from marginal.tables import NOTES, likely_codes
+from marginal.tables import NOTES, groups_in, likely_codes
 from pcalg_bridge import InputError, fci
 
 ROWS = 240

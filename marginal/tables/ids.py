@@ -1,14 +1,16 @@
 """Columns that measure nothing: the ID of a group, such as a school, or of a case."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.api import types
 
+from pcalg_bridge.common import Problem, quoted
 from pcalg_bridge.independence import is_category
 
-from ..tables import is_time_name
+from ..notes import refusal
 
 _KINDS = (
     "school|classroom|teacher|site|cent(?:er|re)|clinic|hospital|ward|inst(?:itution)?|doctor"
@@ -20,6 +22,13 @@ _NAME = re.compile(
     rf"(?i:(?:.*[ _.-])?id|(?:{_KINDS})[ _.-]?(?:id|no|nr|num|number|code)?|id[ _.-].*|seqn)"
     r"|.*[a-z]I[Dd]"
 )
+_ID_NAME = re.compile(r"(?i:^|.*[ _.-])(?i:id)|.*[a-z]I[Dd]")
+_TIME_NAME = re.compile(
+    r"(?:.*[ _.-])?(?:t|time|date|year|yr|quarter|month|week|day|hour|hr|minute|second|period|wave"
+    r"|visit|step|age)s?(?:[ _.-].*)?",
+    re.IGNORECASE,
+)
+_FEWEST_CLUSTERS = 6  # Fewer groups do well as a category.
 _FEWEST_NAMED, _FEWEST_UNNAMED = 6, 15  # Fewer groups do well as a category.
 _HOURS = 24
 _TIES_EXPECTED = 7  # A measurement then has none in one table of a thousand.
@@ -82,3 +91,62 @@ def _numbers_cases(name: str, column: pd.Series) -> bool:
     # Were cases spaced at random, with this median, a step would be 0 with about this chance.
     chance_of_a_tie = 1 - 0.5 ** (1 / (2 * np.median(steps)))
     return bool(_NAME.fullmatch(name) or len(steps) * chance_of_a_tie >= _TIES_EXPECTED)
+
+
+def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str], named: Collection[str]) -> None:
+    """`named` holds "cluster" and "time" if the user has given them."""
+    free = {"cluster", "time"} - set(named)
+    problems, numbers = [], []
+    for name, column in frame.items():
+        cells = column.dropna()
+        if name in categorical or not _is_id(str(name), cells):
+            continue
+        groups = cells.nunique()
+        if groups < _FEWEST_CLUSTERS:
+            cause = f"{name!r} looks like an ID of {groups} groups, whose numbers measure nothing"
+            problems.append(Problem(cause, {"categorical": [name]}, (name,)))
+        elif groups < len(cells) and "cluster" in free:
+            cause = f"{name!r} looks like an ID, and rows that share an ID are not independent"
+            problems.append(Problem(cause, {"cluster": name}, (name,)))
+            free.remove("cluster")
+        elif "time" in free and is_time_name(str(name)) and _in_even_steps(cells):
+            cause = f"{name!r} looks like the time of each row in a series"
+            problems.append(Problem(cause, {"time": name}, (name,)))
+            free.remove("time")
+        else:
+            numbers.append(name)
+    if numbers:
+        cause = f"columns that look like IDs or row numbers: {quoted(numbers)}"
+        problems.append(Problem.drop(cause, numbers))
+    if problems:
+        raise refusal(problems)
+
+
+def is_time_name(name: str) -> bool:
+    return bool(_TIME_NAME.fullmatch(name))
+
+
+def could_be_index(column: pd.Series) -> bool:
+    """Distinct labels, or whole numbers that mostly rise, as after filtering or concatenating."""
+    if not types.is_numeric_dtype(column):
+        return bool(column.is_unique)
+    return is_whole(column) and bool(column.is_unique or (column.diff() > 0).mean() > 0.9)
+
+
+def _is_id(name: str, column: pd.Series) -> bool:
+    if len(column) < 10 or not types.is_numeric_dtype(column) or not is_whole(column):
+        return False
+    if _ID_NAME.fullmatch(name):
+        return True
+    in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
+    return column.is_unique and (in_order or column.max() - column.min() == len(column) - 1)
+
+
+def _in_even_steps(column: pd.Series) -> bool:
+    """Mostly, as years do, and survival times do not."""
+    steps = column.sort_values().diff()
+    return bool((steps == steps.min()).mean() > 0.8)
+
+
+def is_whole(column: pd.Series) -> bool:
+    return not types.is_bool_dtype(column) and bool((column == column.round()).all())
