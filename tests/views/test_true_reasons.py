@@ -284,7 +284,7 @@ class Facts:
             r"\((\S+) to (\S+)\) per unit.*": sized,
             rf"{a} on {b}: no size, since (.*)\.": lambda why: effect().note == why,
             r"That is the size if .* has (\d+) rows, and is (.*)\.": adjusted,
-            r"To explain it away, .* (\d+)% of .*": lambda share: (
+            r"To bring it to 0, .* (\d+)% of .*": lambda share: (
                 int(share) == round(100 * effect().robustness)
             ),
             r"Its score is (\S+) \(range (\S+) to (\S+)\)\.": scored,

@@ -216,14 +216,9 @@ def power_text(result: Findings) -> str:
     )
 
 
-def answer(result: Findings, i: int, j: int) -> str:
-    """The verdict, and the probability if there is one."""
+def verdict_text(result: Findings, i: int, j: int) -> str:
     text = verdict(result, i, j).capitalize()
-    if text == "Open":
-        text = "Open, as the table cannot tell"
-    if result.main.settled[i, j] or np.isnan(result.probability[i, j]):
-        return text
-    return f"{text}: probability {chance(result.probability[i, j])}"
+    return "Open, as the table cannot tell" if text == "Open" else text
 
 
 def evidence(result: Findings, i: int, j: int) -> list[str]:

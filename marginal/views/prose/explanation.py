@@ -1,5 +1,6 @@
 """Why a pair stands where it does. `Analysis.explain` and the report both show these sections."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -95,11 +96,13 @@ class Explainer:
             heading = f"Is {result.columns[i]} a cause of {result.columns[j]}{when}?"
         elif not result.main.settled[i, j]:
             return Section(heading, "No claim", [_NO_CLAIM])
-        answer = claims.answer(result, i, j)
+        answer = claims.verdict_text(result, i, j)
         sized = sizes.pair_sentences(result, i, j, sure=listed.is_firm(result, i, j))
         if result.main.settled[i, j]:
             lines = [self._known(i, j), *sized, self._truth(i, j)]
             return Section(heading, answer, [line for line in lines if line])
+        if not math.isnan(result.probability[i, j]):
+            answer += f": probability {words.chance(result.probability.item(i, j))}"
         lines = [*sized, self._through(i, j), *claims.evidence(result, i, j)]
         if result.verdicts[i, j] <= VERDICTS.index("open") or result.randomized[i]:
             lines += result.notes_on(i, j)

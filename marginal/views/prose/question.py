@@ -20,15 +20,15 @@ from ...effects import (
 )
 from ...results import Findings
 from . import sizes
-from .vocabulary import chance, count, joined, percent, steps
+from .vocabulary import capital, chance, count, joined, percent, steps
 
-_WAYS = {
-    NO_ADJUSTMENT: "unadjusted",
-    EARLIER: "adjusted for every earlier column",
-    LEARNED: "by the learned graphs",
-    USERS_DAG: "by your DAG",
+WAYS = {  # What each adjusts for.
+    NO_ADJUSTMENT: "nothing",
+    EARLIER: "every earlier column",
+    LEARNED: "what the learned graphs imply",
+    USERS_DAG: "what your DAG implies",
 }
-_MOST_MOVERS = 2
+MOST_MOVERS = 2
 _NOT_PROPORTIONAL = 0.05
 
 
@@ -166,14 +166,8 @@ def mends_text(question: Estimates) -> str:
 
 def confounder_text(result: Findings, question: Estimates) -> str:
     """How strong a hidden confounder would have to be, and could be if like a measured one."""
-    lead = question.lead
-    if math.isnan(lead.robustness) or not lead.sign:
-        return ""
-    said = (
-        f"To bring it to 0, a hidden confounder must explain {percent(lead.robustness)} of what is "
-        "left of both."
-    )
-    if question.strongest is None:
+    said = sizes.robustness_text(question.lead)
+    if not said or question.strongest is None:
         return said
     most, (exposure, _) = bound(question.strongest), result.column_and_lag(question.exposure)
     return (
@@ -190,12 +184,14 @@ def ways_text(result: Findings, question: Estimates) -> str:
         row = question.lead_of(way)
         if not row.has_figure:
             if way.adjustment == USERS_DAG:
-                reasons.append(f"{row.note[0].upper()}{row.note[1:]}.")
+                reasons.append(f"{capital(row.note)}.")
         elif row.adjusted_for != lead.adjusted_for or way.adjustment == USERS_DAG:
             why = ""
             if way.differs_by is not None:
                 why = f" ({sizes.variable_text(result, way.differs_by)} makes the difference)"
-            others.append(f"{_change(lead, row.value)} {_WAYS[way.adjustment]}{why}")
+            is_adjusted = way.adjustment != NO_ADJUSTMENT
+            how = f"adjusted for {WAYS[way.adjustment]}" if is_adjusted else "unadjusted"
+            others.append(f"{_change(lead, row.value)} {how}{why}")
     said = [f"The {_noun(lead)} is {joined(others)}."] if others and lead.has_figure else []
     return " ".join(said + reasons)
 
@@ -208,14 +204,14 @@ def left_out_text(result: Findings, question: Estimates) -> str:
     reported = _change(lead, lead.value)
     movers = [
         f"{_change(lead, each.size)} without {sizes.variable_text(result, each.column)}"
-        for each in question.left_out[:_MOST_MOVERS]
+        for each in question.left_out[:MOST_MOVERS]
         if _change(lead, each.size) != reported
     ]
     if not movers:
         return f"The {_noun(lead)} stays at {reported} whichever column is left out."
     said = f"The {_noun(lead)} would be {joined(movers)}"
     low, high = (figure(lead, end(marginals or [1]), "+") for end in (min, max))
-    if low == high or len(question.left_out) <= _MOST_MOVERS:
+    if low == high or len(question.left_out) <= MOST_MOVERS:
         return f"{said}."
     return f"{said}; over {count(len(marginals), 'way')} of leaving columns out, {low} to {high}."
 

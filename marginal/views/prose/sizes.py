@@ -5,9 +5,11 @@ has a sign names them.
 """
 
 import math
+from collections.abc import Sequence
 
 from ...effects import Effect, figure, ratio_text, with_unit
 from ...results import Findings
+from ..listed import asked_pairs
 from .vocabulary import count, joined, percent, steps
 
 _VERBS = {1: "raise", -1: "lower"}
@@ -90,36 +92,39 @@ def variable_text(result: Findings, name: str) -> str:
     return f"{column} {steps(lag)} earlier" if lag else name
 
 
+def adjusted_text(result: Findings, names: Sequence[str], most: int = 10) -> str:
+    named = joined([variable_text(result, name) for name in names], most)
+    return f"adjusted for {named}" if names else "not adjusted"
+
+
+def control_text(row: Effect) -> str:
+    arms = joined(sorted([row.cause, *row.other_arms]))
+    return f"The arms {arms} are each compared with the rows that are in none of them."
+
+
+def robustness_text(row: Effect) -> str:
+    if math.isnan(row.robustness) or not row.sign:
+        return ""
+    return (
+        f"To bring it to 0, a hidden confounder must explain {percent(row.robustness)} of what is "
+        "left of both."
+    )
+
+
 def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
     """Every size of a pair, what it was adjusted for, and what could explain it away."""
     said = [_sentence(result, row, sure) for row in result.effects_by_pair.get((i, j), ())]
     row = result.clearest_effect(i, j)
     if row is None or math.isnan(row.value):
         return said
-    rows = count(row.rows, "row")
-    names = [variable_text(result, name) for name in row.adjusted_for]
-    adjusted = f"adjusted for {joined(names)}" if names else "not adjusted"
+    rows, adjusted = count(row.rows, "row"), adjusted_text(result, row.adjusted_for)
     if result.randomized[i]:
         said.append(f"That is the trial's estimate from {rows}, {adjusted}.")
-        if row.other_arms:
-            arms = joined([row.cause, *row.other_arms])
-            said.append(f"The control is the rows that are in none of the arms {arms}.")
-        return said
-    question = result.question
-    if question is not None and (question.exposure, question.outcome) == (row.cause, row.effect):
-        said.append(f"That is the estimate to report. It is from {rows}, and is {adjusted}.")
-    else:
-        said.append(
-            f"That is the size if the claim is true. Its commonest regression has {rows}, and is "
-            f"{adjusted}."
-        )
-    if row.sign and not math.isnan(row.robustness):
-        said.append(
-            f"To explain it away, a hidden confounder would have to account for "
-            f"{percent(row.robustness)} of the remaining variation in both "
-            f"{variable_text(result, row.cause)} and {row.effect}."
-        )
-    return said
+        return [*said, control_text(row)] if row.other_arms else said
+    source = "the size if the claim is true. Its commonest regression has"
+    if (i, j) in asked_pairs(result):
+        source = "the estimate to report. It is from"
+    return [*said, f"That is {source} {rows}, and is {adjusted}.", robustness_text(row)]
 
 
 def amount(row: Effect, interval: str = "") -> str:

@@ -64,6 +64,10 @@ def chance(probability: float, missing: str = "-") -> str:
     return missing if math.isnan(probability) else percent(probability)
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def steps(lag: int) -> str:
     return "one step" if lag == 1 else f"{lag} steps"
 

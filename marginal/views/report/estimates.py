@@ -5,53 +5,27 @@ a movement is seen beside the size of the effect. A pale band carries the report
 every part.
 """
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pcalg_bridge.graphs import BOLD_WIDTH, short_labels, wrap
 
-from ...effects import (
-    EARLIER,
-    LEARNED,
-    NO_ADJUSTMENT,
-    USERS_DAG,
-    Adjustment,
-    Effect,
-    Estimates,
-    figure,
-)
+from ...effects import LEARNED, NO_ADJUSTMENT, Adjustment, Effect, Estimates, figure
 from ...results import Findings
+from ..prose import claims, sizes
 from ..prose import question as prose
-from ..prose import sizes
 from ..prose import vocabulary as words
 from . import shapes
 from .notes import Notes
-from .shapes import BLUE, BOLD, FAINT, FONT, INK, LINE, QUIET, RUST, line, rect, text
+from .shapes import BLUE, BOLD, FAINT, FLUSH_RIGHT, FONT, INK, LINE, QUIET, RUST, Axis, Sheet
 
-_WAYS = {
-    NO_ADJUSTMENT: "Nothing",
-    EARLIER: "Every earlier column",
-    LEARNED: "What the learned graphs imply",
-    USERS_DAG: "What your DAG implies",
-}
+_WIDTH = 700
 _ADJUSTED = "Adjusted for"
 _MOST_LEFT_OUT = 6  # Rows. The last stands for all the others, if there are more.
-_MOVERS = 2  # So many are marked, as the sentence names them.
 _BIN, _BARS_HEIGHT = 4, 26
 _REPORTED_BAND = "#dcebf8"
-
-
-class _Layout(NamedTuple):
-    width: int
-    label_width: int
-    axis_left: int
-    axis_width: int
-    is_narrow: bool  # Then a row's plot stands below its words.
-
-
-_WIDE = _Layout(width=700, label_width=250, axis_left=268, axis_width=270, is_narrow=False)
-_NARROW = _Layout(shapes.PHONE_WIDTH, label_width=200, axis_left=20, axis_width=300, is_narrow=True)
 
 
 class _Row(NamedTuple):
@@ -71,9 +45,8 @@ def estimates_figure(result: Findings, question: Estimates, notes: Notes) -> sha
     if not question.lead.has_figure:
         return None
     x, y = result.pair(question.exposure, question.outcome)
-    title = f"The effect of {result.columns[x]} on {question.outcome}{sizes.later_text(result, x)}"
-    parts, axis = _parts(result, question), _axis_title(result, question)
-    wide, narrow = (_Figure(question.lead, parts, layout).body(axis) for layout in (_WIDE, _NARROW))
+    title = f"The effect of {claims.pair_text(result, x, y)}"
+    parts, axis_title = _parts(result, question), _axis_title(result, question)
     caption = [
         f"{prose.result_sentence(result, question)} {prose.adjustment_text(result, question)}",
         f"{prose.average_text(result, question)} {prose.mends_text(question)}".strip(),
@@ -81,7 +54,8 @@ def estimates_figure(result: Findings, question: Estimates, notes: Notes) -> sha
         "Lines are 95% intervals, and the band is that of the reported estimate.",
         *notes.footnotes([(x, y)]),
     ]
-    return shapes.in_each_form(title, wide, narrow, caption)
+    draw = functools.partial(_draw, question.lead, parts, axis_title)
+    return shapes.in_each_form(title, draw, _WIDTH, caption)
 
 
 def _parts(result: Findings, question: Estimates) -> dict[str, list[_Row]]:
@@ -95,35 +69,36 @@ def _parts(result: Findings, question: Estimates) -> dict[str, list[_Row]]:
     ways: dict[object, Adjustment] = {}
     for way in question.ways:  # Those that give one figure share the first one's row.
         ways.setdefault(_estimate(question.lead_of(way), "", lead).figure, way)
-    parts = {
-        _ADJUSTED: [_way(question, way) for way in ways.values()],
-        "As reported, but with one column left out": _left_out(question),
-        "As reported, but in the marginals": _over_marginals(question),
-        "Other comparisons, adjusted as the reported one": others,
-    }
-    opening: dict[str, list[_Row]] = (
+    parts: dict[str, list[_Row]] = (
         {f"For {_contrast(result, question, lead)}": []} if others else {}
     )
-    return opening | {heading: rows for heading, rows in parts.items() if rows}
+    parts[_ADJUSTED] = [_way(question, way) for way in ways.values()]
+    if question.left_out:
+        parts["As reported, but with one column left out"] = _left_out(question)
+    found = question.over_marginals
+    # With one column to leave out, that has had its row.
+    if len({figure(lead, size) for size in found}) > 1 and len(question.left_out) > 1:
+        label = f"{len(found):,} subsets of the columns"
+        row = _Row(label, _span(lead, found), found, remark="as a histogram")
+        parts["As reported, but in the marginals"] = [row]
+    if others:
+        parts["Other comparisons, adjusted as the reported one"] = others
+    return parts
 
 
 def _way(question: Estimates, way: Adjustment) -> _Row:
-    row, label = question.lead_of(way), _WAYS[way.adjustment]
+    row, label = question.lead_of(way), words.capital(prose.WAYS[way.adjustment])
     if not row.has_figure:
         return _estimate(row, label)
     adjusted = [name for name in row.adjusted_for if name not in row.other_arms]
-    remarks = []
-    if way.adjustment != NO_ADJUSTMENT:
-        names = words.joined(adjusted) if len(adjusted) <= 3 else f"{len(adjusted)} columns"
-        remarks.append(
-            f"{'most often ' if way.adjustment == LEARNED else ''}{names or 'no column'}"
-        )
+    names = words.joined(adjusted) if len(adjusted) <= 3 else f"{len(adjusted)} columns"
+    remarks = [f"{'most often ' if way.adjustment == LEARNED else ''}{names or 'no column'}"]
+    if way.adjustment == NO_ADJUSTMENT or (way is question.reported and not adjusted):
+        label, remarks = words.capital(prose.WAYS[NO_ADJUSTMENT]), []
     if way.differs_by is not None:
         remarks.append(f"{way.differs_by} makes the difference")
     drawn = _estimate(row, label, question.lead)._replace(remark="; ".join(remarks))
     if way is question.reported:
-        label = label if adjusted else _WAYS[NO_ADJUSTMENT]
-        drawn = drawn if adjusted else drawn._replace(remark="")
         return drawn._replace(label=f"{label} (reported)", colour=BLUE, is_marked=True)
     return drawn
 
@@ -144,7 +119,7 @@ def _left_out(question: Estimates) -> list[_Row]:
         _Row(f"without {label}", figure(lead, each.size), [each.size])
         for label, each in zip(labels, named, strict=True)
     ]
-    marked = min(_MOVERS, len(every) - 1, len(rows))
+    marked = min(prose.MOST_MOVERS, len(every) - 1, len(rows))
     if marked > 0:
         rows[:marked] = [row._replace(colour=RUST, is_marked=True) for row in rows[:marked]]
         rows[0] = rows[0]._replace(label=f"{rows[0].label} (moves it most)")
@@ -154,17 +129,6 @@ def _left_out(question: Estimates) -> list[_Row]:
     elif rest:
         rows.append(_Row(f"without any {'other' if rows else 'one'}", "the same"))
     return rows
-
-
-def _over_marginals(question: Estimates) -> list[_Row]:
-    found = question.over_marginals
-    if (
-        len({figure(question.lead, size) for size in found}) < 2 or len(question.left_out) < 2
-    ):  # One column has had its row.
-        return []
-    label = f"{len(found):,} subsets of the columns"
-    remark = "as a histogram"
-    return [_Row(label, _span(question.lead, found), found, remark=remark)]
 
 
 def _span(lead: Effect, found: Sequence[float]) -> str:
@@ -194,90 +158,53 @@ def _axis_title(result: Findings, question: Estimates) -> str:
     return said if lead.effect_level is None or lead.is_ratio else f"{said}, in percentage points"
 
 
-class _Figure:
-    def __init__(self, lead: Effect, parts: dict[str, list[_Row]], layout: _Layout) -> None:
-        self._lead, self._parts, self._layout = lead, parts, layout
-        rows = [row for part in parts.values() for row in part]
-        self._none = 1 if lead.is_ratio else 0
-        drawn = [
-            self._none,
-            *(value for row in rows for value in (*row.sizes, *(row.limits or ()))),
-        ]
-        self._ticks = shapes.round_ticks(min(drawn), max(drawn))
+def _draw(lead: Effect, parts: dict[str, list[_Row]], axis_title: str, width: int) -> Sheet:
+    rows = [row for part in parts.values() for row in part]
+    drawn = [value for row in rows for value in (*row.sizes, *(row.limits or ()))]
+    sheet, ticks = Sheet(width), shapes.round_ticks([int(lead.is_ratio), *drawn])
+    axis = Axis(268, 538, ticks) if width == _WIDTH else Axis(20, 320, ticks)
+    for heading, rows in parts.items():
+        sheet.band(heading)
+        if heading == _ADJUSTED:
+            sheet.text(width - 4, sheet.top - 5, "Size (95% interval)", f"{FAINT} {FLUSH_RIGHT}")
+        for row in rows:
+            sheet.parts.append('<g class="row">')
+            _draw_row(sheet, axis, lead, row)
+            sheet.parts.append("</g>")
+    sheet.scale(axis, axis_title, unit=1 if lead.effect_level is None or lead.is_ratio else 100)
+    return sheet
 
-    def body(self, axis_title: str) -> shapes.Body:
-        layout, parts, top = self._layout, [], 0
-        for heading, rows in self._parts.items():
-            band, height = shapes.band(top, layout.width, heading)
-            parts += band
-            if heading == _ADJUSTED:
-                style = f"{FAINT} {shapes.FLUSH_RIGHT}"
-                parts.append(text(layout.width - 4, top + 14, "Size (95% interval)", style))
-            top += height
-            for row in rows:
-                drawn, height = self._row(row, top)
-                parts.append(drawn)
-                top += height
-        unit = 1 if self._lead.effect_level is None or self._lead.is_ratio else 100
-        ticks = [(self._place(tick), f"{unit * tick:,g}") for tick in self._ticks]
-        parts += shapes.scale(layout.axis_left, layout.axis_width, top, ticks)
-        middle = layout.axis_left + layout.axis_width / 2
-        title = shapes.prose_lines(axis_title, 2 * (layout.width - middle) - 8)
-        parts += shapes.stacked(middle, top + 33, title, shapes.CENTRED)
-        return shapes.Body(parts, layout.width, top + 24 + LINE * len(title))
 
-    def _row(self, row: _Row, top: int) -> tuple[str, int]:
-        """Its elements, and its height."""
-        layout = self._layout
-        style = f'{BOLD} fill="{row.colour}"' if row.is_marked else ""
-        label = wrap(row.label, layout.label_width / FONT / (BOLD_WIDTH if row.is_marked else 1))
-        remark_width = layout.width - 8 if layout.is_narrow else layout.label_width
-        remark = shapes.prose_lines(row.remark, remark_width)
-        parts = [
-            *shapes.stacked(4, top + 15, label, style),
-            *shapes.stacked(4, top + 15 + LINE * len(label), remark, FAINT),
-            text(layout.width - 4, top + 15, row.figure, f"{style} {shapes.FLUSH_RIGHT}"),
-        ]
-        words_height = 6 + LINE * (len(label) + len(remark))
-        plot_height = _BARS_HEIGHT + 6 if len(row.sizes) > 1 else 14
-        if layout.is_narrow:
-            plot_top, middle = top + words_height, top + words_height + plot_height / 2
-            height = words_height + plot_height + 5
-            parts.append(line(0, top + height, layout.width, 0, shapes.WASH))
-        else:
-            plot_top, middle = top, top + 11
-            height = plot_height = max(words_height, plot_height)
-        parts += self._guides(plot_top, plot_height)
-        parts += self._plot(row, middle, plot_top + plot_height)
-        return f'<g class="row">{"".join(parts)}</g>', height
+def _draw_row(sheet: Sheet, axis: Axis, lead: Effect, row: _Row) -> None:
+    top, is_wide = sheet.top, sheet.width == _WIDTH
+    style = f'{BOLD} fill="{row.colour}"' if row.is_marked else ""
+    label = wrap(row.label, (250 if is_wide else 200) / FONT / (BOLD_WIDTH if row.is_marked else 1))
+    remark = shapes.prose_lines(row.remark, 250 if is_wide else sheet.width - 8)
+    sheet.lines(4, top + 15, label, style)
+    sheet.lines(4, top + 15 + LINE * len(label), remark, FAINT)
+    sheet.text(sheet.width - 4, top + 15, row.figure, f"{style} {FLUSH_RIGHT}")
+    words_height = 6 + LINE * (len(label) + len(remark))
+    height = _BARS_HEIGHT + 6 if len(row.sizes) > 1 else 14  # Of the plot.
+    if is_wide:
+        y, height = top + 11, max(words_height, height)
+        sheet.top += height
+    else:  # The plot stands below the words.
+        top += words_height
+        y, sheet.top = top + height / 2, top + height + 5
+        sheet.line(0, sheet.top, sheet.width, 0, shapes.WASH)
 
-    def _guides(self, top: float, height: float) -> list[str]:
-        lead = self._lead
-        size, low, high = map(self._place, (lead.value, *lead.limits))
-        return [
-            rect(low, top, high - low, height, _REPORTED_BAND, 'shape-rendering="crispEdges"'),
-            line(size, top, 0, height, BLUE, 0.6),
-            line(self._place(self._none), top, 0, height, QUIET, 0.8),
-        ]
-
-    def _plot(self, row: _Row, y: float, bottom: float) -> list[str]:
-        places = list(map(self._place, row.sizes))
-        if len(places) > 1:
-            counts = Counter(round(place / _BIN) * _BIN for place in places)
-            heights = {
-                x: max(_BARS_HEIGHT * n / max(counts.values()), 2) for x, n in counts.items()
-            }
-            return [
-                rect(x - _BIN / 2, bottom - 3 - height, _BIN - 0.6, height, QUIET, 'class="bar"')
-                for x, height in sorted(heights.items())
-            ]
-        if not places:
-            return []
-        if row.limits is None:
-            return [shapes.point(places[0], y, row.colour)]
-        low, high = map(self._place, row.limits)
-        return shapes.interval(low, places[0], high, y, row.colour)
-
-    def _place(self, size: float) -> float:
-        first, last = self._ticks[0], self._ticks[-1]
-        return self._layout.axis_left + self._layout.axis_width * (size - first) / (last - first)
+    size, low, high = map(axis.place, (lead.value, *lead.limits))
+    sheet.rect(low, top, high - low, height, _REPORTED_BAND, 'shape-rendering="crispEdges"')
+    sheet.line(size, top, 0, height, BLUE, 0.6)
+    sheet.line(axis.place(int(lead.is_ratio)), top, 0, height, QUIET, 0.8)
+    places = list(map(axis.place, row.sizes))
+    if len(places) > 1:
+        counts = Counter(round(place / _BIN) * _BIN for place in places)
+        for x, count in sorted(counts.items()):
+            bar = max(_BARS_HEIGHT * count / max(counts.values()), 2)
+            sheet.rect(x - _BIN / 2, top + height - 3 - bar, _BIN - 0.6, bar, QUIET, 'class="bar"')
+    elif row.limits is not None:
+        low, high = map(axis.place, row.limits)
+        sheet.interval(low, places[0], high, y, row.colour)
+    elif places:
+        sheet.point(places[0], y, row.colour)

@@ -17,10 +17,9 @@ from ..prose.answer import trial_sentence
 from ..prose.methods_paragraph import methods_text
 from ..prose.summary import summary
 from ..prose.terminal import claims_text, printable
-from . import figures
 from .causes import causes_figure, learned_pairs, trial_design
+from .charts import consistency_bars, evidence_figures, roc_curves
 from .estimates import estimates_figure
-from .evidence import evidence_figures
 from .graph import Graph
 from .notes import Notes
 from .pairs import pairs_data
@@ -54,8 +53,8 @@ def report_files(result: Findings) -> dict[str, str]:
         tiers={} if graph.drawing.bands or result.lags.any() else _tiers(result),
         counts=claims_text(result.relations, result.truth, result.truth_covers),
         data=pairs_data(result, notes),
-        bars=figures.consistency(result) if sentences.checks_a_cause(result) else [],
-        roc=result.accuracy is not None and figures.roc(result),
+        bars=consistency_bars(result) if sentences.checks_a_cause(result) else [],
+        roc=result.accuracy and roc_curves(result.accuracy),
         methods=methods_text(result).split("\n\n"),
     )
     return {"report.html": page, "graph.svg": standalone}

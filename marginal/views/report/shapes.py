@@ -1,8 +1,11 @@
-"""The colours, SVG elements and frames that the report's figures share."""
+"""What the report's figures are drawn with. Writing SVG directly is far quicker than matplotlib.
+
+Each figure stands alone when it is saved, and its text is of a fixed, legible size.
+"""
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pcalg_bridge.graphs import BOLD_WIDTH, svg_text, wrap
@@ -17,12 +20,78 @@ _TITLE_FONT, _MARGIN = 14, 12
 _MOST_TICKS = 6
 
 
-class Body(NamedTuple):
-    """A figure without its title and its caption."""
+class Axis(NamedTuple):
+    """Its first tick is at `start`, and its last at `end`."""
 
-    parts: list[str]
-    width: float
-    height: float
+    start: float
+    end: float
+    ticks: Sequence[float]
+
+    def place(self, value: float) -> float:
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return self.start + share * (self.end - self.start)
+
+
+class Sheet:
+    """A figure that is drawn from the top down. It is full as far as `top`."""
+
+    def __init__(self, width: float) -> None:
+        self.width, self.top, self.parts = width, 0.0, list[str]()
+
+    def text(self, x: float, y: float, content: str, style: str = "") -> None:
+        self.parts.append(f'<text x="{x:g}" y="{y:g}" {style}>{svg_text(content)}</text>')
+
+    def lines(self, x: float, y: float, lines: Sequence[str], style: str = "") -> None:
+        for k, content in enumerate(lines):
+            self.text(x, y + LINE * k, content, style)
+
+    def rect(
+        self, x: float, y: float, across: float, down: float, fill: str, more: str = ""
+    ) -> None:
+        size = f'width="{across:g}" height="{down:g}"'
+        self.parts.append(f'<rect x="{x:g}" y="{y:g}" {size} fill="{fill}" {more}/>')
+
+    def line(
+        self, x: float, y: float, across: float, down: float, ink: str, pen: float = 1
+    ) -> None:
+        path = f"M {x:.1f} {y:.1f} l {across:.1f} {down:.1f}"
+        self.parts.append(f'<path d="{path}" stroke="{ink}" stroke-width="{pen}"/>')
+
+    def point(self, x: float, y: float, ink: str) -> None:
+        self.parts.append(f'<circle cx="{x:.1f}" cy="{y:g}" r="3" fill="{ink}"/>')
+
+    def interval(self, low: float, middle: float, high: float, y: float, ink: str) -> None:
+        self.line(low, y, high - low, 0, ink, 1.8)
+        self.point(middle, y, ink)
+
+    def swatch(self, x: float, fill: str, meaning: str) -> None:
+        self.rect(x, self.top, 12, 12, fill)
+        self.text(x + 17, self.top + 10, meaning)
+
+    def band(self, heading: str) -> None:
+        lines = prose_lines(heading, self.width - 8)
+        self.rect(0, self.top, self.width, 4 + LINE * len(lines), WASH)
+        self.lines(4, self.top + 14, lines, FAINT)
+        self.top += 4 + LINE * len(lines)
+
+    def scale(self, axis: Axis, title: str = "", unit: int = 1) -> None:
+        """A horizontal axis, with its title below."""
+        self.line(axis.start, self.top, axis.end - axis.start, 0, INK)
+        for tick in axis.ticks:
+            self.line(axis.place(tick), self.top, 0, 4, INK)
+            self.text(axis.place(tick), self.top + 16, f"{unit * tick:,g}", f"{FAINT} {CENTRED}")
+        middle = (axis.start + axis.end) / 2
+        lines = prose_lines(title, 2 * (self.width - middle) - 8)
+        self.lines(middle, self.top + 33, lines, CENTRED)
+        self.top += 24 + LINE * len(lines)
+
+    def svg(self, name: str) -> str:
+        size = f'width="{self.width:g}" height="{self.top:g}"'
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{svg_text(name)}" '
+            f'{size} viewBox="0 0 {self.width:g} {self.top:g}" font-size="{FONT}" fill="{INK}" '
+            f'font-family="Helvetica, Arial, sans-serif">{"".join(self.parts)}</svg>'
+        )
 
 
 class Figure(NamedTuple):
@@ -33,25 +102,23 @@ class Figure(NamedTuple):
     file: str
 
 
-def in_each_form(title: str, wide: Body, narrow: Body, caption: Sequence[str]) -> Figure:
+def in_each_form(
+    title: str, draw: Callable[[int], Sheet], width: int, caption: list[str]
+) -> Figure:
     """Only the file holds the title and the paragraphs of the caption. A page sets its own."""
-    parts, top = [], 0.0
-    for words in wrap(title, wide.width / _TITLE_FONT / BOLD_WIDTH):
-        top += LINE + 3
-        parts.append(text(4, top - 4, words, f'{BOLD} font-size="{_TITLE_FONT}"'))
-    parts.append(moved(0, top + 6, wide.parts))
-    top += wide.height + 10
+    wide, file = draw(width), Sheet(width + 2 * _MARGIN)
+    file.parts.append('<rect width="100%" height="100%" fill="white"/>')
+    lines = wrap(title, width / _TITLE_FONT / BOLD_WIDTH)
+    file.lines(_MARGIN + 4, _MARGIN + 14, lines, f'{BOLD} font-size="{_TITLE_FONT}"')
+    file.top = _MARGIN + 9 + LINE * len(lines)
+    file.parts += [f'<g transform="translate({_MARGIN} {file.top})">', *wide.parts, "</g>"]
+    file.top += wide.top + 4
     for said in filter(None, caption):
-        lines = prose_lines(said, wide.width - 8)
-        parts += stacked(4, top + FONT, lines, FAINT)
-        top += LINE * len(lines) + 4
-    width, height = wide.width + 2 * _MARGIN, top + 2 * _MARGIN
-    framed = [rect(0, 0, width, height, "white"), moved(_MARGIN, _MARGIN, parts)]
-    return Figure(
-        wide=svg(title, wide.width, wide.height, wide.parts),
-        narrow=svg(title, narrow.width, narrow.height, narrow.parts),
-        file=svg(title, width, height, framed),
-    )
+        lines = prose_lines(said, width - 8)
+        file.lines(_MARGIN + 4, file.top + FONT, lines, FAINT)
+        file.top += LINE * len(lines) + 4
+    file.top += _MARGIN
+    return Figure(wide.svg(title), draw(PHONE_WIDTH).svg(title), file.svg(title))
 
 
 def with_footnotes(picture: str, footnotes: Sequence[str]) -> str:
@@ -62,85 +129,28 @@ def with_footnotes(picture: str, footnotes: Sequence[str]) -> str:
     lines = [each for said in footnotes for each in prose_lines(said, width - 2 * _MARGIN)]
     if not lines:
         return picture
-    parts = stacked(left + _MARGIN, top + height + LINE, lines, f'fill="{RUST}" font-size="{FONT}"')
+    foot = Sheet(width)
+    foot.lines(left + _MARGIN, top + height + LINE, lines, f'fill="{RUST}" font-size="{FONT}"')
     height += LINE * (len(lines) + 1)
     taller = f'height="{height:g}" viewBox="{left:g} {top:g} {width:g} {height:g}"'
-    return f"{picture.replace(frame[0], taller, 1).removesuffix('</svg>')}{''.join(parts)}</svg>"
+    opened = picture.replace(frame[0], taller, 1).removesuffix("</svg>")
+    return f"{opened}{''.join(foot.parts)}</svg>"
 
 
-def svg(name: str, width: float, height: float, parts: Iterable[str]) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{svg_text(name)}" '
-        f'width="{width:g}" height="{height:g}" viewBox="0 0 {width:g} {height:g}" '
-        f'font-size="{FONT}" fill="{INK}" font-family="Helvetica, Arial, sans-serif">'
-        f"{''.join(parts)}</svg>"
-    )
-
-
-def moved(across: float, down: float, parts: Iterable[str]) -> str:
-    return f'<g transform="translate({across:g} {down:g})">{"".join(parts)}</g>'
-
-
-def rect(x: float, y: float, width: float, height: float, fill: str, more: str = "") -> str:
-    return f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" fill="{fill}" {more}/>'
-
-
-def line(x: float, y: float, across: float, down: float, colour: str, width: float = 1) -> str:
-    path = f"M {x:.1f} {y:.1f} l {across:.1f} {down:.1f}"
-    return f'<path d="{path}" stroke="{colour}" stroke-width="{width}"/>'
-
-
-def point(x: float, y: float, colour: str) -> str:
-    return f'<circle cx="{x:.1f}" cy="{y:g}" r="3" fill="{colour}"/>'
-
-
-def interval(low: float, middle: float, high: float, y: float, colour: str) -> list[str]:
-    return [line(low, y, high - low, 0, colour, 1.8), point(middle, y, colour)]
-
-
-def scale(left: float, width: float, y: float, ticks: Iterable[tuple[float, str]]) -> list[str]:
-    """An axis. Each tick is a place and its label."""
-    parts = [line(left, y, width, 0, INK)]
-    for x, label in ticks:
-        parts.append(line(x, y, 0, 4, INK))
-        if label:
-            parts.append(text(x, y + 16, label, f"{FAINT} {CENTRED}"))
-    return parts
-
-
-def round_ticks(low: float, high: float) -> list[float]:
-    """Evenly spaced round numbers, from `low` or below to `high` or above."""
-    least = (high - low or 1) / (_MOST_TICKS - 1)
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= least)
+def round_ticks(values: Sequence[float]) -> list[float]:
+    """Evenly spaced round numbers that span the `values`."""
+    low, high = min(values), max(values)
+    step = round_up((high - low or 1) / (_MOST_TICKS - 1), (1, 2, 2.5, 5))
     first = math.floor(low / step)
     return [k * step for k in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
-def band(top: float, width: float, heading: str) -> tuple[list[str], int]:
-    """A heading across a figure, and its height."""
-    lines = prose_lines(heading, width - 8)
-    height = 4 + LINE * len(lines)
-    return [rect(0, top, width, height, WASH), *stacked(4, top + 14, lines, FAINT)], height
-
-
-def swatch(x: float, y: float, fill: str, meaning: str) -> list[str]:
-    return [rect(x, y, 12, 12, fill), text(x + 17, y + 10, meaning)]
-
-
-def text(x: float, y: float, content: str, more: str = "") -> str:
-    return f'<text x="{x:g}" y="{y:g}" {more}>{svg_text(content)}</text>'
+def round_up(value: float, factors: Sequence[float]) -> float:
+    """To one of the `factors` times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(factor * power for factor in (*factors, 10) if factor * power >= value)
 
 
 def prose_lines(said: str, width: float) -> list[str]:
     """Lines of running text that fit this many pixels; none for no text."""
     return wrap(said, width / FONT) if said else []
-
-
-def stacked(x: float, y: float, lines: Sequence[str], more: str = "") -> list[str]:
-    return [text(x, y + LINE * k, content, more) for k, content in enumerate(lines)]
-
-
-def turned(x: float, y: float, content: str, more: str) -> str:
-    """Text that reads upward."""
-    return text(x, y, content, f'transform="rotate(-90 {x:g} {y:g})" {more}')
