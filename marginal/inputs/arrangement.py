@@ -9,7 +9,7 @@ import pandas as pd
 from pcalg_bridge import InputError, Knowledge
 from pcalg_bridge.independence import is_category
 
-from ..rows import Arranged, arrange, column_named, left_out
+from ..rows import Arranged, arrange, left_out
 from .measured import FollowUp
 from .periods import has_periods, within_periods
 from .stated import Stated
@@ -51,13 +51,7 @@ def arranged(frame: pd.DataFrame, stated: Stated) -> tuple[Arranged, FollowUp | 
 
 
 def _column_of_weights(frame: pd.DataFrame, stated: Stated) -> str:
-    if stated.n is not None:
-        raise InputError("a covariance matrix has no rows, so it takes no --weights")
-    if stated.time is not None or stated.lags is not None:
-        raise InputError("--weights does not work with --time or --lags", "Use --cluster alone.")
-    name = column_named(frame, "weights", stated.weights)
-    if name in (*stated.asked, stated.cluster):
-        raise InputError(f"--weights names {name!r}, which has another role")
+    name = stated.column_of("weights", stated.weights, frame)
     if is_category(frame[name].dtype):
         raise InputError(f"the weights in {name!r} are not numbers")
     weights = frame[name].astype(float)

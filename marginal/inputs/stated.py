@@ -10,6 +10,8 @@ from pcalg_bridge import FciOptions, InputError, Knowledge
 from pcalg_bridge.common import check_options, quoted, with_nearest
 from pcalg_bridge.graphs import check_knowledge, matching
 
+from ..rows import column_named
+
 _OPTIONS = [each.name for each in fields(FciOptions)]
 
 
@@ -61,6 +63,17 @@ class Stated:
         knowledge, columns = self.all_knowledge(), list(frame.columns)
         words = () if knowledge is None else knowledge.randomized
         return [name for word in words for name in matching(word, columns)]
+
+    def column_of(self, flag: str, name: object, frame: pd.DataFrame) -> str:
+        """The column of the "weights" or the "event", if it can take that role."""
+        if self.n is not None or self.time is not None or self.lags is not None:
+            raise InputError(
+                f"--{flag} needs one row for each case, so it takes no --time, --lags or matrix"
+            )
+        name = column_named(frame, flag, name)
+        if name in (*self.asked, self.cluster) or (flag == "event" and name == self.weights):
+            raise InputError(f"--{flag} names {name!r}, which has another role")
+        return name
 
     def all_options(self) -> FciOptions:
         unknown = [name for name in self.fci if name not in _OPTIONS]

@@ -30,16 +30,8 @@ def status_of(frame: pd.DataFrame, stated: Stated) -> tuple[str, str]:
     name, level = name_and_level(str(stated.event), frame.columns)
     if stated.outcome is None:
         raise InputError("--event needs the column of times", "Name it with --outcome.")
-    if stated.n is not None or stated.time is not None or stated.lags is not None:
-        raise InputError(
-            "--event needs one row for each case, so it takes no --time, --lags or matrix"
-        )
-    name, outcome = (
-        column_named(frame, "event", name),
-        column_named(frame, "outcome", stated.outcome),
-    )
-    if name in (*stated.asked, stated.cluster, stated.weights):
-        raise InputError(f"--event names {name!r}, which has another role")
+    name = stated.column_of("event", name, frame)
+    outcome = column_named(frame, "outcome", stated.outcome)
     if is_category(frame[outcome].dtype) or (frame[outcome] < 0).any():
         raise InputError(
             f"with --event, {outcome!r} must hold times: numbers that are not negative"
