@@ -18,10 +18,9 @@ from pcalg_bridge.independence import holds_dates, is_category
 
 from ..notes import refusal
 from ..rows import steps_of
-from ..tables import is_named_as_an_id
+from ..tables import FEWEST_GROUPS, is_named_as_an_id
 from .stated import Stated
 
-_FEWEST_GROUPS = 6  # Fewer do well as a category.
 _LAG = re.compile(r"\[t-\d+\]$")
 
 
@@ -45,9 +44,9 @@ def advised(problems: Sequence[Problem], frame: pd.DataFrame, stated: Stated) ->
     kept = {*stated.asked, *(name for word in randomized for name in matching(word, names))}
     problems = _in_own_names(problems, frame)
     if cluster is None:
-        problems, cluster = _with_cluster(problems, frame, kept)
+        cluster = _advise_cluster(problems, frame, kept)
     if time is None and (cluster is None or cluster in frame):
-        problems = _with_time(problems, frame, cluster)
+        _advise_time(problems, frame, cluster)
     return [_sparing(problem, frame, kept) for problem in problems]
 
 
@@ -70,33 +69,28 @@ def _in_own_names(problems: Sequence[Problem], frame: pd.DataFrame) -> list[Prob
     return found
 
 
-def _with_cluster(
-    problems: list[Problem], frame: pd.DataFrame, kept: Collection[str]
-) -> tuple[list[Problem], str | None]:
+def _advise_cluster(problems: list[Problem], frame: pd.DataFrame, kept: set[str]) -> str | None:
+    """Changes the first problem that a cluster settles, and gives its column."""
     for k, problem in enumerate(problems):
         dropped = problem.remedy.get("drop", [])
         for name in [*problem.sources, *dropped]:
             if name in kept or name not in frame or not _is_group_id(frame[name]):
                 continue
             set_by_it = [other for other in dropped if _sets(frame[name], frame[other])]
-            if not is_named_as_an_id(name):  # A column that numbers its levels is no sign of one.
-                set_by_it = [
-                    other for other in set_by_it if not _numbers(frame[other], frame[name])
-                ]
             if set_by_it and problem.sources != tuple(set_by_it):  # Not by its own past.
                 cause = f"{problem.cause}; {name!r} looks like the ID of a group of rows"
                 rest = [other for other in dropped if other not in set_by_it]
                 remedy = {"cluster": name} | ({"drop": rest} if rest else {})
-                changed = problem._replace(cause=cause, remedy=remedy)
-                return [*problems[:k], changed, *problems[k + 1 :]], name
-    return problems, None
+                problems[k] = problem._replace(cause=cause, remedy=remedy)
+                return name
+    return None
 
 
 def _is_group_id(column: pd.Series) -> bool:
     """Many labels, each shared by several rows."""
     sizes = column.value_counts()
     sizes = sizes[sizes > 0]
-    if not is_category(column.dtype) or len(sizes) < _FEWEST_GROUPS or sizes.median() < 2:
+    if not is_category(column.dtype) or len(sizes) < FEWEST_GROUPS or sizes.median() < 2:
         return False
     as_numbers = pd.to_numeric(sizes.index.astype(str).str.replace(",", "."), errors="coerce")
     is_mostly_numbers = as_numbers.notna().mean() > 0.5
@@ -104,26 +98,23 @@ def _is_group_id(column: pd.Series) -> bool:
     return not holds_dates(column) and (is_declared or not is_mostly_numbers)
 
 
-def _numbers(column: pd.Series, levels: pd.Series) -> bool:
-    if is_category(column.dtype) or column.nunique() != levels.nunique():
-        return False
-    return bool(column.max() - column.min() == levels.nunique() - 1)
-
-
 def _sets(groups: pd.Series, column: pd.Series) -> bool:
+    """Whether it keeps one value in each group. To number a category's levels is no sign of IDs."""
+    could_number = not is_category(column.dtype) and not is_named_as_an_id(str(groups.name))
+    if could_number and column.nunique() == groups.nunique() == column.max() - column.min() + 1:
+        return False
     return bool((column.groupby(pd.factorize(groups)[0]).nunique() <= 1).all())
 
 
-def _with_time(problems: list[Problem], frame: pd.DataFrame, cluster: str | None) -> list[Problem]:
+def _advise_time(problems: list[Problem], frame: pd.DataFrame, cluster: str | None) -> None:
     for k, problem in enumerate(problems):
         name, *others = problem.remedy.get("drop") or [None]
         if others or name not in frame or name == cluster:
             continue
         is_a_clock = holds_dates(frame[name]) or problem.sources == (name,)
         if is_a_clock and _is_time_axis(frame, name, cluster):
-            changed = problem._replace(remedy={"time": name})
-            return [*problems[:k], changed, *problems[k + 1 :]]
-    return problems
+            problems[k] = problem._replace(remedy={"time": name})
+            return
 
 
 def _is_time_axis(frame: pd.DataFrame, name: str, cluster: str | None) -> bool:
@@ -161,6 +152,5 @@ def _sparing(problem: Problem, frame: pd.DataFrame, kept: Collection[str]) -> Pr
 
 def _are_indicators(columns: pd.DataFrame) -> bool:
     """Whether each row has a 1 in just one of them."""
-    if columns.shape[1] < 2 or not columns.isin([0, 1]).to_numpy().all():
-        return False
-    return bool((columns.astype(int).sum(axis=1) == 1).all())
+    are_binary = columns.shape[1] > 1 and columns.isin([0, 1]).all(axis=None)
+    return bool(are_binary and (columns.astype(int).sum(axis=1) == 1).all())

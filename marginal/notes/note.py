@@ -8,12 +8,11 @@ import enum
 import functools
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Self
 
 from pcalg_bridge.common import Caveat, listing
 
 SHORT_WIDTH = 88  # Of a short form and its flags together.
-_LONGEST_FLAGS = 36
 _MOST_NAMES, _LEAST_NAME = 4, 12
 
 
@@ -74,7 +73,7 @@ _SHORT_FORMS = {
 }
 
 
-class Note(str):
+class Note(Caveat):
     """The text is the long form.
 
     Attributes
@@ -91,9 +90,7 @@ class Note(str):
         What settles it, as typed in a shell; empty if no flag does.
     """
 
-    kind: str
     short: str
-    columns: tuple[str, ...]
     groups: tuple[tuple[str, ...], ...]
     flags: str
 
@@ -108,15 +105,10 @@ class Note(str):
     ) -> Self:
         if kind not in KINDS:
             raise ValueError(f"there is no kind of note called {kind!r}")
-        note = super().__new__(cls, long)
-        note.kind, note.short, note.flags = kind, short or long, flags
-        note.columns = tuple(map(str, columns))
+        note = super().__new__(cls, kind, long, map(str, columns))
+        note.short, note.flags = short or long, flags
         note.groups = tuple(map(tuple, [note.columns] if groups is None else groups))
         return note
-
-    def __getnewargs__(self) -> tuple[Any, ...]:
-        """For copies, and for workers. The other fields follow in the instance's dictionary."""
-        return self.kind, self.long
 
     @property
     def long(self) -> str:
@@ -158,15 +150,10 @@ class Note(str):
 
 def as_note(text: str) -> Note:
     """A caveat of the bridge gains a short form. Plain text is a detail."""
-    if isinstance(text, Caveat):
+    if type(text) is Caveat:
         short = one_line(_SHORT_FORMS[text.kind], text.columns) if text.kind in _SHORT_FORMS else ""
         return Note(text.kind, str.__str__(text), short, text.columns, text.pairs or None)
     return text if isinstance(text, Note) else Note("detail", text)
-
-
-def if_short(flags: str) -> str:
-    """Empty for flags so long that they stand only in the long form."""
-    return flags if len(flags) <= _LONGEST_FLAGS else ""
 
 
 def one_line(template: str, names: Iterable[str], flags: str = "") -> str:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from pandas.api import types
 
 from pcalg_bridge import InputError
-from pcalg_bridge.common import Problem, listing, quoted, with_nearest
+from pcalg_bridge.common import Problem, distinct, listing, quoted, with_nearest
 from pcalg_bridge.graphs import check_names
 from pcalg_bridge.independence import MIN_ROWS, counts_by_column, summary_rows
 
@@ -50,23 +51,17 @@ def with_categories(frame: pd.DataFrame, categorical: Sequence[str]) -> pd.DataF
     return pd.DataFrame({name: typed(name, column) for name, column in frame.items()}, frame.index)
 
 
-def select(
-    frame: pd.DataFrame,
-    columns: Sequence[str] | None,
-    drop: Sequence[str],
-    named: Sequence[str] = (),
-) -> pd.DataFrame:
-    """The `named` columns must be there too."""
-    unknown = [str(name) for name in (*(columns or ()), *drop, *named) if name not in frame.columns]
+def select(frame: pd.DataFrame, columns: Any, drop: Any, named: Sequence[str] = ()) -> pd.DataFrame:
+    """The arguments are those of `read_table`. The `named` columns must be there too."""
+    chosen = () if columns is None else distinct("columns", columns)
+    drop = distinct("drop", drop, may_be_empty=True)
+    unknown = [str(name) for name in dict.fromkeys([*chosen, *drop, *named]) if name not in frame]
     if unknown:
         raise InputError(
-            f"there is no column {with_nearest(dict.fromkeys(unknown), frame.columns)}; "
-            f"there are {quoted(frame.columns)}"
+            f"there is no column {with_nearest(unknown, frame)}; there are {quoted(frame)}"
         )
-    if columns is not None:
-        frame = frame[list(columns)]
-    if drop:
-        frame = frame.drop(columns=list(drop), errors="ignore")
+    frame = frame[list(chosen)] if chosen else frame
+    frame = frame.drop(columns=list(drop), errors="ignore") if drop else frame
     check_names(frame.columns)
     return frame
 
@@ -76,12 +71,8 @@ def check_no_summary_rows(frame: pd.DataFrame) -> None:
     if len(frame) < 10:
         return
     labelled = [row for row in range(len(frame) - 3, len(frame)) if _has_summary_label(frame, row)]
-    numbers = frame.index[sorted({*summary_rows(frame), *labelled})].tolist()
-    if len(numbers) == 1:
-        cause = f"row {numbers[0]} looks like a total, mean or other summary of the rest"
-    else:
-        cause = f"rows {listing(map(str, numbers))} look like totals, means or other summaries"
-    if numbers:
+    if numbers := frame.index[sorted({*summary_rows(frame), *labelled})].tolist():
+        cause = f"a total, mean or other summary seems to stand in row {listing(map(str, numbers))}"
         raise refusal([Problem(cause, {"skip": numbers})])
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pcalg_bridge import InputError, Knowledge
-from pcalg_bridge.common import PathLike, check_choice, distinct, naming
+from pcalg_bridge.common import PathLike, check_choice, naming
 from pcalg_bridge.graphs import check_names, parse_knowledge
 from pcalg_bridge.independence import check_size
 
@@ -26,9 +26,21 @@ _LINES_EXAMINED = 30
 _SMALLEST_TRIANGLE = 5
 _COUNT = re.compile(r"(?:(?:n|sample size)\s*[=:,;\s]\s*)?([0-9]{1,15})", re.IGNORECASE)
 _KNOWLEDGE = re.compile(r"^[ \t]*/knowledge\b", re.IGNORECASE | re.MULTILINE)
+_QUOTED = '"[^"]*"'
 _EMPTY_CELL = re.compile(r'(?<=[\t,;])""(?=[\t,;]|\r?$)', re.MULTILINE)  # Where all are quoted.
-Line = tuple[int, str]  # Its number, and its text.
-Row = tuple[int, list[str]]  # Its number, and its cells.
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    has_commas_between_cells: bool = False  # Or else within numbers.
+
+    @property
+    def cells(self) -> list[str]:
+        """Of a row of the matrix. A comma in quotes never parts two."""
+        bare = r'[^\s;,"]+' if self.has_commas_between_cells else r'[^\s;"]+'
+        found = (cell.strip('"').strip() for cell in re.findall(f"{_QUOTED}|{bare}", self.text))
+        return [cell for cell in found if cell.strip(",")]
 
 
 class Covariance(NamedTuple):
@@ -59,12 +71,8 @@ def read_covariance(
                 "line of names, and then the matrix, with no names on its rows"
             )
         names = list(check_names(_names(lines[start])))
-        rows = _with_decimal_points(lines[start + 1 :], len(names), decimal)
-        matrix = _correlations(_covariances(rows, names), names)
-        chosen = None if columns is None else distinct("columns", columns)
-        kept = select(
-            pd.DataFrame(matrix, names, names), chosen, distinct("drop", drop, may_be_empty=True)
-        )
+        matrix = _correlations(_covariances(lines[start + 1 :], len(names), decimal), names)
+        kept = select(pd.DataFrame(matrix, names, names), columns, drop)
         knowledge = _knowledge(text)
     title = [line for line in lines[: start - 1] if not _is_heading(line)]
     notes = [f"Skipped {len(title)} line(s) above the number of rows."] if title else []
@@ -87,19 +95,20 @@ def is_covariance(path: PathLike, encoding: str = UTF_8) -> bool:
 
 def _holds_a_triangle(lines: list[Line]) -> bool:
     """Whether, after a few lines, each has one cell more than the last. No table looks so."""
-    for commas_part_cells in (True, False):
-        lengths = [len(_cells(line, commas_part_cells)) for line in lines[:_LINES_EXAMINED]]
-        for start in range(min(_MOST_TITLE_LINES, len(lengths) - _SMALLEST_TRIANGLE) + 1):
-            if lengths[start] <= 2 and (np.diff(lengths[start:]) == 1).all():
-                return True
-    return False
+    lengths = [len(line.cells) for line in lines[:_LINES_EXAMINED]]
+    starts = range(min(_MOST_TITLE_LINES, len(lengths) - _SMALLEST_TRIANGLE) + 1)
+    return any(lengths[k] <= 2 and (np.diff(lengths[k:]) == 1).all() for k in starts)
 
 
 def _lines(text: str) -> list[Line]:
     """Those that are neither blank nor comments, up to any block of knowledge."""
     above = _EMPTY_CELL.sub("", _KNOWLEDGE.split(text)[0])
-    lines = (line.strip(" \t,;") for line in above.splitlines())
-    return [(k, line) for k, line in enumerate(lines, 1) if line and not line.startswith("//")]
+    texts = enumerate((line.strip(" \t,;") for line in above.splitlines()), 1)
+    lines = [Line(k, text) for k, text in texts if text and not text.startswith("//")]
+    # The last rows show what commas do. The very last may be cut short.
+    last_rows = re.sub(_QUOTED, "0", "\n".join(line.text for line in lines[-2:]))
+    are_between = not re.search(r"[^,\s][ \t;]", last_rows)
+    return [Line(k, text, are_between) for k, text, _ in lines]
 
 
 def _knowledge(text: str) -> Knowledge | None:
@@ -112,11 +121,11 @@ def _knowledge(text: str) -> Knowledge | None:
 
 
 def _is_heading(line: Line) -> bool:
-    return line[1].strip('"').lower().startswith("/covariance")
+    return line.text.strip('"').lower().startswith("/covariance")
 
 
 def _count(line: Line) -> int | None:
-    count = _COUNT.fullmatch(line[1].strip('"'))
+    count = _COUNT.fullmatch(line.text.strip('"'))
     return int(count[1]) if count else None
 
 
@@ -130,68 +139,43 @@ def _find_names(lines: list[Line]) -> int | None:
             continue
         below = len(lines) - place - 1
         size = len(_names(lines[place]))
-        for commas_part_cells in (True, False):
-            rows = [_cells(line, commas_part_cells) for line in lines[place + 1 : place + 4]]
-            if not any(all(map(is_number, row)) for row in rows[:2]):  # One may hold a bad cell.
-                continue
-            lengths = [len(row) for row in rows]
-            is_triangle = lengths[:2] == [1, 2] and (has_count or below == size)
-            is_square = lengths[0] == size > 1 and below <= size
-            is_square &= below == size or rows[0][1:2] == rows[1][:1]
-            if is_triangle or (is_square and has_count):
-                return place
+        rows = [line.cells for line in lines[place + 1 : place + 3]]
+        if not any(all(map(is_number, row)) for row in rows):  # One may hold a bad cell.
+            continue
+        is_triangle = list(map(len, rows)) == [1, 2] and (has_count or below == size)
+        is_square = len(rows[0]) == size > 1 and below <= size
+        is_square &= below == size or rows[0][1:2] == rows[1][:1]
+        if is_triangle or (is_square and has_count):
+            return place
     return None
 
 
 def _names(line: Line) -> list[str]:
-    unquoted = re.sub(r'"[^"]*"', "", line[1])
+    unquoted = re.sub(_QUOTED, "", line.text)
     delimiter = next((mark for mark in "\t;," if mark in unquoted), " ")
-    return [cell for row in split([line[1]], delimiter).values() for cell in row if cell]
+    return [cell for row in split([line.text], delimiter).values() for cell in row if cell]
 
 
-def _cells(line: Line, commas_part_cells: bool) -> list[str]:
-    """The cells of a row of the matrix. A comma in quotes never parts two."""
-    cell = r'"([^"]*)"|([^\s;,"]+)' if commas_part_cells else r'"([^"]*)"|([^\s;"]+)'
-    found = (quoted or bare for quoted, bare in re.findall(cell, line[1]))
-    return [cell.strip() for cell in found if cell.strip(" ,")]
-
-
-def _with_decimal_points(lines: list[Line], size: int, decimal: str | None) -> list[Row]:
-    """The last row has a cell for each name, which shows whether commas part the cells."""
-    last = _cells(lines[-1], commas_part_cells=False)
-    in_numbers = len(last) == size and not any(cell.endswith(",") for cell in last)
-    rows = [(line[0], _cells(line, commas_part_cells=not in_numbers)) for line in lines]
-    if decimal is None:
-        decimal = find_decimal((cells for _, cells in rows), "\t") or "."
+def _covariances(lines: list[Line], size: int, decimal: str | None) -> np.ndarray:
+    rows = {line.number: line.cells for line in lines}
+    decimal = decimal or find_decimal(rows.values(), "\t") or "."
     check_choice("decimal", decimal, (".", ","))
-    grouping = "," if decimal == "." else "."
-    thousands = re.compile(rf"\{grouping}(?=\d{{3}}(?!\d))")
-    return [
-        (number, [thousands.sub("", cell).replace(decimal, ".") for cell in cells])
-        for number, cells in rows
-    ]
-
-
-def _covariances(rows: list[Row], names: list[str]) -> np.ndarray:
-    size = len(names)
+    thousands = re.compile((r"\." if decimal == "," else ",") + r"(?=\d{3}(?!\d))")
     if len(rows) != size:
         raise InputError(f"there are {size} names, but the matrix has {len(rows)} rows")
     check_size(0, size)
-    triangle = len(rows[0][1]) == 1
+    triangle = len(lines[0].cells) == 1
     matrix = np.zeros((size, size))
-    for i, (number, cells) in enumerate(rows):
+    for i, (number, cells) in enumerate(rows.items()):
         expected = i + 1 if triangle else size
         if len(cells) != expected:
             raise InputError(f"line {number} has {len(cells)} cells, not {expected}")
-        matrix[i, :expected] = [_number(cell, number) for cell in cells]
+        plain = [thousands.sub("", c).replace(decimal, ".").replace("\u2212", "-") for c in cells]
+        matrix[i, :expected] = pd.to_numeric(plain, errors="coerce")
+        if not np.isfinite(matrix[i]).all():
+            cell = cells[np.isfinite(matrix[i]).argmin()]
+            raise InputError(f"line {number}: {cell!r} is not a number")
     return matrix + np.tril(matrix, -1).T if triangle else matrix
-
-
-def _number(cell: str, line: int) -> float:
-    value = pd.to_numeric(cell.replace("\u2212", "-"), errors="coerce")
-    if not np.isfinite(value):
-        raise InputError(f"line {line}: {cell!r} is not a number")
-    return float(value)
 
 
 def _correlations(covariances: np.ndarray, names: list[str]) -> np.ndarray:

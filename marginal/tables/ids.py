@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from pcalg_bridge.common import Problem, quoted
 from pcalg_bridge.independence import is_category
@@ -28,8 +27,7 @@ _TIME_NAME = re.compile(
     r"|visit|step|age)s?(?:[ _.-].*)?",
     re.IGNORECASE,
 )
-_FEWEST_CLUSTERS = 6  # Fewer groups do well as a category.
-_FEWEST_NAMED, _FEWEST_UNNAMED = 6, 15  # Fewer groups do well as a category.
+FEWEST_GROUPS, _FEWEST_UNNAMED = 6, 15  # Fewer groups do well as a category.
 _HOURS = 24
 _TIES_EXPECTED = 7  # A measurement then has none in one table of a thousand.
 
@@ -47,11 +45,12 @@ def is_named_as_an_id(name: str) -> bool:
 def _count_groups(name: str, column: pd.Series) -> int:
     """The number of groups, or 0 if neither the column's name nor its pattern is an ID's."""
     is_number = not is_category(column.dtype)
-    if is_number and (column.head(100).dropna() % 1 != 0).any():
+    if is_number and not is_whole(column.head(100)):
         return 0
-    groups, labels = pd.factorize(column.dropna())
+    groups, labels = pd.factorize(column)
+    groups = groups[groups >= 0]
     sizes = np.bincount(groups)
-    if len(sizes) < _FEWEST_NAMED or np.median(sizes) < 2:
+    if len(sizes) < FEWEST_GROUPS or np.median(sizes) < 2:
         return 0
     # A few classes are more often those of society, or an outcome.
     if _NAME.fullmatch(name) or (name.lower() == "class" and len(sizes) >= _FEWEST_UNNAMED):
@@ -76,17 +75,16 @@ def _is_in_order(column: pd.Series) -> bool:
 
 
 def case_numbers(frame: pd.DataFrame) -> list[str]:
-    names = [str(name) for name, column in frame.items() if _numbers_cases(str(name), column)]
-    return [name for name in names if not is_time_name(name)]
+    return [name for name, column in frame.items() if _numbers_cases(name, column)]
 
 
 def _numbers_cases(name: str, column: pd.Series) -> bool:
     """Whole numbers that lie so close that a measurement would repeat some of them."""
-    if is_category(column.dtype) or (column.head(100).dropna() % 1 != 0).any():
+    if is_time_name(name) or not is_whole(column):
         return False
     values = np.sort(column.dropna().to_numpy(float))
     steps = np.diff(values)
-    if len(values) < 10 or not steps.all() or (values % 1).any():
+    if len(values) < 10 or not steps.all():
         return False
     # Were cases spaced at random, with this median, a step would be 0 with about this chance.
     chance_of_a_tie = 1 - 0.5 ** (1 / (2 * np.median(steps)))
@@ -97,12 +95,12 @@ def check_no_ids(frame: pd.DataFrame, categorical: Sequence[str], named: Collect
     """`named` holds "cluster" and "time" if the user has given them."""
     free = {"cluster", "time"} - set(named)
     problems, numbers = [], []
-    for name, column in frame.items():
+    for name, column in frame.select_dtypes("number").items():
         cells = column.dropna()
         if name in categorical or not _is_id(str(name), cells):
             continue
         groups = cells.nunique()
-        if groups < _FEWEST_CLUSTERS:
+        if groups < FEWEST_GROUPS:
             cause = f"{name!r} looks like an ID of {groups} groups, whose numbers measure nothing"
             problems.append(Problem(cause, {"categorical": [name]}, (name,)))
         elif groups < len(cells) and "cluster" in free:
@@ -128,18 +126,17 @@ def is_time_name(name: str) -> bool:
 
 def could_be_index(column: pd.Series) -> bool:
     """Distinct labels, or whole numbers that mostly rise, as after filtering or concatenating."""
-    if not types.is_numeric_dtype(column):
+    if is_category(column.dtype):
         return bool(column.is_unique)
     return is_whole(column) and bool(column.is_unique or (column.diff() > 0).mean() > 0.9)
 
 
 def _is_id(name: str, column: pd.Series) -> bool:
-    if len(column) < 10 or not types.is_numeric_dtype(column) or not is_whole(column):
+    if len(column) < 10 or not is_whole(column):
         return False
-    if _ID_NAME.fullmatch(name):
-        return True
-    in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
-    return column.is_unique and (in_order or column.max() - column.min() == len(column) - 1)
+    has_no_gap = column.max() - column.min() == len(column) - 1
+    numbers_rows = (has_no_gap or _is_in_order(column)) and column.is_unique
+    return numbers_rows or bool(_ID_NAME.fullmatch(name))
 
 
 def _in_even_steps(column: pd.Series) -> bool:
@@ -149,4 +146,8 @@ def _in_even_steps(column: pd.Series) -> bool:
 
 
 def is_whole(column: pd.Series) -> bool:
-    return not types.is_bool_dtype(column) and bool((column == column.round()).all())
+    """Whether it holds numbers, and no fraction."""
+    if is_category(column.dtype):
+        return False
+    values = column.astype(float).to_numpy()
+    return not (values > np.floor(values)).any()

@@ -5,6 +5,7 @@ error names the flag that settles it.
 """
 
 import csv
+import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -52,7 +53,8 @@ def find_delimiter(lines: list[str]) -> str:
 
     Commas come late, since they may be decimal marks.
     """
-    lengths = {mark: [len(row) for row in split(lines, mark).values()] for mark in "\t;|, "}
+    readers = {mark: csv.reader(lines, delimiter=mark, skipinitialspace=True) for mark in "\t;|, "}
+    lengths = {k: [len(row) for row in rows if "".join(row).strip()] for k, rows in readers.items()}
     for delimiter in "\t;|,":
         if len(set(lengths[delimiter])) == 1 and lengths[delimiter][0] > 1:
             return delimiter
@@ -62,8 +64,9 @@ def find_delimiter(lines: list[str]) -> str:
     raise InputError("found only one column; name the separator with --delimiter")
 
 
-def width(rows: Rows) -> int:
-    return max(1 + max(k for k, cell in enumerate(row) if cell) for row in rows.values())
+def width(row: list[str]) -> int:
+    """Up to its last cell that is not empty."""
+    return len(row) - next(k for k, cell in enumerate(reversed(row)) if cell)
 
 
 def find_header(rows: Rows, chosen: int | None, missing: Collection[str]) -> Header:
@@ -81,21 +84,21 @@ def find_header(rows: Rows, chosen: int | None, missing: Collection[str]) -> Hea
     body = {n: row for n, row in rows.items() if n > number}
     if not body:
         raise InputError(f"there are no rows below the header in row {number}")
-    if len(names) == width(body) - 1 and all(len(row) > len(names) for row in body.values()):
+    widths = Counter(map(width, body.values()))
+    if len(names) == max(widths) - 1 and all(len(row) > len(names) for row in body.values()):
         names = ["", *names]  # R's write.table leaves out the cell above the row names.
     if chosen is None:
         _check_is_header(number, names, body)
         _check_no_units(number, body, missing)
-    names = names[: width({number: names})]
-    typical = Counter(width({n: row}) for n, row in body.items()).most_common(1)[0][0]
-    return Header(number, names + [""] * (typical - len(names)))
+    names = names[: width(names)]
+    return Header(number, names + [""] * (widths.most_common(1)[0][0] - len(names)))
 
 
 def find_decimal(body: Iterable[list[str]], delimiter: str) -> str | None:
     """The decimal mark, or None if nothing shows that it is not a point."""
     certain: dict[str, str] = {}
     unclear: dict[str, str] = {}
-    for cell in (cell for row in body for cell in row):
+    for cell in dict.fromkeys(itertools.chain(*body)):
         grouped = _MAYBE_GROUPED.fullmatch(cell)
         decimal = _DECIMAL.fullmatch(cell)
         if grouped:
@@ -120,11 +123,8 @@ def find_decimal(body: Iterable[list[str]], delimiter: str) -> str | None:
 
 def _check_is_header(number: int, names: list[str], body: Rows) -> None:
     numbers = [name for name in names if _NUMBER.fullmatch(name)]
-    recurring = [
-        name
-        for k, name in enumerate(names)
-        if name and any(row[k : k + 1] == [name] and row != names for row in body.values())
-    ]
+    columns = itertools.zip_longest(*(row for row in body.values() if row != names))
+    recurring = [name for name, own in zip(names, columns, strict=False) if name and name in own]
     if numbers or 2 * len(recurring) >= _filled(names):
         raise InputError(
             f"row {number} looks like data, not names: it holds {(numbers or recurring)[0]!r}",

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from pcalg_bridge import InputError
 from pcalg_bridge.common import distinct, listing, with_nearest
 from pcalg_bridge.graphs import matching
+from pcalg_bridge.independence import is_category
 
-from ..notes import Note, as_flags, if_short, one_line
+from ..notes import Note, as_flags, one_line
 
 MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "null", "?", "*")
 _FOR_ONE_COLUMN = re.compile(r"[^=]*[\w*].*=.+", re.S)  # Not a marker such as <=5.
@@ -26,6 +26,7 @@ _CODE = re.compile(rf"-[1-9]|[7-9]|-?(?:{_LONG_CODE})")
 _USUAL_CODE = re.compile(r"-.*|9+8?|9+\.9+")  # Those that a heap is enough to give away.
 _HEAP, _MOST_CODES = 3, 5
 _MANY_VALUES = 10
+_LONGEST_FLAGS = 36
 
 Without = Callable[[pd.Series, list[str]], pd.Series]
 
@@ -88,7 +89,7 @@ def codes_flags_note(long: str, short: str, entries: list[tuple[str, str]]) -> N
     """Its groups are the `entries`: each a column, and a value that may mark a gap in it."""
     columns = list(dict.fromkeys(name for name, _ in entries))
     flags = as_flags({"missing": [f"{name}={value}" for name, value in entries]})
-    shown = if_short(flags)  # Many of them fit only in the long form.
+    shown = flags if len(flags) <= _LONGEST_FLAGS else ""  # Many fit only in the long form.
     return Note(
         "missing codes", f"{long} {flags}", one_line(short, columns, shown), columns, entries, shown
     )
@@ -96,22 +97,18 @@ def codes_flags_note(long: str, short: str, entries: list[tuple[str, str]]) -> N
 
 def likely_codes(column: pd.Series) -> list[float]:
     """The values that look like codes for a missing answer."""
-    return _codes(_numbers(column))
-
-
-def _numbers(column: pd.Series) -> np.ndarray:
-    """The cells that are not missing, if they are numbers or numbered categories."""
-    is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    kind = column.cat.categories.dtype if is_category else column.dtype
-    if not types.is_numeric_dtype(kind) or types.is_bool_dtype(kind):
-        return np.empty(0)
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+    if is_category(column.cat.categories.dtype if is_coded else column.dtype):
+        return []
     cells = (column.dropna() if column.hasnans else column).to_numpy(float)
-    if len(cells) == 0 or not any(_is_code(as_typed(end)) for end in (cells.min(), cells.max())):
-        return cells
-    values, places = np.unique(cells, return_inverse=True)
+    ends = [cells.min(), cells.max()] if len(cells) else []
+    if not (ends[:1] == [0] or any(_is_code(as_typed(end)) for end in ends)):
+        return []
+    values, counts = np.unique(cells, return_counts=True)
     for end in (slice(_MOST_CODES), slice(-_MOST_CODES, None)):
         values[end] = [as_typed(value) for value in values[end]]
-    return values[places]
+    values, places = np.unique(values, return_inverse=True)
+    return _codes(values, np.bincount(places, counts).astype(int))
 
 
 def as_typed(value: float) -> float:
@@ -119,10 +116,7 @@ def as_typed(value: float) -> float:
     return value if value % 1 == 0 else float(str(np.float32(value)))
 
 
-def _codes(cells: np.ndarray) -> list[float]:
-    if len(cells) == 0 or not (cells.min() == 0 or _is_code(cells.min()) or _is_code(cells.max())):
-        return []
-    values, counts = np.unique(cells, return_counts=True)
+def _codes(values: np.ndarray, counts: np.ndarray) -> list[float]:
     if np.array_equal(values, -values[::-1]):  # A scale such as -2, -1, 1, 2.
         return []
     first, last = 0, len(values)  # The values that are no codes.

@@ -136,9 +136,7 @@ def read_table(
         if name in dropped:
             raise InputError(f"--{flag} needs {name!r}, which --drop leaves out")
     of_rows = list(roles.values())  # They say which rows belong together, and are no variables.
-    chosen = (
-        None if columns is None else distinct("columns", [*distinct("columns", columns), *of_rows])
-    )
+    chosen = None if columns is None else [*distinct("columns", columns), *of_rows]
     notes: list[str] = []
     with naming(path), explained(encoding):
         named = [*(chosen or ()), *dropped, *coded, *of_rows]

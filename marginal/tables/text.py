@@ -56,7 +56,7 @@ class Delimited:
         if not rows:
             raise InputError("the table is empty")
         if dialect.header == 0:
-            header = layout.Header(0, list(default_names(layout.width(rows))))
+            header = layout.Header(0, list(default_names(max(map(layout.width, rows.values())))))
         else:
             header = layout.find_header(rows, dialect.header, self._missing)
         if whole:
@@ -112,11 +112,8 @@ class Delimited:
         """The column as it is spelled, if reading it merged IDs such as 1.1 and 1.10."""
         cells = self._cells(dtype=str)[self._header.names.index(name)]
         spelled = cells.loc[frame.index].str.strip().where(frame[name].notna())
-        if spelled.nunique() == frame[name].nunique():
-            return frame
-        frame = frame.copy(deep=False)
-        frame[name] = spelled
-        return frame
+        are_merged = spelled.nunique() != frame[name].nunique()
+        return frame.assign(**{name: spelled}) if are_merged else frame
 
     def _markers_as_levels(self, categories: pd.DataFrame) -> list[str]:
         if self._dialect.missing is None:
@@ -168,8 +165,8 @@ class Delimited:
             low_memory=False,
             **conversions,
         )
-        numbers = (n for n in itertools.count(first + 1) if n not in skip)
-        frame.index = pd.Index(list(itertools.islice(numbers, len(frame))))
+        numbers = pd.RangeIndex(first + 1, first + 1 + len(frame) + len(skip))
+        frame.index = numbers[~numbers.isin(skip)][: len(frame)]
         return frame
 
 
@@ -213,9 +210,8 @@ def without(column: pd.Series, markers: list[str], decimal: str | None = None) -
 
 def tidy(column: pd.Series, decimal: str | None, missing: list[str]) -> pd.Series:
     """A text column without padding; as numbers if only typography kept it from being so."""
-    texts = column.dropna().astype(str)
-    distinct = texts.unique()
-    cells = pd.Series(distinct, distinct, object).str.strip()
+    codes, distinct = pd.factorize(column)
+    cells = pd.Series(distinct, dtype=object).astype(str).str.strip()
     cells = cells[~cells.isin(missing)]
     plain = cells.str.replace("\u2212", "-", regex=False)
     marks = " '\u00a0\u202f" + {".": ",", ",": ".", None: ""}[decimal]
@@ -226,10 +222,7 @@ def tidy(column: pd.Series, decimal: str | None, missing: list[str]) -> pd.Serie
         cells = plain.map(float).astype(float)
     elif cells.str.lower().isin(["true", "false"]).all():
         cells = (cells.str.lower() == "true").astype("boolean")
-    else:
-        cells = cells.astype(texts.dtype)
-    texts = texts[texts.isin(cells.index)]
-    return cells.loc[texts].set_axis(texts.index).rename(column.name).reindex(column.index)
+    return cells.reindex(codes).set_axis(column.index).rename(column.name)
 
 
 def _count_footnotes(frame: pd.DataFrame) -> int:
