@@ -19,10 +19,9 @@ from pcalg_bridge.independence import is_category
 from ..notes import Note, as_flags
 from ..tables import groups_in, is_named_as_an_id, is_time_name
 from .arrangement import without
-from .counts import column_of_counts
 from .measured import name_and_level
 from .periods import has_periods
-from .repeats import copies_in
+from .repeats import column_of_counts, copies_in
 from .stated import Stated
 
 _MOST_CASES = 5_000_000

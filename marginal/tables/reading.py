@@ -12,12 +12,11 @@ import pandas as pd
 from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.common import PathLike, check_choice, check_count, distinct, naming
 
-from . import cleaning, labelled, workbook
+from . import binary, cleaning, workbook
 from .covariance import is_covariance
 from .ids import check_no_ids
 from .layout import check_bytes
 from .missing import split_entries
-from .parquet import read_parquet
 from .text import UTF_8, Delimited, Dialect, explained
 
 # Keys in DataFrame.attrs.
@@ -156,7 +155,7 @@ def read_table(
         kept = cleaning.drop_incomplete(frame, notes) if drop_missing else frame
     table = cleaning.with_categories(kept, coded)
     table.attrs = {NOTES: notes, SOURCE: Path(path).name}
-    if isinstance(source, labelled.Labelled):
+    if isinstance(source, binary.Labelled):
         categories = table.select_dtypes("category")
         table.attrs[CODE_ORDER] = {
             name: [str(level) for level in column.cat.categories]
@@ -167,7 +166,7 @@ def read_table(
 
 def _read(
     path: Path, dialect: Dialect, sheet: str | None, named: Sequence[str], notes: list[str]
-) -> tuple[pd.DataFrame, Delimited | labelled.Labelled | None]:
+) -> tuple[pd.DataFrame, Delimited | binary.Labelled | None]:
     """The table, and its source, if that can say more of the columns."""
     check_bytes(path.stat().st_size)
     suffix = path.suffix.lower()
@@ -182,13 +181,13 @@ def _read(
         raise InputError(
             f"this is {_NOT_READ[suffix]}, which is not read", "Save the table as CSV."
         )
-    if suffix in labelled.SUFFIXES:
+    if suffix in binary.LABELLED:
         with _library_for(suffix):
-            file = labelled.Labelled(path, dialect, notes)
+            file = binary.Labelled(path, dialect, notes)
         return file.table(), file
     if suffix == ".parquet":
         with _library_for(suffix):
-            return read_parquet(path, dialect, named, notes), None
+            return binary.read_parquet(path, dialect, named, notes), None
     if suffix in workbook.SUFFIXES:
         with _library_for(suffix):
             raw = workbook.read_sheet(path, sheet)

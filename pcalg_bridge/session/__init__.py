@@ -8,6 +8,7 @@ from .environment import environment, users_own_r_files
 from .interrupts import deferred_ctrl_c, time_limit
 
 if TYPE_CHECKING:
+    from .dags import oracle_pag, pag2anc, simulate
     from .fits import (
         UNCOUNTED,
         Outcome,
@@ -25,9 +26,7 @@ if TYPE_CHECKING:
         run_learner,
         warn,
     )
-    from .oracles import oracle_pag, pag2anc
-    from .simulation import simulate
     from .survival import Cohort, cox_fit, cox_refits
 
 
-__getattr__ = on_first_use(__name__, ".fits", ".oracles", ".simulation", ".survival")
+__getattr__ = on_first_use(__name__, ".fits", ".dags", ".survival")

@@ -1,22 +1,24 @@
-"""Reads the files of Stata, SPSS and SAS, with their value labels and declared missing values."""
+"""Reads the files of Stata, SPSS, SAS and Parquet into the few types that a text file gives."""
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api import types
 
 from pcalg_bridge import InputError, SetupError
 from pcalg_bridge.common import listing, quoted
 
 from ..notes import Note, one_line
-from .missing import codes_flags_note, likely_codes
-from .parquet import as_if_text
+from .ids import could_be_index
+from .missing import Without, codes_flags_note, likely_codes, mark_gaps
 from .text import UTF_8, Dialect, without
 
 # pyreadstat's reader for each.
-SUFFIXES = {
+LABELLED = {
     ".dta": "read_dta",
     ".sav": "read_sav",
     ".zsav": "read_sav",
@@ -50,12 +52,12 @@ class Labelled:
             _check_whole(path)
         # The file names its encoding. A portable one has its own table of characters.
         is_named = dialect.encoding != UTF_8 and path.suffix.lower() != ".por"
-        read = getattr(pyreadstat, SUFFIXES[path.suffix.lower()])
+        read = getattr(pyreadstat, LABELLED[path.suffix.lower()])
         frame, about = read(str(path), **({"encoding": dialect.encoding} if is_named else {}))
         self._labels: dict[str, dict[Any, str]] = about.variable_value_labels
         self._measures: dict[str, str] = about.variable_measure
         self._label_sets: dict[str, str] = about.variable_to_label
-        self._codes = as_if_text(frame, dialect, self._without, notes)
+        self._codes = _as_if_text(frame, dialect, self._without, notes)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({name: self._with_labels(name) for name in self._codes})
@@ -136,3 +138,47 @@ def _no_answers_note(labels_by_column: dict[str, dict[Any, str]]) -> list[Note]:
         "They can make false edges. To leave them out, add:"
     )
     return [codes_flags_note(long, "Non-answers in {} were read as data.", entries)]
+
+
+def read_parquet(
+    path: Path, dialect: Dialect, wanted: Collection[str], notes: list[str]
+) -> pd.DataFrame:
+    """pandas hides a column that was the index. It is a variable unless it only labels rows."""
+    frame = pd.read_parquet(path)
+    shown = 0
+    for level, name in enumerate(frame.index.names):
+        if name in (None, "index") or name in frame.columns:
+            continue
+        column = _plain(pd.Series(frame.index.get_level_values(level)))
+        if str(name) in wanted or not could_be_index(column.dropna()):
+            frame.insert(shown, name, column.array)
+            shown += 1
+        else:
+            notes.append(f"Left out the index, {str(name)!r}; name it in --columns to use it.")
+    return _as_if_text(frame, dialect, without, notes)
+
+
+def _as_if_text(
+    frame: pd.DataFrame, dialect: Dialect, without: Without, notes: list[str]
+) -> pd.DataFrame:
+    """A binary file marks its own missing cells, so only markers that the user names are added."""
+    frame = frame.set_axis(range(1, len(frame) + 1)).rename(columns=str)
+    frame = frame.drop(index=list(dialect.skip), errors="ignore").apply(_plain)
+    notes += mark_gaps(frame, dialect.missing_in, without)
+    return frame.apply(without, markers=list(dialect.missing or ()))
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """The column as numbers, true and false, text or categories."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    kind = types.infer_dtype(column, skipna=True)
+    if kind == "boolean":
+        return column.astype("boolean")
+    if kind == "integer" and column.notna().all():
+        return column.astype("int64" if column.max() < 2**63 else float)
+    cells = column.dropna()
+    if kind in ("integer", "floating", "decimal", "mixed-integer-float", "empty"):
+        return cells.astype(float).reindex(column.index)
+    text = cells.astype(object).map(lambda cell: str(cell).strip())
+    return text[text != ""].reindex(column.index)
