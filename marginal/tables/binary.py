@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from pandas.api import types
 
-from pcalg_bridge import InputError, SetupError
+from pcalg_bridge import InputError
 from pcalg_bridge.common import listing, quoted
 
 from ..notes import Note, one_line
@@ -41,12 +41,8 @@ class Labelled:
     """
 
     def __init__(self, path: Path, dialect: Dialect, notes: list[str]) -> None:
-        try:
-            import pyreadstat
-        except ImportError as error:
-            raise SetupError(
-                "Stata, SPSS and SAS files need pyreadstat", "Run `pip install pyreadstat`."
-            ) from error
+        import pyreadstat
+
         self._is_stata = path.suffix.lower() == ".dta"
         if self._is_stata:
             _check_whole(path)

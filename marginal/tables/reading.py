@@ -204,10 +204,11 @@ def _read(
 def _library_for(suffix: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, SetupError, MemoryError):
+    except (InputError, MemoryError):
         raise
     except ImportError as error:
-        raise SetupError(f"a library for {suffix} files is missing", str(error)) from error
+        advice = f"Run `pip install {error.name}`." if error.name else str(error)
+        raise SetupError(f"a library for {suffix} files is missing", advice) from error
     except Exception as error:  # Each library has its own errors for a damaged file.
         reason = str(error) or type(error).__name__
         raise InputError(f"not a readable {suffix} file ({reason})") from error

@@ -1,7 +1,7 @@
 """Graphs: PAGs, true DAGs, background knowledge, drawings and graph files."""
 
 from .constraints import NO_TIER, Constraints
-from .dag import as_dag, check_has_nodes, read_dag, true_ancestry
+from .dag import as_dag, read_dag, true_ancestry
 from .drawing import (
     CIRCLE_RADIUS,
     SAMPLE_SIZE,

@@ -3,12 +3,12 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..common import InputError, PathLike, listing, quoted
+from ..common import InputError, PathLike, listing
 from .formats import graph_file
 from .formats.parsed import Parsed
 from .pag import PAG, check_names
@@ -108,18 +108,8 @@ def true_ancestry(dag: "nx.DiGraph", nodes: Sequence[str]) -> np.ndarray:
     """``[i, j]`` is True when ``nodes[i]`` is an ancestor of ``nodes[j]``, also through others."""
     import networkx as nx
 
-    check_has_nodes(dag, nodes)
     below = [nx.descendants(dag, node) for node in nodes]
     return np.array([[node in descendants for node in nodes] for descendants in below])
-
-
-def check_has_nodes(dag: "nx.DiGraph", nodes: Iterable[str]) -> None:
-    absent = [node for node in nodes if node not in dag]
-    if absent:
-        raise InputError(
-            f"the DAG lacks {quoted(absent)}; its nodes are {quoted(dag)}",
-            "List a node that has no edges on its own.",
-        )
 
 
 def _from_parsed(graph: Parsed) -> "nx.DiGraph":

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..common import InputError, check_between, check_count
-from ..graphs import PAG, amat_in_order, as_dag, check_has_nodes, default_names
+from ..common import InputError, check_between, check_count, quoted
+from ..graphs import PAG, amat_in_order, as_dag, default_names
 from ..independence import check_size
 from . import embedded
 
@@ -114,7 +114,8 @@ def oracle_pag(dag: Any, *, latent: Iterable[str] = ()) -> PAG:
 
     graph = as_dag(dag)
     hidden = {latent} if isinstance(latent, str) else set(map(str, latent))
-    check_has_nodes(graph, sorted(hidden))
+    if absent := sorted(hidden.difference(graph)):
+        raise InputError(f"the DAG lacks {quoted(absent)}; its nodes are {quoted(graph)}")
     hidden |= {node for node, flag in graph.nodes(data="latent") if flag}
     observed = [node for node in graph if node not in hidden]
     if len(observed) < 2:

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from ...common import (
     InputError,
@@ -25,34 +26,30 @@ from . import bnlearn, dagitty, dot, edge_list, gml, json_graph, matrix, tetrad,
 from .parsed import Parsed
 
 MOST_NODES = 5000  # Of a PAG, which is held as a matrix.
-PARSERS = {
-    "pcalg": matrix.parse_pcalg,
-    "causal-learn": matrix.parse_causal_learn,
-    "tetrad": tetrad.parse,
-    "dagitty": dagitty.parse,
-    "json": json_graph.parse,
-    "dot": dot.parse,
-    "edges": edge_list.parse,
-    "adjacency": matrix.parse_adjacency,
-    "bnlearn": bnlearn.parse,
-    "gml": gml.parse,
+
+
+class _Format(NamedTuple):
+    parse: Callable[[str], Parsed]
+    sign: re.Pattern[str] | None = None  # In a file's text. Matrices and lists of edges have none.
+    write: Callable[[PAG], str] | None = None
+    suffixes: tuple[str, ...] = ()
+
+
+_FORMATS = {  # The first whose sign a file has reads it.
+    "pcalg": _Format(matrix.parse_pcalg, None, matrix.write_pcalg, (".csv",)),
+    "causal-learn": _Format(matrix.parse_causal_learn, None, matrix.write_causal_learn),
+    "json": _Format(json_graph.parse, json_graph.START, json_graph.write, (".json",)),
+    "dot": _Format(dot.parse, dot.START, dot.write, (".dot", ".gv")),
+    "dagitty": _Format(dagitty.parse, dagitty.START, dagitty.write, (".dagitty",)),
+    "gml": _Format(gml.parse, gml.START),
+    "tetrad": _Format(tetrad.parse, tetrad.START, tetrad.write, (".txt",)),
+    "bnlearn": _Format(bnlearn.parse, bnlearn.START),
+    "edges": _Format(edge_list.parse),
+    "adjacency": _Format(matrix.parse_adjacency),
 }
-WRITERS = {
-    "pcalg": matrix.write_pcalg,
-    "causal-learn": matrix.write_causal_learn,
-    "tetrad": tetrad.write,
-    "dagitty": dagitty.write,
-    "json": json_graph.write,
-    "dot": dot.write,
-}
-_BY_SUFFIX = {
-    ".csv": "pcalg",
-    ".txt": "tetrad",
-    ".dagitty": "dagitty",
-    ".json": "json",
-    ".dot": "dot",
-    ".gv": "dot",
-}
+PARSERS = {name: each.parse for name, each in _FORMATS.items()}
+WRITERS = {name: each.write for name, each in _FORMATS.items() if each.write}
+_BY_SUFFIX = {suffix: name for name, each in _FORMATS.items() for suffix in each.suffixes}
 _NOT_READ = {
     "BIF": re.compile(r"^[ \t]*(network|variable)\s+[^\s{]+\s*\{|^[ \t]*probability\s*\(", re.M),
     "XML": re.compile(r"\A\s*<(\?xml|BIF|graph)", re.I),
@@ -153,18 +150,9 @@ def graph_file(path: PathLike, format: str | None) -> Iterator[Parsed]:
 
 
 def _parser_for(text: str) -> Callable[[str], Parsed]:
-    if text.lstrip().startswith("{"):
-        return json_graph.parse
-    if dot.START.match(text):
-        return dot.parse
-    if dagitty.HEADER.match(text) or dagitty.MODEL_CODE.match(text):
-        return dagitty.parse
-    if gml.START.search(text):
-        return gml.parse
-    if tetrad.START.search(text):
-        return tetrad.parse
-    if bnlearn.START.match(text):
-        return bnlearn.parse
+    for each in _FORMATS.values():
+        if each.sign and each.sign.search(text):
+            return each.parse
     for name, sign in _NOT_READ.items():
         if sign.search(text):
             raise InputError(

@@ -8,7 +8,7 @@ from .parsed import Parsed, at, shown
 _PRINTED = re.compile(r'\s*(?:\[1\] +)?"(.*)"\s*', re.S)  # As R prints a string.
 _NAME = r'[^\[\]|:"\n]+'
 _PART = re.compile(rf"\[({_NAME})(?:\|({_NAME}(?::{_NAME})*))?\]|(\S.*)")
-START = re.compile(rf'\s*(?:\[1\] +)?"?\[{_NAME}(?:\||\]\s*\[)')
+START = re.compile(rf'\A\s*(?:\[1\] +)?"?\[{_NAME}(?:\||\]\s*\[)')
 
 
 def parse(text: str) -> Parsed:

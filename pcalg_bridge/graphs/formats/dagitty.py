@@ -26,20 +26,18 @@ _ROLES = {
 _SELECTED = {"selected", "s"}
 _OF_NODES = {*_ROLES, "adjusted", "a"}
 _OF_DOT = {"dir", "arrowhead", "arrowtail"}
-HEADER = re.compile(
-    rf"\s*(?:strict\s+)?(?:pag|dag|mag|pdag|digraph)\b\s*+(?:{_BARE}|{_STRING})?\s*\{{"
-)
+_HEADER = rf"\s*(?:strict\s+)?(?:pag|dag|mag|pdag|digraph)\b\s*+(?:{_BARE}|{_STRING})?\s*\{{"
 _PLACE = r"[ \t]+@[-\d.e]+,[-\d.e]+"
 _NODE = rf"[ \t]*([^\s,]+)[ \t]+(1|[EOAU]+)(?:{_PLACE})?[ \t\r]*"
-MODEL_CODE = re.compile(rf"\s*+(?:\S+ \w+{_PLACE}|(?:{_NODE}\n){{2,}}+[ \t\r]*\n\s*\S)")
+_MODEL_CODE = rf"\s*+(?:\S+ \w+{_PLACE}|(?:{_NODE}\n){{2,}}+[ \t\r]*\n\s*\S)"
+START = re.compile(rf"\A(?:(?P<header>{_HEADER})|{_MODEL_CODE})")
 
 
 def parse(text: str) -> Parsed:
-    if header := HEADER.match(text):
-        return _Dagitty(text, header.end()).read()
-    if MODEL_CODE.match(text):
-        return _parse_model_code(text)
-    raise at(1, "expected a start such as 'pag {' or 'dag {'")
+    start = START.match(text)
+    if not start:
+        raise at(1, "expected a start such as 'pag {' or 'dag {'")
+    return _Dagitty(text, start.end()).read() if start["header"] else _parse_model_code(text)
 
 
 def write(pag: PAG) -> str:

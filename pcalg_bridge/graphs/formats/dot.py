@@ -26,7 +26,7 @@ _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "&": "&amp;"})
 _COMMENT = r"//[^\n]*+|#[^\n]*+|/\*.*?(?:\*/|\Z)"
 _WORD = rf'"(?:\\.|[^"\\])*+"|-?[\w.\x80-\U0010ffff]+(?:{LAG})?'
 START = re.compile(
-    rf'(?>\s+|{_COMMENT})*+(?:strict\s+)?(di)?graph\b\s*+(?:[\w.]+|"[^"]*")?\s*\{{', re.I | re.S
+    rf'\A(?>\s+|{_COMMENT})*+(?:strict\s+)?(di)?graph\b\s*+(?:[\w.]+|"[^"]*")?\s*\{{', re.I | re.S
 )
 Attributes = dict[str, str]
 

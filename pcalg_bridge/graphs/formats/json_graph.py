@@ -10,6 +10,7 @@ from ..pag import PAG, SYMBOLS, Edge
 from .parsed import Parsed, at, shown
 
 FORMAT_VERSION = 1
+START = re.compile(r"\A\s*\{")
 _KEYS = ("format_version", "nodes", "edges", "ambiguous")
 
 
