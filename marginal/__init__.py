@@ -1,6 +1,5 @@
 """Which of FCI's causal claims survive another choice of variables or rows."""
 
-from importlib import metadata
 from typing import TYPE_CHECKING
 
 from pcalg_bridge.common import on_first_use
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from .tables import read_table
 
 
-__version__ = metadata.version("pcalg-bridge")
+__version__ = "0.5.0"  # Reading it from the package's metadata would delay every start.
 __all__ = [
     "Analysis",
     "EngineMismatch",

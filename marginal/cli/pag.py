@@ -16,7 +16,7 @@ from ..learners import TO_BOUND_A_FIT
 from ..notes import as_flags
 from ..output import check_folder
 from ..resampling import Progress, Workers
-from ..views import terminal
+from ..views import terminal, vocabulary
 from . import flags
 from .inputs import stated_by, table_of, truth_of, warn
 
@@ -51,12 +51,10 @@ def run(arguments: Namespace) -> None:
         outcome = run_engine(table.full, options, engine, known)
         confirmed = engine == "fast" and confirm_marks(outcome, options, known)
     warn([*inputs.notes, *diagnose(inputs), *fit_notes(table, known, outcome)])
-    print(
-        settings_text(options),
-        _CHECKS[engine, confirmed],
-        terminal.edges_text(outcome.pag),
-        sep="\n",
-    )
+    print(settings_text(options), _CHECKS[engine, confirmed], sep="\n")
+    print(f"PAG with {vocabulary.count(len(outcome.pag.edges), 'edge')}:")
+    for edge in outcome.pag.edges:
+        print(terminal.printable(f"  {edge}"))
     if options.selection_bias:
         warn(f"The PAG is not valid: {cycle}." for cycle in outcome.pag.find_cycles())
     else:

@@ -1,8 +1,8 @@
 """The commands. Each is a module with `add_flags`, and `run`, whose docstring is its help."""
 
 import argparse
-from importlib import metadata
 
+from .. import __version__
 from . import analyze, compare, crosscheck, demo, doctor, explain, pag, replicate
 
 COMMANDS = (analyze, explain, pag, compare, crosscheck, replicate, demo, doctor)
@@ -14,7 +14,7 @@ def build_parser() -> argparse.ArgumentParser:
         description="Run FCI, and see which causal claims survive other variables and rows.",
         allow_abbrev=False,  # A flag added later must not break a command line that works now.
     )
-    top.add_argument("--version", action="version", version=metadata.version("pcalg-bridge"))
+    top.add_argument("--version", action="version", version=__version__)
     subparsers = top.add_subparsers(required=True, metavar="COMMAND")
     for command in COMMANDS:
         name = command.__name__.split(".")[-1]

@@ -1,5 +1,6 @@
 """The ``replicate`` command."""
 
+import textwrap
 from argparse import Namespace
 
 from pcalg_bridge.common import VARIANTS
@@ -42,13 +43,11 @@ def run(arguments: Namespace) -> None:
     """Run the study of Roumpelaki et al. (2016). The same command resumes a stopped run."""
     study = Study(**flags.given(Study, arguments))
     result = replicate(arguments.out, study, **flags.given(replicate, arguments))
+    tables = [against(result.claims, truth).drop(columns="measure") for truth in ("dag", "pag")]
     if (result.claims["reproduced"] == "not run").all():
-        print(terminal.table_text(result.auc, digits=3))
-    else:
-        claims = [against(result.claims, truth).drop(columns="measure") for truth in ("dag", "pag")]
-        print(
-            *(terminal.table_text(table, digits=3) for table in claims), sep=f"\n\n{PAG_HEADING}\n"
-        )
+        tables = [result.auc]
+    texts = (each.to_string(index=False, na_rep="-", float_format="%.3f") for each in tables)
+    print(*(textwrap.indent(text, "  ") for text in texts), sep=f"\n\n{PAG_HEADING}\n")
     manifest = result.manifest
     print(f"\n{manifest['fits']:,} fits, of which {manifest['failed_fits']:,} failed.")
     count = manifest["graphs_with_timeouts"]

@@ -207,6 +207,11 @@ class Findings:
         """How many steps earlier each variable is."""
         return read_only(lags_of(self.main))
 
+    @cached_property
+    def lagged_columns(self) -> set[str]:
+        """Those that have earlier copies."""
+        return set(itertools.compress(self.columns, self.lags))
+
     def column_and_lag(self, name: str) -> tuple[str, int]:
         """Of a variable, or of a still earlier copy that a size is adjusted for."""
         if name in self.pag.nodes:

@@ -31,7 +31,7 @@ class Suspects(NamedTuple):
         standard errors or 0.7. It must not rest on one marginal, on either side.
         """
         held = self.marginals_without[0] + self.marginals_with[0]
-        association = np.nan_to_num(self.association)
+        association = np.fmax(self.association, 0)
         if association.max() < max(0.2, min(0.7, 3 / np.sqrt(held))):
             return []
         agree_with = self.marginals_with - self.contradict_with

@@ -13,7 +13,7 @@ Pair = tuple[int, int]
 
 
 def verdict(result: Findings, i: int, j: int) -> str:
-    return VERDICTS[result.verdicts[i, j]]
+    return VERDICTS[result.verdicts.item(i, j)]
 
 
 def is_firm(result: Findings, i: int, j: int) -> bool:
@@ -38,10 +38,10 @@ def has_an_order(result: Findings, i: int, j: int) -> bool:
 
 def is_backed(result: Findings, i: int, j: int) -> bool:
     """Whether FCI calls it a cause in most resamples, and in its full graph too."""
-    is_learned = result.has_model and not (result.randomized[i] or result.main.settled[i, j])
-    in_full = result.relations.matrix[i, j] == ANCESTRAL
-    may_be = result.probability[i, j] >= OPEN
-    return bool(is_learned and in_full and may_be and not result.assumes_no_confounder[i, j])
+    if not result.has_model or result.randomized[i] or result.main.settled[i, j]:
+        return False
+    in_full = result.relations.matrix.item(i, j) == ANCESTRAL
+    return in_full and result.probability[i, j] >= OPEN and not result.assumes_no_confounder[i, j]
 
 
 def firm_claims(result: Findings) -> list[Pair]:
@@ -57,14 +57,9 @@ def firm_claims_by_name(result: Findings) -> list[tuple[str, str]]:
 
 def listed_claims(result: Findings) -> list[Pair]:
     """The firm claims, and those that are more likely true than not and have a known order."""
-    pairs = with_verdict(
-        result, "likely cause", "stable cause", "possible cause", "leans to a cause"
-    )
-    return [
-        pair
-        for pair in pairs
-        if (is_firm(result, *pair) or has_an_order(result, *pair)) and not is_unclear(result, *pair)
-    ]
+    firm, lesser = ("likely cause", "stable cause"), ("possible cause", "leans to a cause")
+    pairs = [p for p in with_verdict(result, *firm, *lesser) if not is_unclear(result, *p)]
+    return [pair for pair in pairs if is_firm(result, *pair) or has_an_order(result, *pair)]
 
 
 def through(result: Findings, i: int, j: int) -> list[int]:
@@ -89,6 +84,11 @@ def trial_pairs(result: Findings) -> list[Pair]:
         (pair for pair in pairs if pair in result.effects_by_pair),
         key=lambda pair: (not is_on_outcome(result, pair), not np.isnan(result.probability[pair])),
     )
+
+
+def answered_pairs(result: Findings) -> list[Pair]:
+    """Those of a question, or else of a trial. With any, the summary is about them alone."""
+    return asked_pairs(result) or trial_pairs(result)
 
 
 def effects_allowed_for(result: Findings) -> int:

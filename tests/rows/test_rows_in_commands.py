@@ -7,7 +7,6 @@ from helpers import ROOT
 
 import marginal
 from marginal._analysis import findings_of
-from marginal.views.prose.rows import methods_on_rows
 from pcalg_bridge import FciOptions, InputError, Knowledge
 
 FILES = ROOT / "tests" / "faults" / "rows"
@@ -56,7 +55,7 @@ def test_a_stored_result_says_how_its_rows_were_arranged(firms, tmp_path):
     result = marginal.load_result(tmp_path)
     settings = findings_of(result).main.settings
     assert (settings.clusters, settings.lags, settings.node_lags) == (40, 1, [0, 0, 0, 1, 1])
-    said = " ".join(methods_on_rows(settings))
+    said = result.methods
     assert "40 clusters (firm)" in said and "each firm's own level" in said
     assert "redrew whole clusters" in said
     assert not findings_of(result).unaided

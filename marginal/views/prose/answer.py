@@ -5,25 +5,19 @@ In order: the answer or why there is none, what it is adjusted for, and how far 
 
 from typing import NamedTuple
 
-from ...effects import Estimates
-from ...notes import Note, Reach
+from ...effects import Estimates, clearest
+from ...notes import Note
 from ...results import Findings
 from .. import listed
 from . import claims, dag, question, sentences, sizes
 from .terminal import lines_of
-from .vocabulary import chance, joined, shortened
+from .vocabulary import capital, chance, shortened
 
 _MOST_LINES = 14  # The command adds one, for the report's path.
 _MOST_NOTES, _MOST_LEVELS, _MOST_NAMES = 3, 3, 3
 # How much a part matters. The least goes first where room is short, and the answer never.
 _ANSWER, _NEEDED, _USEFUL, _EXTRA = range(4)
-_ON_THE_GRAPH = (
-    "few rows",
-    "unfamiliar table",
-    "weak resamples",
-    "undirected edges",
-    "failed fits",
-)
+_ON_THE_GRAPH = ("few rows", "weak resamples", "undirected edges", "failed fits")
 
 
 class _Part(NamedTuple):
@@ -34,9 +28,7 @@ class _Part(NamedTuple):
 
 
 def answer_summary(result: Findings) -> str:
-    asked, pairs = result.question, listed.trial_pairs(result)
-    if asked is not None:
-        pairs = [result.pair(asked.exposure, asked.outcome)]
+    asked, pairs = result.question, listed.answered_pairs(result)
     notes = _notes(result, pairs)
     first = [note for note in notes if note in result.first_warnings]
     parts = [_note(note, _ANSWER) for note in first]
@@ -84,23 +76,21 @@ def _of_a_question(result: Findings, asked: Estimates) -> list[_Part]:
 
 def _of_a_trial(result: Findings, pairs: list[listed.Pair]) -> list[_Part]:
     """Every effect of a randomised column, also one that is not there."""
-    lead = result.clearest_effect(*pairs[0])
-    assert lead is not None
+    lead = clearest(result.effects_by_pair[pairs[0]])
     parts = [_Part(_ANSWER, trial_sentence(result), has_flags=not lead.has_figure)]
     contrasts = [row for row in result.effects_by_pair[pairs[0]] if row != lead]
     parts += [
         _Part(_NEEDED, f"{sizes.statement(result, row)}.", "  ") for row in contrasts[:_MOST_LEVELS]
     ]
     if lead.has_figure:
-        names = [sizes.variable_text(result, name) for name in lead.adjusted_for]
-        adjusted = f"Adjusted for {joined(names, _MOST_NAMES)}" if names else "Not adjusted"
+        adjusted = capital(sizes.adjusted_text(result, lead.adjusted_for, _MOST_NAMES))
         probability = chance(result.probability[pairs[0]])
         parts.append(_Part(_ANSWER, f"{adjusted}. The probability of any effect is {probability}."))
     if len(pairs) > 1 or len(contrasts) > _MOST_LEVELS:
         said = "effects.csv has every effect. The likeliest others, with their probability:"
         parts.append(_Part(_ANSWER, said if len(pairs) > 1 else "effects.csv has every level."))
     for pair in pairs[1:_MOST_LINES]:
-        row = max(result.effects_by_pair[pair], key=lambda row: row.clarity)
+        row = clearest(result.effects_by_pair[pair])
         said = sizes.statement(result, row, sure=listed.is_firm(result, *pair))
         said = said if row.has_figure else f"{claims.pair_text(result, *pair)}: no size"
         parts.append(_Part(_USEFUL, f"{chance(result.probability[pair]):>4}  {said}", "  "))
@@ -113,14 +103,12 @@ def _of_a_trial(result: Findings, pairs: list[listed.Pair]) -> list[_Part]:
 
 def _notes(result: Findings, pairs: list[listed.Pair]) -> list[Note]:
     """Those that bear on these pairs' sizes, and not only on the graph."""
-    touching = {
-        note for pair in pairs for note in result.notes_on(*pair) if note.kind != "open doubt"
-    }
-    on_the_table = (Reach.ANSWER, Reach.EVERY)
+    on_pairs = [note for pair in pairs for note in result.notes_on(*pair)]
     return [
         note
         for note in result.notes
-        if note in touching or (note.reach in on_the_table and note.kind not in _ON_THE_GRAPH)
+        if (note in on_pairs and note.kind != "open doubt")
+        or (listed.is_on_the_table(note) and note.kind not in _ON_THE_GRAPH)
     ]
 
 

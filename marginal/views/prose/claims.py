@@ -3,27 +3,16 @@
 Without probabilities, the finding is which claims the ranking calls stable.
 """
 
+import math
+
 import numpy as np
 
 from ...ancestry import ANCESTRAL
 from ...claims import OPEN, POSSIBLE, likely_in_truth, weakest_link
 from ...results import Findings
 from ...scores import STABLE
-from ..listed import (
-    MOST_LINKS,
-    Pair,
-    effects_allowed_for,
-    firm_claims,
-    has_an_order,
-    has_learned_pairs,
-    is_backed,
-    is_firm,
-    is_on_outcome,
-    open_links,
-    through,
-    verdict,
-    with_verdict,
-)
+from .. import listed
+from ..listed import Pair, firm_claims, has_learned_pairs, is_backed, open_links, verdict
 from . import sizes
 from .vocabulary import RESAMPLES, chance, count, joined, number, percent
 
@@ -35,11 +24,12 @@ SCORE_CAUTION = (
     "A score is stability, not probability: if the data break the method's assumptions, a wrong "
     "claim can be stable."
 )
+_CURVED = " (not by a straight line)"
 
 
 def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
     """A listed claim, such as "rain raises river one step later". A sign comes with its levels."""
-    row, sure = result.clearest_effect(i, j), is_firm(result, i, j)
+    row, sure = result.clearest_effect(i, j), listed.is_firm(result, i, j)
     if row is not None and row.has_figure:
         return sizes.statement(result, row, sure=sure, sized=sized) + through_text(result, i, j)
     said = f"{result.columns[i]} {'causes' if sure else 'may cause'} {result.columns[j]}"
@@ -48,7 +38,8 @@ def statement(result: Findings, i: int, j: int, *, sized: bool = False) -> str:
 
 
 def through_text(result: Findings, i: int, j: int) -> str:
-    between = [_as_a_cause(result, k) for k in through(result, i, j)]
+    nodes = result.pag.nodes
+    between = [sizes.variable_text(result, nodes[k]) for k in listed.through(result, i, j)]
     return f", in most graphs through {joined(between, 2)}" if between else ""
 
 
@@ -80,10 +71,13 @@ def pair_text(result: Findings, i: int, j: int) -> str:
     return f"{result.columns[i]} on {result.columns[j]}{sizes.later_text(result, i)}"
 
 
-def firm_name(result: Findings) -> str:
-    """What a key calls the firm claims. Without a model, a trial's can still be likely."""
-    verdicts = {verdict(result, *pair) for pair in firm_claims(result)}
-    return " or ".join(sorted(verdicts)) or ("likely cause" if result.has_model else "stable cause")
+def firm_kind(result: Findings, pairs: list[Pair]) -> str:
+    """What these firm claims are called, or would be. Without a model, a trial's can be likely."""
+    if pairs:
+        return " or ".join(sorted({verdict(result, *pair).split()[0] for pair in pairs}))
+    if result.has_model or not has_learned_pairs(result):
+        return "likely"
+    return "likely or stable" if result.randomized.any() else "stable"
 
 
 def caution(result: Findings) -> str:
@@ -104,9 +98,8 @@ def headline(result: Findings) -> str:
         return "The analysis fails against the truth, so doubt every claim"
     claims, outcome = firm_claims(result), result.main.settings.outcome
     if outcome is not None:
-        claims = [(i, j) for i, j in claims if result.pag.nodes[j] == outcome]
-    kinds = sorted({verdict(result, *pair).split()[0] for pair in claims})
-    kind = " or ".join(kinds) or _kind_of_firm_claims(result)
+        claims = [pair for pair in claims if listed.is_on_outcome(result, pair)]
+    kind = firm_kind(result, claims)
     text = count(len(claims), f"{kind} cause") if claims else f"No {kind} cause"
     if outcome is not None:
         text += f" of {outcome}"
@@ -120,9 +113,10 @@ def qualifications(result: Findings) -> list[str]:
     run = result.main
     doubted = [note.columns[0] for note in result.notes if note.kind == "doubtful randomisation"]
     said = [f"That holds only if {joined(doubted)} was randomised."] if doubted else []
-    if not firm_claims(result) and "likely" in _kind_of_firm_claims(result):
+    if not firm_claims(result) and "likely" in firm_kind(result, []):
         said.append("That rules none out, as a table often cannot tell.")
-    unclear = len(with_verdict(result, "likely cause", "stable cause")) - len(firm_claims(result))
+    firm = listed.with_verdict(result, "likely cause", "stable cause")
+    unclear = sum(listed.is_unclear(result, *pair) for pair in firm)
     if unclear:
         said.append(f"That leaves out {count(unclear, 'claim')} whose effect may be zero.")
     if result.has_model or not has_learned_pairs(result):
@@ -165,51 +159,44 @@ def expected_wrong(result: Findings, pairs: list[Pair]) -> str:
     return f"Expect {amount} of these {len(pairs):,} to be wrong."
 
 
-def open_links_text(result: Findings, most: int = MOST_LINKS) -> str:
+def open_links_text(result: Findings, most: int = listed.MOST_LINKS) -> str:
     """Without those of `outcome_text`."""
-    links = []
-    for i, j in open_links(result):
-        if not is_on_outcome(result, (i, j)):
-            first, second = (i, j) if result.lags[i] else sorted((i, j))
-            link = f"{result.columns[first]} and {result.columns[second]}"
-            curved = " (not by a straight line)" if result.missed_links[i, j] else ""
-            links.append(f"{link}{sizes.later_text(result, i)}{curved}")
-    if not links:
-        return ""
-    return f"Linked, but the table cannot tell if by a cause: {_some(links, most)}."
+    links = [pair for pair in open_links(result) if not listed.is_on_outcome(result, pair)]
+    said = []
+    for i, j in links[:most]:
+        first, second = (i, j) if result.lags[i] else sorted((i, j))
+        link = f"{result.columns[first]} and {result.columns[second]}"
+        said.append(link + sizes.later_text(result, i) + _CURVED * result.missed_links.item(i, j))
+    if len(links) > most:
+        said.append(f"and {len(links) - most:,} more")
+    return f"Linked, but the table cannot tell if by a cause: {'; '.join(said)}." if said else ""
+
+
+def outcome_text(result: Findings, most: int = 20) -> str:
+    """The columns that are linked to the outcome, of which it is open whether they cause it."""
+    links = [pair for pair in open_links(result) if listed.is_on_outcome(result, pair)]
+    named = [
+        sizes.variable_text(result, result.pag.nodes[i]) + _CURVED * result.missed_links.item(i, j)
+        for i, j in sorted(links, key=lambda pair: -np.nan_to_num(result.probability[pair]))
+    ]
+    lead = f"Linked to {result.main.settings.outcome}, but the table cannot tell if as a cause"
+    return f"{lead}: {joined(named, most)}." if named else ""
 
 
 def tiers_text(result: Findings) -> str:
     """Empty unless some link has no known order. No order settles a questionnaire's items."""
     if any(note.kind == "hidden factors" for note in result.notes):
         return ""
-    if all(has_an_order(result, *pair) for pair in open_links(result)):
+    if all(listed.has_an_order(result, *pair) for pair in open_links(result)):
         return ""
     return "Saying with --tier which columns come first would settle more."
-
-
-def outcome_text(result: Findings, most: int = 20) -> str:
-    """The columns that are linked to the outcome, of which it is open whether they cause it."""
-    named = []
-    for i, j in sorted(
-        open_links(result), key=lambda pair: -np.nan_to_num(result.probability[pair])
-    ):
-        if is_on_outcome(result, (i, j)):
-            curved = " (not by a straight line)" if result.missed_links[i, j] else ""
-            named.append(_as_a_cause(result, i) + curved)
-    if not named:
-        return ""
-    outcome = result.main.settings.outcome
-    return f"Linked to {outcome}, but the table cannot tell if as a cause: {joined(named, most)}."
 
 
 def power_text(result: Findings) -> str:
     """Why no sign of a cause is no finding."""
     options = result.main.settings.options or result.main.settings.details
     weakest = weakest_link(result.rows, options.get("alpha", 0.05))
-    gaps = (
-        ", and a stronger one where cells are missing" if result.main.settings.missing_cells else ""
-    )
+    gaps = ", and a stronger one where cells are missing" * bool(result.main.settings.missing_cells)
     return (
         f"No sign of a cause does not rule one out: {result.rows:,} rows can hide a link weaker "
         f"than a correlation of {number(weakest, 2 if weakest >= 0.02 else 3)}{gaps}."
@@ -223,8 +210,8 @@ def verdict_text(result: Findings, i: int, j: int) -> str:
 
 def evidence(result: Findings, i: int, j: int) -> list[str]:
     """Where a pair's verdict comes from, and what it rests on."""
-    said, probability = [], result.probability[i, j]
-    if result.randomized[i] and not np.isnan(probability):
+    said, probability = [], result.probability.item(i, j)
+    if result.randomized[i] and not math.isnan(probability):
         said.append(f"{result.pag.nodes[i]} is randomised. {trial_probability_text(result)}")
     elif result.has_model and result.is_claim[i, j]:
         said.append(_learners_text(result, i, j))
@@ -245,7 +232,7 @@ def evidence(result: Findings, i: int, j: int) -> list[str]:
 
 def trial_probability_text(result: Findings) -> str:
     """Where the probabilities of a randomised column come from."""
-    outcome, unnamed = result.main.settings.outcome, effects_allowed_for(result)
+    outcome, unnamed = result.main.settings.outcome, listed.effects_allowed_for(result)
     said = (
         "The probability comes from the trial's test and from no graph, with even odds beforehand"
     )
@@ -255,32 +242,17 @@ def trial_probability_text(result: Findings) -> str:
     return f"{said}, or lower ones to allow for the {unnamed} effects that were tested{but}."
 
 
-def _kind_of_firm_claims(result: Findings) -> str:
-    if result.has_model or not has_learned_pairs(result):
-        return "likely"
-    return "likely or stable" if result.randomized.any() else "stable"
-
-
-def _some(items: list[str], most: int) -> str:
-    more = f"; and {len(items) - most:,} more" if len(items) > most else ""
-    return "; ".join(items[:most]) + more
-
-
 def _learners_text(result: Findings, i: int, j: int) -> str:
     tallies = result.main.tallies
     shares = [
-        f"{percent(tallies[kind].frequency[i, j])} of its {RESAMPLES[kind]}"
+        f"{percent(tallies[kind].frequency.item(i, j))} of its {RESAMPLES[kind]}"
         for kind in ("bootstrap", "joint")
-        if tallies[kind].held[i, j]
+        if tallies[kind].held.item(i, j)
     ]
-    if result.relations.matrix[i, j] == ANCESTRAL:
+    if result.relations.matrix.item(i, j) == ANCESTRAL:
         shares.insert(0, "its full graph")
-    by_score = percent(result.runs[1].ancestor_share[i, j])
+    by_score = percent(result.runs[1].ancestor_share.item(i, j))
     return (
         f"FCI, which allows for hidden confounders, calls it a cause in {joined(shares)}. The "
         f"score search (boss), which does not, in {by_score}."
     )
-
-
-def _as_a_cause(result: Findings, i: int) -> str:
-    return sizes.variable_text(result, result.pag.nodes[i])

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +28,12 @@ from . import claims, sentences, sizes, terminal
 from . import vocabulary as words
 from .marks import Reasons
 
+_OPEN = VERDICTS.index("open")
 _NO_CLAIM = (
     "Claims are made of the present time alone, and a column's effect on its own future is no "
     "finding."
 )
+_FCIS_SCORE = "FCI's score alone, which stays low where FCI cannot tell,"
 _TO_LIST_MARGINALS = (
     "The flag --marginals, or contradictions(cause, effect) in Python, lists every marginal that "
     "contradicts the full graph."
@@ -44,114 +46,103 @@ class Section(NamedTuple):
     lines: list[str]
     paths: Sequence[Sequence[int]] = ()  # Those that the lines speak of.
     table: Sequence[Sequence[str]] = ()  # How the resamples vote, with its headings first.
-    contradicting: Mapping[str, list[int]] = {}  # Places among the marginals, by what they say.
 
 
 class Explainer:
+    """A report asks it about thousands of pairs, so it reads cells by ``item``, which is quick."""
+
     def __init__(self, result: Findings) -> None:
-        self._result, self._nodes, self._reasons = result, result.pag.nodes, Reasons(result)
-        self._steps, self._supports = (
-            possible_steps(result.pag),
-            Supports(result.pag, result.main.settings.rule),
-        )
-        self._directed = directed_steps(result.pag)
+        run, pag = result.main, result.pag
+        self._result, self._run, self._nodes = result, run, pag.nodes
+        self._steps, self._directed = possible_steps(pag), directed_steps(pag)
+        self._reasons, self._supports = Reasons(result), Supports(pag, run.settings.rule)
+        differing = (other.pag.amat != pag.amat for other in run.other_orders)
+        self._edge_changes = sum((one | one.T for one in differing), np.zeros(pag.amat.shape, int))
+        kinds = sorted(words.RESAMPLES, key=lambda kind: kind != run.settings.ranked_by)
+        self._tallies = {words.RESAMPLES[kind]: run.tallies[kind] for kind in kinds}
 
     def text(self, i: int, j: int, every_marginal: bool = False) -> str:
-        sections = self._sections(i, j)
-        parts, unsaid = [], set[str](self._result.notes)
-        for section in sections:
+        result, parts, unsaid = self._result, [], set[str](self._result.notes)
+        closing = [claims.caution(result), sentences.score_meaning(result)]
+        for pair in [*self._pairs(i, j), None]:
+            section = self.claim(*pair) if pair else self.edge(i, j)
             lines = [line for line in section.lines if line in unsaid or not isinstance(line, Note)]
             unsaid -= set(lines)  # A note on both directions is given once.
             parts.append(_as_text(section._replace(lines=lines)))
-            if every_marginal and section.contradicting:
-                parts[-1] += f"\n{self._listed(section)}"
-        closing = f"{claims.caution(self._result)} {sentences.score_meaning(self._result)}"
-        if not every_marginal and any(section.contradicting for section in sections):
-            closing += f" {_TO_LIST_MARGINALS}"
-        return "\n\n".join([*parts, terminal.paragraph(closing)])
+            if pair and section.table and self._contradicting(*pair):
+                if every_marginal:
+                    parts[-1] += f"\n{self._every_marginal(*pair)}"
+                else:
+                    closing[2:] = [_TO_LIST_MARGINALS]
+        return "\n\n".join([*parts, terminal.paragraph(" ".join(closing))])
 
-    def _sections(self, i: int, j: int) -> list[Section]:
+    def _pairs(self, i: int, j: int) -> list[listed.Pair]:
         """With lags, two of the table's own names stand for each of their earlier copies too."""
-        result = self._result
-        if result.lags[i] or result.lags[j]:
-            return [self.claim(i, j), self.claim(j, i), self.edge(i, j)]
-        pairs = [
+        lags, columns = self._result.lags, self._result.columns
+        if lags[i] or lags[j]:
+            return [(i, j), (j, i)]
+        return [
             (copy, effect)
             for cause, effect in ((i, j), (j, i))
-            for copy in np.argsort(result.lags, kind="stable").tolist()
-            if result.columns[copy] == result.columns[cause] and not self._is_idle(copy, effect)
+            for copy in np.argsort(lags, kind="stable").tolist()
+            if columns[copy] == columns[cause]
+            # But not for an earlier copy against a column that never changes.
+            if not (lags[copy] and self._run.settled[copy, effect] == NON_ANCESTRAL)
         ]
-        return [*(self.claim(*pair) for pair in pairs), self.edge(i, j)]
-
-    def _is_idle(self, i: int, j: int) -> bool:
-        """An earlier copy against a column that never changes."""
-        return bool(self._result.lags[i]) and self._result.main.settled[i, j] == NON_ANCESTRAL
 
     def claim(self, i: int, j: int) -> Section:
         """Whether i is a cause of j."""
-        result = self._result
+        result, run = self._result, self._run
         heading = f"Is {self._nodes[i]} a cause of {self._nodes[j]}?"
-        if result.is_claim[i, j]:
+        if result.is_claim.item(i, j):
             when = sizes.later_text(result, i)
             heading = f"Is {result.columns[i]} a cause of {result.columns[j]}{when}?"
-        elif not result.main.settled[i, j]:
+        elif not run.settled[i, j]:
             return Section(heading, "No claim", [_NO_CLAIM])
-        answer = claims.verdict_text(result, i, j)
-        sized = sizes.pair_sentences(result, i, j, sure=listed.is_firm(result, i, j))
-        if result.main.settled[i, j]:
-            lines = [self._known(i, j), *sized, self._truth(i, j)]
-            return Section(heading, answer, [line for line in lines if line])
-        if not math.isnan(result.probability[i, j]):
-            answer += f": probability {words.chance(result.probability.item(i, j))}"
-        lines = [*sized, self._through(i, j), *claims.evidence(result, i, j)]
-        if result.verdicts[i, j] <= VERDICTS.index("open") or result.randomized[i]:
+        answer, place = claims.verdict_text(result, i, j), result.verdicts.item(i, j)
+        lines, mark = sizes.pair_sentences(result, i, j), claims.truth_mark(result, i, j)
+        truth = mark and f"In the true DAG it is {'' if mark == 'true' else 'not '}a cause."
+        if run.settled.item(i, j):
+            return Section(heading, answer, list(filter(None, [self._known(i, j), *lines, truth])))
+        probability, score = result.probability.item(i, j), result.score.item(i, j)
+        if not math.isnan(probability):
+            answer += f": probability {words.chance(probability)}"
+        if place < _OPEN and (between := listed.through(result, i, j)):
+            names = words.joined([self._nodes[k] for k in between])
+            lines.append(f"Most graphs link them only through {names}.")
+        lines += claims.evidence(result, i, j)
+        if place <= _OPEN or result.randomized[i]:
             lines += result.notes_on(i, j)
-        score = result.main.score[i, j]
-        if not np.isnan(score):
-            span = sentences.interval(result.main, i, j)
-            lines.append(f"{sentences.score_name(result)} is {words.number(score)} (range {span}).")
+        if not math.isnan(score):
+            # Beside a probability, a score must say whose it is.
+            whose = _FCIS_SCORE if result.has_model else "Its score"
+            span = sentences.interval(run, i, j)
+            lines.append(f"{whose} is {words.number(score)} (range {span}).")
         verdict, paths = self._verdict(i, j)
-        contradicting = self._contradicting(i, j)
-        lines += [
-            verdict,
-            self._orders(i, j),
-            *self._marginals(i, j, contradicting),
-            self._truth(i, j),
-        ]
-        lines = [line for line in lines if line]
-        return Section(heading, answer, lines, paths, self._votes(i, j), contradicting)
+        lines += [verdict, self._orders(i, j), *self._marginals(i, j), truth]
+        return Section(heading, answer, list(filter(None, lines)), paths, self._votes(i, j))
 
     def edge(self, i: int, j: int) -> Section:
         answer, lines = self._reasons.edge(i, j)
-        result, amat = self._result, self._result.pag.amat
-        others = [other.pag.amat for other in result.main.other_orders]
-        changed = sum(o[i, j] != amat[i, j] or o[j, i] != amat[j, i] for o in others)
-        if changed:
-            lines.append(f"That differs in {changed} of {len(others)} other orders of the columns.")
-        if amat[i, j] and min(result.verdicts[i, j], result.verdicts[j, i]) > VERDICTS.index(
-            "open"
-        ):
+        result, run, is_joined = self._result, self._run, self._result.pag.amat.item(i, j)
+        if changed := self._edge_changes.item(i, j):
+            orders = len(run.other_orders)
+            lines.append(f"That differs in {changed} of {orders} other orders of the columns.")
+        if is_joined and min(result.verdicts[i, j], result.verdicts[j, i]) > _OPEN:
             lines += result.notes_on(i, j)  # Otherwise they stand with the claim.
-        found, same = result.main.edge_stability[i, j], result.main.mark_stability[i, j]
-        if not np.isnan(found):
-            kind = words.RESAMPLES[result.main.edges_judged_by]
-            marks = f", {words.percent(same)} with these marks" if amat[i, j] else ""
+        found, same = run.edge_stability.item(i, j), run.mark_stability.item(i, j)
+        if not math.isnan(found):
+            kind = words.RESAMPLES[run.edges_judged_by]
+            marks = f", {words.percent(same)} with these marks" if is_joined else ""
             lines.append(f"Of the {kind}, {words.percent(found)} join them{marks}.")
         return Section("Their edge in the full graph", answer, lines)
 
-    def _through(self, i: int, j: int) -> str:
-        if self._result.verdicts[i, j] >= VERDICTS.index("open"):
-            return ""
-        between = [self._nodes[k] for k in listed.through(self._result, i, j)]
-        return f"Most graphs link them only through {words.joined(between)}." if between else ""
-
     def _votes(self, i: int, j: int) -> list[list[str]]:
-        run, rows = self._result.main, []
-        for kind in sorted(words.RESAMPLES, key=lambda kind: kind != run.settings.ranked_by):
-            counts = run.tallies[kind]
-            yes, no, held = counts.ancestral[i, j], counts.non_ancestral[i, j], counts.held[i, j]
-            if held:
-                rows.append([words.RESAMPLES[kind], *map(str, (yes, held - yes - no, no, held))])
+        rows = []
+        for name, counts in self._tallies.items():
+            if held := counts.held.item(i, j):
+                yes, no = counts.ancestral.item(i, j), counts.non_ancestral.item(i, j)
+                rows.append([name, str(yes), str(held - yes - no), str(no), str(held)])
         return [["", *words.SAYS.values(), "fits"], *rows] if rows else []
 
     def _known(self, i: int, j: int) -> str:
@@ -179,7 +170,7 @@ class Explainer:
         return f"{source} settles this, so it counts as no finding: {why}."
 
     def _verdict(self, i: int, j: int) -> tuple[str, list[list[int]]]:
-        pag, verdict = self._result.pag, self._result.relations.matrix[i, j]
+        pag, verdict = self._result.pag, self._result.relations.matrix.item(i, j)
         says = f"The full graph says {words.SAYS[verdict]}"
         if verdict == NON_ANCESTRAL:
             return f"{says}: no path could be directed from the one to the other.", []
@@ -187,7 +178,7 @@ class Explainer:
             return self._cause(says, i, j)
         path = shortest_path(self._steps, i, j) or [i]
         line = f"The full graph is undecided: {path_text(pag, path)} may or may not be directed."
-        if pag.amat[j, i] == Mark.ARROW:
+        if pag.amat.item(j, i) == Mark.ARROW:
             line += " Yet the arrowhead of their own edge says not a cause."
         return line, [path]
 
@@ -221,52 +212,45 @@ class Explainer:
         return list(map(list, (found.path, *found.sides))) if found.verdict == ANCESTRAL else []
 
     def _orders(self, i: int, j: int) -> str:
-        result = self._result
-        changes = result.main.order_changes[i, j]
+        changes, others = self._run.order_changes.item(i, j), self._run.other_orders
         if not changes:
             return ""
-        verdicts = Counter(int(other.matrix[i, j]) for other in result.main.other_orders)
-        del verdicts[int(result.relations.matrix[i, j])]
-        instead = ", ".join(
-            f"{words.SAYS[key]} in {times}" for key, times in verdicts.most_common()
-        )
-        orders = len(result.main.other_orders)
-        return f"That changes in {changes} of {orders} other orders of the columns ({instead})."
+        verdicts = Counter(other.matrix.item(i, j) for other in others)
+        del verdicts[self._result.relations.matrix.item(i, j)]
+        said = ", ".join(f"{words.SAYS[key]} in {times}" for key, times in verdicts.most_common())
+        return f"That changes in {changes} of {len(others)} other orders of the columns ({said})."
 
     def _contradicting(self, i: int, j: int) -> dict[str, list[int]]:
         """The marginals that contradict the full graph, by what they say; the largest first."""
-        marginals = self._result.main.marginals
-        against = np.flatnonzero(marginals.against(i, j))
-        against = against[np.argsort(-marginals.sizes[against], kind="stable")]
-        verdicts = marginals.verdicts[against, i, j]
-        return {
-            words.SAYS[verdict]: against[verdicts == verdict].tolist()
-            for verdict in (ANCESTRAL, NON_ANCESTRAL)
-            if (verdicts == verdict).any()
-        }
+        marginals, full = self._run.marginals, self._result.relations.matrix.item(i, j)
+        counts, found = self._run.tallies["marginal"], {}
+        for verdict, votes in (ANCESTRAL, counts.ancestral), (NON_ANCESTRAL, counts.non_ancestral):
+            if verdict != full and votes.item(i, j):
+                (places,) = (marginals.verdicts[:, i, j] == verdict).nonzero()
+                order = (-marginals.sizes[places]).argsort(kind="stable")
+                found[words.SAYS[verdict]] = places[order].tolist()
+        return found
 
-    def _marginals(self, i: int, j: int, contradicting: dict[str, list[int]]) -> list[str]:
+    def _marginals(self, i: int, j: int) -> list[str]:
         """How many marginals contradict the full graph, and which left-out variable matters."""
+        contradicting = self._contradicting(i, j)
         if not contradicting:
             return []
-        run = self._result.main
-        held = words.count(run.tallies["marginal"].held[i, j], "marginal")
-        numbers = [k for group in contradicting.values() for k in group]
+        first, *others = (k for group in contradicting.values() for k in group)
+        held = words.count(self._run.tallies["marginal"].held.item(i, j), "marginal")
         said = " and ".join(f"{says} in {len(group)}" for says, group in contradicting.items())
         if len(contradicting) == 1:
-            said = next(iter(contradicting))
-        opening = f"The full graph is contradicted by {len(numbers)} of {held}"
-        if run.relations.matrix[i, j] == AMBIGUOUS:
-            opening = f"The pair is decided by {len(numbers)} of {held}"
-        left_out = words.joined(run.marginals.left_out(numbers[0]), 5)
-        example = "such as the one" if len(numbers) > 1 else "the one"
-        return [f"{opening} ({said}), {example} without {left_out}.", self._culprits(i, j)]
+            (said,) = contradicting
+        opening = "The full graph is contradicted"
+        if self._result.relations.matrix.item(i, j) == AMBIGUOUS:
+            opening = "The pair is decided"
+        left_out = words.joined(self._run.marginals.left_out(first), 5)
+        example = f"{'such as ' if others else ''}the one without {left_out}"
+        culprits = self._culprits(i, j) if others else ""
+        return [f"{opening} by {1 + len(others)} of {held} ({said}), {example}.", culprits]
 
     def _culprits(self, i: int, j: int) -> str:
-        marginals = self._result.main.marginals
-        if marginals.against(i, j).sum() < 2:
-            return ""
-        suspects = marginals.suspects(i, j)
+        suspects = self._run.marginals.suspects(i, j)
         culprits = suspects.clearest()
         if not culprits:
             return "No single left-out variable explains those marginals."
@@ -281,21 +265,13 @@ class Explainer:
             text += f" Leaving out {' or '.join(self._nodes[k] for k in equals)} matters as much."
         return text
 
-    def _listed(self, section: Section) -> str:
-        """Every marginal that contradicts the full graph, a line each."""
+    def _every_marginal(self, i: int, j: int) -> str:
         lines = []
-        for says, numbers in section.contradicting.items():
+        for says, numbers in self._contradicting(i, j).items():
             lines.append(f"  Marginals that say {says}:")
-            for k in numbers:
-                names = ", ".join(self._result.main.marginals.left_out(k))
-                lines.append(terminal.paragraph(f"without {names}", "    ", "  "))
+            for names in map(self._run.marginals.left_out, numbers):
+                lines.append(terminal.paragraph(f"without {', '.join(names)}", "    ", "  "))
         return "\n".join(lines)
-
-    def _truth(self, i: int, j: int) -> str:
-        accuracy = self._result.accuracy
-        if accuracy is None or not accuracy.covered[i, j]:
-            return ""
-        return f"In the true DAG it is {'' if accuracy.truth[i, j] else 'not '}a cause."
 
 
 def _as_text(section: Section) -> str:

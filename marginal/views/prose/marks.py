@@ -52,14 +52,13 @@ class Reasons:
     def edge(self, i: int, j: int) -> tuple[str, list[str]]:
         """What joins the pair in the full graph, and why."""
         result = self._result
-        if not self._amat[i, j]:
+        if not self._amat.item(i, j):
             return "No edge", [self._separation(min(i, j), max(i, j))]
         edge = result.pag.edge(self._nodes[i], self._nodes[j])
         assert edge is not None
-        if edge.symbol not in _MEANINGS and (edge.source_mark == Mark.ARROW):
-            return self.edge(j, i)
-        if edge.source_mark == edge.target_mark and i > j:  # As the graph lists it.
-            return self.edge(j, i)
+        is_backward = edge.symbol not in _MEANINGS and edge.source_mark == Mark.ARROW
+        if is_backward or (edge.source_mark == edge.target_mark and i > j):
+            return self.edge(j, i)  # As the graph lists it.
         meaning = _MEANINGS.get(edge.symbol, "these marks fit no graph without selection bias")
         lines = [f"This says that {meaning.format(a=edge.source, b=edge.target)}."]
         if result.evidence is None:
@@ -78,7 +77,7 @@ class Reasons:
         evidence = self._result.evidence
         if evidence is None:
             return self._result.main.learner.without_evidence
-        members, p = self._sets.get((x, y), []), evidence.p_values[x, y]
+        members, p = self._sets.get((x, y), []), evidence.p_values.item(x, y)
         given = "with nothing held fixed"
         if members:
             given = f"given {words.joined(members, len(members))}"

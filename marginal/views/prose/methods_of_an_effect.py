@@ -3,9 +3,11 @@
 from pcalg_bridge.independence import LEAST_CLUSTERS_TO_REDRAW
 
 from ...effects import EARLIER, LEARNED, NO_ADJUSTMENT, USERS_DAG, Details, Effect, Estimates
+from ...learners import Settings
 from ...results import Findings
 from .. import listed
-from .vocabulary import count, joined, steps
+from .claims import pair_text
+from .vocabulary import count, joined
 
 _ROBUSTNESS = "Cinelli and Hazlett, 2020"
 _SMALL_SAMPLES = "Bell and McCaffrey, 2002"
@@ -42,10 +44,9 @@ def methods_of_an_effect(result: Findings) -> list[str]:
         lead, details = max(rows, key=lambda row: row.has_figure), Details()
         aim = f"we estimated the effects of {joined(causes)}"
     else:
-        details, x = question.details, result.pag.nodes.index(question.exposure)
+        details, pair = question.details, result.pair(question.exposure, question.outcome)
         lead = details.curve[0] if details.curve else question.lead
-        aim = f"we estimated the effect of {result.columns[x]} on {question.outcome}"
-        aim += f" {steps(result.lags[x])} later" if result.lags[x] else ""
+        aim = f"we estimated the effect of {pair_text(result, *pair)}"
     is_a_trial = bool(result.randomized[result.pag.nodes.index(lead.cause)])
     design = _design(result, is_a_trial)
     if not lead.has_figure:
@@ -75,7 +76,7 @@ def errors_text(result: Findings, lead: Effect | None = None) -> list[str]:
         return ["Regressions used complete rows, and assumed equal variances."]
     degrees = f"with Satterthwaite's degrees of freedom ({_SMALL_SAMPLES})"
     errors = f"robust to unequal variances (HC2), {degrees}"
-    if settings.lags and settings.clusters < LEAST_CLUSTERS_TO_REDRAW:
+    if is_by_time(settings):
         errors = f"robust to unequal variances and autocorrelation ({_NEWEY_WEST})"
     elif settings.clusters:
         errors = f"cluster-robust (CR2), {degrees}"
@@ -83,6 +84,11 @@ def errors_text(result: Findings, lead: Effect | None = None) -> list[str]:
     if settings.missing_cells:
         said.append("Missing values were taken as missing at random (EM, with bootstrap errors).")
     return said
+
+
+def is_by_time(settings: Settings) -> bool:
+    """Whether blocks of times stand in for clusters, of which there are too few."""
+    return settings.lags > 0 and settings.clusters < LEAST_CLUSTERS_TO_REDRAW
 
 
 def _design(result: Findings, is_a_trial: bool) -> str:
@@ -99,7 +105,7 @@ def _design(result: Findings, is_a_trial: bool) -> str:
         parts.append(f"less {joined(settings.taken_out)}")
     if settings.event is not None:
         parts.append(f"with {settings.event} = {settings.event_level} as the event")
-    return parts[0] + "".join(f", {part}" for part in parts[1:])
+    return ", ".join(parts)
 
 
 def _estimator(lead: Effect, details: Details) -> str:

@@ -5,9 +5,8 @@ from ...results import Findings
 from ...scores import STABLE
 from .. import listed
 from .dag import in_methods
-from .methods_of_an_effect import REFERENCES, errors_text, methods_of_an_effect
-from .rows import methods_on_rows
-from .sentences import method_name, resamples_text
+from .methods_of_an_effect import REFERENCES, errors_text, is_by_time, methods_of_an_effect
+from .sentences import resamples_text
 from .vocabulary import RESAMPLES, count, joined
 
 _MARGINALS = "Roumpelaki et al., 2016"
@@ -27,10 +26,13 @@ _RESAMPLE_MEANINGS = {
 def methods_text(result: Findings) -> str:
     """The paragraph, a blank line, and a line for each work that it cites."""
     parts = [_learner, _rows, _gaps, _knowledge, _resampling, _second_learner, _effects]
-    if result.question is not None or listed.trial_pairs(result):
+    if listed.answered_pairs(result):
         parts = [methods_of_an_effect, _left_out]
-    parts += [_dag, _software]
-    text = " ".join(sentence for part in parts for sentence in part(result))
+    said, run = [sentence for part in parts for sentence in part(result)], result.main
+    if result.checked_dag is not None:
+        said.append(in_methods(result.checked_dag))
+    ours = f"The analysis used pcalg-bridge {result.versions.get('pcalg-bridge', '')}".rstrip()
+    text = " ".join([*said, f"{ours}{run.learner.software(run.settings, result.versions)}."])
     references = dict(_REFERENCES)
     for run in result.runs:
         references |= run.learner.references
@@ -48,7 +50,32 @@ def _learner(result: Findings) -> list[str]:
 
 
 def _rows(result: Findings) -> list[str]:
-    return methods_on_rows(result.main.settings)
+    """Clusters, lags and what was taken out; nothing for independent rows."""
+    settings, said, allowed_for = result.main.settings, [], []
+    if settings.cluster is not None:
+        said.append(
+            f"The observations came from {settings.clusters:,} clusters ({settings.cluster})."
+        )
+        allowed_for.append("intraclass correlations")
+    if settings.lags:
+        time = "Each row" if settings.time is None else f"Each time ({settings.time})"
+        within = "" if settings.cluster is None else " in its cluster"
+        before = "one" if settings.lags == 1 else settings.lags
+        said.append(
+            f"{time} was analysed together with the {before} before it{within}, and no variable "
+            "could cause one at an earlier time."
+        )
+        allowed_for.append("autocorrelations")
+    if not allowed_for:
+        return []
+    if settings.taken_out:
+        said.append(f"We first removed, by least squares, {joined(settings.taken_out)}.")
+    redrawn = "blocks of successive times" if is_by_time(settings) else "whole clusters"
+    said.append(
+        "Tests and scores used each pair's effective number of observations, given its "
+        f"{joined(allowed_for)}, and resamples redrew {redrawn}."
+    )
+    return said
 
 
 def _gaps(result: Findings) -> list[str]:
@@ -63,10 +90,8 @@ def _knowledge(result: Findings) -> list[str]:
     knowledge, said = result.knowledge, []
     if knowledge is None or (result.lags.any() and not result.unaided):
         return []
-    tiers = [[name for name in tier if name in result.pag.nodes] for tier in knowledge.tiers]
-    if result.lags.any():  # Every time has the same order within it.
-        present = {name for name, lag in zip(result.pag.nodes, result.lags, strict=True) if not lag}
-        tiers = [[name for name in tier if name in present] for tier in tiers]
+    # With lags, every time has the same order within it.
+    tiers = [[name for name in tier if name in result.columns] for tier in knowledge.tiers]
     tiers = [tier for tier in tiers if tier]
     if len(tiers) > 1:
         listed = "; ".join(joined(tier, 20) for tier in tiers)
@@ -148,17 +173,9 @@ def _effects(result: Findings) -> list[str]:
 
 def _left_out(result: Findings) -> list[str]:
     """The paper's method, beside a question."""
-    graph = f"A graph of all variables was learned by {method_name(result)}"
+    run = result.main
+    graph = f"A graph of all variables was learned by {run.learner.title(run.settings)}"
     said = [f"{graph}, and checked on {resamples_text(result)} ({_MARGINALS})."]
     if result.question is not None and result.question.left_out:
         said.append("We repeated the estimate without each covariate, and on each marginal.")
     return said
-
-
-def _dag(result: Findings) -> list[str]:
-    return [] if result.checked_dag is None else [in_methods(result.checked_dag)]
-
-
-def _software(result: Findings) -> list[str]:
-    ours = f"The analysis used pcalg-bridge {result.versions.get('pcalg-bridge', '')}".rstrip()
-    return [f"{ours}{result.main.learner.software(result.main.settings, result.versions)}."]

@@ -3,23 +3,11 @@
 import itertools
 import math
 
+from ... import effects
 from ...claims import LIKELY
-from ...effects import (
-    EARLIER,
-    LEARNED,
-    NO_ADJUSTMENT,
-    USERS_DAG,
-    Effect,
-    Estimates,
-    bound,
-    change_text,
-    figure,
-    ratio_text,
-    reading_text,
-    with_unit,
-)
+from ...effects import EARLIER, LEARNED, NO_ADJUSTMENT, USERS_DAG, Effect, Estimates, change_text
 from ...results import Findings
-from . import sizes
+from . import claims, sizes
 from .vocabulary import capital, chance, count, joined, percent, steps
 
 WAYS = {  # What each adjusts for.
@@ -36,24 +24,22 @@ def result_sentence(result: Findings, question: Estimates) -> str:
     """The answer, as it can stand in a paper's results; or why there is none."""
     x, y = result.pair(question.exposure, question.outcome)
     if question.objection is not None:
-        pair = f"{result.columns[x]} on {question.outcome}{sizes.later_text(result, x)}"
-        return f"No size for {pair}: {question.objection.reason}."
+        return f"No size for {claims.pair_text(result, x, y)}: {question.objection.reason}."
     first = "" if result.main.settled[y, x] < 0 else f"{result.columns[x]} comes first and "
+    condition = f"if {first}nothing hidden confounds the two"
     if question.reported.adjustment == USERS_DAG:
-        return answer_sentence(result, question.reported.effects, "if your DAG is right")
-    return answer_sentence(
-        result, question.reported.effects, f"if {first}nothing hidden confounds the two"
-    )
+        condition = "if your DAG is right"
+    return answer_sentence(result, question.reported.effects, condition)
 
 
 def answer_sentence(result: Findings, rows: tuple[Effect, ...], condition: str = "") -> str:
     """Of the clearest of one pair's `rows`. A randomised effect holds on no `condition`."""
-    lead = max(rows, key=lambda row: row.clarity)
+    lead = effects.clearest(rows)
     said = sizes.statement(result, lead, interval="95% interval ")
     if not lead.has_figure:
         return f"{said}."
     if lead.ratio_of and not lead.is_ratio:
-        said += f", {ratio_text(lead)}"
+        said += f", {effects.ratio_text(lead)}"
     said += f", in {count(lead.rows, 'row')}"
     contrasts = sum(row.has_figure for row in rows)
     if contrasts > 1:
@@ -68,7 +54,7 @@ def further_lines(result: Findings, question: Estimates) -> list[str]:
     if objection is None:
         rows = [row for row in question.reported.effects if row != question.lead]
         return [f"{sizes.statement(result, row)}." for row in rows]
-    said = [*map(reading_text, objection.readings), objection.advice]
+    said = [*map(effects.reading_text, objection.readings), objection.advice]
     if curve:
         doses = "; ".join(f"at {row.cause_level}, {change_text(row)}" for row in curve)
         said.append(f"Against {question.exposure} = {curve[0].reference_level}: {doses}.")
@@ -88,21 +74,17 @@ def average_text(result: Findings, question: Estimates) -> str:
             )
         said.append(f"That is the average over {rows}.")
     if exposed is not None and exposed.has_figure:
-        said.append(
-            f"In those with {exposed.cause} = {exposed.cause_level} it is {change_text(exposed)}."
-        )
-    if question.objection is None and details.differs_by:
+        group = f"{exposed.cause} = {exposed.cause_level}"
+        said.append(f"In those with {group} it is {change_text(exposed)}.")
+    if question.objection is not None:
+        return " ".join(said)
+    if details.differs_by:
         said.append(f"The effect differs clearly by {joined(details.differs_by, 3)}.")
-    if (
-        question.objection is None
-        and survival is not None
-        and not math.isnan(survival.proportional)
-    ):
-        p_value = f"p = {survival.proportional:.2g}"
-        if survival.proportional < _NOT_PROPORTIONAL:
-            said.append(f"It changes somewhat over time ({p_value}), and is the average.")
-        else:
-            said.append(f"A test finds the hazards proportional ({p_value}).")
+    p = math.nan if survival is None else survival.proportional
+    if p < _NOT_PROPORTIONAL:
+        said.append(f"It changes somewhat over time (p = {p:.2g}), and is the average.")
+    elif not math.isnan(p):
+        said.append(f"A test finds the hazards proportional (p = {p:.2g}).")
     return " ".join(said)
 
 
@@ -114,7 +96,7 @@ def other_lags_text(result: Findings, question: Estimates) -> str:
         per_unit = " per unit" if row.cause_level is None else ""
         if result.lags[x]:
             said.append(
-                f"{steps(result.lags[x]).capitalize()} later, the change is {change_text(row)}."
+                f"{capital(steps(result.lags[x]))} later, the change is {change_text(row)}."
             )
         elif row.sign:
             said.append(
@@ -169,7 +151,10 @@ def confounder_text(result: Findings, question: Estimates) -> str:
     said = sizes.robustness_text(question.lead)
     if not said or question.strongest is None:
         return said
-    most, (exposure, _) = bound(question.strongest), result.column_and_lag(question.exposure)
+    most, (exposure, _) = (
+        effects.bound(question.strongest),
+        result.column_and_lag(question.exposure),
+    )
     return (
         f"{said} One as strong as {sizes.variable_text(result, most.column)} could explain up to "
         f"{percent(most.of_exposure)} of {exposure} and {percent(most.of_outcome)} of "
@@ -210,7 +195,7 @@ def left_out_text(result: Findings, question: Estimates) -> str:
     if not movers:
         return f"The {_noun(lead)} stays at {reported} whichever column is left out."
     said = f"The {_noun(lead)} would be {joined(movers)}"
-    low, high = (figure(lead, end(marginals or [1]), "+") for end in (min, max))
+    low, high = (effects.figure(lead, end(marginals or [1]), "+") for end in (min, max))
     if low == high or len(question.left_out) <= MOST_MOVERS:
         return f"{said}."
     return f"{said}; over {count(len(marginals), 'way')} of leaving columns out, {low} to {high}."
@@ -245,4 +230,4 @@ def _noun(lead: Effect) -> str:
 
 
 def _change(lead: Effect, value: float) -> str:
-    return with_unit(lead, figure(lead, value, "+"))
+    return effects.with_unit(lead, effects.figure(lead, value, "+"))

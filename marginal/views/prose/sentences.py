@@ -18,14 +18,6 @@ def interval(run: Run, i: int, j: int) -> str:
     return f"{number(low.item(i, j))} to {number(high.item(i, j))}"
 
 
-def edges_by_stability(result: Findings) -> list[tuple[str, tuple[int, int], str, str]]:
-    """Each edge, its variables, and how often it recurs: with any marks, and with its own."""
-    pairs = {edge: result.pair(edge.source, edge.target) for edge in result.pag.edges}
-    found, same = result.main.edge_stability, result.main.mark_stability
-    ordered = sorted(pairs.items(), key=lambda item: (-found[item[1]], -same[item[1]]))
-    return [(str(edge), pair, percent(found[pair]), percent(same[pair])) for edge, pair in ordered]
-
-
 def checks_a_cause(result: Findings) -> bool:
     """Whether the full graph claims a cause of its own. With none, agreement comes free."""
     return bool(((result.relations.matrix == ANCESTRAL) & (result.main.settled == 0)).any())
@@ -62,7 +54,7 @@ def recurrence_text(result: Findings, pairs: list[listed.Pair]) -> str:
     if recurrence.culprit is not None:
         first, *others = recurrence.broken_by_culprit
         culprit = sizes.variable_text(result, recurrence.culprit)
-        if result.columns.count(culprit) > 1:
+        if culprit in result.lagged_columns:
             culprit += " at the latest step"
         more = f" and {len(others):,} more" if others else ""
         broken = claims.pair_text(result, *first)
@@ -72,13 +64,6 @@ def recurrence_text(result: Findings, pairs: list[listed.Pair]) -> str:
         denied = count(recurrence.denied_in_full, "listed claim")
         said.append(f"The full graph itself denies {denied}{allowance}.")
     return " ".join(said)
-
-
-def score_name(result: Findings) -> str:
-    """Beside a probability, a score must say whose it is."""
-    if not result.has_model:
-        return "Its score"
-    return "FCI's score alone, which stays low where FCI cannot tell,"
 
 
 def score_in_brief(result: Findings) -> str:
@@ -95,10 +80,6 @@ def score_meaning(result: Findings) -> str:
     if result.has_model:
         return f"{text}."
     return f"{text}, and a claim is stable when all of that lies at {STABLE} or above."
-
-
-def method_name(result: Findings) -> str:
-    return result.main.learner.title(result.main.settings)
 
 
 def what_ran(result: Findings) -> str:
@@ -157,32 +138,23 @@ def graph_notes(result: Findings) -> list[str]:
     return said
 
 
-def time_order_text(result: Findings) -> str:
-    """How often the data alone point against knowledge, among the claims that it can check."""
+def time_order_text(result: Findings, only_as_a_warning: bool = False) -> str:
+    """How often the data alone point against knowledge, among the claims that it can check.
+
+    It is a warning if FCI alone does about as badly as guessing would.
+    """
     if result.time_order is None:
         return ""
-    if _has_few_ordered_claims(result):
-        return "Without your knowledge, the resamples make too few claims for it to judge them."
     wrong, made = result.time_order.resamples.wrong, result.time_order.resamples.claims
+    is_judged = made >= max(_FEW_CLAIMS, result.unaided_run.ranked.fits / 4)
+    if only_as_a_warning and not (is_judged and wrong >= _LIKE_GUESSING * made):
+        return ""
+    if not is_judged:
+        return "Without your knowledge, the resamples make too few claims for it to judge them."
     return (
         f"Without your knowledge, {percent(wrong / made)} of the directions that it settles came "
-        "out backward."
+        f"out backward.{' Doubt the rest.' if only_as_a_warning else ''}"
     )
-
-
-def time_order_warning(result: Findings) -> str:
-    """The same, only if FCI alone does about as badly as guessing would."""
-    check = result.time_order
-    if check is None or _has_few_ordered_claims(result):
-        return ""
-    is_guessing = check.resamples.wrong >= _LIKE_GUESSING * check.resamples.claims
-    return f"{time_order_text(result)} Doubt the rest." if is_guessing else ""
-
-
-def _has_few_ordered_claims(result: Findings) -> bool:
-    assert result.time_order is not None
-    least = max(_FEW_CLAIMS, result.unaided_run.ranked.fits / 4)
-    return result.time_order.resamples.claims < least
 
 
 def accuracy_text(result: Findings) -> str:

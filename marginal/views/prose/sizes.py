@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ...effects import Effect, figure, ratio_text, with_unit
 from ...results import Findings
-from ..listed import asked_pairs
+from ..listed import asked_pairs, is_firm
 from .vocabulary import count, joined, percent, steps
 
 _VERBS = {1: "raise", -1: "lower"}
@@ -57,7 +57,10 @@ def statement(
         return f"{cause} on {row.effect}{when}: no size, since {row.note}"
     target, by, shown = effect_text(row), " by", amount(row, interval)
     if row.is_ratio:
-        target, by = _target_of_a_ratio(result, row), ":"
+        target, by = f"the odds of {row.effect} = {row.effect_level}", ":"
+        if row.ratio_of == "hazard":
+            settings = result.main.settings
+            target = f"the hazard of {settings.event} = {settings.event_level}"
     if not row.sign:
         return f"{cause} makes no clear change in {target}{when}: {shown}{per_unit}"
     verb = f"{_VERBS[row.sign]}s" if sure else f"may {_VERBS[row.sign]}"
@@ -82,8 +85,7 @@ def later_text(result: Findings, cause: int) -> str:
     """What follows the effect's name."""
     if result.lags[cause]:
         return f" {steps(result.lags[cause])} later"
-    has_copies = result.columns.count(result.columns[cause]) > 1
-    return " in the same step" if has_copies else ""
+    return " in the same step" if result.columns[cause] in result.lagged_columns else ""
 
 
 def variable_text(result: Findings, name: str) -> str:
@@ -111,9 +113,12 @@ def robustness_text(row: Effect) -> str:
     )
 
 
-def pair_sentences(result: Findings, i: int, j: int, sure: bool) -> list[str]:
+def pair_sentences(result: Findings, i: int, j: int) -> list[str]:
     """Every size of a pair, what it was adjusted for, and what could explain it away."""
-    said = [_sentence(result, row, sure) for row in result.effects_by_pair.get((i, j), ())]
+    said = []
+    for each in result.effects_by_pair.get((i, j), ()):
+        reason = f" ({each.note})" if each.note and each.has_figure else ""
+        said.append(f"{statement(result, each, sure=is_firm(result, i, j))}{reason}.")
     row = result.clearest_effect(i, j)
     if row is None or math.isnan(row.value):
         return said
@@ -136,18 +141,6 @@ def amount(row: Effect, interval: str = "") -> str:
     if math.isnan(row.size):  # Format 3 kept only the interval.
         return f"{limits}{'' if row.effect_level is None else ' points'}"
     return f"{with_unit(row, figure(row, (row.sign or 1) * row.size))} ({interval}{limits})"
-
-
-def _target_of_a_ratio(result: Findings, row: Effect) -> str:
-    settings = result.main.settings
-    if row.ratio_of == "hazard":
-        return f"the hazard of {settings.event} = {settings.event_level}"
-    return f"the odds of {row.effect} = {row.effect_level}"
-
-
-def _sentence(result: Findings, row: Effect, sure: bool) -> str:
-    reason = f" ({row.note})" if row.note and row.has_figure else ""
-    return f"{statement(result, row, sure=sure)}{reason}."
 
 
 def _reference(row: Effect) -> str | None:

@@ -21,7 +21,7 @@ _GLUE = "\N{NO-BREAK SPACE}"
 
 
 def summary(result: Findings) -> str:
-    if result.question is not None or listed.trial_pairs(result):
+    if listed.answered_pairs(result):
         return answer_summary(result)
     pairs, notes = listed.listed_claims(result), listed.leading_notes(result)
     noted = [
@@ -87,7 +87,7 @@ def _links(result: Findings) -> list[str]:
 
 def _checks(result: Findings, pairs: list[Pair]) -> list[str]:
     lines = _text(5, sentences.consistency_text(result), sentences.recurrence_text(result, pairs))
-    return lines + _text(2, sentences.time_order_warning(result))
+    return lines + _text(2, sentences.time_order_text(result, only_as_a_warning=True))
 
 
 def _closing(result: Findings, notes_shown: int) -> list[str]:

@@ -1,6 +1,5 @@
 """Plain text for a terminal: paragraphs, tables, a graph, and a comparison."""
 
-import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import PAG
+from pcalg_bridge.graphs import one_line as printable  # No control character reaches a terminal.
 
 from ...ancestry import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
 from ...scores import setting_name
@@ -57,15 +56,6 @@ def comparison_text(table: pd.DataFrame) -> str:
     return "\n\n".join(filter(None, [*parts, notes_text(_comparison_notes(table, last))]))
 
 
-def edges_text(pag: PAG, most: int | None = None) -> str:
-    edges = pag.edges
-    lines = [f"PAG with {count(len(edges), 'edge')}:"]
-    lines += [f"  {printable(str(edge))}" for edge in edges[:most]]
-    if most is not None and len(edges) > most:
-        lines.append(f"  and {len(edges) - most} more")
-    return "\n".join(lines)
-
-
 def claims_text(
     relations: Relations, truth: np.ndarray | None, covers: np.ndarray | None = None
 ) -> str:
@@ -100,35 +90,16 @@ def notes_text(notes: Iterable[str]) -> str:
 
 
 def paragraph(text: str, indent: str = "", hanging: str = "") -> str:
-    return textwrap.fill(
-        printable(text),
-        _WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + hanging,
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
+    """Every word stays whole, however long."""
+    return "\n".join(lines_of(text, indent, hanging, break_long_words=False))
 
 
-def lines_of(text: str, indent: str = "", hanging: str = "", most: int | None = None) -> list[str]:
-    """As `paragraph`, but no line is too long, and it is cut short after `most` lines."""
-    return textwrap.wrap(
-        printable(text),
-        _WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + hanging,
-        break_on_hyphens=False,
-        max_lines=most,
-        placeholder=" [...]",
-    )
-
-
-def table_text(table: pd.DataFrame, digits: int = 2) -> str:
-    cells = table.apply(
-        lambda column: column.map(lambda c: printable(c) if isinstance(c, str) else c)
-    )
-    text = cells.to_string(index=False, na_rep="-", float_format=f"{{:.{digits}f}}".format)
-    return textwrap.indent(text, "  ")
+def lines_of(
+    text: str, indent: str = "", hanging: str = "", most: int | None = None, **more: Any
+) -> list[str]:
+    """It is cut short after `most` lines."""
+    more |= {"initial_indent": indent, "subsequent_indent": indent + hanging, "max_lines": most}
+    return textwrap.wrap(printable(text), _WIDTH, break_on_hyphens=False, **more)
 
 
 def aligned(rows: Sequence[Sequence[str]], sides: str, indent: str = "  ") -> str:
@@ -143,11 +114,6 @@ def aligned(rows: Sequence[Sequence[str]], sides: str, indent: str = "  ") -> st
     return "\n".join(
         (indent + "  ".join(map(padded, row, widths, sides))).rstrip() for row in cells
     )
-
-
-def printable(text: str) -> str:
-    """Control characters in a name must not reach the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
 
 
 def _columns(text: str) -> int:

@@ -71,8 +71,12 @@ class Graph:
             self.drawing, lambda i, j: self._lines[i, j], self.key if keyed else None
         )
 
-    def has_edge(self, i: int, j: int) -> bool:
-        return (i, j) in self._lines or (j, i) in self._lines
+    def edges(self) -> list[tuple[Edge, Pair]]:
+        """Those that are drawn, the most stable first."""
+        run = self._result.main
+        edges = [(edge, self._result.pair(edge.source, edge.target)) for edge in run.pag.edges]
+        edges.sort(key=lambda each: (-run.edge_stability[each[1]], -run.mark_stability[each[1]]))
+        return [(edge, pair) for edge, pair in edges if _is_drawn(self._result, *pair)]
 
     def _lay_out(self) -> Drawing:
         """Its nodes and edges keep the numbers of the fit's variables."""
@@ -117,7 +121,7 @@ class Graph:
             key["If one is the cause"] = [KeyEntry(line) for line in _SIGNS]
         kind = words.RESAMPLES[result.main.edges_judged_by]
         key[f"Joined in {kind}"] = [KeyEntry(line) for _, line in _WEIGHTS]
-        firm = claims.firm_name(result)
+        firm = f"{claims.firm_kind(result, list(self._firm))} cause"
         colours = [_FIRM._replace(remark=firm)]
         if any(line.runs and line.colour == _FIRM.colour for line in lines):
             colours.append(_FIRM._replace(remark=f"{firm}, which runs this way", runs=1))
@@ -171,7 +175,7 @@ def _is_drawn(result: Findings, i: int, j: int) -> bool:
     earlier, later = (i, j) if result.lags[i] >= result.lags[j] else (j, i)
     if not result.lags[earlier]:
         return True
-    never_changes = result.columns.count(result.columns[later]) == 1
+    never_changes = result.columns[later] not in result.lagged_columns
     comes_first = never_changes and result.main.settled[earlier, later] < 0
     return bool(result.is_claim[earlier, later]) and not comes_first
 
