@@ -9,8 +9,8 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 from types import FrameType
@@ -173,8 +173,9 @@ class _Session:
             if fresh:
                 sources["read_user_profile"](own_files["R_PROFILE_USER"], os.devnull)
         self._r = r
-        if problem := sources["pcalg_problem"]()[0]:
-            raise _setup_error(problem, advice.TO_INSTALL_PCALG)
+        with self._polling_for_signals():
+            if problem := sources["pcalg_problem"]()[0]:
+                raise _setup_error(problem, advice.TO_INSTALL_PCALG)
         for name in _SOURCES:
             r.baseenv["sys.source"](str(script_path(name)), envir=sources)
         version = self._to_python(sources["describe_session"]())["pcalg"][0]
@@ -189,7 +190,7 @@ class _Session:
         callback = next((value for value in arguments.values() if callable(value)), None)
         raised: list[BaseException] = []
         # By R's interrupt flag: its setTimeLimit raises an error that any try() absorbs.
-        with deferred_ctrl_c(self._set_interrupt, time_limit):
+        with self._polling_for_signals(), deferred_ctrl_c(self._set_interrupt, time_limit):
             self._in_progress.append((callback, raised))
             try:
                 reply = self._to_python(self._call_safely(function, self._to_r(arguments)))
@@ -202,6 +203,18 @@ class _Session:
                 message = reply["error"][0]
                 raise RError(message, advice.TO_FIND_MEMORY if lacks_memory(message) else "")
         return reply
+
+    @contextmanager
+    def _polling_for_signals(self) -> Iterator[None]:
+        """R's polls wait for the GIL thousands of times. Only the main thread gets signals."""
+        library = self._r.openrlib.rlib
+        poll = library.ptr_R_ProcessEvents
+        if not in_main_thread():
+            library.ptr_R_ProcessEvents = self._r.openrlib.ffi.NULL
+        try:
+            yield
+        finally:
+            library.ptr_R_ProcessEvents = poll
 
     def _set_interrupt(self, pending: bool) -> None:
         self._r.openrlib.rlib.R_interrupts_pending = int(pending)
