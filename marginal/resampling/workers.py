@@ -5,7 +5,6 @@ import itertools
 import multiprocessing.resource_tracker
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -24,8 +23,7 @@ Task = tuple[Any, Callable[[], Any]]  # A key, and the work.
 Submit = Callable[[Callable[[], Any]], futures.Future]
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _CLUSTER_WAIT = 30
-# Seconds. Importing joblib to count the cores takes as long as all the fits of a small table.
-_BEFORE_COUNTING = 0.7
+_FEW_CORES = 4
 _MAY_COMPILE = 4  # The first tasks, which Ctrl-C must stop also within the compiler.
 
 
@@ -54,16 +52,19 @@ class Workers:
         """
         if self.scheduler is not None:
             _in_pool(_cluster(self.scheduler), tasks, receive)
-        elif threads and self.n_jobs != 1:
-            _in_threads(self, iter(tasks), receive)
         elif self.count == 1:
             _in_this_thread(iter(tasks), receive, compiled=threads)
+        elif threads:
+            _in_threads(self.count, iter(tasks), receive)
         else:
             _in_pool(_processes(self.count), tasks, receive)
 
 
 @functools.cache
 def _cores() -> int:
+    """joblib knows a container's limit, but takes as long to import as a small table to fit."""
+    if (cores := os.cpu_count() or 1) <= _FEW_CORES:
+        return cores
     from joblib import cpu_count
 
     return int(cpu_count())
@@ -88,9 +89,7 @@ def _in_this_thread(
         cancelled.reset(token)
 
 
-def _in_threads(
-    workers: Workers, tasks: Iterator[Task], receive: Callable[[Any, Any], None]
-) -> None:
+def _in_threads(count: int, tasks: Iterator[Task], receive: Callable[[Any, Any], None]) -> None:
     """Each thread takes its own next task, since a future for each costs as much as a small fit."""
     from threadpoolctl import threadpool_limits
 
@@ -108,14 +107,10 @@ def _in_threads(
                 if not stop.is_set():  # A cancelled fit ends as if it had run out of time.
                     receive(key, result)
 
-    pool = futures.ThreadPoolExecutor(sys.maxsize)  # It starts a thread for each submission.
+    pool = futures.ThreadPoolExecutor(count)
     try:
         with threadpool_limits(1):
-            running = [pool.submit(work_on)]
-            uncounted = workers.n_jobs == -1 and not _cores.cache_info().currsize
-            if futures.wait(running, _BEFORE_COUNTING if uncounted else 0).not_done:
-                running += [pool.submit(work_on) for _ in range(workers.count - 1)]
-            for future in futures.as_completed(running):
+            for future in futures.as_completed([pool.submit(work_on) for _ in range(count)]):
                 future.result()
     finally:
         with turn:
