@@ -47,10 +47,6 @@ class Reading(NamedTuple):
     kind: str  # "numbers", "dates" or "durations": seconds from no known date.
 
 
-class _EitherWay(Exception):
-    """Of a label that could count up to a time, or on from it."""
-
-
 def readings(times: pd.Series) -> list[Reading]:
     """At least one, the likeliest first. `times` has no gap."""
     if isinstance(times.dtype, pd.PeriodDtype):
@@ -62,19 +58,15 @@ def readings(times: pd.Series) -> list[Reading]:
         return [Reading(since.dt.total_seconds().to_numpy(), "dates")]
     codes, distinct = pd.factorize(times)
     texts = [str(each).strip().lower().replace("\u2212", "-") for each in distinct]
-    is_ordered = isinstance(times.dtype, pd.CategoricalDtype) and times.cat.ordered
-    found: list[Reading] = []
-    try:
-        found = [Reading(values[codes], kind) for values, kind in _of_texts(texts)]
-    except _EitherWay as error:
-        if not is_ordered:
-            raise InputError(
-                f"the times in {times.name!r} could run either way, as "
-                f"{str(distinct[texts.index(str(error))])!r} could",
-                "Write them as numbers that rise with time, such as -2, -1, 0, 1.",
-            ) from None
-    if is_ordered:
-        return _in_order(found, times.cat.codes.to_numpy(float))
+    found = [Reading(values[codes], kind) for values, kind in _of_texts(texts)]
+    unclear = times[np.isnan(found[0].values)] if found else times.iloc[:0]
+    if isinstance(times.dtype, pd.CategoricalDtype) and times.cat.ordered:
+        return _in_order([] if len(unclear) else found, times.cat.codes.to_numpy(float))
+    if len(unclear):
+        raise InputError(
+            f"the times in {times.name!r} could run either way, as {str(unclear.iloc[0])!r} could",
+            "Write them as numbers that rise with time, such as -2, -1, 0, 1.",
+        )
     if not found:
         raise InputError(
             f"the times in {times.name!r} are neither numbers nor dates, such as "
@@ -175,7 +167,8 @@ def _unit(match: re.Match[str]) -> tuple[str, ...]:
     return tuple(word.removesuffix("s") for word in words if word not in _BACKWARD | _FORWARD)
 
 
-def _sign(match: re.Match[str], has_other_signs: bool) -> int:
+def _sign(match: re.Match[str], has_other_signs: bool) -> float:
+    """NaN for a label that could count up to a time, or on from it."""
     start, sign, space, _, end = match.groups()
     before, after = _words(start), _words(end)
     words = {*before, *after}
@@ -190,5 +183,5 @@ def _sign(match: re.Match[str], has_other_signs: bool) -> int:
         others = words - _COUNTED - _NEUTRAL
         is_doubtful |= bool(words & _EITHER_WAY) or (bool(after) and len(others) > 1)
     if is_doubtful:
-        raise _EitherWay(match.string)
+        return np.nan
     return -1 if is_backward or is_negative else 1
