@@ -1,7 +1,7 @@
 """Draws the user's DAG, with the edges that would mend it."""
 
 from pcalg_bridge import PAG, Edge, Mark
-from pcalg_bridge.graphs import KeyEntry, Line, drawing_svg, lay_out
+from pcalg_bridge.graphs import Line, drawing_svg, lay_out
 
 from ..inputs import UsersDag
 from .check import DagCheck
@@ -32,7 +32,7 @@ def dag_svg(check: DagCheck) -> str:
     nodes = _drawn_nodes(dag, list(edges), list(lacking))
     drawn = [edge for edge in edges if {edge.source, edge.target} <= set(nodes)]
     shown = [line for line in (_DRAWN, _LARGE, _TRIVIAL) if line in map(edges.get, drawn)]
-    key = {"Edges": [KeyEntry(line) for line in shown]} if lacking else {}
+    key = {"Edges": shown} if lacking else {}
     if left_out := len(dag.observed) + len(dag.hidden) - len(nodes):
         key[f"Too large to draw whole: {left_out:,} nodes are left out."] = []
     graph = PAG.from_edges(drawn, nodes)

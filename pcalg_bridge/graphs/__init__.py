@@ -7,7 +7,6 @@ from .drawing import (
     SAMPLE_SIZE,
     Drawing,
     Key,
-    KeyEntry,
     Line,
     drawing_svg,
     lay_out,

@@ -43,16 +43,10 @@ class Line(NamedTuple):
     sign: int = 0  # 1 draws a plus on it, and -1 a minus.
     label: str = ""  # A word or two on it, for which the layout must be `spacious`.
     runs: int = 0  # 1 draws a chevron that points to its second end, and -1 to its first.
+    marks: tuple[Mark, Mark] = (Mark.TAIL, Mark.TAIL)  # In a key, where it stands for no edge.
 
 
-class KeyEntry(NamedTuple):
-    """A short edge, whose meaning is the remark of its `line`."""
-
-    line: Line
-    marks: tuple[Mark, Mark] = (Mark.TAIL, Mark.TAIL)
-
-
-Key = Mapping[str, Sequence[KeyEntry]]  # By heading.
+Key = Mapping[str, Sequence[Line]]  # By heading. Each line's remark is its meaning.
 
 
 @dataclass(frozen=True)
@@ -164,15 +158,15 @@ def drawing_svg(
     )
 
 
-def sample_svg(entry: KeyEntry) -> str:
+def sample_svg(entry: Line) -> str:
     """The shapes of a key's edge, within `SAMPLE_SIZE`."""
     width, height = SAMPLE_SIZE
     tips = np.array([[1, height / 2], [width - 1, height / 2]])
     gaps = [0 if mark == Mark.TAIL else MARK_LENGTH for mark in entry.marks]
     start, end = tips[0] + (gaps[0], 0), tips[1] - (gaps[1], 0)
     stroke = _stroke(Edge("A", *entry.marks, "B"), (0, 1), Route(np.linspace(start, end, 4), tips))
-    badges = "".join(_badges_svg([stroke], [entry.line]))
-    return f"<g {_ink(entry.line)}>{_shapes_svg(stroke, entry.line)}</g>{badges}"
+    badges = "".join(_badges_svg([stroke], [entry]))
+    return f"<g {_ink(entry)}>{_shapes_svg(stroke, entry)}</g>{badges}"
 
 
 def svg_text(text: str) -> str:
@@ -383,12 +377,12 @@ def _key_svg(key: Key, corner: np.ndarray, width: float) -> tuple[str, float]:
         parts.append(text(heading, 0, 'font-weight="bold"'))
         across = 12 + _KEY_SIZE * BOLD_WIDTH * text_width(heading)
         for entry in entries:
-            needed = SAMPLE_SIZE[0] + 6 + _KEY_SIZE * text_width(entry.line.remark)
+            needed = SAMPLE_SIZE[0] + 6 + _KEY_SIZE * text_width(entry.remark)
             if across + needed > width:
                 across, down = 0, down + _KEY_LINE
             place = f"{left + across:.1f},{top + down - 12:.1f}"
             parts.append(f'<g transform="translate({place})">{sample_svg(entry)}</g>')
-            parts.append(text(entry.line.remark, across + SAMPLE_SIZE[0] + 6))
+            parts.append(text(entry.remark, across + SAMPLE_SIZE[0] + 6))
             across += needed + 6
     return f'<g class="key" font-size="{_KEY_SIZE}">{"".join(parts)}</g>', down + 12
 

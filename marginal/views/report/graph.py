@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcalg_bridge import Edge, Mark
-from pcalg_bridge.graphs import Drawing, Key, KeyEntry, Line, drawing_svg, lay_out
+from pcalg_bridge.graphs import Drawing, Key, Line, drawing_svg, lay_out
 
 from ...results import Findings
 from .. import listed
@@ -28,14 +28,14 @@ _MEANINGS = {
     (Mark.CIRCLE, Mark.CIRCLE): "any of these",
 }
 _ENDS = (
-    KeyEntry(Line(remark="arrowhead: no cause of the other end"), (Mark.TAIL, Mark.ARROW)),
-    KeyEntry(Line(remark="circle: may or may not be its cause"), (Mark.TAIL, Mark.CIRCLE)),
+    Line(remark="arrowhead: no cause of the other end", marks=(Mark.TAIL, Mark.ARROW)),
+    Line(remark="circle: may or may not be its cause", marks=(Mark.TAIL, Mark.CIRCLE)),
 )
 _GIVEN = {
-    Mark.ARROW: KeyEntry(
-        Line(remark="a hollow arrowhead", given=(False, True)), (Mark.TAIL, Mark.ARROW)
+    Mark.ARROW: Line(
+        remark="a hollow arrowhead", given=(False, True), marks=(Mark.TAIL, Mark.ARROW)
     ),
-    Mark.TAIL: KeyEntry(Line(remark="a tail with a bar", given=(True, False))),
+    Mark.TAIL: Line(remark="a tail with a bar", given=(True, False)),
 }
 _SIGNS = (
     Line(remark="more of it raises the other", sign=1),
@@ -110,24 +110,24 @@ class Graph:
 
     def _key(self) -> Key:
         result, lines = self._result, self._lines.values()
-        edges = [KeyEntry(Line(remark=text), marks) for marks, text in _MEANINGS.items()]
+        edges = [Line(remark=text, marks=marks) for marks, text in _MEANINGS.items()]
         key = {"This fit says": edges, "At an end": list(_ENDS)}
         given = result.pag.amat[self._given]
         source = "the order in time, or your knowledge" if result.lags.any() else "your knowledge"
         key[f"Set by {source}"] = [entry for mark, entry in _GIVEN.items() if mark in given]
         if any(line.label for line in lines):
-            key["Time"] = [KeyEntry(_LAG)]
+            key["Time"] = [_LAG]
         if any(line.sign for line in lines):
-            key["If one is the cause"] = [KeyEntry(line) for line in _SIGNS]
+            key["If one is the cause"] = list(_SIGNS)
         kind = words.RESAMPLES[result.main.edges_judged_by]
-        key[f"Joined in {kind}"] = [KeyEntry(line) for _, line in _WEIGHTS]
+        key[f"Joined in {kind}"] = [line for _, line in _WEIGHTS]
         firm = f"{claims.firm_kind(result, list(self._firm))} cause"
         colours = [_FIRM._replace(remark=firm)]
         if any(line.runs and line.colour == _FIRM.colour for line in lines):
             colours.append(_FIRM._replace(remark=f"{firm}, which runs this way", runs=1))
         if any(line.colour == _OVERRULED.colour for line in lines):
             colours.append(_OVERRULED._replace(remark=f"{firm}, against an arrowhead", runs=1))
-        key["Colour"] = [KeyEntry(line) for line in (*colours, _RECURRING, _VARYING)]
+        key["Colour"] = [*colours, _RECURRING, _VARYING]
         return {heading: entries for heading, entries in key.items() if entries}
 
     def _line(self, i: int, j: int) -> Line:
