@@ -148,29 +148,7 @@ def analyze(
     >>> result.ranking.loc[0, ["cause", "effect"]].tolist()
     ['X5', 'X6']
     """
-    stated = Stated(
-        options,
-        fci,
-        knowledge=knowledge,
-        tiers=tiers,
-        randomized=randomized,
-        cluster=cluster,
-        time=time,
-        lags=lags,
-        weights=weights,
-        n=n,
-        outcome=outcome,
-        exposure=exposure,
-        event=event,
-        reference=reference,
-        as_is=as_is,
-        mends=True,
-        dag=dag,
-        truth=truth,
-        learner=learner,
-        engine=engine,
-        rule=rule,
-    )
+    stated = Stated.among(locals(), mends=True)
     workers = Workers(n_jobs, scheduler, progress)
     plan = plan_for(
         prepare(data, stated),

@@ -116,30 +116,17 @@ def compare(
     >>> rows.loc[0, ["variant", "edges", "ancestral_claims"]].to_dict()
     {'variant': 'mfci', 'edges': 5, 'ancestral_claims': 3}
     """
+    stated = Stated.among(locals())
     for name in {"variant", "alpha"} & set(fci):
         raise InputError(f"compare takes several, as {name}s=[{fci[name]!r}], in place of {name}")
-    stated = Stated(
-        options,
-        fci,
-        knowledge=knowledge,
-        tiers=tiers,
-        randomized=randomized,
-        cluster=cluster,
-        time=time,
-        lags=lags,
-        weights=weights,
-        n=n,
-        engine=engine,
-        rule=rule,
-    )
+    if marginal_sizes is not None:
+        marginal_sizes = distinct("marginal_sizes", marginal_sizes)
     settings = _Settings(
         distinct("variants", variants, may_be_empty=True),
         distinct("alphas", alphas),
         distinct("learners", learners or (), may_be_empty=True),
         resampling={
-            "marginal_sizes": None
-            if marginal_sizes is None
-            else distinct("marginal_sizes", marginal_sizes),
+            "marginal_sizes": marginal_sizes,
             "resamples": resamples,
             "seed": seed,
             "keep_order": keep_order,
@@ -148,10 +135,8 @@ def compare(
     )
     workers, tables = Workers(n_jobs, scheduler, progress), _several(data, truth)
     if tables:
-        return _pooled(
-            [(each, replace(stated, truth=dag)) for each, dag in tables], settings, workers
-        )
-    found = _on_table(data, replace(stated, truth=truth), settings, workers, with_scores=True)
+        return _pooled([(t, replace(stated, truth=dag)) for t, dag in tables], settings, workers)
+    found = _on_table(data, stated, settings, workers, with_scores=True)
     result = Comparison(comparison_table(row for rows in found.measured for row in rows))
     result.scores, result.notes = found.scores, tuple(found.notes)
     return result

@@ -50,20 +50,7 @@ def learn_pag(
     >>> print(learn_pag(table, alpha=0.01).edge("X5", "X6"))
     X5 --> X6
     """
-    stated = Stated(
-        options,
-        fci,
-        knowledge=knowledge,
-        tiers=tiers,
-        randomized=randomized,
-        cluster=cluster,
-        time=time,
-        lags=lags,
-        n=n,
-        engine=engine,
-        defaults=FciOptions(),
-    )
-    inputs = prepare(data, stated)
+    inputs = prepare(data, Stated.among(locals(), defaults=FciOptions()))
     table, learner = inputs.table, inputs.learner
     outcome = run_engine(table.full, learner.options, learner.engine_name, learner.constraints)
     warn([*inputs.notes, *table.assumptions(), *fit_notes(table, learner.constraints, outcome)])

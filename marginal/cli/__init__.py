@@ -14,6 +14,7 @@ from pcalg_bridge.session import environment, start_in_background
 
 from ..notes import IN_FLAGS
 from .interrupt import prompt_interrupt
+from .parser import build_parser
 
 BAD_INPUT, BROKEN, INTERRUPTED = 2, 3, 128 + signal.SIGINT
 _USE_R = ("analyze", "compare", "crosscheck", "demo", "pag")
@@ -27,9 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.set_threshold(*_COLLECTIONS)
         if _needs_r(sys.argv[1:]):
             start_in_background()
-    from .parser import build_parser  # R starts while this imports pandas and the rest.
-
-    arguments = build_parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    arguments = build_parser(*words[:1]).parse_args(words)  # R starts while this imports pandas.
     try:
         # Workers would otherwise import Python files from the working folder.
         with environment({"PYTHONSAFEPATH": "1"}), prompt_interrupt(INTERRUPTED):

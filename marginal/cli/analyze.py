@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from pcalg_bridge import FciOptions, read_dag
+from pcalg_bridge import FciOptions
 
 from .._analysis import FILES, Analysis
 from .._analyze import analyze
@@ -11,7 +11,7 @@ from ..learners import NAMED, learner_for
 from ..output import check_folder
 from ..results import OtherRun, discard
 from . import flags
-from .inputs import table_of, truth_of
+from .inputs import dag_in, table_of
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -32,9 +32,7 @@ def add_flags(parser: flags.Parser) -> None:
     choices = "; ".join(f"{name}: {learner.help}" for name, learner in NAMED.items())
     group.add("--learner", f"what to run in place of FCI ({choices})", choices=list(NAMED))
     flags.fci(parser, FciOptions.paper(), without=("selection_bias",))
-    group = flags.resampling(parser, analyze)
-    flags.keep_order(group)
-    group.switch("--plain-bootstrap", "the paper's bootstrap, which often joins unrelated columns")
+    flags.resampling(parser, analyze)
     flags.running(parser, analyze)
     flags.verification(parser, analyze)
 
@@ -42,9 +40,8 @@ def add_flags(parser: flags.Parser) -> None:
 def run(arguments: Namespace) -> None:
     """Find a table's likely causes and their sizes, and write a report. A stopped run resumes."""
     check_folder(arguments.out, FILES, arguments.overwrite)
-    settings = flags.given(analyze, arguments) | {"truth": truth_of(arguments)}
-    if "dag" in settings:
-        settings["dag"] = read_dag(settings["dag"], format=arguments.truth_format)
+    settings = flags.given(analyze, arguments) | {"truth": dag_in(arguments.truth, arguments)}
+    settings["dag"] = dag_in(settings.get("dag"), arguments)
     checkpoints = Path(arguments.out, ".resume")
     learner_for(settings.get("learner")).check_flags(flags.given(FciOptions, arguments))
     with table_of(arguments, checkpoints=checkpoints, **settings) as (frame, keywords):

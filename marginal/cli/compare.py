@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-from pcalg_bridge import FciOptions, InputError, read_dag
+from pcalg_bridge import FciOptions, InputError
 from pcalg_bridge.common import VARIANTS
 
 from .._compare import Comparison, compare
 from ..learners import NAMED
 from ..output import check_folder, csv_files, write_files
 from . import flags
-from .inputs import table_of, warn
+from .inputs import dag_in, table_of, warn
 
 _FILES = ("comparison.csv", "comparison.png", "scores.csv", "by_table.csv")
 
@@ -26,9 +26,7 @@ def add_flags(parser: flags.Parser) -> None:
     flags.table(parser, rows=True, nargs="+")
     flags.truth(parser, nargs="+")
     flags.fci(parser, FciOptions.paper(), without=("variant", "alpha", "selection_bias"))
-    group = flags.resampling(parser, compare)
-    flags.keep_order(group)
-    group.switch("--plain-bootstrap", "the paper's bootstrap, which often joins unrelated columns")
+    flags.resampling(parser, compare)
     flags.running(parser, compare)
 
 
@@ -37,7 +35,7 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         check_folder(arguments.out, _FILES, arguments.overwrite)
     paths, own = arguments.table, flags.given(compare, arguments)
-    truths = [read_dag(path, format=arguments.truth_format) for path in arguments.truth or ()]
+    truths = [dag_in(path, arguments) for path in arguments.truth or ()]
     if len(truths) not in (0, len(paths)):
         raise InputError(f"--truth needs a file for each table: {len(paths)}, not {len(truths)}")
     tables = []

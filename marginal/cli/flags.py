@@ -15,6 +15,7 @@ from pcalg_bridge.graphs import PARSERS
 
 from ..ancestry import RULES
 from ..engine import ENGINES
+from ..inputs import Stated
 from ..tables import read_table
 
 Parser = argparse.ArgumentParser
@@ -42,14 +43,14 @@ class Group:
     def __init__(self, parser: Parser, title: str, function: Function, **defaults: Any) -> None:
         self._group, self._function = parser.add_argument_group(title), function
         parameters = inspect.signature(function).parameters
-        self._defaults = {name: each.default for name, each in parameters.items()} | defaults
+        self.defaults = {name: each.default for name, each in parameters.items()} | defaults
 
     def add(self, flag: str, text: str, *, name: str | None = None, **details: Any) -> None:
         name = name or flag.removeprefix("--").replace("-", "_")
-        default = self._defaults[name]  # Fails as the parser is built if the argument is gone.
+        default = self.defaults[name]  # Fails as the parser is built if the argument is gone.
         has_default = default not in (None, ()) and default is not False
         if "nargs" in details:
-            details["action"] = "extend"
+            details.setdefault("action", "extend")
         if details.get("action") == SWITCH:
             text += f" ({'on' if default else 'off'} by default)"
         elif has_default and "(default" not in text:
@@ -59,9 +60,8 @@ class Group:
         self._group.add_argument(flag, dest=dest, default=None, help=text, **details)
 
     def number(self, flag: str, text: str, **details: Any) -> None:
-        details.setdefault("type", int)
-        details.setdefault("metavar", "N")
-        self.add(flag, text, **details)
+        usual: dict[str, Any] = {"type": int, "metavar": "N"}
+        self.add(flag, text, **usual | details)
 
     def switch(self, flag: str, text: str) -> None:
         self.add(flag, text, action="store_true")
@@ -81,19 +81,18 @@ def table(parser: Parser, *, rows: bool = False, **several: Any) -> None:
     formats = "a CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file, or Tetrad's covariance file"
     parser.add_argument("table", metavar="DATA", help=formats, **several)
     names: dict[str, Any] = {"nargs": "+", "metavar": "NAME"}
-    design = parser.add_argument_group("the design of the study")
+    group = Group(parser, "the design of the study", Stated)
     tier = "columns that belong to one time, or patterns like 'w1_*'; repeat it, earliest first"
-    design.add_argument("--tier", dest="tiers", action="append", help=tier, **names)
-    randomized = "columns that chance alone set, such as the arm of a trial"
-    design.add_argument("--randomized", action="extend", help=randomized, **names)
+    group.add("--tier", tier, name="tiers", action="append", **names)
+    group.add("--randomized", "columns that chance alone set, such as the arm of a trial", **names)
     if rows:
         cluster = "the column that says which rows belong together, such as a clinic or a subject"
-        design.add_argument("--cluster", metavar="NAME", help=cluster)
+        group.add("--cluster", cluster, metavar="NAME")
         time = "the column of times or dates; each time is analysed against those before it"
-        design.add_argument("--time", metavar="NAME", help=time)
+        group.add("--time", time, metavar="NAME")
         lags = "how many times before (default: 1); without --time, the rows are in order"
-        design.add_argument("--lags", type=int, metavar="N", help=lags)
-    design.add_argument("--knowledge", metavar="FILE", help="a knowledge file in Tetrad's format")
+        group.number("--lags", lags)
+    group.add("--knowledge", "a knowledge file in Tetrad's format", metavar="FILE")
 
     group = Group(parser, "reading the table", read_table)
     group.add("--columns", "use only these columns", **names)
@@ -139,21 +138,19 @@ def overwrite(parser: Parser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
 
 
-def resampling(parser: Parser, function: Function) -> Group:
+def resampling(parser: Parser, function: Function) -> None:
     group = Group(parser, "resampling", function)
     sizes = "how many variables the marginals keep (default: 90%% and 75%% of them)"
     group.number("--marginal-sizes", sizes, nargs="+")
     group.number("--resamples", "resamples of each kind and size")
     group.number("--seed", "the random seed")
     group.add("--rule", "the rule for ancestral claims", choices=RULES)
-    group.add(
-        "--engine", "compiled code, or pcalg::fci for every fit (default: fast)", choices=ENGINES
-    )
-    return group
-
-
-def keep_order(group: Group) -> None:
-    group.switch("--keep-order", "give every resample the table's order of columns")
+    engines = "compiled code, or pcalg::fci for every fit (default: fast)"
+    group.add("--engine", engines, choices=ENGINES)
+    if "keep_order" in group.defaults:  # The paper's study always does both.
+        group.switch("--keep-order", "give every resample the table's order of columns")
+        plain = "the paper's bootstrap, which often joins unrelated columns"
+        group.switch("--plain-bootstrap", plain)
 
 
 def running(parser: Parser, function: Function) -> None:

@@ -21,7 +21,6 @@ from .flags import DEFAULT_TIME_LIMIT, given
 
 _FOR_COVARIANCES = ("columns", "drop", "decimal", "encoding")
 _ROW_COLUMNS = ("cluster", "time")
-_OF_THE_DESIGN = ("tiers", "randomized", *_ROW_COLUMNS, "lags")
 _OPTIONS = {each.name for each in fields(FciOptions)}
 
 
@@ -32,11 +31,10 @@ def table_of(arguments: Namespace, **more: Any) -> Iterator[tuple[pd.DataFrame, 
     If the table is refused, here or in the block, the error gives every cause at once.
     """
     reading, path = given(read_table, arguments), arguments.table
-    keywords = {name: vars(arguments).get(name) for name in _OF_THE_DESIGN}
-    keywords = {name: value for name, value in keywords.items() if value is not None}
-    keywords |= {"time_limit": DEFAULT_TIME_LIMIT} | given(FciOptions, arguments) | more
-    if arguments.knowledge is not None:
-        keywords["knowledge"] = read_knowledge(arguments.knowledge)
+    keywords = given(Stated, arguments) | {"time_limit": DEFAULT_TIME_LIMIT}
+    keywords |= given(FciOptions, arguments) | more
+    if "knowledge" in keywords:
+        keywords["knowledge"] = read_knowledge(keywords["knowledge"])
     if "header" in reading and "no_header" in reading:
         raise InputError("--header and --no-header contradict each other")
     applying = {name: reading[name] for name in _FOR_COVARIANCES if name in reading}
@@ -63,17 +61,11 @@ def table_of(arguments: Namespace, **more: Any) -> Iterator[tuple[pd.DataFrame, 
 
 def stated_by(keywords: dict[str, Any]) -> Stated:
     """Those of a command's `keywords` that `prepare` takes."""
-    own = {each.name for each in fields(Stated)}
-    return Stated(
-        fci={name: value for name, value in keywords.items() if name in _OPTIONS},
-        **{name: value for name, value in keywords.items() if name in own},
-    )
+    return Stated.among(keywords, fci={k: v for k, v in keywords.items() if k in _OPTIONS})
 
 
-def truth_of(arguments: Namespace) -> Any:
-    if arguments.truth is None:
-        return None
-    return read_dag(arguments.truth, format=arguments.truth_format)
+def dag_in(path: str | None, arguments: Namespace) -> Any:
+    return None if path is None else read_dag(path, format=arguments.truth_format)
 
 
 def warn(notes: Iterable[str]) -> None:
@@ -91,7 +83,7 @@ def _every_problem(
     while True:
         tried = with_remedies({}, problems)
         found = _problems_after(problems, arguments.table, reading, keywords)
-        if "cluster" not in arguments:
+        if "Stated.cluster" not in arguments:
             found = list(map(_dropping_instead, found))
         problems += [each for each in found if each not in problems]
         if with_remedies({}, problems) == tried:

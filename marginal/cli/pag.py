@@ -1,5 +1,6 @@
 """The ``pag`` command."""
 
+import itertools
 from argparse import Namespace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from pcalg_bridge.common import write_atomically
 from pcalg_bridge.graphs import WRITERS, writer_for
 from pcalg_bridge.session import fit_notes
 
-from ..ancestry import Relations, known_relations, validity_notes
+from ..ancestry import known_relations, validity_notes
 from ..doubts import diagnose
 from ..engine import ENGINES, confirm_marks, run_engine
 from ..inputs import prepare
@@ -18,7 +19,7 @@ from ..output import check_folder
 from ..resampling import Progress, Workers
 from ..views import terminal, vocabulary
 from . import flags
-from .inputs import stated_by, table_of, truth_of, warn
+from .inputs import dag_in, stated_by, table_of, warn
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -36,7 +37,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Learn one PAG from a table. The default is stock pcalg, where analyze's is the paper's."""
-    truth = truth_of(arguments)
+    truth = dag_in(arguments.truth, arguments)
     if arguments.out:
         out, write = Path(arguments.out), writer_for(arguments.out, arguments.graph_format)
         check_folder(out.parent, [out.name], arguments.overwrite)
@@ -51,7 +52,7 @@ def run(arguments: Namespace) -> None:
         outcome = run_engine(table.full, options, engine, known)
         confirmed = engine == "fast" and confirm_marks(outcome, options, known)
     warn([*inputs.notes, *diagnose(inputs), *fit_notes(table, known, outcome)])
-    print(settings_text(options), _CHECKS[engine, confirmed], sep="\n")
+    print(_settings_text(options), _CHECKS[engine, confirmed], sep="\n")
     print(f"PAG with {vocabulary.count(len(outcome.pag.edges), 'edge')}:")
     for edge in outcome.pag.edges:
         print(terminal.printable(f"  {edge}"))
@@ -59,7 +60,10 @@ def run(arguments: Namespace) -> None:
         warn(f"The PAG is not valid: {cycle}." for cycle in outcome.pag.find_cycles())
     else:
         claims = known_relations(outcome.pag, arguments.rule, known)
-        print(terminal.claims_text(claims, *inputs.truth), *_causes(claims), sep="\n")
+        print(terminal.claims_text(claims, *inputs.truth))
+        for cause, row in zip(claims.nodes, claims.matrix > 0, strict=True):
+            if effects := ", ".join(itertools.compress(claims.nodes, row)):
+                print(terminal.printable(f"  {cause} is a cause of {effects}"))
         warn(validity_notes(claims, inputs.knowledge))
     if arguments.out:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -73,28 +77,12 @@ _CHECKS = {
 }
 
 
-def settings_text(options: FciOptions) -> str:
+def _settings_text(options: FciOptions) -> str:
     """The settings as flags, and those that would give the graph of ``analyze``."""
-    paper = FciOptions.paper()
-    shown = ["variant", "test", "alpha", "prevent_cycles", "ties", "pdsep_colliders"]
+    ours, paper = vars(options), vars(FciOptions.paper())
     usual = vars(FciOptions(time_limit=options.time_limit))
-    shown += [name for name in usual if name not in shown and vars(options)[name] != usual[name]]
-    lines = [f"Settings: {_as_flags(options, shown)}"]
-    additions = ("variant", "prevent_cycles", "ties", "pdsep_colliders")
-    other = [name for name in additions if vars(options)[name] != vars(paper)[name]]
-    if other:
-        lines.append(f"analyze differs by default: {_as_flags(paper, other)}")
-    return "\n".join(lines)
-
-
-def _as_flags(options: FciOptions, names: list[str]) -> str:
-    return as_flags({name: getattr(options, name) for name in names})
-
-
-def _causes(claims: Relations) -> list[str]:
-    lines = []
-    for cause, row in zip(claims.nodes, claims.matrix, strict=True):
-        effects = [name for name, verdict in zip(claims.nodes, row, strict=True) if verdict > 0]
-        if effects:
-            lines.append(terminal.printable(f"  {cause} is a cause of {', '.join(effects)}"))
-    return lines
+    additions = ("prevent_cycles", "ties", "pdsep_colliders")
+    shown = ["variant", "test", "alpha", *additions, *(n for n in ours if ours[n] != usual[n])]
+    text = f"Settings: {as_flags({name: ours[name] for name in shown})}"
+    other = {name: paper[name] for name in ("variant", *additions) if ours[name] != paper[name]}
+    return f"{text}\nanalyze differs by default: {as_flags(other)}" if other else text

@@ -43,6 +43,12 @@ class Stated:
     by_periods: bool = False  # Whether to compare within periods, also where lags would do.
     defaults: FciOptions = field(default_factory=FciOptions.paper)  # What `fci` changes.
 
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any], **more: Any) -> "Stated":
+        """From those of a function's `arguments` that are fields."""
+        own = {each.name for each in fields(cls)}
+        return cls(**{name: value for name, value in arguments.items() if name in own} | more)
+
     @property
     def asked(self) -> list[str]:
         """The columns that the question is about, which no advice may drop."""

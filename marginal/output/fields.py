@@ -8,6 +8,7 @@ Whatever is wrong raises one of `DAMAGE`, which `reading` turns into one message
 import base64
 import dataclasses
 import functools
+import json
 import math
 import zlib
 from collections.abc import Iterator
@@ -19,22 +20,38 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pcalg_bridge import InputError
-from pcalg_bridge.common import PathLike
+from pcalg_bridge.common import PathLike, read_text
 
 DAMAGE = (LookupError, TypeError, ValueError, OverflowError, MemoryError, zlib.error)
 
 
 @contextmanager
-def reading(path: PathLike) -> Iterator[None]:
+def opened(path: PathLike, version: int, advice: str) -> Iterator[dict[str, Any]]:
+    """A JSON file of ours, in the format `version` or an earlier one, to decode as in `reading`."""
+    text = read_text(path)
+    try:
+        stored = json.loads(text, parse_constant=int)  # NaN and Infinity are not JSON, and fail.
+        found = stored["format_version"]
+        require(type(found) is int and found > 0, "it has no version")
+    except (*DAMAGE, RecursionError) as error:
+        raise InputError(
+            f"{path} is damaged, or was not written by pcalg-bridge", advice
+        ) from error
+    if found > version:
+        raise InputError(f"{path} has format version {found}, which needs a newer release")
+    with reading(path, advice):
+        yield stored
+
+
+@contextmanager
+def reading(path: PathLike, advice: str = "") -> Iterator[None]:
     """Decode the file at `path` within this, and any misshapen part is called damage."""
     try:
         yield
     except DAMAGE as error:
         detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(
-            f"{path} is damaged ({detail[:200] or 'it does not fit in memory'})",
-            "Restore it from a copy, or run the analysis again with --overwrite.",
-        ) from error
+        cause = f"{path} is damaged ({detail[:200] or 'it does not fit in memory'})"
+        raise InputError(cause, advice) from error
 
 
 def require(condition: object, fault: str) -> None:
@@ -57,6 +74,15 @@ def field(stored: Any, key: str, annotation: Any) -> Any:
 def within(values: np.ndarray, low: float, high: float) -> bool:
     """Whether ``low <= value < high`` holds for all."""
     return not values.size or bool(low <= values.min() and values.max() < high)
+
+
+def array(stored: Any, key: str, kind: type, limits: tuple[int, int], *shape: int) -> np.ndarray:
+    """Nested lists of numbers of that `kind`, which lie within the `limits`."""
+    cells = np.array(stored[key], object)
+    require(cells.shape == shape and set(map(type, cells.flat)) <= {kind}, f"{key!r} is misshapen")
+    values: np.ndarray = cells.astype(kind)
+    require(((limits[0] <= values) & (values <= limits[1])).all(), f"{key!r} is out of range")
+    return values
 
 
 def pack(values: ArrayLike, dtype: str) -> str:

@@ -1,18 +1,16 @@
-"""Tables as CSV, and documents as versioned JSON."""
+"""Tables as CSV, and documents as JSON."""
 
 import csv
 import io
 import json
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import InputError
-from pcalg_bridge.common import as_cell, read_text
+from pcalg_bridge.common import as_cell
 
 
 def csv_files(tables: Mapping[str, pd.DataFrame | None]) -> dict[str, str | bytes]:
@@ -36,24 +34,6 @@ def to_json(document: dict[str, Any]) -> str:
         for key, value in document.items()
     )
     return "{\n" + ",\n".join(entries) + "\n}\n"
-
-
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
-    """A JSON file of ours, in the format `version` or an earlier one."""
-    text = read_text(path)
-    try:
-        document = json.loads(text, parse_constant=int)  # NaN and Infinity are not JSON, and fail.
-        found = document["format_version"]
-        if type(found) is not int or found < 1:
-            raise ValueError(found)
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path} is damaged, or was not written by pcalg-bridge",
-            "Restore it from a copy, or delete it and run the command again.",
-        ) from error
-    if found > version:
-        raise InputError(f"{path} has format version {found}, which needs a newer release")
-    return document
 
 
 def _cells(column: pd.Series) -> list[Any]:

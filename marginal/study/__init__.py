@@ -74,13 +74,8 @@ def replicate(
         The folder for the results and the checkpoints.
     study : Study, optional
         What to simulate and fit; by default the paper's study.
-    n_jobs : int, default -1
-        Workers: -1 for one per core, 1 to stay in this process. The result does not depend on it.
-    scheduler : str, optional
-        The address of a dask scheduler, to use in place of local workers.
-    progress : bool, optional
-        Whether to show a progress bar and a forecast; by default the bar only in a terminal or
-        notebook.
+    n_jobs, scheduler, progress
+        As in `analyze`. The result does not depend on them.
 
     Returns
     -------

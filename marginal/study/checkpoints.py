@@ -5,8 +5,6 @@ used. A checkpoint of format version 1 lacks the true PAG, so its DAG is drawn a
 and must give the stored ancestry and correlations. Nothing is refitted or rewritten.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,7 @@ import numpy as np
 from pcalg_bridge import InputError
 from pcalg_bridge.common import listing, write_atomically
 
-from ..output import check_folder, field, read_versioned, reading, require, to_json, write_files
+from ..output import array, check_folder, field, opened, require, to_json, write_files
 from ..resampling import Scheme
 from ..scores import Tally
 from .settings import Study, schemes_of
@@ -87,16 +85,18 @@ def load(folder: Path, study: Study, density: float, graph: int) -> Trial | None
     path = folder / _name(density, graph)
     if not path.exists():
         return None
-    with _opened(path, "Restore it from a copy, or delete it to fit that DAG again.") as stored:
+    advice = "Restore it from a copy, or delete it to fit that DAG again."
+    shape = (study.variables, study.variables)
+    with opened(path, FORMAT_VERSION, advice) as stored:
         place = field(stored, "density", float), field(stored, "graph", int)
         require(place == (density, graph), "it is the checkpoint of another DAG")
-        truth = _matrix(stored, "truth", study, 0, 1).astype(bool)
+        truth = array(stored, "truth", int, (0, 1), *shape).astype(bool)
         require(not (truth & truth.T).any(), "'truth' has a cycle")
-        correlation = _matrix(stored, "abs_correlation", study, 0, 1, float)
+        correlation = array(stored, "abs_correlation", float, (0, 1), *shape)
         if stored["format_version"] == 1:
             revealed, limit = _drawn_again(study, density, graph, truth, correlation), None
         else:
-            revealed = _matrix(stored, "pag_truth", study, 0, 1).astype(bool)
+            revealed = array(stored, "pag_truth", int, (0, 1), *shape).astype(bool)
             limit = field(stored, "timed_out_after", float | None)
         require(truth[revealed].all(), "'pag_truth' is not a part of 'truth'")
         tallies = _tallies(field(stored, "tallies", list[dict]), study)
@@ -108,7 +108,7 @@ def load(folder: Path, study: Study, density: float, graph: int) -> Trial | None
             graph,
             {"dag": truth, "pag": revealed},
             correlation,
-            {variant: _matrix(full, variant, study, -1, 1) for variant in study.variants},
+            {name: array(full, name, int, (-1, 1), *shape) for name in study.variants},
             tallies,
             field(stored, "verified", list[bool]),
             field(stored, "versions", dict[str, str]),
@@ -120,19 +120,10 @@ def _name(density: float, graph: int) -> str:
     return f"density-{density}-graph-{graph}.json"
 
 
-@contextmanager
-def _opened(path: Path, advice: str) -> Iterator[dict[str, Any]]:
-    """`advice` replaces that for a damaged result. A file of a newer release gets none."""
-    try:
-        stored = read_versioned(path, FORMAT_VERSION)
-        with reading(path):
-            yield stored
-    except InputError as error:
-        raise InputError(error.cause, advice if error.advice else "") from error
-
-
 def _load_settings(path: Path) -> Study:
-    with _opened(path, "Restore it from a copy, or choose another folder.") as stored:
+    with opened(
+        path, FORMAT_VERSION, "Restore it from a copy, or choose another folder."
+    ) as stored:
         settings = _LACKING.get(stored["format_version"], {}) | field(stored, "settings", dict)
         # Today's defaults must not fill a gap.
         return Study(**{each.name: settings[each.name] for each in fields(Study)} | settings)
@@ -159,19 +150,8 @@ def _tallies(entries: list[dict[str, Any]], study: Study) -> dict[str, dict[Sche
 def _tally(entry: dict[str, Any], study: Study) -> Tally:
     fits, failed = field(entry, "fits", int), field(entry, "failed", int)
     require(min(fits, failed) >= 0 and fits + failed == study.resamples, "its fits do not add up")
-    held, ancestral, non_ancestral = (_matrix(entry, name, study, 0, fits) for name in _MATRICES)
+    shape = (study.variables, study.variables)
+    held, ancestral, non_ancestral = (array(entry, n, int, (0, fits), *shape) for n in _MATRICES)
     sound = (ancestral + non_ancestral <= held).all() and (held == held.T).all()
     require(sound, "its counts do not add up")
     return Tally(held, ancestral, non_ancestral, fits, failed)
-
-
-def _matrix(
-    stored: dict[str, Any], key: str, study: Study, least: int, most: int, kind: type = int
-) -> np.ndarray:
-    rows = field(stored, key, list[list])
-    square = len(rows) == study.variables and all(len(row) == len(rows) for row in rows)
-    typed = all(type(cell) is kind for row in rows for cell in row)
-    require(square and typed, f"{key!r} is misshapen")
-    matrix: np.ndarray = np.array(rows, kind)
-    require(((least <= matrix) & (matrix <= most)).all(), f"{key!r} is out of range")
-    return matrix

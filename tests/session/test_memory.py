@@ -10,7 +10,7 @@ from pcalg_bridge.session import embedded
 
 
 def test_in_python(cli, monkeypatch):
-    monkeypatch.setattr(pag, "truth_of", lambda arguments: np.ones(2**58))
+    monkeypatch.setattr(pag, "dag_in", lambda *_: np.ones(2**58))
     code, _, error = cli("pag", "table.csv")
     assert code == 3 and error.startswith("error: there is too little memory.")
 

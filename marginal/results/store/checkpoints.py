@@ -18,7 +18,7 @@ from pcalg_bridge import FitTimeout, InputError
 from pcalg_bridge.common import PathLike, listing, write_atomically
 from pcalg_bridge.independence import Correlations
 
-from ...output import field, read_versioned, reading, require, to_json
+from ...output import field, opened, require, to_json
 from ...resampling import Fit, Request
 from .fits import decode_fits, encode_fits
 
@@ -26,6 +26,7 @@ FORMAT_VERSION = 3
 _PARTS = "fits-*.json"
 # The same command may now pick another test, or read a knowledge file otherwise.
 _READ_OTHERWISE_SINCE_FORMAT_1 = {"test", "knowledge"}
+_TO_REFIT = "Delete that file to fit its part again."
 _SHORTEST_WAIT, _LONGEST_WAIT = 1.0, 20.0  # Seconds that a finished fit may stay unsaved.
 
 
@@ -65,11 +66,10 @@ class Checkpoints:
         fits: dict[int, Fit] = {}
         for path in sorted(self._folder.glob(_PARTS)):
             try:
-                stored = read_versioned(path, FORMAT_VERSION)
-                with reading(path):
+                with opened(path, FORMAT_VERSION, _TO_REFIT) as stored:
                     changes, found = self._read(stored)
             except InputError as error:
-                raise OtherRun(error.cause, "Delete that file to fit its part again.") from error
+                raise OtherRun(error.cause, _TO_REFIT) from error
             if changes:
                 raise OtherRun(
                     f"{self._folder} holds a stopped run that differs in {listing(changes)}",
@@ -98,7 +98,8 @@ class Checkpoints:
         if first_format and names and set(names) <= _READ_OTHERWISE_SINCE_FORMAT_1:
             return [], {}
         if names:
-            return self._changes(run, names), {}
+            named = [name for name in names if name != "plan"] or names  # It follows the rest.
+            return [_change(name, run.get(name), ours.get(name)) for name in named], {}
         numbers = field(stored, "numbers", list[int])
         decoded = decode_fits(field(stored, "fits", dict), self._nodes)
         require(len(numbers) == len(decoded), "its fits are not all numbered")
@@ -112,16 +113,6 @@ class Checkpoints:
             if _is_unchanged(request, since=stored["format_version"]):
                 fits[number] = fit
         return [], fits
-
-    def _changes(self, stored: dict[str, Any], names: list[str]) -> list[str]:
-        ours = self._description
-        named = [name for name in names if name != "plan"] or names  # The plan follows the rest.
-        return [
-            f"its {name}"
-            if name in ("table", "knowledge", "plan")
-            else f"{name} ({stored.get(name)} there, {ours.get(name)} here)"
-            for name in named
-        ]
 
     def _take_pending(self) -> dict[int, Fit]:
         with self._turn:
@@ -147,24 +138,19 @@ class Checkpoints:
                 warnings.warn(f"This run may not resume if it is stopped: {error}", stacklevel=1)
 
 
+def _change(name: str, there: object, here: object) -> str:
+    is_a_digest = name in ("table", "knowledge", "plan")
+    return f"its {name}" if is_a_digest else f"{name} ({there} there, {here} here)"
+
+
 def _is_unchanged(request: Request, since: int) -> bool:
     """Whether a fit from a checkpoint of that format is the one that would be made today."""
-    if since == 1:
-        return _unchanged_since_format_1(request)
-    if since == 2:  # EM gave tightly related columns a larger ridge.
-        table = request.table
-        return not (table.missing.any() and isinstance(table.full, Correlations))
-    return True
-
-
-def _unchanged_since_format_1(request: Request) -> bool:
-    """Those fits took redrawn rows for fresh ones.
-
-    Gaps, rare levels, required edges and the penalty of a score are also handled otherwise now.
-    """
-    table, learner, draw = request
-    has_a_score = learner.needs_correlations
-    if has_a_score or (draw.row_seed is not None and not draw.plain):
+    table, learner, draw = request.table, request.learner, request.draw
+    if since > 1:  # In format 2, EM gave tightly related columns a larger ridge.
+        return since > 2 or not (table.missing.any() and isinstance(table.full, Correlations))
+    # Format 1 took redrawn rows for fresh ones. Gaps, rare levels, required edges and the penalty
+    # of a score are also handled otherwise now.
+    if learner.needs_correlations or (draw.row_seed is not None and not draw.plain):
         return False
     has_required = learner.constraints is not None and learner.constraints.required.any()
     return not (table.missing.any() or has_required or learner.options.test == "mixed")

@@ -11,11 +11,10 @@ import numpy as np
 
 from ...ancestry import ANCESTRAL, NON_ANCESTRAL
 from ...claims import VERDICTS
-from ...notes import Note
+from ...notes import KINDS, Note
 from ...output import field
 from ..findings import Findings, Verdicts
 from .fits import decode_format_1, encode_fits
-from .notes import encode_note
 
 Stored = dict[str, Any]
 _OLD_INTERVALS = Note(
@@ -24,6 +23,17 @@ _OLD_INTERVALS = Note(
     "intervals can be too narrow. Run the analysis again to get robust ones.",
     "These intervals assume equal variances and use complete rows: run the analysis again.",
 )
+_RETIRED_RISKS = (
+    *("exclusive columns", "drifting columns", "coarse scales", "few rows a level", "curves"),
+    *("outliers", "many gaps", "rare levels", "uneven gaps"),
+)
+
+
+def kind_today(kind: str) -> str:
+    """A note of a kind that is gone gets the kind that touches the same claims."""
+    if kind in _RETIRED_RISKS:
+        return "earlier risk"
+    return kind if kind in KINDS else {"few values": "detail"}.get(kind, "earlier note")
 
 
 def upgraded(stored: Stored) -> Stored:
@@ -98,7 +108,7 @@ def _from_3(stored: Stored) -> Stored:
     answers = field(stored, "answers", dict | None)
     notes = _notes_from_text(field(stored, "data_notes", list[str]), stored["risks"])
     return {
-        "data_notes": list(map(encode_note, notes)),
+        "data_notes": notes,
         "answers": None if answers is None else _answers_from_3(answers),
         "dag_check": None,
     }
@@ -121,7 +131,7 @@ def _answers_from_3(stored: Stored) -> Stored:
     return stored | {
         "model": "logistic-1" if stored["withheld"] is None else None,
         "robust": False,
-        "notes": list(map(encode_note, notes)),
+        "notes": notes,
     }
 
 

@@ -20,24 +20,13 @@ from ...claims import VERDICTS, Answers
 from ...dag import DagCheck
 from ...engine import Evidence
 from ...learners import Settings
-from ...notes import Note
-from ...output import (
-    CONVERTER,
-    field,
-    pack,
-    read_versioned,
-    reading,
-    recover,
-    require,
-    unpack,
-    within,
-)
+from ...notes import Note, as_note
+from ...output import CONVERTER, array, field, opened, pack, recover, require, unpack, within
 from ...scores import METRICS, Run
 from ..findings import Findings, Verdicts
 from .checks import Nodes, check_findings
 from .fits import decode_fits, encode_fits
-from .migrations import Stored, earlier_verdicts, upgraded
-from .notes import encode_note
+from .migrations import Stored, earlier_verdicts, kind_today, upgraded
 
 FORMAT_VERSION = 5
 _GROUPS = ("fits", "reordered", "unaided")
@@ -47,6 +36,8 @@ _OWN_KEYS = {
     *("abs_correlation", "evidence", "answers", "second", "risks", "dag_check", "verdicts"),
     *(*_PLAIN, *_GROUPS, *METRICS),
 }  # Every other key is a setting.
+_OF_A_NOTE = {"kind": str, "long": str, "short": str, "columns": list[str]}
+_OF_A_NOTE |= {"groups": list[list[str]], "flags": str}
 
 
 def encode(result: Findings) -> Stored:
@@ -58,7 +49,7 @@ def encode(result: Findings) -> Stored:
         **{name: getattr(result, name) for name in _PLAIN},
         **result.settings,
         "failed_fits": sum(fit.relations is None for fit in result.fits),
-        "data_notes": list(map(encode_note, result.data_notes)),
+        "data_notes": list(map(_encode_note, result.data_notes)),
         **accuracy,
         "pag": json_graph.to_dict(result.pag),
         "knowledge": CONVERTER.unstructure(result.knowledge),
@@ -83,8 +74,8 @@ def load(path: PathLike) -> Findings:
     # Path.is_dir raises on a name that is too long. Reading it names the cause.
     path = Path(path, "result.json") if os.path.isdir(path) else Path(path)  # noqa: PTH112
     recover(path.parent)
-    stored = read_versioned(path, FORMAT_VERSION)
-    with reading(path):
+    advice = "Restore it from a copy, or run the analysis again with --overwrite."
+    with opened(path, FORMAT_VERSION, advice) as stored:
         nodes = check_names(field(stored["pag"], "nodes", list[str]))
         stored = upgraded(stored)
         result = Findings(**_fields(stored, nodes))
@@ -157,12 +148,7 @@ def _zeros_and_ones(values: np.ndarray | None) -> Any:
 
 
 def _booleans(stored: Stored, key: str, *shape: int) -> np.ndarray | None:
-    if stored[key] is None:
-        return None
-    values = np.array(stored[key])
-    sound = values.dtype.kind == "i" and values.shape == shape and within(values, 0, 2)
-    require(sound, f"{key!r} is misshapen")
-    return values.astype(bool)
+    return None if stored[key] is None else array(stored, key, int, (0, 1), *shape).astype(bool)
 
 
 def _encode_evidence(evidence: Evidence) -> Stored:
@@ -185,3 +171,18 @@ def _decode_evidence(stored: Stored, count: int) -> Evidence:
         votes=unpack(stored, "votes", "<i8", vote_rows, 5),
         reasons=unpack(stored, "reasons", "<i4", count, count, 3),
     )
+
+
+def _encode_note(text: str) -> Stored:
+    return {name: getattr(as_note(text), name) for name in _OF_A_NOTE}
+
+
+def _decode_note(stored: Stored | Note, _: type) -> Note:
+    if isinstance(stored, Note):  # From a migration.
+        return stored
+    parts = {name: field(stored, name, kind) for name, kind in _OF_A_NOTE.items()}
+    return Note(kind_today(parts.pop("kind")), **parts)
+
+
+CONVERTER.register_unstructure_hook(Note, _encode_note)
+CONVERTER.register_structure_hook(Note, _decode_note)
