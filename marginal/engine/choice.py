@@ -8,6 +8,8 @@ from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable, Sample
 from pcalg_bridge.session import Outcome, run_fci
 
+from .evidence import Evidence
+
 ENGINES = ("fast", "pcalg")
 
 
@@ -38,9 +40,17 @@ def run_engine(
 
 def run_score_search(sample: Sample, options: FciOptions, known: Constraints | None) -> Outcome:
     """The PAG of the DAG that best order score search finds."""
-    from .scored import run_boss
+    from .fast import run_boss
 
     return run_boss(sample, options, known)
+
+
+def gather_evidence(
+    outcome: Outcome, sample: Sample, options: FciOptions, known: Constraints | None
+) -> Evidence:
+    from .fast import evidence_for
+
+    return evidence_for(outcome, sample, options, known)
 
 
 def ancestry(amat: np.ndarray, ambiguous: np.ndarray, extended: bool) -> np.ndarray:
