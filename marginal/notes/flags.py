@@ -11,6 +11,7 @@ IN_FLAGS = {
     advice.TO_SHORTEN_A_FIT: "Cap the size of conditioning sets (--max-set-size 3), or raise "
     "--time-limit. No cap limits the votes on colliders; --variant ifci --pdsep-colliders plain "
     "takes no votes.",
+    advice.TO_CAP_THE_SETS: advice.TO_CAP_THE_SETS.replace("max_set_size", "--max-set-size"),
     advice.TO_FIND_MEMORY: f"{advice.TO_FIND_MEMORY} --jobs sets the number of workers.",
     advice.TO_NAME_THE_FORMAT: "Say which with --graph-format or --truth-format.",
     advice.TO_READ_KNOWLEDGE: "Pass it as --knowledge.",

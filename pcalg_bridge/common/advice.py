@@ -4,6 +4,7 @@ TO_SHORTEN_A_FIT = (
     "Cap the size of conditioning sets (max_set_size=3), or raise time_limit. No cap limits the "
     "votes on colliders; variant='ifci' with pdsep_colliders='plain' takes no votes."
 )
+TO_CAP_THE_SETS = "Choose fewer columns, or cap the size of conditioning sets (max_set_size)."
 TO_FIND_MEMORY = (
     "An analysis needs about 1 GB, and more for a large table or more workers. Free some memory, "
     "raise the limit of the job or container, or use fewer workers, rows or columns."

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..common import FciOptions, InputError, Problem, error_of, listing
+from ..common import FciOptions, InputError, Problem, advice, error_of, listing
 from . import dependence, precision
 from .association import canonical_correlations, given_their_past
 from .columns import is_ordered, text_problems
@@ -301,11 +301,7 @@ def check_rows(rows: int, columns: int, options: FciOptions) -> None:
     cause = f"too few rows: {rows}, and {needed} are needed"
     if rows < MIN_ROWS:
         raise InputError(cause)
-    raise InputError(
-        cause,
-        "Choose fewer columns, or cap the size of conditioning sets (--max-set-size, or "
-        "max_set_size).",
-    )
+    raise InputError(cause, advice.TO_CAP_THE_SETS)
 
 
 def exact_dependences(
