@@ -12,7 +12,6 @@ three standard deviations by which a draw can fall short of the table's complete
 
 import functools
 import itertools
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -66,30 +65,42 @@ class Counts(Sample):
         known: Constraints | None,
     ) -> int:
         """Pairs that such a set removed, or that have one among either end's neighbours."""
-        adjacent, count = amat != 0, 0
-        voted = {(a, c) for a, _, c, *_ in votes.tolist()}
-        for x, y in itertools.combinations(range(len(amat)), 2):
-            if known is not None and (known.required[x, y] or known.required[y, x]):
-                continue
-            sets, most = [], options.max_set_size if adjacent[x, y] else None
-            if adjacent[x, y] or (x, y) in voted:
-                allowed = np.ones(len(amat), bool) if known is None else known.may_separate(x, y)
-                allowed[[x, y]] = False
-                sets = [np.flatnonzero(adjacent[end] & allowed) for end in (x, y)]
-            if self.untested_separates and not adjacent[x, y]:
-                sets.append(removed_by[(removed_by[:, :2] == (x, y)).all(axis=1), 2])
-            count += any(self._untested(x, y, members, most) for members in sets)
-        return count
+        adjacent = amat != 0
+        tested = adjacent.copy()
+        tested[votes[:, 0], votes[:, 2]] = True
+        counted = np.triu(np.ones_like(adjacent), 1)
+        if known is not None:
+            counted &= ~(known.required | known.required.T)
+        pairs = np.argwhere(tested & counted)
+        allowed = np.ones((len(pairs), len(amat)), bool)
+        if known is not None:
+            allowed[:] = np.reshape([known.may_separate(*pair) for pair in pairs], allowed.shape)
+        np.put_along_axis(allowed, pairs, False, axis=1)
+        cap = len(amat) if options.max_set_size is None else options.max_set_size
+        most = np.where(adjacent[*pairs.T], cap, len(amat))  # No cap applies to a vote.
+        untested = np.zeros_like(adjacent)
+        for ends in pairs.T:
+            untested[*pairs.T] |= self._untested(pairs, adjacent[ends] & allowed, most[:, None])
+        if self.untested_separates:
+            sets = np.zeros((len(amat),) * 3, bool)
+            sets[*removed_by.T] = True
+            pairs = np.argwhere(~adjacent & counted)
+            untested[*pairs.T] |= self._untested(pairs, sets[*pairs.T], len(amat))
+        return int(untested.sum())
 
-    def _untested(self, x: int, y: int, members: np.ndarray, most: int | None) -> bool:
-        """Whether the `most` of `members` with most levels have too few rows to test x and y."""
-        widest = members[np.argsort(-self.levels[members], kind="stable")[:most]]
-        degrees = (self.levels[[x, y]] - 1).prod() * self.levels[widest].astype(float).prod()
-        whole = (self.codes[[x, y, *widest]] >= 0).all(axis=0)
-        rows = self.weights @ whole
+    def _untested(self, pairs: np.ndarray, members: np.ndarray, most: Any) -> np.ndarray:
+        """For each pair, whether the `most` of its `members` with most levels have too few rows."""
+        by_levels = np.argsort(-self.levels, kind="stable")
+        members[:, by_levels] &= members[:, by_levels].cumsum(axis=1, dtype=np.int16) <= most
+        strata = np.broadcast_to(self.levels, members.shape).prod(1, float, where=members)
+        degrees = (self.levels[pairs] - 1).prod(axis=1) * strata
+        rows = np.full(len(pairs), float(self.rows))
+        if (self.codes < 0).any():
+            np.put_along_axis(members, pairs, True, axis=1)
+            rows[:] = [self.weights @ (self.codes[used] >= 0).all(axis=0) for used in members]
         if self.redrawn:
-            rows = min(rows + 3 * math.sqrt(rows), self.rows)
-        return bool(ROWS_PER_FREEDOM * degrees > rows)
+            rows = np.minimum(rows + 3 * np.sqrt(rows), self.rows)
+        return ROWS_PER_FREEDOM * degrees > rows
 
 
 class GSquared(CheckedTable):
@@ -218,6 +229,7 @@ def _canonical_correlation(cells: np.ndarray) -> float:
 
 
 def _distinct(codes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.ascontiguousarray(codes.T).view(f"V{len(codes)}").ravel()
-    _, first, which = np.unique(rows, return_index=True, return_inverse=True)
-    return np.ascontiguousarray(codes[:, first]), np.bincount(which, weights).astype(np.int64)
+    order = np.lexsort(codes)
+    codes = codes.take(order, 1)
+    first = np.append(True, (codes[:, 1:] != codes[:, :-1]).any(axis=0)).nonzero()[0]
+    return codes.take(first, 1), np.add.reduceat(weights[order], first)
