@@ -83,7 +83,7 @@ def features(seen: Observed) -> dict[str, np.ndarray]:
     )
     shape = seen.ruled_out.shape
     return {
-        name: np.broadcast_to(np.round(np.asarray(value, float), _DECIMALS), shape)
+        name: np.full(shape, np.round(np.asarray(value, float), _DECIMALS))
         for name, value in found.items()
     }
 

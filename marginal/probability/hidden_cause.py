@@ -8,6 +8,7 @@ the hidden node does without is in doubt.
 An edge that the node lacks leaves no trace in that estimate, so the first rounds join it to all.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,8 @@ def readings_of(sample: Correlations, constraints: Constraints | None) -> list[R
 
 def _readings(correlation: np.ndarray, rows: int, known: _Known) -> list[Reading]:
     dag = _search(correlation, rows, known)
-    plain = Reading(dag, correlation, _bic(correlation, _precision(correlation, dag), dag, rows))
+    precision = _implied_precision(dag)(correlation)
+    plain = Reading(dag, correlation, _bic(correlation, precision, dag, rows))
     joined = (dag | dag.T).astype(float)
     crowding = joined * (joined @ joined + 0.2) + 0.01
     in_triangles = crowding * partial_correlations(correlation)
@@ -83,8 +85,9 @@ def _with_node(shown: np.ndarray, rows: int, known: _Known, start: np.ndarray) -
             dag[-1, :-1] = True
         else:
             dag = _search(whole, rows, with_node)
+        precision_of = _implied_precision(dag)
         for _ in range(_EM_STEPS):
-            precision = _precision(whole, dag)
+            precision = precision_of(whole)
             slopes = -precision[-1, :-1] / precision[-1, -1]
             whole = _completed(shown, slopes, 1 / precision[-1, -1])
     of_shown = precision[:-1, :-1] + np.outer(slopes, precision[-1, :-1])
@@ -99,19 +102,23 @@ def _completed(shown: np.ndarray, slopes: np.ndarray, variance_left: float) -> n
     return whole
 
 
-def _precision(correlation: np.ndarray, dag: np.ndarray) -> np.ndarray:
-    """The inverse covariance that the DAG implies, from all its regressions in one call."""
+def _implied_precision(dag: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """From correlations to the inverse covariance that the DAG implies, by all its regressions."""
     most = max(dag.sum(axis=0).max(), 1)
     parents = np.argsort(~dag.T, axis=1, kind="stable")[:, :most]  # Padded with other nodes.
     nodes = np.arange(len(dag))[:, None]
     real = dag[parents, nodes]
-    among = correlation[parents[:, :, None], parents[:, None]]
-    among = np.where(real[:, :, None] & real[:, None], among, np.eye(most))
-    across = correlation[nodes, parents] * real
-    slopes = np.linalg.solve(among, across[..., None])[..., 0]
-    to_residuals = np.eye(len(dag))
-    to_residuals[nodes, parents] -= slopes
-    return to_residuals.T @ (to_residuals / (1 - (slopes * across).sum(axis=1))[:, None])
+    both_real, padding = real[:, :, None] & real[:, None], np.eye(most)
+
+    def precision_of(correlation: np.ndarray) -> np.ndarray:
+        among = np.where(both_real, correlation[parents[:, :, None], parents[:, None]], padding)
+        across = correlation[nodes, parents] * real
+        slopes = np.linalg.solve(among, across[..., None])[..., 0]
+        to_residuals = np.eye(len(dag))
+        to_residuals[nodes, parents] -= slopes
+        return to_residuals.T @ (to_residuals / (1 - (slopes * across).sum(axis=1))[:, None])
+
+    return precision_of
 
 
 def _bic(correlation: np.ndarray, precision: np.ndarray, dag: np.ndarray, rows: int) -> float:

@@ -70,7 +70,11 @@ def value_of(tree: Tree, inputs: Mapping[str, np.ndarray]) -> Any:
     if not isinstance(tree, list):
         return tree
     name, threshold, up_to, above = tree
-    return np.where(inputs[name] <= threshold, value_of(up_to, inputs), value_of(above, inputs))
+    is_up_to = inputs[name] <= threshold
+    count = np.count_nonzero(is_up_to)
+    if count in (0, is_up_to.size):  # Most branches hold no pair of a given table.
+        return value_of(up_to if count else above, inputs)
+    return np.where(is_up_to, value_of(up_to, inputs), value_of(above, inputs))
 
 
 @functools.cache
