@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from simulated import REPORTING_SEED, generator, simulated
 
 from marginal._plan import Plan, plan_for
-from marginal.claims.evidence import backed_by_fci
+from marginal.claims.verdicts import backed_by_fci
 from marginal.inputs import Stated, prepare
 from marginal.probability import OutOfScope
 from marginal.probability.familiarity import traits

@@ -93,7 +93,7 @@ def compared(table: pd.DataFrame, structure: RowStructure, *outcomes: str) -> li
     known = constrain(Knowledge(tiers, randomized=["arm"]), names)
     assert known is not None
     trial = Trial(Measured(table, structure), known)
-    found = (trial.compare(0, names.index(outcome)) for outcome in outcomes)
+    found = (trial.compare("arm", outcome) for outcome in outcomes)
     return [each for each in found if isinstance(each, Fitted)]
 
 

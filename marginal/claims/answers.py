@@ -4,7 +4,7 @@ They are worked out once, while the rows are at hand, and are then stored. So a 
 them, whatever becomes of the model.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,14 +13,14 @@ from pcalg_bridge.independence import CheckedTable
 from ..ancestry import ANCESTRAL
 from ..dag import DagCheck
 from ..doubts import Examined
-from ..effects import Effect, Estimates, RegressionsByCause, Trial, imbalance_notes, loss_notes
+from ..effects import Effect, Estimates, RegressionsByCause, Trial
 from ..inputs import Inputs
 from ..notes import Note
 from ..probability import Learned, Runs, learned_probability
 from ..scores import Run, is_claim, read_only
 from .asked import estimates_for
-from .closer import looked_at_closely
-from .sized import learned_sizes, trial_pairs, trial_sizes
+from .closer import look_closely
+from .sizing import Sizing, size_learned_claims, size_trial
 
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.
 _EVEN_ODDS = 0.5  # Of the two readings of a doubt, of which only one may bear a claim out.
@@ -63,56 +63,41 @@ class Answers:
 
 def answers_for(inputs: Inputs, examined: Examined, runs: Runs, check: DagCheck | None) -> Answers:
     """`check` is that of the user's DAG, if there is one."""
-    table, main, learned = inputs.table, runs.main, _learned(inputs.table, runs)
+    main, learned = runs.main, _learned(inputs.table, runs)
     probability = np.where(is_claim(main), learned.probability, np.nan)
-    effects: list[Effect] = []
-    doubted: list[tuple[str, str]] = []
-    notes, estimates = list(learned.notes), None
+    answers = Answers(probability.copy(), runs.withheld, (), learned.notes, learned.model or None)
+    if not len(inputs.table.missing):  # A covariance matrix has no rows.
+        return replace(answers, probability=_with_knowledge(probability, main))
 
-    if len(table.missing):  # A covariance matrix has no rows.
-        by_cause, trial = RegressionsByCause(inputs.measured(), main.settings.seed), None
-        if main.constraints is not None and main.constraints.randomized.any():
-            trial = Trial(by_cause.rows, main.constraints, main.settings.seed)
-        sized = learned_sizes(
-            examined, runs, by_cause, probability, table.options.test == "spearman"
-        )
-        sized = looked_at_closely(sized, probability, inputs, examined, by_cause, trial, check)
-        effects, doubted, notes = (
-            sized.effects,
-            sized.doubted,
-            [*notes, *sized.notes, *by_cause.notes()],
-        )
-        if trial is not None:
-            effects += trial_sizes(examined, main, by_cause, trial, probability)
-            notes += imbalance_notes(trial) + loss_notes(trial, trial_pairs(main, trial))
-        if inputs.question.exposure is not None:
-            estimates = estimates_for(inputs, examined, runs, by_cause, trial, check)
-            asked = (estimates.exposure, estimates.outcome)  # One pair has one size.
-            effects = [row for row in effects if (row.cause, row.effect) != asked]
-            effects += estimates.reported.effects
-            if estimates.lead.sign:
-                doubted = [pair for pair in doubted if pair != asked]
-            elif _is_in_doubt(estimates):
-                doubted.append(asked)
+    by_cause, trial = RegressionsByCause(inputs.measured(), main.settings.seed), None
+    if main.constraints is not None and main.constraints.randomized.any():
+        trial = Trial(by_cause.rows, main.constraints, main.settings.seed)
+    sizing, estimates = Sizing(inputs, examined, runs, check, by_cause, trial, probability), None
+    size_learned_claims(sizing)
+    look_closely(sizing)
+    sizing.notes += by_cause.notes()
+    size_trial(sizing)
+    if inputs.question.exposure is not None:
+        estimates = estimates_for(sizing)
+        asked, details = (estimates.exposure, estimates.outcome), estimates.details
+        sizing.effects.pop(asked, None)  # One pair has one size, and this one comes last.
+        sizing.effects[asked] = estimates.reported.effects
+        if estimates.lead.sign:
+            sizing.doubted = [pair for pair in sizing.doubted if pair != asked]
+        elif estimates.objection and not (details.curve or details.survival):
+            sizing.doubted.append(asked)  # A curve, or hazards that cross, lack only one figure.
 
-    doubted = list(dict.fromkeys(doubted))
-    for cause, effect in doubted:
-        probability[main.nodes.index(cause), main.nodes.index(effect)] *= _EVEN_ODDS
-    return Answers(
+    doubted = tuple(dict.fromkeys(sizing.doubted))
+    for pair in doubted:
+        probability[sizing.place(pair)] *= _EVEN_ODDS
+    return replace(
+        answers,
         probability=_with_knowledge(probability, main),
-        withheld=runs.withheld,
-        effects=tuple(effects),
-        notes=tuple(notes),
-        model=learned.model or None,
+        effects=tuple(row for rows in sizing.effects.values() for row in rows),
+        notes=(*learned.notes, *sizing.notes),
         estimates=estimates,
-        doubted=tuple(doubted),
+        doubted=doubted,
     )
-
-
-def _is_in_doubt(estimates: Estimates) -> bool:
-    """A curve, or hazards that cross, lack only a single figure."""
-    details = estimates.details
-    return estimates.objection is not None and not (details.curve or details.survival)
 
 
 def _learned(table: CheckedTable, runs: Runs) -> Learned:

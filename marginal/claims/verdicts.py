@@ -1,13 +1,14 @@
 """One verdict for each ordered pair: by its probability, or else by the ranking's score."""
 
 import math
-from statistics import NormalDist
+from collections.abc import Iterable
 
 import numpy as np
 
 from ..ancestry import ANCESTRAL, NON_ANCESTRAL
-from ..scores import Run, read_only
-from .evidence import MOSTLY, backed_by_fci
+from ..notes import Note
+from ..patterns import least_z
+from ..scores import Accuracy, Run, read_only
 
 LIKELY, POSSIBLE, OPEN = 0.8, 0.5, 0.2  # The least probability for each verdict.
 # From the firmest cause to the firmest absence of one. A result has "likely" and "possible" causes
@@ -23,6 +24,7 @@ VERDICTS = (
     "ruled out",
     "not assessed",
 )
+MOSTLY = 0.5  # A share of resamples.
 LEANING = 0.2  # The least score that leans to a cause.
 _Z_FOR_POWER = 0.8416  # A link is "missed often" if the test finds it in under 80% of tables.
 
@@ -80,5 +82,48 @@ def _has_a_sign(run: Run, second: Run | None, probability: np.ndarray) -> np.nda
 
 def weakest_link(rows: int, alpha: float) -> float:
     """The least correlation that Fisher's z finds in four of five tables of this many rows."""
-    z = -NormalDist().inv_cdf(alpha / 2) + _Z_FOR_POWER
+    z = least_z(alpha / 2) + _Z_FOR_POWER
     return math.tanh(z / math.sqrt(max(rows - 3, 1)))
+
+
+def linked(run: Run, notes: Iterable[Note]) -> np.ndarray:
+    """The one meaning of "linked": the two stay dependent, whatever else is held fixed.
+
+    The full graph joins them, and so do most resamples; or they have a `missed_links`.
+    """
+    is_joined = (run.pag.amat != 0) & (np.nan_to_num(run.edge_stability, nan=1) >= MOSTLY)
+    return read_only(is_joined | missed_links(run, notes))
+
+
+def missed_links(run: Run, notes: Iterable[Note]) -> np.ndarray:
+    """The pairs whose strong link is no straight line, so that the tests miss it."""
+    missed = np.zeros(run.score.shape, bool)
+    for note in notes:
+        for group in note.groups if note.kind == "missed link" else ():
+            places = [run.nodes.index(name) for name in group if name in run.nodes]
+            missed[np.ix_(places, places)] = True
+    np.fill_diagonal(missed, False)
+    if run.constraints is not None:
+        missed &= ~run.constraints.unlinked
+    return missed
+
+
+def backed_by_fci(run: Run) -> np.ndarray:
+    """Where most of its bootstrap samples, or most of its joint ones, call a pair a cause.
+
+    A joint sample may lack the very columns that show a cause, so the former count too.
+    """
+    shares = [run.tallies["bootstrap"].frequency, run.ranked.frequency]
+    return np.nan_to_num(shares).max(axis=0) >= MOSTLY
+
+
+def likely_in_truth(accuracy: Accuracy, probability: np.ndarray) -> tuple[int, int]:
+    """How many of the likely causes are true, and of how many the truth can speak."""
+    likely = (probability >= LIKELY) & (accuracy.settled == 0) & accuracy.covered
+    return int(accuracy.truth[likely].sum()), int(likely.sum())
+
+
+def fails_the_truth(accuracy: Accuracy, probability: np.ndarray) -> bool:
+    """Whether the truth refutes most likely claims, or the ranking."""
+    true, likely = likely_in_truth(accuracy, probability)
+    return 2 * true < likely or (accuracy.lead is not None and accuracy.lead.auc <= 0.5)

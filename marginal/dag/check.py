@@ -22,7 +22,7 @@ from pcalg_bridge.session import p_values
 from ..inputs import Pair, UsersDag
 from ..resampling import Draw, sample_for
 from .mending import Mend, mended_graphs, mends
-from .separation import Statement, implied_independences, is_valid_set
+from .separation import Statement, adjustment_set, implied_independences, is_valid_set
 from .strength import has_enough_rows, strength
 
 TRIVIAL = 0.1  # A violation of less strength is trivial.
@@ -92,6 +92,13 @@ class DagCheck:
     def passes(self) -> bool:
         """Whether no violation is large. A DAG that implies nothing passes anything."""
         return not any(row.large for row in self.independences)
+
+    def valid_sets(
+        self, exposure: str, outcome: str, usable: Collection[str]
+    ) -> list[tuple[str, ...]]:
+        """One set of the `usable` columns that the DAG says to adjust for, or none."""
+        names = adjustment_set(self.dag, exposure, outcome, usable)
+        return [] if names is None else [tuple(sorted(names))]
 
     def leaves_valid(self, exposure: str, outcome: str, adjusted: Collection[str]) -> bool:
         """Whether this adjustment set is valid, whichever way the large violations are mended."""

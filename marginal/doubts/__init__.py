@@ -4,7 +4,7 @@ doubt.py has the rule. The other modules each find one kind of doubt, from the t
 docs/guide/supported.md lists them. benchmarks/awkward.py measures the outcome.
 """
 
-from .curves import with_curves, with_levels
+from .curves import with_curves
 from .designs import design_objection, order_objection, within_clusters
 from .doubt import Doubt, claim_objection, first_objection
 from .finding import Examined, diagnose, examine

@@ -4,16 +4,21 @@ Given its sources such a column is constant, so the tests find independences tha
 An exact linear function is refused earlier. What is left is looked for in three ways: a nearly
 exact regression, the same between logarithms, which finds products and ratios, and a column that
 only rises or falls, or keeps each level in one stretch, along another.
+
+Columns of 0 and 1 that exclude each other may likewise be the levels of one category.
 """
 
+import math
 import re
 from collections.abc import Collection, Iterator
+from itertools import compress
 
 import numpy as np
 
 from pcalg_bridge.common import joined
 
-from ..patterns import Ranks, correlations, residuals, standard
+from ..inputs import Pair
+from ..patterns import Ranks, correlations, floats, residuals, side_by_side, standard
 from .doubt import Doubt, either_end
 
 _UNEXPLAINED = 0.002  # The share of its variance that rounding may leave of a computed column.
@@ -21,6 +26,7 @@ _SUSPECT = 0.1  # Gaps blur the share that correlations give, so below this the 
 _MOST_SOURCES, _ROWS_PER_SOURCE = 30, 10
 _MANY_VALUES = 10
 _LEAST_ROWS_APART = 15  # Fewer rows of a rare level could be the highest of a column by chance.
+_CHANCE = 0.01  # That any two independent columns of a table are never 1 together.
 _DERIVED = re.compile(
     r"bmi|ratio|rate|index|pct|percent|per[ _.-]|log|sqrt|total|sum|score|mean|group|band|cat",
     re.IGNORECASE,
@@ -28,13 +34,10 @@ _DERIVED = re.compile(
 
 
 def formula_doubts(ranks: Ranks, keep: Collection[str], as_is: Collection[str]) -> list[Doubt]:
-    names, numbers = ranks.names, ranks.numbers
-    distinct = (np.diff(np.sort(numbers, axis=0), axis=0) > 0).sum(axis=0) + 1
+    names, distinct = ranks.names, ranks.distinct
     measured = np.flatnonzero(ranks.is_measured & (distinct > 2))
-    sizes = np.abs(numbers[:, measured])
-    logs = np.log(np.where(sizes > 0, sizes, np.nan))
-    found = list(_along_one_column(ranks, distinct))
-    for values in (logs, numbers[:, measured]):
+    numbers, found = ranks.numbers[:, measured], list(_along_one_column(ranks))
+    for values in (np.log(np.abs(np.where(numbers == 0, np.nan, numbers))), numbers):
         found += [measured[group].tolist() for group in _by_regression(values)]
 
     groups: list[list[str]] = []
@@ -59,14 +62,39 @@ def formula_doubts(ranks: Ranks, keep: Collection[str], as_is: Collection[str]) 
     def reach(own: Collection[str], cause: str, effect: str, _: Collection[str]) -> list[str]:
         """It makes the tests drop true edges, so a learned claim of either end can be false."""
         if cause in keep:
-            return [cause, effect] * any(
-                {cause, effect} <= set(group) & set(own) for group in groups
-            )
+            is_one_group = any({cause, effect} <= set(group) & set(own) for group in groups)
+            return [cause, effect] if is_one_group else []
         return either_end(own, cause, effect, ())
 
-    return (
-        [Doubt(facts, ", as by a formula", reach, "If it was computed", remedies)] if facts else []
-    )
+    doubt = Doubt(facts, ", as by a formula", reach, "If it was computed", remedies)
+    return [doubt] if facts else []
+
+
+def exclusive_pairs(ranks: Ranks, keep: Collection[str], as_is: Collection[str]) -> list[Pair]:
+    """Two columns of `keep` may be a trial's arms, which are meant to exclude each other."""
+    binary = [name for name in compress(ranks.names, ranks.distinct == 2) if name not in as_is]
+    names = [name for name in binary if set(ranks.columns[name].unique().dropna()) == {0, 1}]
+    if len(names) < 2:
+        return []
+    values = side_by_side(*(floats(ranks.columns[name]) for name in names))
+    is_one, is_held = 1.0 * (values == 1), 1.0 * ~np.isnan(values)
+    ones = is_one.T @ is_held  # Of each column, in the rows that hold the other.
+    expected = ones * ones.T / np.maximum(is_held.T @ is_held, 1)
+    least = math.log(math.comb(len(names), 2) / _CHANCE)  # By the Poisson distribution.
+    excludes = np.triu((is_one.T @ is_one == 0) & (expected > least))
+    pairs = [(names[a], names[b]) for a, b in np.argwhere(excludes)]
+    return [pair for pair in pairs if not set(pair) <= set(keep)]
+
+
+def exclusive_doubts(pairs: list[Pair]) -> list[Doubt]:
+    """Of the claims between such columns."""
+
+    def reach(own: Collection[str], cause: str, effect: str, _: Collection[str]) -> list[str]:
+        return [cause, effect] if (cause, effect) in pairs or (effect, cause) in pairs else []
+
+    facts = {name: name for pair in pairs for name in pair}
+    meaning = " exclude each other, as levels of one category do"
+    return [Doubt(facts, meaning, reach, "If they are, make them one column")] if pairs else []
 
 
 def _by_regression(values: np.ndarray) -> Iterator[list[int]]:
@@ -89,17 +117,22 @@ def _by_regression(values: np.ndarray) -> Iterator[list[int]]:
         variance = rows[:, 0].clip(low, high).var()
         return bool(residuals(rows[:, 0], rows[:, 1:]).var() < _UNEXPLAINED * variance)
 
-    for target in reversed(range(values.shape[1])):
+    limit = _UNEXPLAINED if held.all() else _SUSPECT
+    for target in np.flatnonzero(_left_by_all(correlation) <= limit)[::-1].tolist():
         sources, unexplained = _best_sources(correlation, target, explained, most)
-        if unexplained > (_SUSPECT if not held.all() else _UNEXPLAINED):
-            continue
-        if not is_exact(target, sources):
+        if unexplained > limit or not is_exact(target, sources):
             continue
         for source in sources[::-1]:
             fewer = [k for k in sources if k != source]
             sources = fewer if is_exact(target, fewer) else sources
         explained.append(target)
         yield [*sources, target]
+
+
+def _left_by_all(correlation: np.ndarray) -> np.ndarray:
+    """The share of each column's variance that all others leave; 0 if some are dependent."""
+    variances, directions = np.linalg.eigh(correlation)
+    return 1 / (directions**2 @ (1 / variances)) if variances[0] > 1e-9 else 0 * variances
 
 
 def _best_sources(
@@ -123,13 +156,10 @@ def _best_sources(
     return sources, float(variance[target])
 
 
-def _along_one_column(ranks: Ranks, distinct: np.ndarray) -> Iterator[list[int]]:
+def _along_one_column(ranks: Ranks) -> Iterator[list[int]]:
     """Each pair of a measurement and a column that recodes it."""
-    numbers, is_measured = ranks.numbers, ranks.is_measured
-    held = ~np.isnan(numbers)
-    by_term = np.abs(correlations(ranks.terms, held[:, ranks.owner])[0])
-    starts = np.flatnonzero(np.diff(ranks.owner, prepend=-1))
-    related = np.maximum.reduceat(by_term[starts], starts, axis=1)
+    numbers, is_measured, held = ranks.numbers, ranks.is_measured, ranks.held
+    related, distinct = ranks.highest(np.abs(ranks.correlations[0])), ranks.distinct
     # In equal bands, k levels correlate with what they cut by 0.87 or more; a rare one by less.
     suspect = related > np.where(is_measured & (distinct > _MANY_VALUES), 0.9, 0.2)
     suspect &= (is_measured & (distinct > _MANY_VALUES))[:, None] & (distinct[:, None] >= distinct)

@@ -1,7 +1,6 @@
 """Doubts of a question that lie in the study's design. No flag settles them."""
 
-import functools
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +10,12 @@ from pcalg_bridge.common import joined
 
 from ..effects import (
     FEW_DRAWS,
-    Effect,
-    Fits,
     Fitted,
     Objection,
     Reading,
     RegressionsByCause,
     Trial,
+    clearest,
     coded_values,
     estimate,
     like,
@@ -26,7 +24,7 @@ from ..effects import (
 )
 from ..inputs import Inputs, switching_times
 from ..notes import as_note
-from .doubt import Doubt, differ, differ_beyond_chance
+from .doubt import Doubt, both_ends, differ, differ_beyond_chance
 
 _Z_WITHIN_CLUSTERS = 1.5  # The safe reading costs little, so it needs little evidence.
 _Z_OF_TWO_WAVES = 2.3
@@ -41,22 +39,14 @@ def within_clusters(fitted: Fitted) -> Fitted | None:
     """
     comparison, structure = fitted.comparison, fitted.comparison.structure
     is_plain = structure.steps is None and structure.weights is None and not structure.takes_out
-    if (
-        structure.clusters is None
-        or structure.earlier
-        or not is_plain
-        or not isinstance(fitted.fits, Fits)
-    ):
+    if structure.clusters is None or not is_plain or fitted.model.needs_a_ratio:
         return None
-    within = structure_for(
-        comparison.frame[comparison.exposure], replace(structure, own_levels=True)
-    )
+    exposure = comparison.frame[comparison.exposure]
+    within = structure_for(exposure, replace(structure, own_levels=True))
     if not within.own_levels:
         return None
     other = estimate(replace(comparison, structure=within), in_full=True)
-    is_another = differ_beyond_chance(
-        fitted.lead, like(fitted.lead, other.rows), _Z_WITHIN_CLUSTERS
-    )
+    is_another = _disagree(fitted, other, _Z_WITHIN_CLUSTERS)
     return other if is_another or (other.has_figure and fitted.details.curve) else None
 
 
@@ -69,22 +59,16 @@ def order_objection(
         return None
     placed = set(comparison.adjusted) - set(unplaced)
     every = replace(comparison, adjusted=tuple(sorted({*placed, *unplaced})), draws=FEW_DRAWS)
-    fits, adjusted = Fits.of(every.narrowed()), set(comparison.adjusted)
+    plain, adjusted = every.narrowed(), set(comparison.adjusted)
     # A ratio is screened by the differences of the variable that stands for its outcome.
-    row = like(lead, fits.effects(adjusted))
-    as_it_is = fits.slope(row, adjusted)
-    each = {name: moved(row, as_it_is, fits.slope(row, adjusted ^ {name})) for name in unplaced}
-    by_move = sorted(
-        unplaced, key=lambda name: (-np.nan_to_num(abs(each[name].size - row.size)), name)
-    )
+    row, slope = like(lead, plain.effects(comparison.adjusted)), plain.regressions.slope
+    each = {n: moved(row, slope(row, adjusted), slope(row, adjusted ^ {n})) for n in unplaced}
+    by_move = sorted(unplaced, key=lambda n: (-np.nan_to_num(abs(each[n].size - row.size)), n))
     movers = [name for name in by_move if differ_beyond_chance(row, each[name])]
-    for names in {every.adjusted, tuple(sorted(placed))} - {comparison.adjusted}:
-        if not movers:
-            other = estimate(replace(every, adjusted=names))
-            is_apart = other.objection is not None or differ_beyond_chance(
-                lead, like(lead, other.rows)
-            )
-            movers = by_move if is_apart else []
+    extremes = {every.adjusted, tuple(sorted(placed))} - {comparison.adjusted}
+    others = (estimate(replace(every, adjusted=names)) for names in extremes)
+    if not movers and any(other.objection or _disagree(fitted, other) for other in others):
+        movers = by_move
     if not movers:
         return None
     exposure = by_cause.column_of(comparison.exposure)
@@ -97,16 +81,22 @@ def order_objection(
 
 
 def design_objection(
-    inputs: Inputs, notes: Iterable[str], fitted: Fitted, trial: Trial | None
+    inputs: Inputs, items: Collection[str], fitted: Fitted, trial: Trial | None
 ) -> Objection | None:
-    """`notes` are those of the table."""
+    """`items` are the columns that share hidden factors."""
     if fitted.comparison.randomized or not fitted.has_figure:
         return None
-    return (
-        _chosen_after_chance(fitted, trial)
-        or _two_waves(inputs, fitted)
-        or _items(inputs, notes, fitted)
-    )
+    objection = trial and _chosen_after_chance(fitted, trial)
+    return objection or _two_waves(inputs, fitted) or _on_one_scale(inputs, items, fitted)
+
+
+def own_level_doubts(inputs: Inputs) -> Iterator[Doubt]:
+    """Of a panel that is too short for its units' levels to be taken out."""
+    meaning, advice = ", and too few times to take it out", "It takes more times for each unit."
+    for note in map(as_note, inputs.notes):
+        if note.kind == "own levels":
+            fact = f"each {inputs.stated.cluster} has its own level of {joined(note.columns, 4)}"
+            yield Doubt(dict.fromkeys(note.columns, fact), meaning, both_ends, advice=advice)
 
 
 def staggered_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
@@ -115,12 +105,8 @@ def staggered_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
     if cluster is None or time is None:
         return []
     chance = inputs.stated.randomized_in(frame)
-    times = {
-        name: switching_times(frame, name, cluster, time) for name in names if name not in chance
-    }
-    facts = {
-        name: f"units adopt {name} at {n} different times" for name, n in times.items() if n > 1
-    }
+    times = {n: switching_times(frame, n, cluster, time) for n in names if n not in chance}
+    facts = {n: f"units adopt {n} at {k} different times" for n, k in times.items() if k > 1}
     doubt = Doubt(
         facts,
         ", and a regression then compares them with units that already have it",
@@ -130,21 +116,23 @@ def staggered_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
     return [doubt] if facts else []
 
 
-def _chosen_after_chance(fitted: Fitted, trial: Trial | None) -> Objection | None:
+def _disagree(fitted: Fitted, other: Fitted, z: float = 2) -> bool:
+    return differ_beyond_chance(fitted.lead, like(fitted.lead, other.rows), z)
+
+
+def _chosen_after_chance(fitted: Fitted, trial: Trial) -> Objection | None:
     """If a randomised column moves the exposure, the ratio of its two effects must agree (Wald)."""
-    if trial is None:
-        return None
-    lead, place = fitted.lead, trial.frame.columns.get_loc
-    x, y = place(lead.cause), place(lead.effect)
-    for arm in np.flatnonzero(trial.known.randomized & ~trial.known.ruled_out[:, x]).tolist():
-        compare = functools.partial(trial.rows, arm)
-        uptake = max(compare(x), key=lambda row: row.clarity)
-        if not uptake.clarity > _Z_OF_UPTAKE / 2:
+    lead = fitted.lead
+    for arm in trial.arms:
+        if trial.known.ruled_out[trial.place(arm), trial.place(lead.cause)]:
             continue
-        assigned = next((row for row in compare(y) if row.cause_level == uptake.cause_level), None)
+        uptake = clearest(trial.rows(arm, lead.cause))
+        rows = trial.rows(arm, lead.effect) if uptake.clarity > _Z_OF_UPTAKE / 2 else ()
+        assigned = next((row for row in rows if row.cause_level == uptake.cause_level), None)
         if assigned is None:
             continue
-        wald = _scaled(lead, assigned, 1 / uptake.size)
+        low, high = sorted([assigned.size_low / uptake.size, assigned.size_high / uptake.size])
+        wald = lead._replace(size=assigned.size / uptake.size, size_low=low, size_high=high)
         is_decisive = abs(uptake.size) * uptake.in_deviations > _MOSTLY_MOVED
         if lead.is_ratio or (differ if is_decisive else differ_beyond_chance)(lead, wald):
             level = "" if assigned.cause_level is None else f" = {assigned.cause_level}"
@@ -157,17 +145,10 @@ def _chosen_after_chance(fitted: Fitted, trial: Trial | None) -> Objection | Non
     return None
 
 
-def _scaled(like_this: Effect, row: Effect, factor: float) -> Effect:
-    low, high = sorted([row.size_low * factor, row.size_high * factor])
-    return like_this._replace(size=row.size * factor, size_low=low, size_high=high)
-
-
 def _two_waves(inputs: Inputs, fitted: Fitted) -> Objection | None:
     """Adjusting for the earlier outcome, and comparing changes, rest on opposite assumptions."""
     own, structure = fitted.comparison, inputs.table.structure
-    is_short_panel = (
-        structure.clusters is not None and structure.earlier and not structure.own_levels
-    )
+    is_short_panel = structure.clusters is not None and not structure.own_levels
     if not is_short_panel or own.exposure not in structure.earlier or inputs.stated.time is None:
         return None
     try:
@@ -175,7 +156,7 @@ def _two_waves(inputs: Inputs, fitted: Fitted) -> Objection | None:
     except InputError:  # Time alone sets some column, so there are no changes to compare.
         return None
     changes = estimate(by_periods.comparison(own.exposure, own.outcome, own.adjusted))
-    if not differ_beyond_chance(fitted.lead, like(fitted.lead, changes.rows), _Z_OF_TWO_WAVES):
+    if not _disagree(fitted, changes, _Z_OF_TWO_WAVES):
         return None
     return Objection(
         f"units differed before {own.exposure}, so comparing their changes and adjusting for their "
@@ -185,18 +166,10 @@ def _two_waves(inputs: Inputs, fitted: Fitted) -> Objection | None:
     )
 
 
-def _items(inputs: Inputs, notes: Iterable[str], fitted: Fitted) -> Objection | None:
+def _on_one_scale(inputs: Inputs, items: Collection[str], fitted: Fitted) -> Objection | None:
     """Two answers on one scale, among columns that share hidden factors."""
-    pair = [fitted.comparison.exposure, fitted.comparison.outcome]
-    shared = {
-        name
-        for note in map(as_note, notes)
-        if note.kind == "hidden factors"
-        for name in note.columns
-    }
-    if not set(pair) <= shared - set(inputs.stated.as_is or ()):
-        return None
-    first, second = (coded_values(inputs.table.frame[name]) for name in pair)
+    pair, frame = [fitted.comparison.exposure, fitted.comparison.outcome], inputs.table.frame
+    first, second = (name in items and coded_values(frame[name].array) for name in pair)
     if not first or first != second:
         return None
     return Objection(

@@ -42,7 +42,8 @@ Reach = Callable[[Collection[str], str, str, Collection[str]], list[str]]
 
 
 def any_used(own: Collection[str], cause: str, effect: str, adjusted: Collection[str]) -> list[str]:
-    return [name for name in own if name in (cause, effect, *adjusted)]
+    used = {cause, effect, *adjusted}
+    return [name for name in own if name in used]
 
 
 def either_end(own: Collection[str], cause: str, effect: str, _: Collection[str]) -> list[str]:
@@ -126,14 +127,14 @@ class Doubt:
     def regressions(self) -> RegressionsByCause | None:
         """Under the other reading; None if there is none, or the table would be refused."""
         try:
-            return self.other_reading and RegressionsByCause(self.other_reading(), seed=0)
+            return self.other_reading and RegressionsByCause(self.other_reading())
         except InputError:
             return None
 
     def comparison(self, own: Comparison) -> Comparison | None:
         """`own` under the other reading; None if that has no such pair."""
         other, outcome = self.regressions, self.outcome or own.outcome
-        if other is None or not {own.exposure, outcome} <= set(other.rows.frame):
+        if other is None or not {own.exposure, outcome} <= other.columns:
             return None
         comparison = other.comparison(own.exposure, outcome, set(own.adjusted) - {outcome})
         return replace(comparison, randomized=own.randomized, draws=FEW_DRAWS, seed=own.seed)
@@ -141,13 +142,9 @@ class Doubt:
     def size_under_it(self, by_cause: RegressionsByCause, row: Effect) -> Effect | None:
         """A learned claim's `row`, moved as far as the plain regression's slope is."""
         other = None if self.outcome else self.regressions
-        if other is None or not {row.cause, row.effect} <= set(other.rows.frame):
+        if other is None or not {row.cause, row.effect} <= other.columns:
             return None
-        pair = row.cause, row.effect
-        (fits, names), (its_fits, its_names) = (
-            each.fits(*pair, row.adjusted_for) for each in (by_cause, other)
-        )
-        return moved(row, fits.slope(row, names), its_fits.slope(row, its_names))
+        return moved(row, by_cause.slope(row), other.slope(row))
 
     def _reason(self, columns: list[str]) -> str:
         facts = list(dict.fromkeys(self.facts[name] for name in columns))
@@ -157,11 +154,7 @@ class Doubt:
 def differ(first: Effect, other: Effect, errors: float = _ERRORS) -> bool:
     if not (first.has_figure and other.has_figure):
         return first.has_figure or other.has_figure
-    if (first.cause_level, first.effect_level, first.is_ratio) != (
-        other.cause_level,
-        other.effect_level,
-        other.is_ratio,
-    ):
+    if len({(row.cause_level, row.effect_level, row.is_ratio) for row in (first, other)}) > 1:
         return True
     narrow, wide = sorted([first.error, other.error])
     return abs(first.estimate - other.estimate) > errors * first.error or wide > _WIDER * narrow
@@ -180,45 +173,40 @@ def first_objection(
     doubts: Iterable[Doubt], by_cause: RegressionsByCause, fitted: Fitted
 ) -> Objection | None:
     """Of the first doubt that an asked or a randomised effect does not survive."""
-    comparison = fitted.comparison
+    asked = fitted.comparison
     for doubt in doubts:
-        columns = doubt.bears_on(
-            by_cause, comparison.exposure, comparison.outcome, comparison.adjusted
-        )
+        columns = doubt.bears_on(by_cause, asked.exposure, asked.outcome, asked.adjusted)
         if not columns:
             continue
-        own = fitted
-        if fitted.details.curve and comparison.exposure in columns:  # Odd cells can bend it.
-            own = estimate(replace(comparison, is_amount=True))
-        under_it = doubt.comparison(comparison)
-        first, other = _figure_of(own), None if under_it is None else estimate(under_it)
+        own, under_it = fitted, doubt.comparison(asked)
+        if fitted.details.curve and asked.exposure in columns:  # Odd cells can bend it.
+            own = estimate(replace(asked, is_amount=True))
+        other = None if under_it is None else estimate(under_it)
         if other is None or doubt.outcome is not None:
-            return doubt.objection(columns, first, other and _figure_of(other))
+            return doubt.objection(columns, _figure_of(own), other and _figure_of(other))
         if fitted.details.curve and other.details.curve:
             continue
         for row in sorted(own.rows, key=lambda row: -row.clarity):
             if differ(row, like(row, other.rows)):
-                shown = (
-                    like(row, other.rows)
-                    if row.has_figure and other.has_figure
-                    else _figure_of(other)
-                )
-                return doubt.objection(columns, row if row.has_figure else first, shown)
+                if not row.has_figure:
+                    return doubt.objection(columns, _figure_of(own), _figure_of(other))
+                return doubt.objection(columns, row, _figure_of(other) and like(row, other.rows))
     return None
 
 
 def claim_objection(
-    doubt: Doubt, by_cause: RegressionsByCause, row: Effect, may_confound: Collection[str] = ()
+    doubt: Doubt, by_cause: RegressionsByCause, row: Effect, may_confound: Collection[str]
 ) -> Objection | None:
     """As `first_objection`, for a learned claim.
 
     Odd cells can hide a column's links from the graphs. So each of `may_confound` that has some is
     also adjusted for, under both readings.
     """
-    unused = set(may_confound) - {row.cause, row.effect, *row.adjusted_for}
-    hidden = [(name,) for name in doubt.facts if doubt.reach is any_used and name in unused]
-    for more in [(), *hidden]:
-        wider = row._replace(adjusted_for=(*row.adjusted_for, *more))
+    if not row.has_figure:
+        return None
+    odd = [name for name in doubt.facts if name in may_confound and doubt.reach is any_used]
+    hidden = [name for name in odd if name not in (row.cause, row.effect, *row.adjusted_for)]
+    for wider in [row, *(row._replace(adjusted_for=(*row.adjusted_for, name)) for name in hidden)]:
         columns = doubt.bears_on(by_cause, row.cause, row.effect, wider.adjusted_for)
         other = doubt.size_under_it(by_cause, wider) if columns and not row.is_ratio else None
         if columns and (other is None or differ(row, other, _ERRORS_OF_A_CLAIM)):

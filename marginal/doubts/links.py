@@ -9,21 +9,33 @@ that is linked to both; in a tie, one of many values.
 """
 
 from collections.abc import Iterator
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pcalg_bridge.common import listing
+from pcalg_bridge.independence import CheckedTable, Correlations
 
 from ..notes import Note, one_line
-from ..patterns import Ranks, correlations, orthonormal, ranks_of, residuals, standard
+from ..patterns import (
+    Ranks,
+    correlations,
+    inverse,
+    least_z,
+    residuals,
+    side_by_side,
+    span,
+    squares,
+    standard,
+)
 
 _LEAST_SHARE, _TIMES_THE_LINE = 0.1, 4
 _FALSE_ALARM = 0.005  # For a table, of curves and of products each.
 _MOST_FITS = 500
 _MOST_TERMS = 200
 _TIE = 0.95
+_EACH_FIRST = np.array([[0, 1, 2], [1, 0, 2], [2, 0, 1]])  # Of a triple.
 
 
 class _Link(NamedTuple):
@@ -33,11 +45,15 @@ class _Link(NamedTuple):
     missed: tuple[int, ...]  # Those of the sources whose line shows little of it.
 
 
-def missed_links_note(ranks: Ranks, test: object) -> list[Note]:
-    """`test` says which columns are taken as straight lines."""
-    ranks = _with_orders(ranks) if test == "spearman" else ranks
-    search = _Search(ranks)
-    curves = [] if test == "g-squared" else list(search.curves())
+def missed_links_note(ranks: Ranks, table: CheckedTable) -> list[Note]:
+    """The table's test says which columns are taken as straight lines."""
+    ranks = _with_orders(ranks) if table.options.test == "spearman" else ranks
+    worth = np.ones((len(table.nodes), len(table.nodes)))  # Of a row, for each pair.
+    if not table.structure.independent and isinstance(table.full, Correlations):
+        worth = np.minimum(table.full.pair_rows() / table.rows, 1)
+    kept = list(map(table.nodes.index, ranks.names))
+    search = _Search(ranks, worth[np.ix_(kept, kept)])
+    curves = [] if table.options.test == "g-squared" else list(search.curves())
     links = sorted([*curves, *search.products()], reverse=True)
     names = ranks.names
     pairs: dict[frozenset[int], tuple[str, str]] = {}
@@ -67,54 +83,79 @@ def _described(link: _Link, names: list[str]) -> str:
 
 def _with_orders(ranks: Ranks) -> Ranks:
     """A rank test takes an ordered category as a number."""
-    frame = ranks.frame.copy()
-    for name, column in ranks.frame.items():
-        if column.dtype == "category" and column.cat.ordered:
-            frame[name] = column.cat.codes.where(column.notna())
-    return ranks_of(frame, ranks.worth)
+    columns = dict(ranks.columns)
+    for name, column in columns.items():
+        if column.dtype == "category" and column.ordered:
+            columns[name] = pd.Series(column.codes).where(column.codes >= 0).array
+    return Ranks(columns)
 
 
 class _Search:
-    def __init__(self, ranks: Ranks) -> None:
-        self._terms, self._owner, self._worth = ranks.terms, ranks.owner, ranks.worth
-        self._held = ~np.isnan(ranks.numbers)[:, ranks.owner]
-        self._is_measured = ranks.is_measured[ranks.owner]
+    def __init__(self, ranks: Ranks, worth: np.ndarray) -> None:
+        self._terms, self._owner, self._worth = ranks.terms, ranks.owner, worth
+        self._held, self._is_measured = ranks.held[:, ranks.owner], ranks.is_measured[ranks.owner]
         # What a line shows, between ranks or between the numbers themselves.
         plain = np.where(self._is_measured, standard(ranks.numbers)[:, ranks.owner], ranks.terms)
-        by_ranks, self._rows = correlations(ranks.terms, self._held)
-        by_term = np.maximum(by_ranks**2, correlations(plain, self._held)[0] ** 2)
-        starts = np.flatnonzero(np.diff(ranks.owner, prepend=-1))
-        self._line = np.maximum.reduceat(np.maximum.reduceat(by_term, starts, 0), starts, 1)
+        by_ranks, self._rows = ranks.correlations
+        self._line = ranks.highest(np.maximum(by_ranks**2, correlations(plain, self._held)[0] ** 2))
 
     def curves(self) -> Iterator[_Link]:
-        terms, owner = self._terms, self._owner
+        terms, owner, measured = self._terms, self._owner, self._is_measured
+        # For each measurement: a constant, and its powers less what the lower ones explain.
+        x, held = terms[:, measured], self._held[:, measured]
+        basis: list[np.ndarray] = []
+        for power in (1.0 * held, x, x * x, x * x * x):
+            for lower in basis:
+                power = power - lower * np.einsum("ij,ij->j", lower, power)
+            basis.append(power / np.sqrt(np.where(squares(power) > 1e-6, squares(power), np.inf)))
         shares = np.zeros((len(owner), len(owner)))
-        for x in np.flatnonzero(self._is_measured):
-            held = self._held[:, x]
-            if held.any():
-                bends = orthonormal(residuals(_powers(terms[held, x]), terms[held, x, None]))
-                with_each = bends.T @ (terms if held.all() else terms[held])
-                shares[x] = (with_each**2).sum(axis=0) * held.sum() / self._rows[x].clip(1) ** 2
+        shares[measured] = sum((bend.T @ terms) ** 2 for bend in basis[2:])
+        shares *= self._held.sum(axis=0)[:, None] / self._rows.clip(1) ** 2
         shares[shares < _TIMES_THE_LINE / 2 * self._line[np.ix_(owner, owner)]] = 0
-        least_z = _least_z(shares.size)
-        for x, y in _strongest(shares):
-            rows = terms[:, [x, y]][self._held[:, [x, y]].all(axis=1)]
-            share, z = _gain(rows[:, 1], rows[:, :1], _powers(rows[:, 0]))
-            yield from self._link(share, z / least_z, y, [x])
+        places = np.argwhere(shares >= _LEAST_SHARE / 2)
+        for a, b in _strongest(places, shares[tuple(places.T)]):
+            source, target = self._complete([a, b])
+            share, z = _gain(target, [source], [source * source, source * source * source])
+            yield from self._link(share, z / _least_z(shares.size), b, [a])
 
     def products(self) -> Iterator[_Link]:
         """Of a table with very many terms, only those that are least skewed take part."""
-        chosen = np.sort(np.argsort((self._terms**4).mean(axis=0), kind="stable")[:_MOST_TERMS])
-        least_z = _least_z(len(chosen) ** 3 // 2)
-        for triple in chosen[_triples(self._terms[:, chosen], self._owner[chosen], least_z)]:
-            rows = self._terms[:, triple][self._held[:, triple].all(axis=1)]
-            gains = [_gain_of_product(rows, target) for target in range(3)]
+        chosen = np.sort(np.argsort(squares(self._terms**2), kind="stable")[:_MOST_TERMS])
+        least = _least_z(len(chosen) ** 3 // 2)
+        triples = chosen[_triples(self._terms[:, chosen], self._owner[chosen], least)]
+        for triple in triples[self._may_be_missed(triples)]:
+            rows = self._complete(triple)
+            # Beside the squares, for which a product of correlated columns could stand in.
+            gains = [_gain(y, [a, b, a * a, b * b], [a * b]) for y, a, b in rows[_EACH_FIRST]]
             best = max(share for share, _ in gains)
             tied = [target for target in range(3) if gains[target][0] >= _TIE * best]
-            measured = [target for target in tied if len(np.unique(rows[:, target])) > 2]
+            measured = [target for target in tied if len(np.unique(rows[target])) > 2]
             for target in measured or tied:
                 (share, z), sources = gains[target], np.delete(triple, target).tolist()
-                yield from self._link(share, z / least_z, triple[target], sources)
+                yield from self._link(share, z / least, triple[target], sources)
+
+    def _may_be_missed(self, triples: np.ndarray) -> np.ndarray:
+        """A quick look, by the covariances of their columns, squares and products."""
+        covariances = np.empty((len(triples), 9, 9))
+        for triple, covariance in zip(triples, covariances, strict=True):
+            rows = self._complete(triple)
+            terms = np.vstack([rows, rows * rows, rows[[1, 0, 0]] * rows[[2, 2, 1]]])
+            count = max(rows.shape[1], 1)
+            means = terms.sum(axis=1) / count
+            covariance[:] = terms @ terms.T / count - means[:, None] * means
+        may, columns = np.zeros(len(triples), bool), self._owner[triples].T
+        for y, a, b in _EACH_FIRST:
+            own, base = covariances[:, [y, 6 + y]], [a, b, 3 + a, 3 + b]
+            explained = own[..., base] @ inverse(covariances[:, base][..., base])
+            left = own[..., [y, 6 + y]] - explained @ own[..., base].swapaxes(1, 2)
+            line = self._line[columns[[a, b]], columns[y]].min(axis=0)
+            least = 0.99 * np.maximum(_LEAST_SHARE, _TIMES_THE_LINE * line)
+            may |= left[:, 0, 1] ** 2 > least * left[:, 1, 1] * own[:, 0, y]
+        return may
+
+    def _complete(self, terms: list[int]) -> np.ndarray:
+        """A row for each of these terms, with its values where all are held."""
+        return self._terms.T[terms].compress(self._held.T[terms].all(axis=0), axis=1)
 
     def _link(self, share: float, evidence: float, term: int, sources: list[int]) -> list[_Link]:
         """`evidence` is 1 where chance stops being a likely reason, in independent rows."""
@@ -127,22 +168,17 @@ class _Search:
 
 
 def _least_z(tests: int) -> float:
-    return -NormalDist().inv_cdf(_FALSE_ALARM / 2 / max(tests, 1))
+    return least_z(_FALSE_ALARM / 2 / max(tests, 1))
 
 
-def _powers(column: np.ndarray) -> np.ndarray:
-    return np.column_stack([column * column, column * column * column])
+def _strongest(found: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return found[np.argsort(-sizes, kind="stable")[:_MOST_FITS]]
 
 
-def _strongest(shares: np.ndarray) -> np.ndarray:
-    places = np.argwhere(shares >= _LEAST_SHARE / 2)
-    return places[np.argsort(-shares[tuple(places.T)], kind="stable")[:_MOST_FITS]]
-
-
-def _triples(terms: np.ndarray, owner: np.ndarray, least_z: float) -> np.ndarray:
+def _triples(terms: np.ndarray, owner: np.ndarray, least: float) -> np.ndarray:
     """Those of three columns whose mean product is large, and beyond chance."""
     terms = terms.astype(np.float32)
-    squares, found, sizes = terms**2, [np.empty((0, 3), int)], [np.empty(0)]
+    squared, found, sizes = terms**2, [np.empty((0, 3), int)], [np.empty(0)]
     for a in range(terms.shape[1]):
         later = np.searchsorted(owner, owner[a], "right")
         rest = terms[:, later:]
@@ -151,30 +187,23 @@ def _triples(terms: np.ndarray, owner: np.ndarray, least_z: float) -> np.ndarray
         b, c = np.nonzero(large & (owner[later:, None] < owner[later:]))
         if len(b) == 0:
             continue
-        spread = (squares[:, later:] * squares[:, [a]]).T @ squares[:, later:]
+        spread = (squared[:, later:] * squared[:, [a]]).T @ squared[:, later:]
         z = np.abs(sums[b, c]) / np.sqrt(spread[b, c])
-        clear = z > 0.8 * least_z
+        clear = z > 0.8 * least
         found.append(np.column_stack([np.full(len(b), a), later + b, later + c])[clear])
         sizes.append(z[clear])
-    return np.vstack(found)[np.argsort(-np.concatenate(sizes), kind="stable")[:_MOST_FITS]]
+    return _strongest(np.vstack(found), np.concatenate(sizes))
 
 
-def _gain_of_product(rows: np.ndarray, target: int) -> tuple[float, float]:
-    """Beside the squares, for which a product of correlated columns could stand in."""
-    factors = np.delete(rows, target, axis=1)
-    product = factors.prod(axis=1, keepdims=True)
-    return _gain(rows[:, target], np.hstack([factors, factors**2]), product)
-
-
-def _gain(target: np.ndarray, base: np.ndarray, extra: np.ndarray) -> tuple[float, float]:
+def _gain(target: np.ndarray, base: list, extra: list) -> tuple[float, float]:
     """The share of the target's variance that `extra` adds to `base`, and its z.
 
     The z is that of a score test that allows for unequal variances, so a few rows cannot make it.
     """
     if len(target) < 10 or np.ptp(target) == 0:
         return 0.0, 0.0
-    left = residuals(np.column_stack([target, extra]), base)
-    basis = orthonormal(left[:, 1:])
+    left = residuals(side_by_side(target, *extra), side_by_side(*base))
+    basis = span(left[:, 1:])
     fitted = basis @ (basis.T @ left[:, 0])
     scores = fitted * left[:, 0]
     share = scores.sum() / (len(target) * target.var())

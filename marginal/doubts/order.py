@@ -10,20 +10,17 @@ is taken out first, and one column must still follow its earlier rows.
 """
 
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.independence import INDEPENDENT
-
-from ..effects import Comparison, Effect, RegressionsByCause, moved
-from ..inputs import Inputs, Measured
-from ..patterns import Ranks, ranks_of, residuals, standard
+from ..effects import Comparison, Effect, Regressions, RegressionsByCause, moved
+from ..inputs import Inputs
+from ..patterns import Ranks, least_z, residuals, side_by_side, squares, standard
 from ..tables import is_time_name
 from .doubt import Doubt, both_ends
 
@@ -48,7 +45,7 @@ class _OfOrder(Doubt):
 
     sorted_by: Collection[str] = ()
     period: int = 1
-    _widened: dict[int, RegressionsByCause] = field(default_factory=dict)
+    _widened: dict[int, Regressions] = field(default_factory=dict)
 
     def comparison(self, own: Comparison) -> Comparison | None:
         earlier = self.regressions.rows.structure.earlier.values() if self.regressions else ()
@@ -62,24 +59,22 @@ class _OfOrder(Doubt):
             before = frame[list(self.facts)].shift(self.period).bfill().add_suffix(_BEFORE)
             place = np.linspace(-1, 1, len(frame))
             trend = {name: place**power for power, name in enumerate(_TREND, 1)}
-            wide = Measured(pd.concat([frame, before], axis=1).assign(**trend), INDEPENDENT)
-            self._widened[0] = RegressionsByCause(wide, seed=0)
-        fits, names = self._widened[0].fits(row.cause, row.effect, row.adjusted_for)
-        more = [row.cause + _BEFORE, row.effect + _BEFORE, *_TREND]
-        return moved(row, fits.slope(row, names), fits.slope(row, [*names, *more]))
+            self._widened[0] = Regressions(pd.concat([frame, before], axis=1).assign(**trend))
+        slope, more = self._widened[0].slope, [row.cause + _BEFORE, row.effect + _BEFORE, *_TREND]
+        return moved(row, slope(row, row.adjusted_for), slope(row, [*row.adjusted_for, *more]))
 
 
-def order_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
+def order_doubts(inputs: Inputs, names: Collection[str], ranks: Ranks) -> list[Doubt]:
     """A randomised cause is beyond them."""
     frame = inputs.table.frame
     if len(frame) < _LEAST_ROWS or not inputs.table.structure.independent or inputs.follow_up:
         return []
-    ranks, chance = ranks_of(frame.head(_MOST_ROWS)), inputs.stated.randomized_in(frame)
+    if len(ranks.terms) < len(frame):  # Those rows were drawn at random.
+        ranks = Ranks.of(frame, slice(_MOST_ROWS))
     keys, following, period = _following(ranks)
-    follow, sorted_by = (
-        [ranks.names[k] for k in places if ranks.names[k] in set(names) - set(chance)]
-        for places in (following, keys)
-    )
+    doubted = set(names) - set(inputs.stated.randomized_in(frame))
+    follow = [ranks.names[k] for k in following if ranks.names[k] in doubted]
+    sorted_by = [ranks.names[k] for k in keys if ranks.names[k] in doubted]
     if not follow or len(follow + sorted_by) < 2:
         return []
 
@@ -87,65 +82,49 @@ def order_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
         pair = both_ends(own, cause, effect, ())
         return pair if set(pair) & set(follow) else []
 
-    facts, table = (
-        {name: name for name in (*follow, *sorted_by)},
-        inputs.frame.reset_index(drop=True),
-    )
+    facts = {name: name for name in (*follow, *sorted_by)}
+    table = inputs.frame.reset_index(drop=True)
     clocks = [name for name in sorted_by if is_time_name(name) and name not in inputs.stated.asked]
     stated: dict[str, Any] = next(({"time": n} for n in clocks if frame[n].is_unique), {"lags": 1})
     condition, remedies = "If the rows are in order of time", dict.fromkeys(facts, stated)
     if period > 1:
-        table, stated, remedies = (
-            table.assign(**{_UNIT: table.index % period}),
-            {"cluster": _UNIT},
-            {},
-        )
+        table, remedies = table.assign(**{_UNIT: table.index % period}), {}
+        stated = {"cluster": _UNIT}
         condition = f"If rows {period} apart are of one unit, name its column with --cluster"
     meaning = " follow the order of the rows, as in a series, a trend or groups"
     reading = functools.partial(inputs.read_otherwise, table, **stated)
-    return [
-        _OfOrder(
-            facts, meaning, reach, condition, remedies, reading, sorted_by=sorted_by, period=period
-        )
-    ]
+    doubt = _OfOrder(facts, meaning, reach, condition, remedies, reading)
+    return [replace(doubt, sorted_by=sorted_by, period=period)]
 
 
 def _following(ranks: Ranks) -> tuple[list[int], list[int], int]:
     """The keys of a sort, the columns that follow earlier rows beyond them, and at what period."""
     keys, explained = _sort_keys(ranks)
-    is_used = ~np.isin(ranks.owner, keys) & ((ranks.terms**4).mean(axis=0) < _MOST_KURTOSIS)
-    values, owner = ranks.terms[:, is_used], ranks.owner[is_used]
-    held = ~np.isnan(ranks.numbers[:, owner])
-    if keys:
-        values = _without(values, held, explained)
-    is_left = (values**2).sum(axis=0) > _LEAST_LEFT * held.sum(axis=0)
-    values, owner = values[:, is_left], owner[is_left]
-    if not is_left.any():
+    rows, held = len(ranks.terms), ranks.held[:, ranks.owner]
+    values = _without(ranks.terms, held, explained) if keys else ranks.terms
+    is_used = ~np.isin(ranks.owner, keys) & (squares(ranks.terms**2) < _MOST_KURTOSIS * rows)
+    is_used &= squares(values) > _LEAST_LEFT * held.sum(axis=0)
+    if not is_used.any():
         return keys, [], 1
-    autocorrelation = _autocorrelation(values)
-    drifts = np.abs(standard(np.arange(len(values))[:, None] * 1.0).T @ values)[0]
-    follow = _follow(autocorrelation, 1, len(values), bool(keys))
-    follow |= drifts > _Z_OF_A_TREND * np.linalg.norm(values, axis=0)
-    period = 1 if follow.sum() > 1 else _period(values, autocorrelation)
+    unit = values[:, is_used] / np.sqrt(squares(values)[is_used])
+    drifts = np.abs(standard(np.arange(rows)[:, None] * 1.0).T @ unit)[0]
+    follow = _follow(unit, 1, bool(keys)) | (drifts > _Z_OF_A_TREND)
+    period = 1 if follow.sum() > 1 else _period(unit)
     if period > 1:
-        follow = _follow(autocorrelation, period, len(values))
-    return keys, np.unique(owner[follow]).tolist(), period
+        follow = _follow(unit, period)
+    return keys, np.unique(ranks.owner[is_used][follow]).tolist(), period
 
 
 def _sort_keys(ranks: Ranks) -> tuple[list[int], np.ndarray]:
     """The columns that the rows are sorted by, each within the earlier, and terms for them."""
-    rows, is_measured = len(ranks.numbers), ranks.is_measured
-    numbers = pd.DataFrame(ranks.numbers).ffill().bfill().fillna(0).to_numpy()
+    numbers, rows, is_measured = ranks.numbers, len(ranks.numbers), ranks.is_measured
+    if not ranks.held.all():
+        numbers = pd.DataFrame(numbers).ffill().bfill().fillna(0).to_numpy()
     keys: list[int] = []
     terms = []
     blocks = coarse = np.zeros(rows, int)
     while blocks[-1] < 0.9 * rows:  # Enough rows are tied to show a further key.
-        within = np.diff(blocks) == 0
-        new = [
-            k
-            for k in range(numbers.shape[1])
-            if k not in keys and _is_sorted(numbers[:, k], blocks, within, is_measured[k])
-        ]
+        new = [k for k in _sorted_within(numbers, blocks, ranks) if k not in keys]
         if not new:
             break
         keys += new
@@ -155,30 +134,27 @@ def _sort_keys(ranks: Ranks) -> tuple[list[int], np.ndarray]:
             blocks = _runs(blocks, codes)
             if is_measured[k] and len(levels) > _FEW_VALUES:
                 rank = ranks.terms[:, ranks.owner == k]
-                terms += [standard(numbers[:, [k]]), rank, rank**2, rank**3, lacking[:, None]]
+                terms += [standard(numbers[:, [k]]), rank, rank**2, rank**2 * rank, lacking]
             elif len(levels) <= rows / _ROWS_PER_BLOCK:
                 terms.append(codes[:, None] == np.arange(len(levels)))
                 coarse = _runs(coarse, codes)
     if coarse[-1] < min(rows / _ROWS_PER_BLOCK, 200):  # The keys may interact, as in an experiment.
         terms.append(coarse[:, None] == np.arange(coarse[-1] + 1))
-    return keys, np.hstack([np.zeros((rows, 1)), *terms])
+    return keys, side_by_side(np.zeros(rows), *terms)
 
 
-def _is_sorted(column: np.ndarray, blocks: np.ndarray, within: np.ndarray, measured: bool) -> bool:
-    """In order within each block or, for levels, with each in one stretch of it."""
-    steps = np.diff(column)[within]
-    changes = np.count_nonzero(steps)
-    if changes == 0:
-        return False
-    rises = np.count_nonzero(steps > 0)
-    if measured and min(rises, changes - rises) <= _OUT_OF_ORDER * changes:
-        return True
-    if changes > len(steps) / 2:
-        return False
-    levels, codes = np.unique(column, return_inverse=True)
-    if measured and len(levels) > _FEW_VALUES:
-        return False
-    return len(np.unique(blocks * len(levels) + codes)) == blocks[-1] + 1 + changes
+def _sorted_within(numbers: np.ndarray, blocks: np.ndarray, ranks: Ranks) -> Iterator[int]:
+    """The columns in order within each block or, for levels, with each in one stretch of it."""
+    within = np.diff(blocks) == 0
+    steps = (numbers[1:] - numbers[:-1]) * within[:, None]
+    rises, changes = (steps > 0).sum(axis=0), (steps != 0).sum(axis=0)
+    in_order = ranks.is_measured & (np.minimum(rises, changes - rises) <= _OUT_OF_ORDER * changes)
+    has_levels = ~ranks.is_measured | (ranks.distinct <= _FEW_VALUES)
+    has_levels &= changes <= np.minimum(within.sum() / 2, (blocks[-1] + 1) * ranks.distinct)
+    for k in np.flatnonzero((changes > 0) & (in_order | has_levels)).tolist():
+        cells = blocks * len(blocks) + np.unique(numbers[:, k], return_inverse=True)[1]
+        if in_order[k] or len(np.unique(cells)) == blocks[-1] + 1 + changes[k]:
+            yield k
 
 
 def _runs(blocks: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -193,38 +169,28 @@ def _without(values: np.ndarray, held: np.ndarray, explained: np.ndarray) -> np.
     return left
 
 
-def _autocorrelation(values: np.ndarray) -> np.ndarray:
-    """A row for each lag, from 0 to half of the rows."""
-    length = 1 << (2 * len(values) - 1).bit_length()
-    power = np.abs(np.fft.rfft(values, length, axis=0)) ** 2
-    products = np.fft.irfft(power, length, axis=0)[: len(values) // 2 + 1]
-    return products / products[0]
+def _period(unit: np.ndarray) -> int:
+    """The lag at which the `unit` columns together follow earlier rows most; 1 if at none."""
+    rows = len(unit)
+    length = 256 * (1 + 3 * rows // 512)  # So that no lag up to half of the rows wraps around.
+    spectra = np.fft.rfft(unit.T, length)
+    autocorrelation = np.fft.irfft(squares(spectra.real) + squares(spectra.imag), length)
+    z = autocorrelation[1 : rows // 2 + 1] * np.sqrt(rows) / np.linalg.norm(unit.T @ unit)
+    return 1 + int(z.argmax()) if z.max() > least_z(_FALSE_ALARM / len(z)) else 1
 
 
-def _period(values: np.ndarray, autocorrelation: np.ndarray) -> int:
-    """The lag at which the columns together follow their earlier rows most; 1 if at none."""
-    unit = values / np.linalg.norm(values, axis=0)
-    error = np.linalg.norm(unit.T @ unit) / np.sqrt(len(values))
-    z = autocorrelation[1:].sum(axis=1) / error
-    return 1 + int(z.argmax()) if z.max() > _least_z(len(z)) else 1
-
-
-def _follow(
-    autocorrelation: np.ndarray, period: int, rows: int, has_key: bool = False
-) -> np.ndarray:
+def _follow(unit: np.ndarray, period: int, has_key: bool = False) -> np.ndarray:
     """Which columns follow their rows at multiples of `period`, clearly and by enough to matter."""
-    least_z = _least_z(len(_MULTIPLES) * autocorrelation.shape[1])
-    found = np.zeros(autocorrelation.shape[1], bool)
+    (rows, columns), found = unit.shape, np.zeros(unit.shape[1], bool)
+    lags = np.arange(period, rows // 2 + 1, period)[: max(_MULTIPLES)]
+    autocorrelation = np.array([np.einsum("ij,ij->j", unit[lag:], unit[:-lag]) for lag in lags])
+    overlap = 1 - lags[:, None] / rows  # The share of rows that have one so far before them.
+    squared = autocorrelation**2 / overlap - 1 / rows
     for count in _MULTIPLES:
-        lags = np.arange(period, len(autocorrelation), period)[:count]
-        is_clear = autocorrelation[lags].mean(axis=0) * np.sqrt(len(lags) * rows) > least_z
-        overlap = 1 - lags[:, None] / rows  # The share of rows that have one so far before them.
-        squares = autocorrelation[lags] ** 2 / overlap - 1 / rows
-        found |= is_clear & (1 + 2 * squares.sum(axis=0) >= _LEAST_INFLATION)
+        total = autocorrelation[:count].sum(axis=0)
+        z = total * np.sqrt(rows / len(lags[:count]))
+        matters = 1 + 2 * squared[:count].sum(axis=0) >= _LEAST_INFLATION
         if has_key:  # A key's own autocorrelations are near 1.
-            found |= is_clear & (1 + 2 * autocorrelation[lags].sum(axis=0) >= _LEAST_WITH_A_KEY)
+            matters |= 1 + 2 * total >= _LEAST_WITH_A_KEY
+        found |= matters & (z > least_z(_FALSE_ALARM / len(_MULTIPLES) / columns))
     return found
-
-
-def _least_z(tests: int) -> float:
-    return -NormalDist().inv_cdf(_FALSE_ALARM / tests)

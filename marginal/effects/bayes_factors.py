@@ -26,15 +26,12 @@ def log_bayes_factor(fitted: Fitted) -> float:
     """NaN if the rows cannot tell. A dose whose effect bends is judged by its curve."""
     from scipy.special import ndtri, stdtr
 
-    fits, curve = fitted.fits.linear, fitted.details.curve
-    regressions, cause, effect = fits.regressions, fits.x, fits.y
-    every_pair = 1 < len(regressions.variables[cause].terms) < MOST_LEVELS
-    given = fits.given(fitted.comparison.adjusted)
-    estimate = regressions.fit(cause, effect, given, every_pair=every_pair)
+    model, curve = fitted.model, fitted.details.curve
+    x, y, deviations = model.x, model.y, model.regressions.deviations
+    every_pair = 1 < len(x.terms) < MOST_LEVELS
+    estimate = model.regressions.fit(x.name, y.name, model.adjusted, every_pair=every_pair)
     if estimate is None:
         return math.nan
-    x, y = regressions.variables[cause], regressions.variables[effect]
-    deviations = regressions.terms.deviations
     step = 2 * deviations[x.terms][:, None] if x.reference is None else 1
     if curve:
         sizes, errors = np.transpose([[(row.estimate, row.error)] for row in curve], (2, 0, 1))

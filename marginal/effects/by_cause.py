@@ -9,9 +9,7 @@ adjusted for them. Its size is then that of a lasting change, as in an interrupt
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from pcalg_bridge.independence import RowStructure
@@ -19,89 +17,76 @@ from pcalg_bridge.independence import RowStructure
 from ..inputs import Measured
 from ..notes import Note, one_line
 from ..rows import with_history
-from .comparison import Comparison, Fits, Names, comparison_in
+from .comparison import Comparison
 from .regression import Regressions, structure_for
-from .sizes import Given
+from .sizes import Effect
+from .terms import Given, Names
 
 _OFTEN = 0.2  # A share of the adjustment sets.
 _FEW_CHANGES = 10
 _LASTING = 2  # Rows of the rarer values, for each change.
 
 
-class OfCause(NamedTuple):
-    """The regressions of one cause."""
-
-    regressions: Regressions
-    history: Given  # The earlier copies that the table gains for it.
-    own_copies: Given  # The cause's column, at every step.
-    seldom_changes: bool
-
-    def completed(self, given: Sequence[int]) -> Given:
-        """What to adjust for in place of `given`."""
-        left_out = self.own_copies if self.seldom_changes else ()
-        return tuple(k for k in (*given, *self.history) if k not in left_out)
-
-
 class RegressionsByCause:
     """Of one reading of a table. Each is made when it is first needed."""
 
-    def __init__(self, rows: Measured, seed: int) -> None:
-        self.rows, self._seed = rows, seed
-        self._frame, self._structure = rows.frame, rows.structure
-        lags = {
-            name: k for own in self._structure.earlier.values() for k, name in enumerate(own, 1)
-        }
-        self._lags = np.array([lags.get(name, 0) for name in self._frame])
+    def __init__(self, rows: Measured, seed: int = 0) -> None:
+        self.rows, self._seed, self.columns = rows, seed, set(rows.frame)
+        copies = rows.structure.earlier.values()
+        self._lags = {name: lag for own in copies for lag, name in enumerate(own, 1)}
+        self._structures: dict[str, RowStructure] = {}
         self._made: dict[tuple[bool, int], Regressions] = {}
-        self._few_changes = _few_lasting_changes(self._frame, self._structure)
+        self._few_changes = _few_lasting_changes(rows.frame, rows.structure)
 
-    def of_cause(self, cause: int, sets: Sequence[Given]) -> OfCause:
+    def of_cause(self, cause: str, sets: Sequence[Names]) -> Regressions:
         """For `cause` under these adjustment sets."""
-        structure = structure_for(self._frame.iloc[:, cause], self._structure)
-        has_history = structure.steps is not None and self._needs_history(cause, sets)
-        steps = int(self._lags[cause]) if has_history else 0
-        key = (structure is self._structure, steps)
+        frame = self.rows.frame
+        if cause not in self._structures:
+            self._structures[cause] = structure_for(frame[cause], self.rows.structure)
+        structure = self._structures[cause]
+        steps = 0 if structure.steps is None else self._steps_of_history(cause, sets)
+        key = (structure is self.rows.structure, steps)
         if key not in self._made:
-            longer = with_history(self._frame, structure, steps) if steps else None
-            self._made[key] = Regressions(*longer or (self._frame, structure), seed=self._seed)
-        regressions = self._made[key]
-        names = [variable.name for variable in regressions.variables]
-        families = ([name, *copies] for name, copies in regressions.structure.earlier.items())
-        own_copies = next((family for family in families if names[cause] in family), [names[cause]])
-        return OfCause(
-            regressions,
-            history=tuple(range(len(self._lags), len(names))),
-            own_copies=tuple(map(names.index, own_copies)),
-            seldom_changes=own_copies[0] in self._few_changes,
-        )
+            longer = with_history(frame, structure, steps) if steps else None
+            self._made[key] = Regressions(*longer or (frame, structure), seed=self._seed)
+        return self._made[key]
+
+    def completed(self, regressions: Regressions, cause: str, given: Names) -> Given:
+        """What the regressions of `cause` adjust for in place of `given`."""
+        names, column = self.columns.intersection(given), self.column_of(cause)
+        if self._lags:
+            names |= regressions.variables.keys() - self.columns  # Its history.
+        if column in self._few_changes:
+            names -= {column, *regressions.structure.earlier[column]}
+        return tuple(sorted(names))
+
+    def adjusting(self, cause: str, given: Names) -> tuple[Regressions, Given]:
+        """`of_cause` and `completed`, for one set."""
+        regressions = self.of_cause(cause, [given])
+        return regressions, self.completed(regressions, cause, given)
+
+    def slope(self, row: Effect) -> tuple[float, float]:
+        regressions, given = self.adjusting(row.cause, row.adjusted_for)
+        return regressions.slope(row, given)
+
+    def comparison(self, exposure: str, outcome: str, adjusted: Names) -> Comparison:
+        regressions, given = self.adjusting(exposure, adjusted)
+        rows = self.rows._replace(frame=regressions.frame, structure=regressions.structure)
+        return Comparison.of(rows, exposure, outcome, given, self._seed)
 
     def column_of(self, name: str) -> str:
         """The user's column, of which a variable may be an earlier copy."""
-        return next((own for own in self._structure.earlier if name.startswith(f"{own}[t-")), name)
-
-    def fits(self, cause: str, effect: str, adjusted: Names) -> tuple[Fits, tuple[str, ...]]:
-        """Their linear regressions, and what to adjust for in place of `adjusted`."""
-        columns = self._frame.columns
-        given = tuple(np.flatnonzero(columns.isin(list(adjusted))).tolist())
-        own = self.of_cause(columns.get_loc(cause), [given])
-        names = own.regressions.terms.names(own.completed(given))
-        return Fits(own.regressions, cause, effect), names
-
-    def comparison(self, exposure: str, outcome: str, adjusted: Names) -> Comparison:
-        fits, names = self.fits(exposure, outcome, adjusted)
-        frame, structure = fits.regressions.frame, fits.regressions.structure
-        return comparison_in(self.rows, frame, structure, (exposure, outcome), names, self._seed)
+        column = name.rpartition("[t-")[0]
+        return column if column in self.rows.structure.earlier else name
 
     def notes(self) -> list[Note]:
         return [_few_changes_note(name, n) for name, n in self._few_changes.items()]
 
-    def _needs_history(self, cause: int, sets: Sequence[Given]) -> bool:
-        lags = self._lags
-        if not lags[cause]:
-            return False
-        same_time = set(np.flatnonzero(lags == lags[cause]).tolist()) - {cause}
-        incomplete = sum(not same_time <= set(given) for given in sets)
-        return lags.max() > 1 or incomplete >= _OFTEN * len(sets)
+    def _steps_of_history(self, cause: str, sets: Sequence[Names]) -> int:
+        lag = self._lags.get(cause, 0)
+        same_time = {name for name, own in self._lags.items() if own == lag} - {cause}
+        incomplete = sum(not same_time.issubset(given) for given in sets)
+        return lag and lag * (max(self._lags.values()) > 1 or incomplete >= _OFTEN * len(sets))
 
 
 def _few_lasting_changes(frame: pd.DataFrame, structure: RowStructure) -> dict[str, int]:

@@ -1,9 +1,10 @@
 """The answer to one question, the effect of an exposure on an outcome, as it is stored."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
-from .sizes import Effect
+from .figures import Objection, withheld
+from .sizes import Effect, Effects, clearest, like
 
 # The ways of adjusting.
 NO_ADJUSTMENT, EARLIER, LEARNED, USERS_DAG = ADJUSTMENTS = (
@@ -93,22 +94,6 @@ class Details:
     survival: Survival | None = None
 
 
-class Reading(NamedTuple):
-    """The figure that holds on a `condition`, and the `flags` that say that it does."""
-
-    condition: str
-    row: Effect | None
-    flags: str = ""
-
-
-class Objection(NamedTuple):
-    """Why there is no figure, and what would give one."""
-
-    reason: str
-    readings: tuple[Reading, ...] = ()
-    advice: str = ""
-
-
 @dataclass(frozen=True)
 class Estimates:
     """All but `ways` concern the `lead` contrast.
@@ -160,11 +145,9 @@ class Estimates:
         """The same contrast under another way, or the row that says why it has no size."""
         return like(self.lead, way.effects)
 
+    def reporting(self, way: str, rows: Effects) -> Self:
+        return replace(self, ways=(Adjustment(way, rows),))
 
-def clearest(rows: tuple[Effect, ...]) -> Effect:
-    return max(rows, key=lambda row: row.clarity)
-
-
-def like(lead: Effect, rows: tuple[Effect, ...]) -> Effect:
-    levels = (lead.cause_level, lead.effect_level)
-    return next((row for row in rows if (row.cause_level, row.effect_level) == levels), rows[0])
+    def withheld(self, way: str, objection: Objection) -> Self:
+        rows = withheld(self.exposure, self.outcome, objection)
+        return replace(self.reporting(way, rows), objection=objection)

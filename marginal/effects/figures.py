@@ -1,9 +1,25 @@
-"""A size or a ratio as text, to the digits that its interval bears out."""
+"""A size or a ratio as text, to the digits that its interval bears out; or why there is none."""
 
 import math
+from typing import NamedTuple
 
-from .estimates import Objection, Reading
-from .sizes import Effect
+from .sizes import Effect, Effects, without_size
+
+
+class Reading(NamedTuple):
+    """The figure that holds on a `condition`, and the `flags` that say that it does."""
+
+    condition: str
+    row: Effect | None
+    flags: str = ""
+
+
+class Objection(NamedTuple):
+    """Why there is no figure, and what would give one."""
+
+    reason: str
+    readings: tuple[Reading, ...] = ()
+    advice: str = ""
 
 
 def figure(row: Effect, value: float, sign: str = "") -> str:
@@ -33,10 +49,8 @@ def with_unit(row: Effect, shown: str) -> str:
 
 def ratio_text(row: Effect, interval: str = "") -> str:
     """Such as "hazard ratio 0.69 (0.55 to 0.87)". `interval` stands before the limits."""
-    ratio, low, high = (
-        ratio_figure(row, each) for each in (row.ratio, row.ratio_low, row.ratio_high)
-    )
-    return f"{row.ratio_of} ratio {ratio} ({interval}{low} to {high})"
+    low, high = ratio_figure(row, row.ratio_low), ratio_figure(row, row.ratio_high)
+    return f"{row.ratio_of} ratio {ratio_figure(row, row.ratio)} ({interval}{low} to {high})"
 
 
 def change_text(row: Effect) -> str:
@@ -57,12 +71,8 @@ def reading_text(reading: Reading) -> str:
     return f"{said}. Add {reading.flags}" if reading.flags else f"{said}."
 
 
-def _objection_text(objection: Objection) -> str:
-    """All of it in one cell of a table."""
+def withheld(cause: str, effect: str, objection: Objection) -> Effects:
+    """With all of the objection in one cell of a table."""
     readings = "; ".join(reading_text(each).removesuffix(".") for each in objection.readings)
-    return ". ".join(filter(None, [objection.reason, readings, objection.advice.removesuffix(".")]))
-
-
-def withheld(cause: str, effect: str, objection: Objection) -> tuple[Effect]:
-    """The one row that stands for all of a pair's."""
-    return (Effect(cause, None, effect, None, note=_objection_text(objection)),)
+    parts = [objection.reason, readings, objection.advice.removesuffix(".")]
+    return without_size(cause, effect, ". ".join(filter(None, parts)))

@@ -7,6 +7,8 @@ import pandas as pd
 
 from pcalg_bridge.independence import is_category
 
+from ..patterns import Cells, floats, indicators
+
 _CONTROL = re.compile(
     r"(?:(?:active|wait(?:ing)?[ -]?list|vehicle|sham|placebo) )?"
     r"(?:controls?|cont|ctrl|ctl|placebo|sham|vehicle|obs|observation|untreated|no treatment"
@@ -23,23 +25,27 @@ _CODES = range(3, 11)  # How many values.
 _LEADING_CODE = re.compile(r"^\d+ ")  # As in "2. Placebo".
 
 
-def levels_of(column: pd.Series) -> tuple[dict[str, np.ndarray], str]:
-    """Which rows have each level that occurs, and the reference level.
+def levels_of(column: Cells) -> tuple[np.ndarray, list[str], str]:
+    """An indicator of each level that occurs, those levels, and the reference level.
 
     Levels are in their declared order, and otherwise in that of their text.
     docs/internals/effects.md gives the rule for the reference.
     """
     codes, found = pd.factorize(column)
-    rows = {level: codes == place for place, level in enumerate(found)}
-    order, is_ordered = sorted(rows, key=str), False
+    code_of = {level: code for code, level in enumerate(found)}
+    order, is_ordered = sorted(code_of, key=str), False
     if isinstance(column.dtype, pd.CategoricalDtype):
-        order = [level for level in column.dtype.categories if level in rows]
+        order = [level for level in column.dtype.categories if level in code_of]
         is_ordered = column.dtype.ordered or order != sorted(order, key=str)
-    levels = {str(level): rows[level] for level in order}
-    return levels, next(iter(levels), "") if is_ordered or not levels else _reference(levels)
+    levels = {str(level): code_of[level] for level in order}
+    values = indicators(np.where(codes < 0, np.nan, codes), np.array(list(levels.values())))
+    if is_ordered or not levels:
+        return values, list(levels), next(iter(levels), "")
+    return values, list(levels), _reference(dict(zip(levels, (values == 1).sum(0), strict=True)))
 
 
-def _reference(levels: dict[str, np.ndarray]) -> str:
+def _reference(levels: dict[str, int]) -> str:
+    """`levels` has the rows of each."""
     for names in (_CONTROL, _ABSENT):
         named = [level for level in levels if names.fullmatch(_words(level))]
         if named:
@@ -47,22 +53,23 @@ def _reference(levels: dict[str, np.ndarray]) -> str:
     try:
         return min(levels, key=float)
     except ValueError:
-        return max(levels, key=lambda level: levels[level].sum())
+        return max(levels, key=levels.__getitem__)
 
 
-def coded_values(column: pd.Series) -> range:
+def coded_values(column: Cells) -> range:
     """Empty, unless its values are a few whole numbers that count up from 0 or 1, as codes do."""
     if is_category(column.dtype):
         return range(0)
-    values = np.sort(column.dropna().unique().astype(float))
+    values = np.unique(floats(column))
+    values = values[~np.isnan(values)]
     if len(values) not in _CODES or values[0] not in (0, 1) or (np.diff(values) != 1).any():
         return range(0)
     return range(int(values[0]), int(values[-1]) + 1)
 
 
-def is_named_as_codes(column: pd.Series) -> bool:
+def is_named_as_codes(name: str, column: Cells) -> bool:
     """Such as an arm or a region with the values 1 to 4, which no line should be laid through."""
-    return bool(_OF_LEVELS.fullmatch(_words(column.name)) and coded_values(column))
+    return bool(_OF_LEVELS.fullmatch(_words(name)) and coded_values(column))
 
 
 def _words(level: object) -> str:

@@ -6,14 +6,16 @@ would have done. So such rows are left out (Crump and others, 2009). The limit i
 groups were of one size, so that a rare exposure keeps its rows.
 """
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
 
-from .comparison import Comparison, Fits
+from ..patterns import evenly
+from .comparison import Comparison
 from .estimates import Balance, Overlap
+from .likelihood import logistic_chances
 from .sizes import rounded
+from .terms import Variable
 
 LEAST_SHARE = 0.2  # Of the rows. With fewer, there is no overlap to speak of.
 _LEAST_CHANCE = 0.1  # Shared among the levels: 0.05 for each of two.
@@ -46,31 +48,19 @@ class Propensities(NamedTuple):
         return target / np.where(self.levels < 0, 1 / self.chances.shape[1], own)
 
 
-def propensities(comparison: Comparison, fits: Fits) -> Propensities | None:
+def propensities(comparison: Comparison) -> Propensities | None:
     """None if a group is too small to model."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
-    terms = fits.regressions.terms
-    exposure = terms.recorded[:, terms.of([fits.x])]
-    count = exposure.shape[1] + 1
-    levels = np.nan_to_num(exposure @ np.arange(1, count), nan=-1).astype(int)
-    rows = np.flatnonzero(levels >= 0)
-    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).astype(int)]
+    terms, count = comparison.regressions, len(comparison.x.terms) + 1
+    levels = terms.recorded[:, comparison.x.terms] @ np.arange(1, count)
+    levels = np.nan_to_num(levels, nan=-1).astype(int)
+    rows = evenly(np.flatnonzero(levels >= 0), _MOST_ROWS)
     smallest = np.bincount(levels[rows], minlength=count).min()
     if smallest < _LEAST_GROUP:
         return None
-    design = np.nan_to_num(terms.standard[:, terms.of(fits.given(comparison.adjusted))])
-    weights = np.asarray(comparison.structure.weighed(np.ones(len(levels))))[rows]
-    sizes = np.bincount(levels[rows], weights)
-    model = LogisticRegression(
-        C=np.clip((smallest / design.shape[1] / _ROWS_PER_TERM) ** 2, 0.01, 1e4),
-        solver="newton-cholesky" if count == 2 else "lbfgs",
-    )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # As where groups are wholly apart.
-        model.fit(design[rows], levels[rows], weights / weights.mean())
-    balanced = _shares(model.predict_proba(design) / sizes)
+    design, weights = terms.standard[:, terms.adjusting(comparison.adjusted)], comparison.weights
+    ridge = np.clip((design.shape[1] * _ROWS_PER_TERM / smallest) ** 2, 1e-4, 100)
+    sizes = np.bincount(levels[rows], weights[rows])
+    balanced = _shares(logistic_chances(design, levels, weights, rows, ridge) / sizes)
     overlaps = balanced.min(axis=1) >= _LEAST_CHANCE / count
     if overlaps.mean() > 1 - _FEW_LEFT_OUT:
         overlaps[:] = True
@@ -78,32 +68,22 @@ def propensities(comparison: Comparison, fits: Fits) -> Propensities | None:
     return Propensities(levels, chances, balanced, overlaps)
 
 
-def overlap_of(
-    comparison: Comparison, fits: Fits, found: Propensities, weights: np.ndarray
-) -> Overlap:
+def overlap_of(comparison: Comparison, found: Propensities, weights: np.ndarray) -> Overlap:
     """What the reader is shown. `weights` are those of the estimate, for every row."""
-    terms, sampling = fits.regressions.terms, comparison.structure.weighed(np.ones(len(weights)))
-    assert sampling is not None
-    columns = [k for k in fits.given(comparison.adjusted) if k not in fits.derived]
-    balance = []
-    for column in columns:
-        values = np.nan_to_num(terms.standard[:, terms.variables[column].outcomes])
+    terms, sampling, balance = comparison.regressions, comparison.weights, []
+    for column in _adjusted(comparison):
+        values = terms.standard[:, column.outcomes]
         before = _difference(values, found.levels, sampling)
         after = _difference(values, found.levels, sampling * weights * found.overlaps)
-        balance.append(Balance(terms.variables[column].name, before, after))
-    x, edges = terms.variables[fits.x], np.linspace(0, 1, _BINS + 1)
-    names = [x.reference, *(terms.levels[term] for term in x.terms)]
+        balance.append(Balance(column.name, before, after))
+    balance.sort(key=lambda each: -each.before)
+    edges = np.linspace(0, 1, _BINS + 1)
     counts = {
         str(name): tuple(np.histogram(1 - found.balanced[found.levels == k, 0], edges)[0].tolist())
-        for k, name in enumerate(names)
+        for k, name in enumerate([comparison.x.reference, *comparison.x.levels])
     }
-    return Overlap(
-        rows=int(found.overlaps.sum()),
-        of=len(weights),
-        left_out="" if found.overlaps.all() else _left_out(fits, columns, found),
-        balance=tuple(sorted(balance, key=lambda each: -each.before)),
-        counts=counts,
-    )
+    left_out = "" if found.overlaps.all() else sets_apart(comparison, ~found.overlaps)
+    return Overlap(int(found.overlaps.sum()), len(weights), left_out, tuple(balance), counts)
 
 
 def _difference(values: np.ndarray, levels: np.ndarray, weights: np.ndarray) -> float:
@@ -113,15 +93,12 @@ def _difference(values: np.ndarray, levels: np.ndarray, weights: np.ndarray) -> 
     return rounded(np.ptp(means, axis=0).max())
 
 
-def _left_out(fits: Fits, columns: list[int], found: Propensities) -> str:
-    """What most sets the rows without overlap apart, such as "high age"."""
-    terms, outside = fits.regressions.terms, ~found.overlaps
-    if found.overlaps.mean() < LEAST_SHARE:
-        outside = found.levels > 0  # Then it is what sets the groups apart.
-    signs = {}
-    for variable in (terms.variables[column] for column in columns):
+def sets_apart(comparison: Comparison, outside: np.ndarray) -> str:
+    """What most sets the rows `outside` apart, such as "high age"."""
+    terms, signs = comparison.regressions, {}
+    for variable in _adjusted(comparison):
         for term in variable.outcomes:
-            values = np.nan_to_num(terms.standard[:, term])
+            values = terms.standard[:, term]
             shift = values[outside].mean() - values[~outside].mean()
             if variable.reference is None:
                 signs[f"{'high' if shift > 0 else 'low'} {variable.name}"] = abs(shift)
@@ -131,6 +108,11 @@ def _left_out(fits: Fits, columns: list[int], found: Propensities) -> str:
                 level = terms.levels[term] if shift > 0 else variable.reference
                 signs[f"{variable.name} = {level}"] = abs(shift)
     return max(signs, key=signs.__getitem__)
+
+
+def _adjusted(comparison: Comparison) -> list[Variable]:
+    variables = comparison.regressions.variables
+    return [variable for name, variable in variables.items() if name in comparison.adjusted]
 
 
 def _shares(values: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ samples of that estimate, scaled as the sandwich is for few rows or clusters.
 import functools
 import itertools
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,21 +21,14 @@ import pandas as pd
 
 from pcalg_bridge.independence import INDEPENDENT, Gaps, RowStructure
 
+from ..patterns import COLLINEAR, inverse, side_by_side
 from .sandwich import Sandwich
-from .terms import Terms
+from .sizes import Effect
+from .terms import Derived, Given, Names, Terms
 
 FEW_DRAWS, MANY_DRAWS = 50, 200  # Bootstrap samples: for all of a table's sizes, and for one asked.
 MOST_LEVELS = 10  # Of a category that gets sizes.
 _MOST_PERIODS = 100
-_COLLINEAR = 1e-9
-
-
-class Slopes(NamedTuple):
-    """The cheap part of a regression. Each matrix has a row per term of the cause."""
-
-    sizes: np.ndarray
-    spreads: np.ndarray  # The standard errors under equal variances, times the root of the rows.
-    cohens_f: np.ndarray  # The ratio of those two.
 
 
 class Estimate(NamedTuple):
@@ -50,158 +43,172 @@ class Estimate(NamedTuple):
     rows: int  # Those that hold both the cause and the effect.
 
 
-class Regressions:
-    """Any regression among the columns of one table, which are known by their places."""
+class Regressions(Terms):
+    """Any regression among the columns of one table."""
 
     def __init__(
         self,
         frame: pd.DataFrame,
         structure: RowStructure = INDEPENDENT,
-        *,
-        filled: Collection[str] = (),
+        filled: Names = (),
+        derived: Sequence[Derived] = (),
         draws: int = FEW_DRAWS,
         seed: int = 0,
     ) -> None:
-        """Gaps in the `filled` columns take the column's mean."""
-        self.terms = Terms(frame, structure, filled)
-        self.variables = self.terms.variables
-        self.frame, self.structure, self._draws, self._seed = frame, structure, draws, seed
-        self._has_gaps = self.terms.missing.any(axis=0)
-        self._values = self.terms.standard
-        if np.isnan(self._values).any():
-            self._values = np.nan_to_num(self._values)
+        super().__init__(frame, structure, filled, derived)
+        self._draws, self._seed = draws, seed
         self._slopes_on = functools.lru_cache(maxsize=512)(self._slopes_of_every_term)
         self._sandwich = functools.lru_cache(maxsize=8)(self._new_sandwich)
+        self._redrawn = functools.lru_cache(maxsize=8)(self._redrawn_weights)
 
-    def slopes(self, cause: int, effect: int, given: Sequence[int]) -> Slopes:
-        """Of `effect` on `cause`, adjusted for `given`."""
-        outcomes = self.variables[effect].outcomes
-        sizes, spreads = (part[:, outcomes] for part in self._slopes_on(cause, tuple(given)))
-        deviations = self.terms.deviations
-        units = deviations[outcomes] / deviations[self.variables[cause].terms][:, None]
-        return Slopes(sizes * units, spreads * units, sizes / spreads)
+    def slopes(
+        self, own: list[int], sets: Sequence[list[int]], outcomes: list[int] | slice
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The cheap part of regressions: sizes and spreads, by set, `own` term and outcome.
+
+        Each set has the terms to adjust for. A spread is the standard error under equal variances,
+        times the root of the rows.
+        """
+        covariance, width = self._covariance, max(map(len, sets))
+        terms = np.array([own + each + [-1] * (width - len(each)) for each in sets], int)
+        is_term = (terms >= 0)[:, :, None]  # The sets are padded to one length, with no variance.
+        among = covariance[terms[:, :, None], terms[:, None]] * is_term * is_term.swapaxes(1, 2)
+        precision, across = inverse(among), covariance[:, outcomes][terms]
+        sizes = precision @ across
+        left = covariance.diagonal()[outcomes] - np.einsum("sij,sij->sj", sizes, across)
+        inflation = np.maximum(precision.diagonal(0, 1, 2)[:, : len(own), None], 1e-30)
+        units = self.deviations[outcomes] / self.deviations[own][:, None]
+        spreads = np.sqrt(inflation * np.maximum(left[:, None], 1e-30))
+        return sizes[:, : len(own)] * units, spreads * units
+
+    def slope(self, row: Effect, names: Names) -> tuple[float, float]:
+        """The size of the contrast of `row`, and its error if rows were alike and independent."""
+        x, y = self.variables[row.cause], self.variables[row.effect]
+        outcomes = [term for term in y.outcomes if self.levels[term] == row.effect_level]
+        if row.cause_level not in x.levels or not outcomes:
+            return np.nan, np.nan
+        cell = x.levels.index(row.cause_level), outcomes[0]
+        sizes, spreads = self._slopes_on(x.name, frozenset(names))
+        return sizes[cell], spreads[cell] / math.sqrt(max(self.rows_with(x.name, y.name), 1))
 
     def fit(
-        self, cause: int, effect: int, given: Sequence[int], *, every_pair: bool = False
+        self, cause: str, effect: str, given: Given, *, every_pair: bool = False
     ) -> Estimate | None:
-        """As `slopes`, with errors. None if the rows can tell no slope.
+        """With robust errors. None if the rows can tell no slope.
 
         With `every_pair`, further rows compare each two levels of which neither is the reference.
         """
-        with_gaps = tuple(column for column in (cause, effect) if self._has_gaps[column])
-        held = self.holding(*with_gaps)
-        if held.sum() < 3:
+        with_gaps = tuple(name for name in (cause, effect) if name in self.gaps)
+        rows, y = self.rows_with(*with_gaps), self.variables[effect]
+        if rows < 3:
             return None
-        sandwich = self._sandwich(cause, tuple(given), with_gaps, every_pair)
+        sandwich = self._sandwich(cause, given, with_gaps, every_pair)
         if not sandwich.estimable.any():
             return None
-        outcomes, degrees = self.variables[effect].outcomes, sandwich.degrees
-        contrasts, steps = self._contrasts(cause, every_pair)
-        if self._has_gaps[[cause, effect, *given]].any():
-            errors = self._bootstrap_errors(cause, effect, given, contrasts)
-            errors = errors * sandwich.small_sample[:, None]
+        degrees, units = sandwich.degrees, self.deviations[y.outcomes]
+        contrasts = _contrasts(len(self.variables[cause].terms), every_pair)
+        if with_gaps or not self.gaps.keys().isdisjoint(given):
+            errors = self._bootstrap_errors(cause, y.outcomes, given, every_pair)
+            errors = errors * sandwich.small_sample[:, None] * units
             degrees = 1 / (1 / degrees + 1 / (self._draws - 1))
         else:
-            errors = sandwich.errors(self._values[:, outcomes])
-        if self.variables[effect].reference is not None:
-            least = sandwich.least_errors_of_shares(self.terms.recorded[:, outcomes][held])
-            errors = np.maximum(errors, least / self.terms.deviations[outcomes])
-        feedback = [self.terms.feedback.get(self.variables[k].name, 0) for k in (cause, effect)]
-        errors = errors / (1 - math.prod(feedback))  # As the tests allow for them.
+            errors = sandwich.errors(self.standard[:, y.outcomes]) * units
+        if y.reference is not None:
+            events = self.recorded[:, y.outcomes]
+            events = events[self.holding(*with_gaps)] if with_gaps else events
+            errors = np.maximum(errors, sandwich.least_errors_of_shares(events))
+        feedback = self.feedback.get(cause, 0) * self.feedback.get(effect, 0)
+        errors = errors / (1 - feedback) / self._step(cause)  # As the tests allow for it.
+        sizes = contrasts @ self._slopes_on(cause, frozenset(given))[0][:, y.outcomes]
         unknown = np.where(sandwich.estimable, 0, np.nan)[:, None]
-        sizes = contrasts @ self._slopes_on(cause, tuple(given))[0][:, outcomes]
-        units = self.terms.deviations[outcomes] / steps[:, None]
-        return Estimate(
-            sizes=sizes * units + unknown,
-            errors=errors * units + unknown,
-            degrees=degrees[:, None],
-            rows=int(held.sum()),
-        )
+        return Estimate(sizes + unknown, errors + unknown, degrees[:, None], rows)
 
-    def explained(self, column: int, by: Sequence[int], given: Sequence[int]) -> float:
-        """The share that `by` explains of what `given` leaves of `column`; its levels' highest."""
-        own = self.variables[column].outcomes
-        before, after = (
-            np.diag(_residual_covariance(self._covariance, own, self.terms.of(columns)))
-            for columns in (given, [*given, *by])
-        )
-        return float(((before - after) / np.maximum(before, _COLLINEAR)).max().clip(0, 1))
+    def explained(self, name: str, given: list[int], wider: list[int]) -> float:
+        """The share that the `wider` terms explain of what the `given` ones leave of a column.
 
-    @property
-    def independent_units(self) -> str:
-        """What its errors count."""
-        return "clusters" if self.structure.counts_clusters else "rows"
+        Of a category it is the highest of its levels'.
+        """
+        own, covariance, left = self.variables[name].outcomes, self._covariance, []
+        for terms in (given, wider):
+            across = covariance[np.ix_(terms, own)]
+            slopes = inverse(covariance[np.ix_(terms, terms)]) @ across
+            left.append(covariance[own, own] - (slopes * across).sum(axis=0))
+        return float(((left[0] - left[1]) / np.maximum(left[0], COLLINEAR)).max().clip(0, 1))
 
-    def holding(self, *columns: int) -> np.ndarray:
-        """Which rows have no gap in these columns."""
-        return ~self.terms.missing[:, list(columns)].any(axis=1)
+    def rows_with(self, *names: str) -> int:
+        return np.count_nonzero(self.holding(*names))
 
-    def rows_per_term(self, cause: int, effect: int, given: Sequence[int]) -> float:
-        return self.holding(cause, effect).sum() / (1 + len(self.terms.of([cause, *given])))
+    def rows_per_term(self, cause: str, effect: str, given: Names) -> float:
+        return self.rows_with(cause, effect) / (1 + len(self.of([cause, *given])))
 
-    def can_search(self, cause: int, effect: int, given: Sequence[int], rows_per_term: int) -> bool:
-        """Whether there are rows enough to look for more than a line, and few enough levels."""
-        widths = [len(self.variables[column].terms) for column in (cause, effect)]
-        has_rows = self.rows_per_term(cause, effect, given) >= rows_per_term
-        return has_rows and min(widths) > 0 and max(widths) < MOST_LEVELS
+    def has_few_levels(self, *names: str) -> bool:
+        return all(len(self.variables[name].terms) < MOST_LEVELS for name in names)
 
-    def _contrasts(self, cause: int, every_pair: bool) -> tuple[np.ndarray, np.ndarray]:
-        """How each weighs the cause's slopes in standard units, and the step that it is for."""
-        steps = self.terms.deviations[self.variables[cause].terms]
-        own = np.eye(len(steps))
-        pairs = list(itertools.combinations(range(len(steps)), 2)) if every_pair else []
-        differences = [own[a] / steps[a] - own[b] / steps[b] for a, b in pairs]
-        return np.vstack([own, *differences]), np.append(steps, np.ones(len(pairs)))
+    def _step(self, cause: str) -> float:
+        """The unit in which `_weights` take the cause, so that none overflows."""
+        return self.deviations[self.variables[cause].terms[0]]
 
-    def _slopes_of_every_term(self, cause: int, given: tuple[int, ...]) -> tuple[np.ndarray, ...]:
-        """The sizes and spreads of `Slopes` in standard units, with a column for every term."""
-        covariance, terms = self._covariance, self.terms.of([cause, *given])
-        inverse = _inverse(covariance[np.ix_(terms, terms)])
-        slopes = inverse @ covariance[terms]
-        residual = np.diag(covariance) - (slopes * covariance[terms]).sum(axis=0)
-        own = len(self.variables[cause].terms)
-        spreads = np.sqrt(np.outer(np.diag(inverse)[:own].clip(1e-30), residual.clip(1e-30)))
-        return slopes[:own], spreads
+    def _weights(self, cause: str, every_pair: bool) -> np.ndarray:
+        """How each contrast weighs the cause's slopes in standard units."""
+        steps = self.deviations[self.variables[cause].terms] / self._step(cause)
+        return _contrasts(len(steps), every_pair) / steps
+
+    def _slopes_of_every_term(self, cause: str, given: Names) -> tuple[np.ndarray, np.ndarray]:
+        own, of_columns = self.variables[cause].terms, slice(len(self.levels))
+        (sizes,), (spreads,) = self.slopes(own, [self.adjusting(given)], of_columns)
+        return sizes, spreads
 
     def _new_sandwich(
-        self, cause: int, given: tuple[int, ...], with_gaps: tuple[int, ...], every_pair: bool
+        self, cause: str, given: Given, with_gaps: Given, every_pair: bool
     ) -> Sandwich:
-        values, structure = self._values[:, self.terms.of([cause, *given])], self.structure
+        terms = self.of([cause]) + self.adjusting(given)
+        values, structure = self.standard.T[terms], self.structure
         if with_gaps:
             held = self.holding(*with_gaps)
-            values, structure = values[held], structure.of_rows(held)
-        design = np.column_stack([values, np.ones(len(values))])
-        if structure.time_terms is not None and structure.counts_clusters and not structure.earlier:
+            values, structure = values.compress(held, axis=1), structure.of_rows(held)
+        blocks, periods = [values.T, np.ones(values.shape[1])], structure.time_terms
+        has_periods = periods is not None and structure.counts_clusters and not structure.earlier
+        if has_periods and periods.shape[1] <= _MOST_PERIODS:
             # Few clusters have much leverage on a period's level, which was taken out before.
-            within = replace(structure, time_terms=None)
-            if structure.time_terms.shape[1] <= _MOST_PERIODS:
-                design = np.hstack([design, within.take_out(structure.time_terms.toarray())])
-                structure = within
-        return Sandwich(design, self._contrasts(cause, every_pair)[0], structure)
+            structure = replace(structure, time_terms=None)
+            blocks.append(structure.take_out(periods.toarray()))
+        return Sandwich(side_by_side(*blocks), self._weights(cause, every_pair), structure)
 
     def _bootstrap_errors(
-        self, cause: int, effect: int, given: Sequence[int], contrasts: np.ndarray
+        self, cause: str, outcomes: list[int], given: Given, every_pair: bool
     ) -> np.ndarray:
-        terms, outcomes = self.terms.of([cause, *given]), self.variables[effect].outcomes
-        own, by_term = len(self.variables[cause].terms), self._redrawn_covariances[:, terms]
-        among_terms = by_term[:, :, terms]
-        ridge = _COLLINEAR * np.eye(len(terms))  # A sample may lack a rare level.
-        slopes = contrasts @ np.linalg.solve(among_terms + ridge, by_term[:, :, outcomes])[:, :own]
-        lacks_a_level = (among_terms[:, range(own), range(own)] == 0) @ (contrasts != 0).T
-        slopes = np.ma.array(slopes, mask=np.broadcast_to(lacks_a_level[..., None], slopes.shape))
-        return slopes.std(axis=0, ddof=1).filled(np.nan)
+        terms, weights, counts = self._redrawn(cause, given, every_pair)
+        slopes = weights @ self._redrawn_covariances[:, terms[:, None], outcomes]
+        samples = counts.sum(axis=0)
+        apart = (slopes - (slopes * counts).sum(axis=0) / np.maximum(samples, 1)) * counts
+        return np.sqrt((apart * apart).sum(axis=0) / np.where(samples > 1, samples - 1, np.nan))
+
+    def _redrawn_weights(
+        self, cause: str, given: Given, every_pair: bool
+    ) -> tuple[np.ndarray, ...]:
+        """The terms; how each sample's contrasts weigh their covariances; and which of those count.
+
+        One does not count if its sample lacks a rare level.
+        """
+        terms = np.array(self.of([cause]) + self.adjusting(given))
+        among = self._redrawn_covariances[:, terms[:, None], terms]
+        contrasts = self._weights(cause, every_pair)
+        contrasts = np.pad(contrasts, [(0, 0), (0, len(terms) - contrasts.shape[1])]).T
+        weights = np.linalg.solve(among + COLLINEAR * np.eye(len(terms)), contrasts[None])
+        lacks_a_level = (among.diagonal(0, 1, 2) == 0) @ (contrasts != 0)
+        return terms, weights.swapaxes(1, 2), ~lacks_a_level[..., None]
 
     @functools.cached_property
     def _covariance(self) -> np.ndarray:
-        if self._has_gaps.any():
+        if self.gaps:
             return self._by_em(None)
         if self.structure.weights is not None:
-            return np.cov(self._values.T, aweights=self.structure.weights, ddof=0)
-        return self._values.T @ self._values / len(self._values)
+            return np.cov(self.standard.T, aweights=self.structure.weights, ddof=0)
+        return self.standard.T @ self.standard / len(self.standard)
 
     @functools.cached_property
     def _redrawn_covariances(self) -> np.ndarray:
-        rng, rows = np.random.default_rng(self._seed), len(self._values)
+        rng, rows = np.random.default_rng(self._seed), len(self.standard)
         drawn = (self.structure.redraw(rows, rng) for _ in range(self._draws))
         return np.array([self._by_em(np.bincount(each, minlength=rows)) for each in drawn])
 
@@ -213,17 +220,13 @@ class Regressions:
     @functools.cached_property
     def _em(self) -> tuple[Gaps, np.ndarray, np.ndarray]:
         """EM, its terms, and the map from those to all: a reference level follows from the rest."""
-        terms, deviations = self.terms, self.terms.deviations
-        to_every_term = np.eye(len(deviations))
-        for variable in self.variables:
-            for reference in set(variable.outcomes) - set(variable.terms):
-                to_every_term[reference, variable.terms] = (
-                    -deviations[variable.terms] / deviations[reference]
-                )
-        free = [
-            term for term in terms.of(range(len(self.variables))) if self._values[:, term].any()
-        ]
-        values = np.ascontiguousarray(terms.standard[:, free])
+        deviations, to_every_term = self.deviations, np.eye(len(self.deviations))
+        for each in self.variables.values():
+            for reference in set(each.outcomes) - set(each.terms):
+                in_its_units = deviations[each.terms] / deviations[reference]
+                to_every_term[reference, each.terms] = -in_its_units
+        free = [term for term in self.adjusting(self.variables) if self.standard[:, term].any()]
+        values = self.with_gaps(free)
         return Gaps(values, self.structure.weights), values, to_every_term[:, free]
 
 
@@ -232,22 +235,15 @@ def structure_for(cause: pd.Series, structure: RowStructure) -> RowStructure:
 
     It acts on their own levels, so those stay in.
     """
-    has_units = structure.own_levels or (
-        structure.clusters is not None and structure.steps is not None
-    )
+    is_a_panel = structure.clusters is not None and structure.steps is not None
+    has_units = structure.own_levels or is_a_panel
     if has_units and cause.groupby(structure.clusters).nunique().max() <= 1:
         return replace(structure, own_levels=False, steps=None)
     return structure
 
 
-def _residual_covariance(covariance: np.ndarray, of: list[int], given: list[int]) -> np.ndarray:
-    between = covariance[np.ix_(given, of)]
-    inverse = _inverse(covariance[np.ix_(given, given)])
-    return covariance[np.ix_(of, of)] - between.T @ inverse @ between
-
-
-def _inverse(covariance: np.ndarray) -> np.ndarray:
-    """Directions in which the terms do not vary are left out."""
-    variances, directions = np.linalg.eigh(covariance)
-    kept = variances > _COLLINEAR
-    return (directions[:, kept] / variances[kept]) @ directions[:, kept].T
+@functools.cache
+def _contrasts(terms: int, every_pair: bool) -> np.ndarray:
+    """A row for each term, and then for the difference of each pair."""
+    own = np.eye(terms)
+    return np.vstack([own, *(a - b for a, b in itertools.combinations(own, 2) if every_pair)])

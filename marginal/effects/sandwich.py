@@ -13,13 +13,15 @@ A few series are too few to be clusters. There, products of residuals a few step
 With sampling weights, all of that is done to the rows times the roots of their weights.
 """
 
+import functools
 import math
 
 import numpy as np
 
 from pcalg_bridge.independence import RowStructure
 
-_COLLINEAR = 1e-9
+from ..patterns import COLLINEAR, squares, without
+
 _FULL_LEVERAGE = 1e-7  # Of 1 minus the leverage. Such a row is fitted exactly.
 _FEW_EVENTS = 10
 
@@ -31,8 +33,6 @@ class Sandwich:
     ----------
     estimable
         For each slope, whether the rows can tell it and its error.
-    weights
-        A row for each row, and a column for each slope.
     degrees
         Each slope's degrees of freedom.
     small_sample
@@ -40,18 +40,20 @@ class Sandwich:
     """
 
     def __init__(self, design: np.ndarray, contrasts: np.ndarray, structure: RowStructure) -> None:
-        count = contrasts.shape[1]
-        self._root = 1.0 if structure.weights is None else np.sqrt(structure.weights)[:, None]
-        design = self._root * design
+        count, self._structure = contrasts.shape[1], structure
+        self._root = None if structure.weights is None else np.sqrt(structure.weights)[:, None]
+        # A few series have no clusters, but a window of rows within which residuals are related.
+        is_series = structure.steps is not None and not structure.counts_clusters
+        self._window = math.ceil(len(design) ** (1 / 3)) if is_series else 0
+        design = self._weighed(design)
         variances, directions = np.linalg.eigh(design.T @ design)
-        kept = variances > _COLLINEAR * variances[-1]
+        kept = variances > COLLINEAR * variances[-1]
         to_basis = directions[:, kept] / np.sqrt(variances[kept])
-        self._basis = design @ to_basis  # Orthonormal.
-        self.weights = self._basis @ (contrasts @ to_basis[:count]).T
-        self._clusters, self._window = _dependence(structure, len(design))
+        self._basis = (to_basis.T @ design.T).T  # Orthonormal.
+        self._weights = (contrasts @ to_basis[:count] @ self._basis.T).T  # A column for each slope.
         self._scaled = self._scaled_weights()
 
-        variance = (self.weights**2).sum(axis=0) + np.finfo(float).tiny
+        variance = squares(self._weights) + np.finfo(float).tiny
         expected, self.degrees = np.transpose([self._moments(each) for each in self._scaled.T])
         spanned = ((contrasts @ directions[:count, kept]) ** 2).sum(axis=1)
         is_identified = spanned > (1 - 1e-6) * (contrasts**2).sum(axis=1)
@@ -60,18 +62,19 @@ class Sandwich:
         if structure.time_terms is not None:  # They were taken out before, at a cost in rows.
             left = max(1 - structure.time_terms.shape[1] / len(design), 0.1)
             self._scaled = self._scaled / math.sqrt(left)
-        self.small_sample = np.sqrt((self._scaled**2).sum(axis=0) / variance)
+        self.small_sample = np.sqrt(squares(self._scaled) / variance)
         if self._window:
             self.degrees = np.minimum(self.degrees, 1.5 * len(design) / (self._window + 1))
 
     def errors(self, outcomes: np.ndarray) -> np.ndarray:
         """A row for each slope, and a column for each column of `outcomes`."""
-        outcomes = self._root * outcomes
-        residuals = outcomes - self._basis @ (self._basis.T @ outcomes)
+        residuals = without(self._weighed(outcomes), self._basis)
+        if not (self._window or self._structure.counts_clusters):
+            return np.sqrt((self._scaled**2).T @ residuals**2)
         errors = []
         for scaled in self._scaled.T:
             scores = self._by_cluster(scaled[:, None] * residuals)
-            variance = (scores**2).sum(axis=0)
+            variance = squares(scores)
             for apart in range(1, self._window + 1):
                 taper = 1 - apart / (self._window + 1)
                 variance += 2 * taper * (scores[apart:] * scores[:-apart]).sum(axis=0)
@@ -85,30 +88,31 @@ class Sandwich:
         rows of positive or of negative weight hold few events, or few rows without one, both sides
         get two more rows of each kind (Agresti and Coull, 1998).
         """
-        variance, fewest = 0.0, np.inf
-        weights = self._root * self.weights
-        for side in (weights.clip(0), (-weights).clip(0)):
-            total = side.sum(axis=0)[:, None] + np.finfo(float).tiny
-            squares = (side**2).sum(axis=0)[:, None] + np.finfo(float).tiny
-            rows = total**2 / squares
-            count = rows * (side.T @ events) / total
-            share = (count + 2) / (rows + 4)
-            variance = variance + squares * share * (1 - share)
-            fewest = np.minimum(fewest, np.minimum(count, rows - count))
-        return np.where(fewest < _FEW_EVENTS, np.sqrt(variance), 0)
+        sides, total, variance = self._sides
+        rows = total**2 / variance
+        count = rows * (sides @ events) / total
+        share, fewest = (count + 2) / (rows + 4), np.minimum(count, rows - count).min(axis=0)
+        errors = np.sqrt((variance * share * (1 - share)).sum(axis=0))
+        return errors * (fewest.round(6) < _FEW_EVENTS)  # Two plain groups have whole counts.
+
+    @functools.cached_property
+    def _sides(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The positive and the negative weights, with the sums of those and of their squares."""
+        weights, tiny = self._weighed(self._weights).T, np.finfo(float).tiny
+        sides = np.maximum([weights, -weights], 0)
+        return sides, sides.sum(2)[..., None] + tiny, (sides**2).sum(2)[..., None] + tiny
 
     def _scaled_weights(self) -> np.ndarray:
         """Each cluster's weights times (I - H) ** -1/2, where H is its block of the hat matrix."""
-        if self._clusters is None:
-            return self.weights * _inverse_root(1 - (self._basis**2).sum(axis=1))[:, None]
-        scaled = self.weights.copy()
-        order, sizes = np.argsort(self._clusters, kind="stable"), np.bincount(self._clusters)
+        if not self._structure.counts_clusters:
+            return self._weights * _inverse_root(1 - squares(self._basis.T))[:, None]
+        scaled, sizes = self._weights.copy(), self._by_cluster(np.ones(len(self._basis), int))
         starts = sizes.cumsum() - sizes
         for size in np.unique(sizes):  # Clusters of one size are decomposed at once.
-            rows = order[starts[sizes == size, None] + np.arange(size)]
+            rows = starts[sizes == size, None] + np.arange(size)
             vectors, singular, _ = np.linalg.svd(self._basis[rows], full_matrices=False)
             stretch = _inverse_root(1 - singular**2) - 1
-            along = vectors.transpose(0, 2, 1) @ self.weights[rows]
+            along = vectors.transpose(0, 2, 1) @ self._weights[rows]
             scaled[rows] += vectors @ (stretch[:, :, None] * along)
         return scaled
 
@@ -117,25 +121,19 @@ class Sandwich:
 
         The clusters' scores have the covariance matrix diag(own) - shared @ shared.T.
         """
-        own = self._by_cluster(scaled[:, None] ** 2)[:, 0]
+        own = self._by_cluster(scaled**2)
         shared = self._by_cluster(self._basis * scaled[:, None])
-        lost = np.einsum("ij,ij->i", shared, shared)
+        lost = squares(shared.T)
         trace = own.sum() - lost.sum()
         trace_of_square = own @ own - 2 * own @ lost + ((shared.T @ shared) ** 2).sum()
         return trace, max(1, trace**2 / trace_of_square) if trace_of_square > 0 else 1
 
     def _by_cluster(self, values: np.ndarray) -> np.ndarray:
-        if self._clusters is None:
-            return values
-        return np.column_stack([np.bincount(self._clusters, column) for column in values.T])
+        return self._structure.cluster_sums(values) if self._structure.counts_clusters else values
 
-
-def _dependence(structure: RowStructure, rows: int) -> tuple[np.ndarray | None, int]:
-    """Each row's cluster from 0, or else how many rows apart two residuals may be related."""
-    if structure.steps is None or structure.counts_clusters:
-        return structure.clusters, 0
-    return None, math.ceil(rows ** (1 / 3))
+    def _weighed(self, values: np.ndarray) -> np.ndarray:
+        return values if self._root is None else self._root * values
 
 
 def _inverse_root(values: np.ndarray) -> np.ndarray:
-    return np.where(values > _FULL_LEVERAGE, 1 / np.sqrt(values.clip(_FULL_LEVERAGE)), 0)
+    return (values > _FULL_LEVERAGE) / np.sqrt(np.maximum(values, _FULL_LEVERAGE))

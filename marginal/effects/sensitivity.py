@@ -10,20 +10,27 @@ from dataclasses import replace
 
 from ..scores import Run
 from .adjusting import Choice
-from .comparison import Fits, Names
-from .estimates import EARLIER, Adjustment, Confounder, Estimates, LeftOut, like
-from .estimator import Fitted, estimate, fits_for
-from .figures import withheld
-from .hazards import CoxFits
+from .comparison import Comparison
+from .estimates import EARLIER, Adjustment, Confounder, Estimates, LeftOut
+from .estimator import Fitted, estimate
+from .figures import Objection
+from .hazards import CoxFits, fits_for
 from .regression import FEW_DRAWS
-from .sizes import Effect, rounded, without_size
+from .sizes import Effect, like, rounded, without_size
+from .terms import Names
 
-NO_VALID_SET = "your DAG has no set of measured columns that closes every confounding path"
+NOT_IDENTIFIED = Objection(
+    "your DAG has no set of measured columns that closes every confounding path",
+    advice="It takes a measure of the hidden confounder, an instrument, or randomisation.",
+)
 
 
 def with_sensitivity(estimates: Estimates, fitted: Fitted, choice: Choice, main: Run) -> Estimates:
-    """`estimates` has only the reported way, which is that of `fitted`."""
-    lead = estimates.lead
+    """`estimates` with `fitted` as the reported way, and then the others."""
+    estimates = replace(estimates, details=fitted.details, objection=fitted.objection)
+    estimates, lead = estimates.reporting(choice.reported, fitted.shown()), fitted.lead
+    if not fitted.has_figure:
+        return estimates
     adjusted = set(lead.adjusted_for)
     optional = sorted(adjusted - set(lead.other_arms))
     history = adjusted - set(main.nodes)  # No marginal leaves it out.
@@ -32,9 +39,8 @@ def with_sensitivity(estimates: Estimates, fitted: Fitted, choice: Choice, main:
     sets += [adjusted & held for held in marginals if {lead.cause, lead.effect} <= held]
     values = _moved(fitted, lead, sets)
     left_out = map(LeftOut, optional, values)
-    confounders = []
-    if isinstance(fitted.fits, Fits) and not fitted.comparison.randomized:
-        confounders = [_confounder(fitted.fits, name, adjusted - {name}) for name in optional]
+    has_shares = not (fitted.model.needs_a_ratio or fitted.model.randomized)
+    confounders = [_confounder(fitted.model, name, adjusted) for name in optional if has_shares]
     return replace(
         estimates,
         ways=(*estimates.ways, *_other_ways(fitted, choice, lead)),
@@ -62,7 +68,7 @@ def _moved(fitted: Fitted, lead: Effect, sets: Sequence[Names]) -> list[float]:
 
     Without a column by which the effect differs, it is that regression's own.
     """
-    whole, *values = fitted.fits.values(lead, [lead.adjusted_for, *sets])
+    whole, *values = fits_for(fitted.model).values(lead, [lead.adjusted_for, *sets])
     shifts = [(lead.value - whole) * (set(fitted.details.differs_by) <= set(each)) for each in sets]
     return [rounded(value + shift) for value, shift in zip(values, shifts, strict=True)]
 
@@ -71,55 +77,41 @@ def _other_ways(fitted: Fitted, choice: Choice, lead: Effect) -> list[Adjustment
     every = {name for sets in choice.sets.values() for each in sets for name in each}
     adjusted = tuple(sorted((every | set(lead.adjusted_for)) & set(fitted.comparison.frame)))
     comparison = replace(fitted.comparison, adjusted=adjusted, draws=FEW_DRAWS).narrowed()
-    plain = Fits.of(comparison)
-    fits, ways = fits_for(comparison, plain), []
+    fits, ways = fits_for(comparison), []
     for way, sets in choice.sets.items():
         if way == choice.reported:
             continue
         if not sets:
-            rows: tuple[Effect, ...] = (
-                without_size(plain.regressions, plain.x, plain.y, NO_VALID_SET),
-            )
+            rows = without_size(lead.cause, lead.effect, NOT_IDENTIFIED.reason)
         elif set(sets) == {lead.adjusted_for}:
             rows = fitted.rows
         elif way == EARLIER:
-            other = estimate(replace(comparison, adjusted=sets[0]))
-            rows = (
-                other.rows
-                if other.objection is None
-                else withheld(lead.cause, lead.effect, other.objection)
-            )
+            rows = estimate(replace(comparison, adjusted=sets[0])).shown()
         else:
             rows = fits.effects(*sets)
         if comparison.randomized:
-            rows = tuple(
-                row._replace(robustness=math.nan, other_arms=lead.other_arms) for row in rows
-            )
+            rows = tuple(row.in_a_trial(lead.other_arms) for row in rows)
         ways.append(Adjustment(way, rows, _difference(fits, lead, like(lead, rows))))
     return ways
 
 
-def _difference(fits: Fits | CoxFits, lead: Effect, row: Effect) -> str | None:
+def _difference(fits: Comparison | CoxFits, lead: Effect, row: Effect) -> str | None:
     """If `row` is over a standard error from `lead`, the column that closes most of the gap."""
     own = set(row.adjusted_for)
     candidates = sorted(own ^ set(lead.adjusted_for))
     if not candidates or not abs(row.estimate - lead.estimate) > lead.error:
         return None
     values = fits.values(lead, [own ^ {name} for name in candidates])
-    gap, name = min(
-        (abs(value - lead.value), name) for value, name in zip(values, candidates, strict=True)
-    )
+    gap, name = min(zip((abs(value - lead.value) for value in values), candidates, strict=True))
     return name if gap < abs(row.value - lead.value) - lead.error / 10 else None
 
 
-def _confounder(fits: Fits, name: str, others: set[str]) -> Confounder:
-    regressions, given = fits.regressions, fits.given(others)
-    column = sorted(set(fits.given([name, *others])) - set(given))
-    return Confounder(
-        column=name,
-        of_exposure=rounded(regressions.explained(fits.x, column, given)),
-        of_outcome=rounded(regressions.explained(fits.y, column, [fits.x, *given])),
-    )
+def _confounder(model: Comparison, name: str, adjusted: set[str]) -> Confounder:
+    regressions, x = model.regressions, model.x.terms
+    others, every = regressions.adjusting(adjusted - {name}), regressions.adjusting(adjusted)
+    of_exposure = regressions.explained(model.exposure, others, every)
+    of_outcome = regressions.explained(model.outcome, x + others, x + every)
+    return Confounder(name, rounded(of_exposure), rounded(of_outcome))
 
 
 def _squared_bias(confounder: Confounder) -> float:

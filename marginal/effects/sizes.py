@@ -1,27 +1,14 @@
-"""The size of a total effect, with its 95% interval, from one adjustment set or from several.
-
-Each set gives an estimate, with its t distribution. The size and its interval are the median and
-the middle 95% of the mixture of those distributions, so they hold the doubt about the set beside
-the noise of the rows. Robust errors are dear, so they are worked out for the commonest set. The
-others' usual errors are scaled by the same factor as its own.
-"""
+"""The size of a total effect with its 95% interval, as a row of a table."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from .regression import MOST_LEVELS, Estimate, Regressions
-
 Z_95 = 1.959964
+QUANTILES = np.array([0.025, 0.5, 0.975])
 _WIDEST_LOG_RATIO = 100
-DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
-_TOO_MANY_LEVELS = f"a category of over {MOST_LEVELS} levels has too many sizes to list"
-_ROUNDING = 1e-9  # In standard deviations.
-_BISECTIONS = 9
-_QUANTILES = (0.025, 0.5, 0.975)
-Given = tuple[int, ...]  # An adjustment set, as places of columns.
 
 
 class Effect(NamedTuple):
@@ -53,7 +40,7 @@ class Effect(NamedTuple):
 
     @property
     def has_figure(self) -> bool:
-        return self.is_ratio or not math.isnan(self.size_low)
+        return not (math.isnan(self.size_low) and math.isnan(self.ratio))
 
     @property
     def value(self) -> float:
@@ -63,9 +50,9 @@ class Effect(NamedTuple):
     @property
     def limits(self) -> tuple[float, float]:
         """Those of `value`."""
-        return (
-            (self.ratio_low, self.ratio_high) if self.is_ratio else (self.size_low, self.size_high)
-        )
+        if self.is_ratio:
+            return self.ratio_low, self.ratio_high
+        return self.size_low, self.size_high
 
     @property
     def estimate(self) -> float:
@@ -101,98 +88,39 @@ class Effect(NamedTuple):
             return math.inf if self.sign else 0
         return abs(low + high) / (high - low)
 
+    def in_a_trial(self, other_arms: tuple[str, ...]) -> "Effect":
+        """Nothing confounds it there."""
+        return self._replace(robustness=math.nan, other_arms=other_arms)
+
     @property
     def _around_0(self) -> tuple[float, float]:
         low, high = self.limits
         return (math.log(low), math.log(high)) if self.is_ratio else (low, high)
 
 
-def pooled_effects(
-    regressions: Regressions, cause: int, effect: int, counts: Mapping[Given, int]
-) -> list[Effect]:
-    """A row for each level of the cause and of the effect. `counts` weighs the sets."""
-    x, y = regressions.variables[cause], regressions.variables[effect]
-    if _has_too_many_levels(regressions, cause, effect):
-        return [without_size(regressions, cause, effect, _TOO_MANY_LEVELS)]
-    commonest = min(counts, key=lambda given: (-counts[given], regressions.terms.names(given)))
-    estimate = regressions.fit(cause, effect, commonest)
-    if estimate is None:
-        why = f"too few rows hold both {x.name} and {y.name}"
-        if regressions.holding(cause, effect).sum() > 2:
-            why = f"too few {regressions.independent_units} differ in {x.name} for an interval"
-        if commonest and regressions.fit(cause, effect, ()) is not None:
-            why = f"the columns to adjust for leave {x.name} no variation of its own"
-        return [without_size(regressions, cause, effect, why)]
-    return effects_of(regressions, cause, effect, estimate, commonest, counts)
+Effects = tuple[Effect, ...]  # Of one pair: a row for each level of the cause and of the effect.
 
 
-def effects_of(
-    regressions: Regressions,
-    cause: int,
-    effect: int,
-    estimate: Estimate,
-    given: Given,
-    counts: Mapping[Given, int] | None = None,
-) -> list[Effect]:
-    """The rows of the `estimate` that adjusts for `given`, pooled with any other sets' slopes."""
-    if _has_too_many_levels(regressions, cause, effect):
-        return [without_size(regressions, cause, effect, _TOO_MANY_LEVELS)]
-    counts = counts or {given: 1}
-    shares = np.array(list(counts.values())) / sum(counts.values())
-    slopes = {each: regressions.slopes(cause, effect, each) for each in counts}
-    sizes, spreads, cohens_f = map(np.array, zip(*slopes.values(), strict=True))
-    errors = estimate.errors * spreads / slopes[given].spreads
-    errors = np.maximum(errors, 1e-12 * np.abs(sizes) + np.finfo(float).tiny)  # An exact relation.
-    own_limits = _own_quantiles(sizes, errors, estimate.degrees)
-    low, middle, high = _mixture_quantiles(own_limits, shares, sizes, errors, estimate.degrees)
-    disagree = (own_limits[0] > 0).any(axis=0) & (own_limits[-1] < 0).any(axis=0)
-    robustness = robustness_value(np.tensordot(shares, cohens_f, 1))
-
-    terms, x, y = regressions.terms, regressions.variables[cause], regressions.variables[effect]
-    rows = []
-    for a, term in enumerate(x.terms):
-        step = terms.deviations[term] if x.reference is None else 1
-        for b, outcome in enumerate(y.outcomes):
-            row = Effect(
-                cause=x.name,
-                cause_level=terms.levels[term],
-                effect=y.name,
-                effect_level=terms.levels[outcome],
-                reference_level=x.reference,
-            )
-            if np.isnan(estimate.errors[a, b]):
-                units = regressions.independent_units
-                rows.append(row._replace(note=f"too few {units} of that level hold {y.name}"))
-                continue
-            in_deviations = step / terms.deviations[outcome]
-            if max(-low[a, b], high[a, b]) * in_deviations < _ROUNDING:  # As in a balanced design.
-                low[a, b] = middle[a, b] = high[a, b] = 0
-            is_torn = disagree[a, b] and low[a, b] <= 0 <= high[a, b]
-            rows.append(
-                row._replace(
-                    size=rounded(middle[a, b]),
-                    size_low=rounded(low[a, b]),
-                    size_high=rounded(high[a, b]),
-                    adjusted_for=terms.names(given),
-                    robustness=rounded(robustness[a, b]),
-                    rows=estimate.rows,
-                    in_deviations=rounded(in_deviations),
-                    note=DISAGREEMENT if is_torn else "",
-                )
-            )
-    return rows
+def clearest(rows: Iterable[Effect]) -> Effect:
+    return max(rows, key=lambda row: row.clarity)
 
 
-def without_size(regressions: Regressions, cause: int, effect: int, why: str) -> Effect:
-    x, y = regressions.variables[cause], regressions.variables[effect]
-    return Effect(cause=x.name, cause_level=None, effect=y.name, effect_level=None, note=why)
+def like(lead: Effect, rows: Sequence[Effect]) -> Effect:
+    """The row of the same contrast, or else the first."""
+    levels = (lead.cause_level, lead.effect_level)
+    return next((row for row in rows if (row.cause_level, row.effect_level) == levels), rows[0])
+
+
+def without_size(cause: str, effect: str, why: str) -> Effects:
+    """The one row that stands for all of a pair's."""
+    return (Effect(cause, None, effect, None, note=why),)
 
 
 def with_ratio(row: Effect, kind: str, slope: float, error: float, degrees: float) -> Effect:
     """`slope` and its `error` are those of the ratio's logarithm."""
     from scipy.special import stdtrit
 
-    logarithms = slope + error * stdtrit(min(degrees, 1e9), np.array(_QUANTILES))
+    logarithms = slope + error * stdtrit(min(degrees, 1e9), QUANTILES)
     low, ratio, high = map(rounded, np.exp(logarithms.clip(-_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO)))
     return row._replace(ratio=ratio, ratio_low=low, ratio_high=high, ratio_of=kind)
 
@@ -204,54 +132,6 @@ def moved(row: Effect, before: tuple[float, float], after: tuple[float, float]) 
     return row._replace(size=rounded(size), size_low=low, size_high=high, robustness=math.nan)
 
 
-def robustness_value(cohens_f: np.ndarray) -> np.ndarray:
-    """That of Cinelli and Hazlett (2020).
-
-    It is the share of the remaining variance, of both the cause and the effect, that a hidden
-    confounder would have to explain to bring the estimate to 0.
-    """
-    size = np.abs(cohens_f)
-    return 2 * size / (size + np.sqrt(size**2 + 4))
-
-
 def rounded(value: float) -> float:
     """To eight digits, beyond which the order of a sum would show."""
     return float(f"{value:.8g}")
-
-
-def _has_too_many_levels(regressions: Regressions, *columns: int) -> bool:
-    return any(len(regressions.variables[column].terms) >= MOST_LEVELS for column in columns)
-
-
-def _own_quantiles(centres: np.ndarray, scales: np.ndarray, degrees: np.ndarray) -> np.ndarray:
-    """For each of `_QUANTILES`, that of each t distribution."""
-    from scipy.special import stdtrit
-
-    return np.array([centres + scales * stdtrit(degrees, share) for share in _QUANTILES])
-
-
-def _mixture_quantiles(
-    own: np.ndarray,
-    shares: np.ndarray,
-    centres: np.ndarray,
-    scales: np.ndarray,
-    degrees: np.ndarray,
-) -> np.ndarray:
-    """By bisection and a last straight line, since each lies among the `own` ones of the parts."""
-    from scipy.special import stdtr
-
-    if len(shares) == 1:
-        return own[:, 0].copy()
-    wanted = np.array(_QUANTILES)[:, None, None]
-
-    def excess(at: np.ndarray) -> np.ndarray:
-        below_by_part = stdtr(degrees, (at[:, None] - centres) / scales)
-        return np.einsum("p,qpab->qab", shares, below_by_part) - wanted
-
-    low, high = own.min(axis=1), own.max(axis=1)
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        too_low = excess(middle) < 0
-        low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
-    below, above = excess(low), excess(high)
-    return low + (high - low) * (below / np.minimum(below - above, -1e-300)).clip(0, 1)

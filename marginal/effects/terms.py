@@ -1,6 +1,6 @@
 """A table as the terms of regressions: one for a number, and one for each level of a category."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,11 @@ import pandas as pd
 
 from pcalg_bridge.independence import RowStructure, Tested, is_category, without_short_panel_bias
 
+from ..patterns import Cells, centred, floats, indicators, side_by_side, squares
 from .levels import levels_of
+
+Names = Collection[str]
+Given = tuple[str, ...]  # An adjustment set, sorted by name.
 
 
 class Variable(NamedTuple):
@@ -18,95 +22,122 @@ class Variable(NamedTuple):
     terms: list[int]  # As a cause: one for a number, and one for each level but the reference.
     outcomes: list[int]  # As an effect. Of three levels or more, the reference has one too.
     reference: str | None  # None for a number.
+    levels: list[str | None]  # Those of `terms`.
+
+
+class Derived(NamedTuple):
+    """Further terms, which a regression holds if it is adjusted for their `sources`."""
+
+    sources: Given
+    values: np.ndarray  # A column for each term, with NaN for a gap.
 
 
 class Terms:
-    """The terms of every column.
+    """The terms of every column, and then the `derived` ones.
 
     Attributes
     ----------
     variables, levels
-        A `Variable` for each column, and the level of each term; None for a number.
+        A `Variable` for each column, and the level of each of their terms; None for a number.
+    gaps
+        For each column that has some, their rows. Those of the `filled` columns take the mean.
     recorded
         The terms in their own units, with NaN for a gap.
     standard, deviations
-        The same in standard deviations about the mean, less any level or trend that the analysis
-        takes out; and those standard deviations.
-    missing
-        Which cells of the table are gaps. Those of the `filled` columns take the column's mean.
+        The same in standard deviations about the mean, with 0 for a gap, and less any level or
+        trend that the analysis takes out; and those standard deviations.
     feedback
         By name, the share of a slope's error that returns where a short panel's bias is undone.
     """
 
     def __init__(
-        self, frame: pd.DataFrame, structure: RowStructure, filled: Collection[str] = ()
+        self,
+        frame: pd.DataFrame,
+        structure: RowStructure,
+        filled: Names = (),
+        derived: Sequence[Derived] = (),
     ) -> None:
-        self.variables: list[Variable] = []
+        self.frame, self.structure = frame, structure
+        self.variables: dict[str, Variable] = {}
         self.levels: list[str | None] = []
-        terms: list[np.ndarray] = []
-        for name, column in frame.items():
-            reference, by_level = _terms_of(column)
-            places = list(range(len(terms), len(terms) + len(by_level)))
-            as_cause = places
-            if reference is not None:
-                as_cause = [places[k] for k, level in enumerate(by_level) if level != reference]
-            outcomes = places if len(places) > 2 else as_cause
-            self.variables.append(Variable(str(name), as_cause, outcomes, reference))
-            self.levels += by_level
-            terms += [_filled(term) if name in filled else term for term in by_level.values()]
-        self.missing = frame.isna().to_numpy() & ~frame.columns.isin(filled)
-        self.recorded = np.array(terms).T  # Each term lies in one piece.
-        del terms  # A long table cannot spare the copy.
+        self.gaps: dict[str, np.ndarray] = {}
+        blocks = [self._add(name, column.array, name in filled) for name, column in frame.items()]
+        self._derived = [each.sources for each in derived for _ in each.values.T]
+        self.recorded = side_by_side(*blocks, *(each.values for each in derived))
+        del blocks  # A long table cannot spare the copy.
 
         largest = np.fmax(np.fmax.reduce(np.abs(self.recorded)), np.finfo(float).tiny)
         values = structure.take_out(self.recorded / largest)  # Scaled, so no square overflows.
         self.feedback: Mapping[str, float] = {}
         if structure.own_levels:
-            values, self.feedback = self._unbiased(values * largest, structure)
+            values, self.feedback = self._unbiased(values * largest)
             values /= largest
-        deviations = np.nanstd(values, axis=0, ddof=1)
+        self.standard, cells = centred(values)
+        deviations = np.sqrt(squares(self.standard) / np.maximum(cells - 1, 1))
         deviations[~(deviations > 1e-14)] = 1  # A constant term is then 0 throughout.
-        self.standard = (values - np.nanmean(values, axis=0)) / deviations
+        self.standard /= deviations
         self.deviations = deviations * largest
 
-    def _unbiased(self, within: np.ndarray, structure: RowStructure) -> Tested:
+    def of(self, names: Names) -> list[int]:
+        """The terms of these columns, as causes, in the table's order."""
+        return sorted(term for name in names for term in self.variables[name].terms)
+
+    def adjusting(self, names: Names) -> list[int]:
+        """As `of`, and then the terms that are derived from them."""
+        own, derived = set(names), enumerate(self._derived, len(self.levels))
+        return self.of(own) + [term for term, sources in derived if own.issuperset(sources)]
+
+    def with_gaps(self, terms: list[int]) -> np.ndarray:
+        """These columns of `standard`, with NaN for a gap."""
+        return self.standard[:, terms] + 0 * self.recorded[:, terms]
+
+    def holding(self, *names: str) -> np.ndarray:
+        """Which rows have no gap in these columns."""
+        held = np.ones(len(self.standard), bool)
+        for name in self.gaps.keys() & names:
+            held &= ~self.gaps[name]
+        return held
+
+    def _add(self, name: str, column: Cells, fill: bool) -> np.ndarray:
+        """Note a column as a variable, and return its terms."""
+        values, levels, reference = _encoded(column)
+        places = list(range(len(self.levels), len(self.levels) + len(levels)))
+        self.levels += levels
+        terms = [k for k in places if reference is None or self.levels[k] != reference]
+        outcomes = places if len(places) > 2 else terms
+        compared = [self.levels[k] for k in terms]
+        self.variables[name] = Variable(name, terms, outcomes, reference, compared)
+        is_gap = pd.isna(column)
+        if is_gap.any() and fill:
+            return np.where(np.isnan(values), np.nanmean(values, axis=0), values)
+        if is_gap.any():
+            self.gaps[name] = is_gap
+        return values
+
+    def _unbiased(self, within: np.ndarray) -> Tested:
         """Slopes within the units of a short panel are biased, so undo that as the tests do."""
         varies = np.nanstd(within, axis=0) > 1e-9 * np.nanstd(self.recorded, axis=0)
         named = {
-            term: (variable.name, self.levels[term])
-            for variable in self.variables
+            term: (name, self.levels[term])
+            for name, variable in self.variables.items()
             for term in variable.terms
             if varies[term]
         }
         free, moved = list(named), np.zeros(within.shape)
-        unbiased = without_short_panel_bias(within[:, free], list(named.values()), structure)
+        unbiased = without_short_panel_bias(within[:, free], list(named.values()), self.structure)
         moved[:, free] = unbiased.values - within[:, free]
-        for variable in self.variables:  # A reference level loses what the others gain.
+        for variable in self.variables.values():  # A reference level loses what the others gain.
             for reference in set(variable.outcomes) - set(variable.terms):
                 moved[:, reference] = -moved[:, variable.terms].sum(axis=1)
         return Tested(within + moved, unbiased.feedback)
 
-    def of(self, columns: Iterable[int]) -> list[int]:
-        """The terms of these columns, as causes."""
-        return [term for column in columns for term in self.variables[column].terms]
 
-    def names(self, columns: Iterable[int]) -> tuple[str, ...]:
-        return tuple(sorted(self.variables[column].name for column in columns))
-
-
-def _terms_of(column: pd.Series) -> tuple[str | None, dict[str | None, np.ndarray]]:
-    """The reference level, and an indicator of each level; or None, and the number itself."""
+def _encoded(column: Cells) -> tuple[np.ndarray, list, str | None]:
+    """An indicator of each level, the levels, and the reference. Two numbers are two levels."""
     if is_category(column.dtype):
-        levels, reference = levels_of(column)
-        gaps = np.where(pd.isna(column.array), np.nan, 0)
-        return reference, {level: rows + gaps for level, rows in levels.items()}
-    numbers = column.to_numpy(float, na_value=np.nan)
-    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        return levels_of(column)
+    numbers = floats(column)
+    low, high = ends = np.array([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
     if not low < high or ((low < numbers) & (numbers < high)).any():
-        return None, {None: numbers}
-    is_high = np.where(np.isnan(numbers), np.nan, numbers == high)
-    return f"{low:.15g}", {f"{low:.15g}": 1 - is_high, f"{high:.15g}": is_high}
-
-
-def _filled(term: np.ndarray) -> np.ndarray:
-    return np.where(np.isnan(term), np.nanmean(term), term)
+        return numbers, [None], None
+    return indicators(numbers, ends), [f"{low:.15g}", f"{high:.15g}"], f"{low:.15g}"

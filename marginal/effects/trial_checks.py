@@ -16,25 +16,20 @@ _FEW_LOST = 0.05  # Of every arm. Such losses are only a detail.
 
 def bears_on_a_trial(note: Note) -> bool:
     """These kinds doubt the tests behind a graph, and a trial's estimate uses none."""
-    return note.kind not in (
-        "hidden factors",
-        "missed link",
-        "few shared rows",
-        "unshown edge",
-        "earlier risk",
-    )
+    of_tests = ("hidden factors", "missed link", "few shared rows", "unshown edge", "earlier risk")
+    return note.kind not in of_tests
 
 
 def imbalance_notes(trial: Trial) -> list[Note]:
     """The columns that are no later than a randomised one, and yet differ between its arms."""
     known, names = trial.known, trial.frame.columns
     p_values = {
-        (str(names[cause]), str(names[other])): _p_value(trial, cause, other)
-        for cause in np.flatnonzero(known.randomized)
-        for other in np.flatnonzero(known.unlinked[cause] & ~known.randomized)
+        (arm, other): _p_value(trial, arm, other)
+        for arm in trial.arms
+        for other in names[known.unlinked[trial.place(arm)] & ~known.randomized]
     }
     notes = []
-    for arm in names[known.randomized]:
+    for arm in trial.arms:
         own = {other: p for (cause, other), p in p_values.items() if cause == arm}
         uneven = sorted((other for other in own if own[other] < _IMBALANCE), key=own.__getitem__)
         gross = [other for other in uneven if own[other] * len(p_values) < _GROSS_IMBALANCE]
@@ -50,34 +45,33 @@ def imbalance_notes(trial: Trial) -> list[Note]:
     return notes
 
 
-def loss_notes(trial: Trial, pairs: list[tuple[int, int]]) -> list[Note]:
+def loss_notes(trial: Trial, pairs: list[tuple[str, str]]) -> list[Note]:
     """For each randomised cause of `pairs`, how many rows of each arm lack each outcome."""
-    notes, names = [], trial.frame.columns
+    notes = []
     for cause in dict.fromkeys(cause for cause, _ in pairs):
-        outcomes = names[[effect for other, effect in pairs if other == cause]]
+        outcomes = [effect for other, effect in pairs if other == cause]
         by_arm = trial.frame[outcomes].isna().groupby(_arms(trial, cause).to_numpy())
         lost, rows = by_arm.sum(), by_arm.size()
         worst_share = lost.div(rows, axis=0).max().sort_values(ascending=False, kind="stable")
         affected = worst_share.index[worst_share > 0]
         if len(affected):
             grave = worst_share.index[worst_share > _FEW_LOST]
-            notes.append(_losses(str(names[cause]), lost[affected], rows, list(grave)))
+            notes.append(_losses(cause, lost[affected], rows, list(grave)))
     return notes
 
 
-def _p_value(trial: Trial, cause: int, other: int) -> float:
+def _p_value(trial: Trial, cause: str, other: str) -> float:
     """Of the contrast that differs most, times the number of contrasts."""
     from scipy.special import stdtr
 
     columns = [cause, other, *trial.other_arms(cause)]
-    held = ~trial.terms.missing[:, columns].any(axis=1)
+    held = trial.terms.holding(*columns)
     if held.sum() < 3:
         return 1
-    structure = structure_for(trial.frame.iloc[:, cause], trial.structure)
-    regressions = Regressions(trial.frame.iloc[held, columns], structure.of_rows(held))
-    if not all(variable.terms for variable in regressions.variables[:2]):
-        return 1
-    estimate = regressions.fit(0, 1, range(2, len(columns)))
+    structure = structure_for(trial.frame[cause], trial.structure).of_rows(held)
+    regressions = Regressions(trial.frame.loc[held, columns], structure)
+    both_vary = regressions.of([cause]) and regressions.of([other])
+    estimate = regressions.fit(cause, other, tuple(columns[2:])) if both_vary else None
     if estimate is None:
         return 1
     t = np.abs(estimate.sizes) / np.maximum(estimate.errors, 1e-300)
@@ -99,9 +93,9 @@ def _doubt(arm: str, columns: list[str], p_value: float) -> Note:
     )
 
 
-def _arms(trial: Trial, cause: int) -> pd.Series:
+def _arms(trial: Trial, cause: str) -> pd.Series:
     """Each row's arm in words; NaN where it is in none that this column compares."""
-    column, variable = trial.frame.iloc[:, cause], trial.terms.variables[cause]
+    column, variable = trial.frame[cause], trial.terms.variables[cause]
     if variable.reference is None:
         return pd.Series("all", column.index).where(column.notna())
     arms = pd.Series(variable.reference, column.index).where(column.notna())

@@ -1,4 +1,17 @@
-"""Signs of hidden factors, and the table as ranks, in which detectors look."""
+"""What the detectors and the sizes share: least squares, ranks, and signs of hidden factors."""
 
 from .factors import factor_items, factors_note
-from .ranks import Ranks, correlations, orthonormal, ranks_of, residuals, some_rows, standard
+from .least_squares import (
+    COLLINEAR,
+    centred,
+    evenly,
+    indicators,
+    inverse,
+    residuals,
+    side_by_side,
+    span,
+    squares,
+    whitening,
+    without,
+)
+from .ranks import Cells, Ranks, correlations, floats, least_z, ranked, standard

@@ -22,7 +22,8 @@ from pcalg_bridge.common import quoted
 from pcalg_bridge.independence import CheckedTable, Correlations, GivenCorrelations
 
 from ..notes import Note, one_line
-from .ranks import Ranks, correlations, orthonormal, ranks_of, some_rows
+from .least_squares import side_by_side, span
+from .ranks import Ranks, correlations
 
 _LEAST_CORRELATION = 0.2
 _LEAST_KEPT = 0.25  # The share of a correlation that must be left, whichever column is held fixed.
@@ -31,29 +32,30 @@ _LOADINGS = 0.4, 0.93  # A column that loads higher could be the common cause it
 _MISFIT_Z, _MISFIT = 2.0, 0.01  # What a factor may leave: in standard errors, and besides.
 _PAIR_MISFIT = 0.1  # Of the squares of two items' correlations with the other columns.
 _STEPS = range(4, 12)  # Of a scale of answers in numbers. One in words may have three.
-_CANDIDATES = 5
+_CANDIDATES, _PAIRS_AT_ONCE = 5, 500
 
 
-def factor_items(table: CheckedTable, keep: Collection[str] = ()) -> list[str]:
+def factor_items(
+    table: CheckedTable, ranks: Ranks | None = None, keep: Collection[str] = ()
+) -> list[str]:
     """The columns that measure a factor. One of `keep` is none, unless it is on a scale."""
     if isinstance(table, GivenCorrelations):  # There are no rows to show a scale.
         rows, scales = table.full.pair_rows(), np.full(len(table.nodes), -1)
         return list(compress(table.nodes, _items(table.full.matrix, rows, scales)))
     lagged = [name for names in table.structure.earlier.values() for name in names]
-    now = np.flatnonzero(~table.frame.columns.isin(lagged))
+    now = [k for k, name in enumerate(table.nodes) if name not in lagged]
     if len(now) < 3:
         return []
-    ranks = ranks_of(some_rows(table.frame).iloc[:, now])
-    correlation, rows = correlations(_scores(ranks), ~np.isnan(ranks.numbers))
+    ranks = (ranks or Ranks.of(table.frame)).without(lagged)
+    correlation, rows = correlations(_scores(ranks), ranks.held)
     if isinstance(table.full, Correlations):  # Rows that depend on each other count for less.
         rows = np.minimum(rows, table.full.pair_rows()[np.ix_(now, now)])
-    scales = _scales(ranks)
-    is_item = _items(correlation, rows, scales) & ((scales >= 0) | ~ranks.frame.columns.isin(keep))
+    scales, is_free = _scales(ranks), [name not in keep for name in ranks.names]
+    is_item = _items(correlation, rows, scales) & ((scales >= 0) | is_free)
     return list(compress(ranks.names, is_item))
 
 
-def factors_note(table: CheckedTable, keep: Collection[str] = ()) -> list[Note]:
-    items = factor_items(table, keep)
+def factors_note(items: list[str]) -> list[Note]:
     if not items:
         return []
     long = (
@@ -97,10 +99,9 @@ def _in_pairs(
     others[own, partner] = 0
     # Two items go with the other columns in proportion. A cause and its effect seldom do.
     squares, cross = (others**2).sum(axis=1), (others * others[partner]).sum(axis=1)
-    misfit = (squares + squares[partner]) / 2 - np.hypot((squares - squares[partner]) / 2, cross)
-    fits = misfit <= (error**2).sum(axis=1) * _MISFIT_Z + _PAIR_MISFIT * (
-        squares + squares[partner]
-    )
+    both = squares + squares[partner]
+    misfit = both / 2 - np.hypot((squares - squares[partner]) / 2, cross)
+    fits = misfit <= (error**2).sum(axis=1) * _MISFIT_Z + _PAIR_MISFIT * both
     paired = (partner[partner] == own) & inseparable[own, partner] & fits & fits[partner]
     on_its_scale = (alike & paired).sum(axis=1)
     return paired & (on_its_scale >= np.maximum(4, alike.sum(axis=1) / 2))
@@ -118,30 +119,22 @@ def _on_one_strong_factor(correlation: np.ndarray) -> np.ndarray:
 
 def _inseparable(correlation: np.ndarray, error: np.ndarray) -> np.ndarray:
     """The pairs that stay correlated, given any one column, and given the two that do most."""
-    size = np.abs(correlation)
-    bound = np.zeros(size.shape, bool)
-    for i in range(len(size)):
-        js = np.flatnonzero(size[i] >= np.maximum(_LEAST_CORRELATION, _CLEAR_Z * error[i]))
-        js = js[js > i]
-        pairs, own = np.arange(len(js)), correlation[i, js, None]
-        with_i, with_j = correlation[[i]], correlation[js]
-        given_one = _partial(own, with_i, with_j)  # A row for each j, a column for what is given.
+    is_clear = np.abs(correlation) >= np.maximum(_LEAST_CORRELATION, _CLEAR_Z * error)
+    stays, every = np.zeros(is_clear.shape, bool), np.argwhere(np.triu(is_clear, 1))
+    for i, j in (part.T for part in np.array_split(every, 1 + len(every) // _PAIRS_AT_ONCE)):
+        pairs, own, noise = np.arange(len(i)), correlation[i, j, None], _LEFT_Z * error[i, j]
+        # A row for each pair, and a column for what is given.
+        given_one = _partial(own, correlation[i], correlation[j])
         left = np.sign(own) * given_one
-        left[:, i] = left[pairs, js] = np.inf
-        best = left.argmin(axis=1)
+        left[pairs, i] = left[pairs, j] = np.inf
+        best, size = left.argmin(axis=1), np.abs(own[:, 0])
+        stays[i, j] = left[pairs, best] >= np.maximum(noise, _LEAST_KEPT * size)
         with_best = correlation[best]
-        given_two = _partial(
-            given_one[pairs, best, None],
-            _partial(with_i, correlation[i, best, None], with_best),
-            _partial(with_j, correlation[js, best, None], with_best),
-        )
-        then_left = np.sign(own) * given_two
-        then_left[:, i] = then_left[pairs, js] = then_left[pairs, best] = np.inf
-        noise = _LEFT_Z * error[i, js]
-        stays = left.min(axis=1) >= np.maximum(noise, _LEAST_KEPT * size[i, js])
-        stays &= then_left.min(axis=1) >= np.maximum(noise, _LEAST_KEPT**2 * size[i, js])
-        bound[i, js[stays]] = True
-    return bound | bound.T
+        ends = (_partial(correlation[k], with_best[pairs, k, None], with_best) for k in (i, j))
+        left = np.sign(own) * _partial(given_one[pairs, best, None], *ends)
+        left[pairs, i] = left[pairs, j] = left[pairs, best] = np.inf
+        stays[i, j] &= left.min(axis=1) >= np.maximum(noise, _LEAST_KEPT**2 * size)
+    return stays | stays.T
 
 
 def _partial(ab: np.ndarray, ac: np.ndarray, bc: np.ndarray) -> np.ndarray:
@@ -206,23 +199,22 @@ def _witnessed(members: list[int], correlation: np.ndarray, error: np.ndarray) -
 
 def _scores(ranks: Ranks) -> np.ndarray:
     """One number for each column, with 0 for a gap."""
-    blocks = [orthonormal(ranks.terms[:, ranks.owner == k]) for k in range(len(ranks.names))]
-    owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    every, scores = np.hstack(blocks), []
-    for k, block in enumerate(blocks):
-        if block.shape[1] > 1:
-            with_others = (block.T @ every)[:, owner != k]
-            block = block @ np.linalg.eigh(with_others @ with_others.T)[1]
-        scores.append(block[:, -1] if block.size else np.zeros(len(block)))
-    return np.column_stack(scores) * np.sqrt(len(every))
+    blocks, root = np.split(ranks.terms, ranks.starts[1:], axis=1), np.sqrt(len(ranks.terms))
+    bases = [span(b) if b.shape[1] > 1 else b / (np.linalg.norm(b) or 1) for b in blocks]
+    every, owner = side_by_side(*bases), np.repeat(range(len(bases)), [b.shape[1] for b in bases])
+    for k, basis in enumerate(bases):
+        if basis.shape[1] > 1:
+            with_others = (basis.T @ every)[:, owner != k]
+            bases[k] = basis @ np.linalg.eigh(with_others @ with_others.T)[1][:, -1]
+    return side_by_side(*(b if b.size else np.zeros(len(b)) for b in bases)) * root
 
 
 def _scales(ranks: Ranks) -> np.ndarray:
     """A number for each set of answers, or -1. A column may lack a rare answer of its scale."""
     answers = []
-    for (_, column), is_measured in zip(ranks.frame.items(), ranks.is_measured, strict=True):
-        values = frozenset(column.dropna().unique()[: _STEPS.stop].tolist())
-        in_words = not is_measured and len(values) == 3 and all(isinstance(v, str) for v in values)
+    for column, count in zip(ranks.columns.values(), ranks.distinct, strict=True):
+        values = frozenset(column.unique().dropna().tolist() if count < _STEPS.stop else ())
+        in_words = len(values) == 3 and all(isinstance(value, str) for value in values)
         answers.append(values if len(values) in _STEPS or in_words else None)
     sets = [values for values in dict.fromkeys(answers) if values is not None]
 

@@ -1,124 +1,112 @@
 """A table as ranks, in which the detectors look for patterns that no outlier can make."""
 
-from collections.abc import Collection
-from typing import NamedTuple, Self
+import functools
+from collections.abc import Collection, Mapping
+from statistics import NormalDist
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from pcalg_bridge.independence import is_category, rescaled
 
+from .least_squares import centred, indicators, side_by_side, squares
+
 _MOST_LEVELS = 11
 _ROWS_EXAMINED = 2000  # Enough to show any strong pattern.
+Cells: TypeAlias = pd.api.extensions.ExtensionArray  # Cheaper to read than a Series.
 
 
-class Ranks(NamedTuple):
+class Ranks:
     """A *term* for each measurement, which is its ranks, and for each common level of a category.
 
     Attributes
     ----------
     terms
         A column for each term, in standard units, with 0 for a gap.
-    owner
-        Each term's column in `frame`.
-    numbers
-        The columns of `frame` as floats, a category as codes, with NaN for a gap.
-    worth
-        For each pair of columns, what a row counts for: less than 1 if rows depend on each other.
+    owner, starts
+        Each term's column, and each column's first term.
+    numbers, held
+        The columns as floats, a category as codes, with NaN for a gap; and where there is none.
+    distinct
+        How many values each column has.
     """
 
-    frame: pd.DataFrame
-    terms: np.ndarray
-    owner: np.ndarray
-    numbers: np.ndarray
-    worth: np.ndarray
+    def __init__(self, columns: Mapping[str, Cells]) -> None:
+        self.columns, self.names = columns, list(columns)
+        self.is_measured = np.array([not is_category(each.dtype) for each in columns.values()])
+        numbers, blocks, distinct = zip(*map(_encoded, columns.values()), strict=True)
+        self.numbers, self.distinct = side_by_side(*numbers), np.array(distinct)
+        self.terms, self.held = standard(side_by_side(*blocks)), ~np.isnan(self.numbers)
+        self.owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+        self.starts = np.searchsorted(self.owner, np.arange(len(blocks)))
 
-    @property
-    def names(self) -> list[str]:
-        return list(self.frame.columns)
+    @classmethod
+    def of(cls, frame: pd.DataFrame, rows: slice | np.ndarray | None = None) -> Self:
+        """Of these `rows`, or else of some that are drawn at random."""
+        if rows is None and len(frame) > _ROWS_EXAMINED:
+            rows = np.random.default_rng(0).choice(len(frame), _ROWS_EXAMINED, False)
+        return cls({name: c.array if rows is None else c.array[rows] for name, c in frame.items()})
 
-    @property
-    def is_measured(self) -> np.ndarray:
-        return np.array([not is_category(dtype) for dtype in self.frame.dtypes], bool)
+    def without(self, names: Collection[str]) -> "Ranks":
+        kept = {name: cells for name, cells in self.columns.items() if name not in names}
+        return Ranks(kept) if len(kept) < len(self.names) else self
 
-    def without(self, names: Collection[str]) -> Self:
-        if not names:
-            return self
-        kept = ~self.frame.columns.isin(names)
-        return self._replace(
-            frame=self.frame.loc[:, kept],
-            terms=self.terms[:, kept[self.owner]],
-            owner=(kept.cumsum() - 1)[self.owner[kept[self.owner]]],
-            numbers=self.numbers[:, kept],
-            worth=self.worth[np.ix_(kept, kept)],
-        )
+    @functools.cached_property
+    def correlations(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of the terms."""
+        return correlations(self.terms, self.held[:, self.owner])
 
-
-def some_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    if len(frame) <= _ROWS_EXAMINED:
-        return frame
-    return frame.iloc[np.random.default_rng(0).choice(len(frame), _ROWS_EXAMINED, False)]
+    def highest(self, by_term: np.ndarray) -> np.ndarray:
+        """Of a value for each two terms, the highest for each two columns."""
+        return np.maximum.reduceat(np.maximum.reduceat(by_term, self.starts), self.starts, 1)
 
 
-def ranks_of(frame: pd.DataFrame, worth: np.ndarray | None = None) -> Ranks:
-    numbers = np.column_stack([_as_floats(column) for _, column in frame.items()])
-    ranked = pd.DataFrame(numbers).rank().to_numpy()
-    blocks = [
-        _indicators(numbers[:, k]) if is_category(dtype) else ranked[:, [k]]
-        for k, dtype in enumerate(frame.dtypes)
-    ]
-    return Ranks(
-        frame=frame,
-        terms=standard(np.hstack(blocks)),
-        owner=np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks]),
-        numbers=numbers,
-        worth=np.ones((len(blocks), len(blocks))) if worth is None else worth,
-    )
+def floats(column: Cells) -> np.ndarray:
+    """With NaN for a gap."""
+    return column.to_numpy(float, na_value=np.nan)
+
+
+def ranked(numbers: np.ndarray) -> tuple[np.ndarray, int]:
+    """Their ranks from 1, of which ties share the mean; and how many values there are."""
+    order = np.argsort(numbers)[: np.count_nonzero(numbers == numbers)]
+    in_order, ranks = numbers[order], np.full(len(numbers), np.nan)
+    ends = np.flatnonzero(np.concatenate([[True], in_order[1:] > in_order[:-1], [True]]))
+    ranks[order] = np.repeat((ends[1:] + ends[:-1] + 1) / 2, ends[1:] - ends[:-1])
+    return ranks, len(ends) - 1
+
+
+def least_z(chance: float) -> float:
+    """What a standard normal exceeds with this chance."""
+    return -NormalDist().inv_cdf(chance)
 
 
 def standard(values: np.ndarray) -> np.ndarray:
     """Each column in standard units, with 0 for a gap, and throughout if it is constant."""
-    held = ~np.isnan(values)
-    counts = np.maximum(held.sum(axis=0), 1)
-    centred = np.where(held, values - np.nansum(values, axis=0) / counts, 0)
+    apart, cells = centred(values)
     varies = np.fmin.reduce(values) < np.fmax.reduce(values)
-    deviations = np.sqrt((centred**2).sum(axis=0) / counts)
-    return centred / np.where(varies, deviations, np.inf)
+    return apart / np.where(varies, np.sqrt(squares(apart) / cells), np.inf)
 
 
 def correlations(filled: np.ndarray, held: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of each pair in the rows that hold both, and how many those are. `filled` has 0 for a gap."""
-    present = held.astype(float)
-    rows, sums, squares = present.T @ present, filled.T @ present, (filled**2).T @ present
-    spread = np.maximum(squares - sums**2 / np.maximum(rows, 1), 0)
-    products = filled.T @ filled - sums * sums.T / np.maximum(rows, 1)
-    scale = np.sqrt(spread * spread.T)
-    return np.clip(products / np.where(scale > 1e-6, scale, np.inf), -1, 1), rows
+    gappy = ~held.all(axis=1)  # The other rows add the same to each of a column's pairs.
+    some, absent, products = filled[gappy], 1.0 * ~held[gappy], filled.T @ filled
+    rows = len(held) - absent.sum(axis=0) - absent.T @ (1 - absent)
+    sums = filled.sum(axis=0)[:, None] - some.T @ absent
+    own = products.diagonal()[:, None] - (some**2).T @ absent
+    spread = own - sums**2 / np.maximum(rows, 1)
+    scale = np.sqrt(np.where(np.minimum(spread, spread.T) > 1e-9, spread * spread.T, np.inf))
+    return np.clip((products - sums * sums.T / np.maximum(rows, 1)) / scale, -1, 1), rows
 
 
-def residuals(values: np.ndarray, predictors: np.ndarray) -> np.ndarray:
-    """What a regression with an intercept leaves of `values`."""
-    centred, values = predictors - predictors.mean(axis=0), values - values.mean(axis=0)
-    slopes = np.linalg.lstsq(centred.T @ centred, centred.T @ values, rcond=1e-12)[0]
-    return values - centred @ slopes
-
-
-def orthonormal(columns: np.ndarray) -> np.ndarray:
-    """A basis of what the columns span, which may have fewer columns than they do, or none."""
-    squares, directions = np.linalg.eigh(columns.T @ columns)
-    kept = squares > 1e-6
-    return columns @ (directions[:, kept] / np.sqrt(squares[kept]))
-
-
-def _as_floats(column: pd.Series) -> np.ndarray:
-    if not is_category(column.dtype):
-        return rescaled(column.astype(float).to_numpy())
-    codes = pd.factorize(column)[0]
-    return np.where(codes < 0, np.nan, codes)
-
-
-def _indicators(codes: np.ndarray) -> np.ndarray:
-    sizes = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=1)
-    by_size = np.argsort(-sizes, kind="stable")
-    levels = by_size[:_MOST_LEVELS] if len(sizes) > 2 else by_size[:1]
-    return np.where(np.isnan(codes)[:, None], np.nan, codes[:, None] == levels)
+def _encoded(column: Cells) -> tuple[np.ndarray, np.ndarray, int]:
+    """Its numbers, its terms, and how many values it has."""
+    if is_category(column.dtype):
+        codes = pd.factorize(column)[0]
+        numbers, sizes = np.where(codes < 0, np.nan, codes), np.bincount(codes + 1, minlength=2)[1:]
+        levels = np.argsort(-sizes, kind="stable")[: _MOST_LEVELS if len(sizes) > 2 else 1]
+        return numbers, indicators(numbers, levels), len(sizes)
+    numbers = rescaled(floats(column))
+    ranks, distinct = ranked(numbers)
+    return numbers, ranks[:, None], distinct

@@ -8,7 +8,8 @@ from helpers import FAULTS, ROOT, from_r, noise, with_gaps
 
 from marginal import analyze, load_result
 from marginal._analysis import findings_of
-from marginal.effects import Confounder, bound
+from marginal.effects import bound
+from marginal.effects.estimates import Confounder
 from pcalg_bridge import InputError
 
 QUICK = {"resamples": 3, "n_jobs": 1}

@@ -8,9 +8,8 @@ from helpers import FAULTS, from_r, noise
 
 from marginal import analyze, load_result, read_table
 from marginal._analysis import findings_of
+from marginal.effects import Effect, Regressions, effects_given
 from marginal.effects.levels import levels_of
-from marginal.effects.regression import Regressions
-from marginal.effects.sizes import Effect, pooled_effects
 from marginal.views.prose.sizes import short_text
 from pcalg_bridge import FciOptions, Knowledge
 
@@ -56,7 +55,7 @@ def test_a_confounder_of_the_stated_strength_explains_the_size_away():
     errors = noise(100_000, "hxy", seed=2)
     table = pd.DataFrame({"x": errors.h + 1.5 * errors.x, "y": errors.h + 1.5 * errors.y})
     regressions = Regressions(table)
-    (row,) = pooled_effects(regressions, 0, 1, {(): 1})
+    (row,) = effects_given(regressions, "x", "y", [()])
     with_x = errors.h.corr(table.x) ** 2
     inverse = np.linalg.inv(table.assign(h=errors.h).corr())
     with_y = inverse[1, 2] ** 2 / (inverse[1, 1] * inverse[2, 2])
@@ -68,8 +67,8 @@ def test_a_confounder_of_the_stated_strength_explains_the_size_away():
 def test_doubt_about_the_graph_widens_the_interval(clinic):
     regressions = Regressions(clinic)
     (right,), (wrong,), (both,) = (
-        pooled_effects(regressions, 2, 3, weights)
-        for weights in ({(0,): 1}, {(): 1}, {(0,): 3, (): 1})
+        effects_given(regressions, "dose", "pulse", sets)
+        for sets in ([("age",)], [()], [("age",)] * 3 + [()])
     )
     assert both.size_low < right.size < right.size_high < wrong.size < both.size_high
     assert both.adjusted_for == ("age",)
@@ -133,7 +132,7 @@ def test_the_estimate_is_given_where_the_graphs_disagree_about_the_sign():
 def test_an_interval_that_holds_0_for_lack_of_rows_is_blamed_on_nothing_else():
     table = noise(200, "xyz", seed=5)
     result = analyze(table, knowledge=Knowledge(required=[("x", "y")]), **QUICK)
-    (row,) = pooled_effects(Regressions(table), 0, 1, {(): 3, (2,): 1})
+    (row,) = effects_given(Regressions(table), "x", "y", [(), (), (), ("z",)])
     assert row.size_low < row.size < row.size_high and row.sign == 0 and row.note == ""
     assert "disagree" not in result.explain("x", "y")
 
@@ -175,8 +174,8 @@ def test_levels_keep_their_order_and_two_numbers_are_two_levels():
         ["primary", "secondary", "degree"] * 2, ["primary", "secondary", "degree"]
     )
     regressions = Regressions(pd.DataFrame({"school": school, "arm": [1, 2] * 3}))
-    assert regressions.terms.levels == ["primary", "secondary", "degree", "1", "2"]
-    assert [variable.reference for variable in regressions.variables] == ["primary", "1"]
+    assert regressions.levels == ["primary", "secondary", "degree", "1", "2"]
+    assert [each.reference for each in regressions.variables.values()] == ["primary", "1"]
 
 
 @pytest.mark.parametrize(
@@ -194,4 +193,4 @@ def test_levels_keep_their_order_and_two_numbers_are_two_levels():
     ],
 )
 def test_the_reference_level(column, reference):
-    assert levels_of(column)[1] == str(reference)
+    assert levels_of(column)[2] == str(reference)

@@ -6,11 +6,11 @@ import pytest
 from helpers import from_r, noise
 
 from marginal import analyze
-from marginal.effects.regression import MANY_DRAWS, Regressions
-from marginal.effects.sizes import pooled_effects
+from marginal.effects import Regressions, effects_given
+from marginal.effects.regression import MANY_DRAWS
 from pcalg_bridge.independence import RowStructure
 
-X, Y, Z, ARM, WARD = range(5)
+X, Y, Z, ARM, WARD = "x", "y", "z", "arm", "ward"
 MODELS = "a <- lm(y ~ x + z + ward, d); b <- lm(y ~ arm + x + ward, d); "
 
 
@@ -44,8 +44,8 @@ def test_intervals_are_those_of_clubsandwichs_cr2(table, sizes):
     )
     expected = from_r(table.assign(site=clusters), code) * [[1e-9], [1e-3], [1e-3]]
     regressions = Regressions(table, RowStructure(None if max(sizes) == 1 else clusters))
-    found = pooled_effects(regressions, X, Y, {(Z, WARD): 1})
-    found += pooled_effects(regressions, ARM, Y, {(X, WARD): 1})
+    found = effects_given(regressions, X, Y, [(Z, WARD)])
+    found += effects_given(regressions, ARM, Y, [(X, WARD)])
     intervals = [(row.size, row.size_low, row.size_high) for row in found]
     np.testing.assert_allclose(intervals, expected, rtol=1e-5)
     assert [row.cause_level for row in found] == [None, "high", "low"]
@@ -57,9 +57,9 @@ def test_a_series_has_about_the_errors_of_newey_and_west():
     expected = from_r(
         table, "cat(sqrt(sandwich::NeweyWest(lm(y ~ x, d), lag = 10, prewhite = FALSE)[2, 2]))"
     )
-    error = Regressions(table, RowStructure(steps=np.arange(1000))).fit(0, 1, ()).errors.item()
+    error = Regressions(table, RowStructure(steps=np.arange(1000))).fit(X, Y, ()).errors.item()
     assert error == pytest.approx(expected, rel=0.01)
-    assert error > 1.5 * Regressions(table).fit(0, 1, ()).errors.item()
+    assert error > 1.5 * Regressions(table).fit(X, Y, ()).errors.item()
 
 
 def test_with_lost_outcomes_the_estimate_is_that_of_maximum_likelihood():
@@ -72,11 +72,11 @@ def test_with_lost_outcomes_the_estimate_is_that_of_maximum_likelihood():
         "f <- function(d) coef(lm(predict(lm(y ~ x + m, d), d) ~ d$x))[2]; set.seed(1); "
         "cat(f(d), sd(replicate(300, f(d[sample(1000, replace = TRUE), ]))))",
     )
-    estimate = Regressions(table, draws=MANY_DRAWS).fit(0, 2, ())
+    estimate = Regressions(table, draws=MANY_DRAWS).fit(X, Y, ())
     assert estimate.sizes.item() == pytest.approx(size, abs=error / 10)
     assert estimate.errors.item() == pytest.approx(error, rel=0.2)
     assert estimate.rows == (~lost).sum()
-    assert Regressions(table.dropna()).fit(0, 2, ()).sizes.item() < size - 3 * error
+    assert Regressions(table.dropna()).fit(X, Y, ()).sizes.item() < size - 3 * error
 
 
 def test_the_shares_of_all_levels_change_by_nothing_in_all(table):
@@ -89,7 +89,7 @@ def test_the_shares_of_all_levels_change_by_nothing_in_all(table):
 
 def test_a_level_of_one_row_has_no_size():
     table = pd.DataFrame({"g": ["a"] * 20 + ["b"] * 19 + ["c"], "y": noise(40, "y").y})
-    b, c = pooled_effects(Regressions(table), 0, 1, {(): 1})
+    b, c = effects_given(Regressions(table), "g", Y, [()])
     assert b.size_low < b.size_high and np.isnan(c.size) and "too few rows" in c.note
 
 

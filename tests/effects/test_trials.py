@@ -147,7 +147,7 @@ def test_one_arm_with_outcomes_is_no_comparison():
 
 def compared(table, effect=1):
     known = constrain(Knowledge(randomized=["arm"]), list(table))
-    found = Trial(Measured(table, INDEPENDENT), known).compare(0, effect)
+    found = Trial(Measured(table, INDEPENDENT), known).compare("arm", table.columns[effect])
     return (found.rows, log_bayes_factor(found)) if isinstance(found, Fitted) else (found, np.nan)
 
 
@@ -250,7 +250,7 @@ def test_the_probability_is_the_same_whichever_arm_is_the_reference(outcome):
     factors = []
     for order in ("abc", "bca", "cab"):
         ordered = table.assign(arm=pd.Categorical(table.arm, list(order), ordered=True))
-        comparison = Trial(Measured(ordered, INDEPENDENT), known).compare(2, 1)
+        comparison = Trial(Measured(ordered, INDEPENDENT), known).compare("arm", "y")
         assert comparison.rows[0].reference_level == order[0]
         factors.append(log_bayes_factor(comparison))
     assert factors == pytest.approx([factors[0]] * 3, abs=0.01)  # EM stops short of its limit.

@@ -1,0 +1,148 @@
+"""The sizes of one cause, from one adjustment set or from several.
+
+Each set gives an estimate, with its t distribution. The size and its interval are the median and
+the middle 95% of the mixture of those distributions, so they hold the doubt about the set beside
+the noise of the rows. Robust errors are dear, so they are worked out for the commonest set. The
+others' usual errors are scaled by the same factor as its own.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from .regression import MOST_LEVELS, Estimate, Regressions
+from .sizes import QUANTILES, Effect, Effects, rounded, without_size
+from .terms import Given
+
+DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
+_ROUNDING = 1e-9  # In standard deviations.
+_BISECTIONS = 9
+
+
+def pooled_effects(
+    regressions: Regressions, cause: str, sets: Sequence[Given], counts: Mapping[str, np.ndarray]
+) -> dict[str, Effects]:
+    """For each effect of `counts`, which weigh the sets. The first of the commonest is fitted."""
+    fits = {
+        effect: fit_or_reason(regressions, cause, effect, sets[int(own.argmax())])
+        for effect, own in counts.items()
+    }
+    return effects_of(regressions, cause, sets, counts, fits)
+
+
+def effects_given(
+    regressions: Regressions, cause: str, effect: str, sets: Sequence[Given]
+) -> Effects:
+    """Of one pair. A set counts as often as it is listed."""
+    distinct = sorted(set(sets))
+    counts = {effect: np.array([sets.count(given) for given in distinct])}
+    return pooled_effects(regressions, cause, distinct, counts)[effect]
+
+
+def fit_or_reason(
+    regressions: Regressions, cause: str, effect: str, given: Given
+) -> Estimate | str:
+    if not regressions.has_few_levels(cause, effect):
+        return f"a category of over {MOST_LEVELS} levels has too many sizes to list"
+    estimate = regressions.fit(cause, effect, given)
+    if estimate is not None:
+        return estimate
+    if given and regressions.fit(cause, effect, ()) is not None:
+        return f"the columns to adjust for leave {cause} no variation of its own"
+    if regressions.rows_with(cause, effect) > 2:
+        return f"too few {_units(regressions)} differ in {cause} for an interval"
+    return f"too few rows hold both {cause} and {effect}"
+
+
+def effects_of(
+    regressions: Regressions,
+    cause: str,
+    sets: Sequence[Given],
+    counts: Mapping[str, np.ndarray],
+    fits: Mapping[str, Estimate | str],
+) -> dict[str, Effects]:
+    """As `pooled_effects`, with each effect's fit for its commonest set."""
+    found = {name: without_size(cause, name, fit) for name, fit in fits.items() if type(fit) is str}
+    sized = {name: fit for name, fit in fits.items() if isinstance(fit, Estimate)}
+    if not sized:
+        return found
+    x, deviations = regressions.variables[cause], regressions.deviations
+    owners = [name for name in sized for _ in regressions.variables[name].outcomes]
+    outcomes = [term for name in sized for term in regressions.variables[name].outcomes]
+    # The arrays are by set, by term of the cause and by outcome, or by the last two.
+    sizes, spreads = regressions.slopes(x.terms, list(map(regressions.adjusting, sets)), outcomes)
+    weights = np.array([counts[name] for name in owners]).T[:, None]
+    shares, commonest = weights / weights.sum(axis=0), weights.argmax(axis=0)[None]
+    robust = np.hstack([fit.errors for fit in sized.values()])
+    errors = spreads / np.take_along_axis(spreads, commonest, 0) * robust
+    errors = np.maximum(errors, 1e-12 * np.abs(sizes) + np.finfo(float).tiny)  # An exact relation.
+    degrees = np.hstack([sized[name].degrees for name in owners])
+    limits, is_torn = _mixture(shares, sizes, errors, degrees)
+    steps = deviations[x.terms][:, None] if x.reference is None else np.ones((len(x.terms), 1))
+    in_deviations = steps / deviations[outcomes]
+    is_nothing = np.maximum(-limits[0], limits[2]) * in_deviations < _ROUNDING
+    limits[:, is_nothing] = 0  # As in a balanced design.
+    robustness = _robustness((shares * sizes / spreads).sum(axis=0))
+
+    rows: dict[str, list[Effect]] = {name: [] for name in sized}
+    figures = np.stack([*limits, robustness, in_deviations], axis=-1).tolist()
+    for a, b in np.ndindex(robust.shape):
+        name, given = owners[b], sets[commonest[0, 0, b]]
+        contrast = cause, x.levels[a], name, regressions.levels[outcomes[b]]
+        if np.isnan(robust[a, b]):
+            note = f"too few {_units(regressions)} of that level hold {name}"
+            rows[name].append(Effect(*contrast, reference_level=x.reference, note=note))
+            continue
+        low, size, high, robust_to, scale = map(rounded, figures[a][b])
+        note, count = DISAGREEMENT if is_torn[a, b] else "", sized[name].rows
+        row = Effect(*contrast, size, low, high, given, x.reference, robust_to, count, scale, note)
+        rows[name].append(row)
+    return found | {name: tuple(own) for name, own in rows.items()}
+
+
+def _units(regressions: Regressions) -> str:
+    """What its errors count."""
+    return "clusters" if regressions.structure.counts_clusters else "rows"
+
+
+def _robustness(cohens_f: np.ndarray) -> np.ndarray:
+    """The robustness value of Cinelli and Hazlett (2020).
+
+    It is the share of the remaining variance, of both the cause and the effect, that a hidden
+    confounder would have to explain to bring the estimate to 0.
+    """
+    size = np.abs(cohens_f)
+    return 2 * size / (size + np.sqrt(size**2 + 4))
+
+
+def _mixture(
+    shares: np.ndarray, centres: np.ndarray, scales: np.ndarray, degrees: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `QUANTILES` of each cell, and whether they hold 0 while parts lie on both sides of it.
+
+    They lie among those of the parts, and are found by bisection and a last straight line.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    shape, wanted = degrees.shape, QUANTILES[:, None]
+    shares = np.broadcast_to(shares, centres.shape).reshape(len(shares), -1)
+    cell, part = np.nonzero(shares.T)  # Most cells have only some of the sets.
+    shares, centres, scales = (a.reshape(len(a), -1)[part, cell] for a in (shares, centres, scales))
+    starts = np.searchsorted(cell, np.arange(degrees.size))
+    distinct, which = np.unique(degrees.ravel(), return_inverse=True)
+    own, degrees = centres + scales * stdtrit(distinct, wanted)[:, which[cell]], degrees.flat[cell]
+
+    def excess(at: np.ndarray) -> np.ndarray:
+        below = shares * stdtr(degrees, (at[:, cell] - centres) / scales)
+        return np.add.reduceat(below, starts, axis=1) - wanted
+
+    low, high = np.minimum.reduceat(own, starts, axis=1), np.maximum.reduceat(own, starts, axis=1)
+    disagree = (high[0] > 0) & (low[2] < 0)
+    if len(cell) > len(starts):
+        for _ in range(_BISECTIONS):
+            middle = (low + high) / 2
+            too_low = excess(middle) < 0
+            low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
+        below, above = excess(low), excess(high)
+        low = low + (high - low) * (below / np.minimum(below - above, -1e-300)).clip(0, 1)
+    return low.reshape(3, *shape), (disagree & (low[0] <= 0) & (low[2] >= 0)).reshape(shape)
