@@ -62,6 +62,8 @@ def require(condition: object, fault: str) -> None:
 def field(stored: Any, key: str, annotation: Any) -> Any:
     """``stored[key]`` as a value of that type."""
     value = stored[key]
+    if type(value) is annotation:
+        return value
     try:
         made = CONVERTER.structure(value, annotation)
     except Exception as error:  # cattrs has no one kind of error.

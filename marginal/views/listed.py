@@ -58,8 +58,9 @@ def firm_claims_by_name(result: Findings) -> list[tuple[str, str]]:
 def listed_claims(result: Findings) -> list[Pair]:
     """The firm claims, and those that are more likely true than not and have a known order."""
     firm, lesser = ("likely cause", "stable cause"), ("possible cause", "leans to a cause")
-    pairs = [p for p in with_verdict(result, *firm, *lesser) if not is_unclear(result, *p)]
-    return [pair for pair in pairs if is_firm(result, *pair) or has_an_order(result, *pair)]
+    pairs = with_verdict(result, *firm, *lesser)
+    pairs = [pair for pair in pairs if is_firm(result, *pair) or has_an_order(result, *pair)]
+    return [pair for pair in pairs if not is_unclear(result, *pair)]
 
 
 def through(result: Findings, i: int, j: int) -> list[int]:

@@ -5,6 +5,7 @@ within a word or a number unless that alone is too long. Widths are estimates in
 side, because the viewer chooses the font.
 """
 
+import functools
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -55,6 +56,7 @@ def wrap(label: str, width: float) -> list[str]:
     return [line.strip() for line in lines]
 
 
+@functools.cache
 def _letter_width(letter: str) -> float:
     if unicodedata.combining(letter):
         return 0.0

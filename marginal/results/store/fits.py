@@ -1,7 +1,8 @@
 """Fits as JSON values. docs/reference/formats.md gives both formats."""
 
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +16,11 @@ from ...resampling import Fit
 _KINDS = Literal["full", "marginal", "bootstrap", "joint", "reordered"]
 _DETAILS = {"kind": _KINDS, "error": str | None, "verified": bool | None, "skipped_tests": int}
 _PARENT = 16  # Added to the cell of an edge of a DAG.
+# Tables for `bytes.translate`, which takes cells apart quicker than NumPy does.
+_BYTES = np.arange(256).astype(np.int8)
+_MARK, _RELATION = (_BYTES & 3).tobytes(), (_BYTES % _PARENT // 4 - 1).tobytes()
+_IS_JOINED, _IS_PARENT = (_BYTES & 3 > 0).tobytes(), (_BYTES >= _PARENT).tobytes()
+_OF_A_PAG, _OF_A_DAG = bytes(range(12)), bytes([*range(12), *range(_PARENT, _PARENT + 12)])
 
 
 def encode_fits(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Any]:
@@ -57,19 +63,19 @@ def decode_fits(stored: Any, nodes: Sequence[str]) -> tuple[Fit, ...]:
     cells = _pieces(stored, "cells", "i1", [side * side for side in sides])
     triple_counts = unpack(stored, "triple_counts", "<u4", len(sides)).tolist()
     triples = _pieces(stored, "triples", "<u2", [3 * found for found in triple_counts])
+    names = functools.cache(lambda packed: _names(np.frombuffer(packed, "<u2").tolist(), nodes))
 
     fits = []
     for k in range(count):
-        variables, relations, dag = _names(next(columns).tolist(), nodes), None, None
-        order = _names(next(orders).tolist(), nodes) if ordered[k] else None
+        variables, relations, dag = names(next(columns)), None, None
+        order = names(next(orders)) if ordered[k] else None
         require(order is None or set(order) == set(variables), "a fit's order is misshapen")
         if errors[k] is None:
-            both = next(cells).reshape(sizes[k], sizes[k])
-            ambiguous = [_names(row, nodes) for row in next(triples).reshape(-1, 3).tolist()]
+            own, listed = next(cells), next(triples)
+            ambiguous = [names(listed[start : start + 6]) for start in range(0, len(listed), 6)]
+            relations = _relations(variables, own, ambiguous, has_dag[k])
             if has_dag[k]:
-                dag, both = both >= _PARENT, both % _PARENT
-                dag.flags.writeable = False
-            relations = _relations(variables, both & 3, (both >> 2) - 1, ambiguous)
+                dag = np.frombuffer(own.translate(_IS_PARENT), bool).reshape(sizes[k], sizes[k])
         details = (errors[k], verified[k], skipped[k], order, dag)
         fits.append(Fit(kinds[k], variables, relations, *details))
     return tuple(fits)
@@ -82,11 +88,9 @@ def decode_format_1(stored: Any, nodes: Sequence[str]) -> Fit:
     if error is None:
         shape = (len(variables), len(variables))
         amat, matrix = (unpack(stored, name, "i1", *shape) for name in ("amat", "relations"))
-        require(within(amat, 0, 4), "a fit holds an unknown mark")
-        ambiguous = [
-            _names(triple, nodes) for triple in field(stored, "ambiguous", list[list[int]])
-        ]
-        relations = _relations(variables, amat, matrix, ambiguous)
+        require(within(amat, 0, 4) and within(matrix, -1, 2), "a fit holds an unknown mark")
+        triples = [_names(each, nodes) for each in field(stored, "ambiguous", list[list[int]])]
+        relations = _relations(variables, (amat + 4 * (matrix + 1)).tobytes(), triples, False)
     return Fit(kind, variables, relations, error, verified, skipped)
 
 
@@ -111,9 +115,9 @@ def _expand(stored: Any, key: str, form: Any, count: int) -> list[Any]:
     return [value for value, length in runs for _ in range(length)]
 
 
-def _pieces(stored: Any, key: str, dtype: str, lengths: list[int]) -> Any:
+def _pieces(stored: Any, key: str, dtype: str, lengths: list[int]) -> Iterator[bytes]:
     whole, ends = unpack(stored, key, dtype, sum(lengths)), itertools.accumulate(lengths)
-    return (whole[end - length : end] for end, length in zip(ends, lengths, strict=True))
+    return (whole[end - length : end].tobytes() for end, length in zip(ends, lengths, strict=True))
 
 
 def _names(columns: list[int], nodes: Sequence[str]) -> tuple[str, ...]:
@@ -123,16 +127,18 @@ def _names(columns: list[int], nodes: Sequence[str]) -> tuple[str, ...]:
 
 
 def _relations(
-    names: tuple[str, ...], amat: np.ndarray, matrix: np.ndarray, ambiguous: list[Any]
+    names: tuple[str, ...], cells: bytes, triples: list[Any], has_dag: bool
 ) -> Relations:
     """With the checks of `PAG.from_amat`, at a cost that suits thousands of fits."""
-    adjacent = amat != 0
-    require(adjacent.tobytes() == adjacent.T.tobytes(), "an edge has a mark at one end only")
-    require(not (amat.trace() or matrix.diagonal().any()), "a fit relates a node to itself")
-    require(within(matrix, -1, 2), "a fit holds an unknown relation")
-    index = {name: i for i, name in enumerate(names)} if ambiguous else {}
-    for triple in ambiguous:
-        a, b, c = (index[name] for name in triple)
-        require(a < c and amat[a, b] and amat[b, c] and not amat[a, c], "a triple is misshapen")
-    matrix.flags.writeable = False
-    return Relations(PAG(names, amat.tobytes(), frozenset(ambiguous)), matrix)
+    size, joined = len(names), cells.translate(_IS_JOINED)
+    unknown = cells.translate(None, _OF_A_DAG if has_dag else _OF_A_PAG)
+    require(not unknown, "a fit holds an unknown relation")
+    require(cells[:: size + 1] == b"\4" * size, "a fit relates a node to itself")
+    adjacent = np.frombuffer(joined, bool).reshape(size, size)
+    require(joined == adjacent.T.tobytes(), "an edge has a mark at one end only")
+    for triple in triples:
+        a, b, c = map(names.index, triple)
+        is_unshielded = adjacent[a, b] and adjacent[b, c] and not adjacent[a, c]
+        require(a < c and is_unshielded, "a triple is misshapen")
+    matrix = np.frombuffer(cells.translate(_RELATION), np.int8).reshape(size, size)
+    return Relations(PAG(names, cells.translate(_MARK), frozenset(triples)), matrix)

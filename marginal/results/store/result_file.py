@@ -6,7 +6,6 @@ new field with a default needs no change here. An earlier file opens with that d
 
 import json
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -81,8 +80,11 @@ def load(path: PathLike) -> Findings:
         result = Findings(**_fields(stored, nodes))
         check_findings(result, nodes)
         if stored["format_version"] < 5:
-            return replace(result, saved_verdicts=earlier_verdicts(result, stored))
-        return replace(result, saved_verdicts=_decode_verdicts(stored["verdicts"], len(nodes)))
+            saved = earlier_verdicts(result, stored)
+        else:
+            saved = _decode_verdicts(stored["verdicts"], len(nodes))
+    object.__setattr__(result, "saved_verdicts", saved)  # A copy would count the fits again.
+    return result
 
 
 def _fields(stored: Stored, nodes: Nodes) -> dict[str, Any]:
@@ -94,7 +96,7 @@ def _fields(stored: Stored, nodes: Nodes) -> dict[str, Any]:
         **{group: decode_fits(stored[group], nodes) for group in _GROUPS},
         "settings": _settings(stored),
         "data_notes": field(stored, "data_notes", tuple[Note, ...]),
-        "abs_correlation": np.array(field(stored, "abs_correlation", list[list[float]])),
+        "abs_correlation": np.array(stored["abs_correlation"], float),
         "truth": _booleans(stored, "truth", count, count),
         "truth_covers": _booleans(stored, "truth_covers", count),
         "knowledge": knowledge,
