@@ -199,7 +199,7 @@ def test_the_same_on_redrawn_rows(test):
 @pytest.mark.parametrize("engine", ["fast", "pcalg"])
 def test_time_limit_suggests_a_cap(engine):
     table, _ = simulate(150, 0.05, 1000)
-    with pytest.raises(FitTimeout, match="max-set-size"):
+    with pytest.raises(FitTimeout, match="max_set_size"):
         learn_pag(table, FciOptions(alpha=0.3, time_limit=0.05), engine=engine)
 
 

@@ -43,9 +43,9 @@ def leaf(function: Callable[..., Any]) -> Any:
 
 @intrinsic
 def borrowed(_: Any, kind: Any) -> Any:
-    """In a kernel: its argument from Python, with arrays whose references are not counted.
+    """In a kernel: its argument, with arrays whose references are not counted.
 
-    Python keeps them alive until the kernel ends. Counting is atomic, and took half of a search.
+    Python, or a later use of the argument, must keep them alive. Counting is atomic, and slow.
     """
 
     def stripped(context: Any, builder: Any, kind: Any, value: Any) -> Any:

@@ -75,8 +75,8 @@ def threshold(pair: Pair, columns: int) -> float:
     if degrees <= 0:
         return _ALWAYS
     if pair.wilks:
-        return math.sqrt(-math.expm1(-pair.critical / degrees))
-    t = math.tanh(pair.critical / math.sqrt(degrees))
+        return math.sqrt(1 - math.exp(-pair.critical / degrees))
+    t = 1 - 2 / (math.exp(2 * pair.critical / math.sqrt(degrees)) + 1)  # tanh, but faster.
     return t if t < _PCALG_CUT else _ALWAYS
 
 

@@ -34,20 +34,16 @@ class Graph(NamedTuple):
 
 
 @inner
-def neighbours_of(adjacent: np.ndarray) -> list[np.ndarray]:
-    return [np.nonzero(adjacent[x])[0] for x in range(len(adjacent))]
-
-
-@inner
 def unshielded(adjacent: np.ndarray) -> list[tuple[int, int, int]]:
     """The unshielded triples (a, b, c) with a < c, grouped by (a, c)."""
-    triples, p, neighbours = [], len(adjacent), neighbours_of(adjacent)
+    triples, p = [], len(adjacent)
     for a in range(p):
+        near = np.nonzero(adjacent[a])[0]
         for c in range(a + 1, p):
             if not adjacent[a, c]:
-                for b in neighbours[a]:
-                    if adjacent[b, c]:
-                        triples.append((a, b, c))
+                for k in range(len(near)):
+                    if adjacent[near[k], c]:
+                        triples.append((a, near[k], c))
     return triples
 
 

@@ -16,7 +16,7 @@ from pcalg_bridge.independence import Sample
 from pcalg_bridge.session import p_value
 
 from ..kernels.budget import WORK_BETWEEN_POLLS, spend
-from ..kernels.compiling import inlined, inner, leaf
+from ..kernels.compiling import borrowed, inlined, inner, leaf
 
 # Verdicts. After HOPELESS, no superset separates either.
 SEPARATES, TOO_CLOSE, DEPENDENT, HOPELESS = 1, 0, -1, -2
@@ -134,23 +134,26 @@ def _enumerate(
     tally: np.ndarray,
 ) -> tuple[bool, np.ndarray]:
     """Add from ``sizes[0]`` to ``sizes[1]`` candidates. Without a `tally`, stop at a separator."""
-    room = np.empty(len(start) + len(candidates), np.int64)
-    for k in range(len(room)):
-        room[k] = start[k] if k < len(start) else candidates[k - len(start)]
+    owned = np.empty(len(start) + 2 * len(candidates), np.int64)
+    room = borrowed(owned)
     for size in range(sizes[0], min(sizes[1], len(candidates)) + 1):
-        places, members = np.arange(size), room[: len(start) + size].copy()
+        members, places = room[: len(start) + size], room[len(room) - size :]
+        for k in range(len(members)):
+            members[k] = start[k] if k < len(start) else candidates[k - len(start)]
+        for k in range(size):
+            places[k] = k
         added, more, hopeless = members[len(start) :], True, True
         while more:
             verdict = judge(test, x, y, members)
             hopeless &= verdict == HOPELESS
             if settle(test, x, y, members, verdict):
                 if len(tally) == 0:
-                    return True, members
+                    return True, owned[: len(members)]
                 vote(tally, members, 1)
             more = _advance(places, added, candidates)
         if hopeless:
             break
-    return False, start[:0]
+    return False, owned[:0]
 
 
 @leaf

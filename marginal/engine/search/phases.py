@@ -9,7 +9,7 @@ from ..kernels.bitsets import has, put
 from ..kernels.budget import Budget, spend
 from ..kernels.compiling import Fields, borrowed, inlined, inner, kernel, leaf
 from .colliders import vote_on_colliders
-from .graph import Graph, Plan, candidates_of, neighbours_of, unshielded
+from .graph import Graph, Plan, candidates_of, unshielded
 from .interface import first_separator, judge, settle
 
 
@@ -73,7 +73,7 @@ def _possible_d_sep(test: Any, plan: Plan, graph: Graph) -> None:
         if not has(graph.sepsets, a, c, b) and not has(graph.ambiguous, a, c, b):
             arrow[a, b] = arrow[c, b] = True
         put(graph.ambiguous, a, c, b, False)  # The votes start afresh.
-    neighbours, tried = neighbours_of(before), np.zeros((p, p), np.bool_)
+    neighbours, tried = [np.nonzero(before[x])[0] for x in range(p)], np.zeros((p, p), np.bool_)
     for x in range(p):
         reachable, count = _reachable(before, neighbours, arrow, x)
         spend(test.budget, p * p)

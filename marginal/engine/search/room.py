@@ -4,7 +4,7 @@ import numpy as np
 
 from ..kernels.compiling import inner
 
-ROOM = 1 << 14  # Numbers. A search that needs more takes long enough to make its own arrays.
+ROOM = 1 << 16  # Numbers. A search that needs more takes long enough to make its own arrays.
 
 
 @inner

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..kernels.compiling import inlined
 from . import interface
-from .gauss import Gauss, Pair, pair_of
+from .gauss import Gauss, Pair, columns_of, pair_of
 from .scan import Scan, add_one, add_two
 from .tree import explore
 
@@ -43,9 +43,12 @@ def separable(
 def _first_small(
     test: Gauss, pair: Pair, candidates: np.ndarray, smallest: int, largest: int
 ) -> np.ndarray:
-    if len(test.correlation) >= len(test.starts):  # Some variable has several columns.
+    if pair.head + columns_of(test, candidates) > 2 + len(candidates):  # Some have several columns.
         return interface.first_by_enumeration(test, pair.x, pair.y, candidates, smallest, largest)
-    scan = Scan(test.correlation, pair.x, pair.y, candidates, candidates, 1.0)
+    rows = test.room[0].view(np.int64)[: len(candidates)]
+    for k in range(len(rows)):
+        rows[k] = test.starts[candidates[k]]
+    scan = Scan(test.correlation, test.starts[pair.x], test.starts[pair.y], rows, candidates, 1.0)
     members = test.room[1, :2].view(np.int64)
     if smallest <= 1 <= largest and add_one(test, pair, scan, members[:1]):
         return members[:1]
