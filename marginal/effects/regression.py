@@ -136,7 +136,8 @@ class Regressions(Terms):
         return float(((left[0] - left[1]) / np.maximum(left[0], COLLINEAR)).max().clip(0, 1))
 
     def rows_with(self, *names: str) -> int:
-        return np.count_nonzero(self.holding(*names))
+        has_gaps = not self.gaps.keys().isdisjoint(names)
+        return np.count_nonzero(self.holding(*names)) if has_gaps else len(self.standard)
 
     def rows_per_term(self, cause: str, effect: str, given: Names) -> float:
         return self.rows_with(cause, effect) / (1 + len(self.of([cause, *given])))
@@ -227,6 +228,7 @@ class Regressions(Terms):
                 to_every_term[reference, each.terms] = -in_its_units
         free = [term for term in self.adjusting(self.variables) if self.standard[:, term].any()]
         values = self.with_gaps(free)
+        values -= np.fmin.reduce(values)  # EM skips the zeros of an indicator.
         return Gaps(values, self.structure.weights), values, to_every_term[:, free]
 
 

@@ -66,7 +66,8 @@ class Terms:
         self.recorded = side_by_side(*blocks, *(each.values for each in derived))
         del blocks  # A long table cannot spare the copy.
 
-        largest = np.fmax(np.fmax.reduce(np.abs(self.recorded)), np.finfo(float).tiny)
+        ends = np.fmax.reduce(self.recorded), -np.fmin.reduce(self.recorded)
+        largest = np.fmax.reduce(ends, initial=np.finfo(float).tiny)
         values = structure.take_out(self.recorded / largest)  # Scaled, so no square overflows.
         self.feedback: Mapping[str, float] = {}
         if structure.own_levels:
@@ -89,7 +90,10 @@ class Terms:
 
     def with_gaps(self, terms: list[int]) -> np.ndarray:
         """These columns of `standard`, with NaN for a gap."""
-        return self.standard[:, terms] + 0 * self.recorded[:, terms]
+        values = self.standard[:, terms]
+        if self.gaps:
+            np.copyto(values, np.nan, where=np.isnan(self.recorded[:, terms]))
+        return values
 
     def holding(self, *names: str) -> np.ndarray:
         """Which rows have no gap in these columns."""
@@ -107,7 +111,7 @@ class Terms:
         outcomes = places if len(places) > 2 else terms
         compared = [self.levels[k] for k in terms]
         self.variables[name] = Variable(name, terms, outcomes, reference, compared)
-        is_gap = pd.isna(column)
+        is_gap = np.isnan(values[:, 0]) if levels else np.ones(len(values), bool)
         if is_gap.any() and fill:
             return np.where(np.isnan(values), np.nanmean(values, axis=0), values)
         if is_gap.any():
@@ -139,5 +143,5 @@ def _encoded(column: Cells) -> tuple[np.ndarray, list, str | None]:
     numbers = floats(column)
     low, high = ends = np.array([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
     if not low < high or ((low < numbers) & (numbers < high)).any():
-        return numbers, [None], None
+        return numbers[:, None], [None], None
     return indicators(numbers, ends), [f"{low:.15g}", f"{high:.15g}"], f"{low:.15g}"

@@ -12,7 +12,7 @@ _NO_LENGTH = 1e-6  # A sum of squares.
 
 def side_by_side(*blocks: np.ndarray) -> np.ndarray:
     """Columns, or tables of them, as one table."""
-    return np.vstack([block.T for block in blocks]).T
+    return np.concatenate([block.T if block.ndim > 1 else block[None] for block in blocks]).T
 
 
 def centred(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -21,7 +21,7 @@ def centred(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not is_gap.any():
         return values - values.mean(axis=0), cells
     values, cells = np.where(is_gap, 0, values), np.maximum(cells - is_gap.sum(axis=0), 1)
-    return (values - values.sum(axis=0) / cells) * ~is_gap, cells
+    return np.subtract(values, values.sum(axis=0) / cells, values, where=~is_gap), cells
 
 
 def squares(values: np.ndarray) -> np.ndarray:
