@@ -30,7 +30,7 @@ def outcome(study: studies.Study, is_linear: bool) -> dict[str, float]:
     found = {"answered": 1, "missed": float(not first.size_low <= truth <= first.size_high)}
     if is_linear:
         *others, x, y = study.table
-        line = Regressions(study.table).fit(x, y, tuple(others))
+        line = Regressions(study.table).errors(x, y, tuple(others))
         assert line is not None
 
         width = 2 * line.errors.item() * stdtrit(line.degrees.item(), 0.975)

@@ -111,10 +111,11 @@ def _by_regression(values: np.ndarray) -> Iterator[list[int]]:
         rows = filled[:, columns][held[:, columns].all(axis=1)]
         # Half of the column's rows, and many values, or one outlier could be all its variance.
         enough = max(_ROWS_PER_SOURCE * len(columns), held[:, target].sum() / 2)
-        if not sources or len(rows) < enough or len(np.unique(rows[:, 0])) < _MANY_VALUES:
+        own = np.sort(rows[:, 0])
+        if not sources or len(own) < enough or np.count_nonzero(np.diff(own)) + 1 < _MANY_VALUES:
             return False
-        low, high = np.percentile(rows[:, 0], [5, 95])
-        variance = rows[:, 0].clip(low, high).var()
+        low, high = np.interp([0.05, 0.95], np.linspace(0, 1, len(own)), own)
+        variance = own.clip(low, high).var()
         return bool(residuals(rows[:, 0], rows[:, 1:]).var() < _UNEXPLAINED * variance)
 
     limit = _UNEXPLAINED if held.all() else _SUSPECT

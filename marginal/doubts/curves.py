@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalg_bridge.common import joined
-from pcalg_bridge.independence import RowStructure
+from pcalg_bridge.independence import RowStructure, is_category
 
 from ..effects import Derived, Effect, Effects, Regressions, coded_values, is_named_as_codes, moved
 from ..inputs import Measured, Pair, as_levels
@@ -77,13 +77,11 @@ def with_curves(
         some = evenly(np.arange(len(frame)), _MOST_ROWS)
         frame, weights = frame.iloc[some], None if weights is None else weights[some]
     # Both slopes take the mean for a gap, and only their difference is used.
-    straight = Regressions(frame, RowStructure(weights=weights), set(frame))
-    numbers = [name for name in sorted(adjusted) if straight.variables[name].reference is None]
-    derived = [Derived((name,), _bends(frame[name].array)) for name in numbers]
-    curved = Regressions(frame, straight.structure, set(frame), derived)
+    derived = [Derived((name,), _bends(frame[name].array)) for name in sorted(adjusted)]
+    slope = Regressions(frame, RowStructure(weights=weights), set(frame), derived).slope
 
     def mended(row: Effect, names: set[str]) -> Effect:
-        before, after = straight.slope(row, row.adjusted_for), curved.slope(row, names)
+        before, after = slope(row, row.adjusted_for, derived=False), slope(row, names)
         if not abs(after[0] - before[0]) > row.error:
             return row
         given = tuple(sorted(names))
@@ -95,10 +93,12 @@ def with_curves(
 
 def _bends(column: Cells) -> np.ndarray:
     """The levels of a number of few values, or else three powers of its ranks."""
+    ranks, distinct = (None, 0) if is_category(column.dtype) else ranked(floats(column))
+    if ranks is None or distinct < 3:
+        return np.empty((len(column), 0))
     if coded_values(column):
         return np.nan_to_num(indicators(floats(column))[:, 1:-1])
-    ranks = ranked(floats(column))[0]
-    ranks = np.nan_to_num(ranks / max(np.count_nonzero(ranks == ranks), 1) - 0.5)
+    ranks = np.where(ranks > 0, ranks / np.count_nonzero(ranks > 0) - 0.5, 0)
     return side_by_side(ranks, ranks * ranks, ranks * ranks * ranks)
 
 

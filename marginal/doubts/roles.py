@@ -94,8 +94,8 @@ def status_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
 
 def id_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
     """Those that no mend took: of a case, or of a group beside the clusters."""
-    frame = inputs.frame[list(names)]
-    ids = case_numbers(frame)
+    frame = inputs.frame
+    ids = [name for name in case_numbers(frame) if name in names]
     if inputs.stated.cluster is not None:
         ids += groups_in(frame[list(filter(is_named_as_an_id, names))])
     if not ids:

@@ -111,4 +111,6 @@ def adjustment_sets(search: Run, cause: str) -> list[frozenset[str]]:
         follows = search.dag_ancestors[:, present[x], present]
         same_time = (lags == lags[x]) & (present != present[x])
         adjusted = (adjusted & ~same_time) | (lags > lags[x]) | (same_time & ~follows)
-    return [frozenset(compress(search.nodes, row)) for row in adjusted.tolist()]
+    rows = [row.tobytes() for row in adjusted]
+    sets = {row: frozenset(compress(search.nodes, row)) for row in set(rows)}
+    return [sets[row] for row in rows]

@@ -28,17 +28,17 @@ def log_bayes_factor(fitted: Fitted) -> float:
 
     model, curve = fitted.model, fitted.details.curve
     x, y, deviations = model.x, model.y, model.regressions.deviations
-    every_pair = 1 < len(x.terms) < MOST_LEVELS
-    estimate = model.regressions.fit(x.name, y.name, model.adjusted, every_pair=every_pair)
-    if estimate is None:
+    asked = x.name, y.name, model.adjusted, 1 < len(x.terms) < MOST_LEVELS
+    fit, sizes = model.regressions.errors(*asked), model.regressions.sizes(*asked)
+    if fit is None:
         return math.nan
-    step = 2 * deviations[x.terms][:, None] if x.reference is None else 1
+    errors, step = fit.errors, 2 * deviations[x.terms][:, None] if x.reference is None else 1
     if curve:
         sizes, errors = np.transpose([[(row.estimate, row.error)] for row in curve], (2, 0, 1))
-        estimate, step = estimate._replace(sizes=sizes, errors=errors), 1
-    errors = np.maximum(estimate.errors * step / deviations[y.outcomes], 1e-9)
-    t = estimate.sizes * step / deviations[y.outcomes] / errors
-    z = ndtri(np.maximum(stdtr(estimate.degrees, -np.abs(t)), 1e-300))
+        step = 1
+    errors = np.maximum(errors * step / deviations[y.outcomes], 1e-9)
+    t = sizes * step / deviations[y.outcomes] / errors
+    z = ndtri(np.maximum(stdtr(fit.degrees, -np.abs(t)), 1e-300))
     known = ~np.isnan(z)
     if not known.any():
         return math.nan

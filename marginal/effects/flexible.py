@@ -26,7 +26,7 @@ from ..patterns import (
     without,
 )
 from .regression import Regressions
-from .terms import Derived, Names
+from .terms import Derived, Names, Variable
 
 ALPHA = 0.01
 _KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95)  # Quantiles, as Harrell (2015) recommends for five.
@@ -54,9 +54,9 @@ def is_moved_by_adjusting(
     if not can_search(terms, exposure, outcome, adjusted):
         return False
     search = Search(terms, exposure, outcome, adjusted)
-    is_same = set(fewer) == set(adjusted)
-    before, errors = (search if is_same else Search(terms, exposure, outcome, fewer)).slopes()
-    search.confounding_terms()
+    if not search.confounding_terms() and set(fewer) == set(adjusted):
+        return False
+    before, errors = Search(terms, exposure, outcome, fewer).slopes()
     return bool((np.abs(search.slopes()[0] - before) > _MOVED * errors).any())
 
 
@@ -80,7 +80,12 @@ class Search:
 
     def confounding_terms(self) -> list[Derived]:
         """The curves and the products that predict the exposure or the outcome."""
-        curves, products = list(self._curves()), list(self._products())
+        known = self._terms.curves
+        for column in self._columns:
+            if column.reference is None and column.name not in known:
+                known[column.name] = list(self._curves(column))
+        curves = [each for column in self._columns for each in known.get(column.name, ())]
+        products = list(self._products())
         limits = [ALPHA] * len(curves)
         limits += [min(ALPHA, _FALSE_PRODUCTS / 2 / max(len(products), 1))] * len(products)
         candidates = [*curves, *products]
@@ -186,22 +191,21 @@ class Search:
         firsts = np.flatnonzero(np.diff(self._structure.clusters[self._rows], prepend=-1))
         return np.add.reduceat(scores, firsts, axis=2)
 
-    def _curves(self) -> Iterator[Derived]:
+    def _curves(self, column: Variable) -> Iterator[Derived]:
         from scipy.special import ndtri
 
-        for column in (each for each in self._columns if each.reference is None):
-            values, source = self._terms.recorded[:, column.terms[0]], (column.name,)
-            distinct = np.unique(values[~np.isnan(values)])
-            may_be_codes = len(distinct) <= _MOST_CODES and not (distinct % 1).any()
-            if len(distinct) <= _FEW_VALUES or may_be_codes:
-                yield Derived(source, indicators(values, distinct[1:-1]))
-            if len(distinct) > _FEW_VALUES:
-                standard = self._terms.with_gaps(column.terms)
-                yield Derived(source, standard**2)  # A spline's ends are straight.
-                yield Derived(source, spline(values)[1][:, 1:-1])
-                if abs(np.nanmean(standard**2 * standard)) > 1:  # As a logarithm would need.
-                    ranks = ranked(values)[0]
-                    yield Derived(source, spline(ndtri(ranks / (np.nanmax(ranks) + 1)))[1][:, 1:])
+        values, source = self._terms.recorded[:, column.terms[0]], (column.name,)
+        distinct = np.unique(values[~np.isnan(values)])
+        may_be_codes = len(distinct) <= _MOST_CODES and not (distinct % 1).any()
+        if len(distinct) <= _FEW_VALUES or may_be_codes:
+            yield Derived(source, indicators(values, distinct[1:-1]))
+        if len(distinct) > _FEW_VALUES:
+            standard = self._terms.with_gaps(column.terms)
+            yield Derived(source, standard**2)  # A spline's ends are straight.
+            yield Derived(source, spline(values)[1][:, 1:-1])
+            if abs(np.nanmean(standard**2 * standard)) > 1:  # As a logarithm would need.
+                ranks = ranked(values)[0]
+                yield Derived(source, spline(ndtri(ranks / (np.nanmax(ranks) + 1)))[1][:, 1:])
 
     def _products(self) -> Iterator[Derived]:
         """Of the terms that go most with the exposure or the outcome, if all would be too many."""
@@ -233,23 +237,22 @@ class Search:
 
 
 def spline(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The knots, and for each a natural cubic spline that is 1 there and 0 at the others.
-
-    Such splines are a line plus cubes of the distances from the knots, in proportions that leave
-    them straight beyond the ends.
-    """
+    """The knots, and for each a natural cubic spline that is 1 there and 0 at the others."""
     held = np.sort(values[~np.isnan(values)])
     knots = np.unique(held[np.rint(np.multiply(_KNOTS, len(held) - 1)).astype(int)])
     if len(knots) < 3:  # Most rows have one value.
         knots = np.unique(np.quantile(np.unique(held), _KNOTS))
-    along = (np.append(knots, values) - knots[0]) / (np.ptp(knots) or 1)
-    count, inside = len(knots), along.clip(0, 1)
-    apart = inside - along[:count, None]
-    cubes = np.abs(apart) * apart * (apart + 3 * (along - inside))  # Straight beyond the ends.
-    terms = np.vstack([cubes, np.ones(len(along)), along])
-    conditions = np.pad(terms[:, :count], [(0, 0), (0, 2)])
-    conditions[:count, count:] = terms[count:, :count].T
-    return knots, (np.linalg.pinv(conditions)[:count] @ terms[:, count:]).T
+    steps, at_knots = np.diff(knots) / np.ptp(knots), np.eye(len(knots))
+    # Their second derivatives, over 6: 0 at the ends, and such that slopes meet at the other knots.
+    bands = np.diag(steps[1:] + steps[:-1]) + np.diag(steps[1:-1], 1)
+    bends = np.zeros_like(at_knots)
+    bends[:, 1:-1] = np.linalg.solve(bands + bands.T, np.diff(np.diff(at_knots) / steps).T).T
+    piece, curves = np.searchsorted(knots[1:-1], values), 0
+    along = (values - knots[piece]) / np.diff(knots)[piece]
+    for knot, share in ((piece, 1 - along), (piece + 1, along)):
+        bend = (np.maximum(share, 0) * share * share - share) * steps[piece] ** 2
+        curves += at_knots.take(knot, axis=1) * share + bends.take(knot, axis=1) * bend
+    return knots, np.transpose(curves)
 
 
 def products_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -58,13 +58,12 @@ def _reference(levels: dict[str, int]) -> str:
 
 def coded_values(column: Cells) -> range:
     """Empty, unless its values are a few whole numbers that count up from 0 or 1, as codes do."""
-    if is_category(column.dtype):
+    values = np.zeros(1) if is_category(column.dtype) else floats(column)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if low not in (0, 1) or high - low + 1 not in _CODES:
         return range(0)
-    values = np.unique(floats(column))
-    values = values[~np.isnan(values)]
-    if len(values) not in _CODES or values[0] not in (0, 1) or (np.diff(values) != 1).any():
-        return range(0)
-    return range(int(values[0]), int(values[-1]) + 1)
+    codes = range(int(low), int(high) + 1)
+    return codes if set(pd.unique(values[values >= 0])) == set(codes) else range(0)
 
 
 def is_named_as_codes(name: str, column: Cells) -> bool:

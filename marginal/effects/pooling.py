@@ -6,17 +6,19 @@ the noise of the rows. Robust errors are dear, so they are worked out for the co
 others' usual errors are scaled by the same factor as its own.
 """
 
+import itertools
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .regression import MOST_LEVELS, Estimate, Regressions
+from .regression import MOST_LEVELS, Errors, Regressions
 from .sizes import QUANTILES, Effect, Effects, rounded, without_size
 from .terms import Given
 
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
 _ROUNDING = 1e-9  # In standard deviations.
-_BISECTIONS = 9
+_BISECTIONS, _MANY_DEGREES = 9, 20
 
 
 def pooled_effects(
@@ -39,15 +41,13 @@ def effects_given(
     return pooled_effects(regressions, cause, distinct, counts)[effect]
 
 
-def fit_or_reason(
-    regressions: Regressions, cause: str, effect: str, given: Given
-) -> Estimate | str:
+def fit_or_reason(regressions: Regressions, cause: str, effect: str, given: Given) -> Errors | str:
     if not regressions.has_few_levels(cause, effect):
         return f"a category of over {MOST_LEVELS} levels has too many sizes to list"
-    estimate = regressions.fit(cause, effect, given)
-    if estimate is not None:
-        return estimate
-    if given and regressions.fit(cause, effect, ()) is not None:
+    errors = regressions.errors(cause, effect, given)
+    if errors is not None:
+        return errors
+    if given and regressions.errors(cause, effect, ()) is not None:
         return f"the columns to adjust for leave {cause} no variation of its own"
     if regressions.rows_with(cause, effect) > 2:
         return f"too few {_units(regressions)} differ in {cause} for an interval"
@@ -59,11 +59,11 @@ def effects_of(
     cause: str,
     sets: Sequence[Given],
     counts: Mapping[str, np.ndarray],
-    fits: Mapping[str, Estimate | str],
+    fits: Mapping[str, Errors | str],
 ) -> dict[str, Effects]:
     """As `pooled_effects`, with each effect's fit for its commonest set."""
     found = {name: without_size(cause, name, fit) for name, fit in fits.items() if type(fit) is str}
-    sized = {name: fit for name, fit in fits.items() if isinstance(fit, Estimate)}
+    sized = {name: fit for name, fit in fits.items() if isinstance(fit, Errors)}
     if not sized:
         return found
     x, deviations = regressions.variables[cause], regressions.deviations
@@ -86,10 +86,10 @@ def effects_of(
 
     rows: dict[str, list[Effect]] = {name: [] for name in sized}
     figures = np.stack([*limits, robustness, in_deviations], axis=-1).tolist()
-    for a, b in np.ndindex(robust.shape):
+    for a, b in itertools.product(range(len(x.terms)), range(len(owners))):
         name, given = owners[b], sets[commonest[0, 0, b]]
         contrast = cause, x.levels[a], name, regressions.levels[outcomes[b]]
-        if np.isnan(robust[a, b]):
+        if math.isnan(robust[a, b]):
             note = f"too few {_units(regressions)} of that level hold {name}"
             rows[name].append(Effect(*contrast, reference_level=x.reference, note=note))
             continue
@@ -122,7 +122,7 @@ def _mixture(
 
     They lie among those of the parts, and are found by bisection and a last straight line.
     """
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtrit
 
     shape, wanted = degrees.shape, QUANTILES[:, None]
     shares = np.broadcast_to(shares, centres.shape).reshape(len(shares), -1)
@@ -133,7 +133,7 @@ def _mixture(
     own, degrees = centres + scales * stdtrit(distinct, wanted)[:, which[cell]], degrees.flat[cell]
 
     def excess(at: np.ndarray) -> np.ndarray:
-        below = shares * stdtr(degrees, (at[:, cell] - centres) / scales)
+        below = shares * _t_cdf(degrees, (at.take(cell, axis=1) - centres) / scales)
         return np.add.reduceat(below, starts, axis=1) - wanted
 
     low, high = np.minimum.reduceat(own, starts, axis=1), np.maximum.reduceat(own, starts, axis=1)
@@ -146,3 +146,15 @@ def _mixture(
         below, above = excess(low), excess(high)
         low = low + (high - low) * (below / np.minimum(below - above, -1e-300)).clip(0, 1)
     return low.reshape(3, *shape), (disagree & (low[0] <= 0) & (low[2] >= 0)).reshape(shape)
+
+
+def _t_cdf(degrees: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """For many degrees, the series of Hill (1970) has ten digits, in a fraction of the time."""
+    from scipy.special import ndtr, stdtr
+
+    if degrees.min() < _MANY_DEGREES:
+        return stdtr(degrees, t)
+    a, t = degrees - 0.5, t.clip(-100, 100)
+    b, y = 48 * a * a, a * np.log1p(t * t / degrees)
+    last = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b)
+    return ndtr(np.copysign(((last + y + 3) / b + 1) * np.sqrt(y), t))

@@ -31,13 +31,9 @@ MOST_LEVELS = 10  # Of a category that gets sizes.
 _MOST_PERIODS = 100
 
 
-class Estimate(NamedTuple):
-    """One regression. The matrices have a row per term of the cause and a column per outcome.
+class Errors(NamedTuple):
+    """Of one regression, by term of the cause and outcome; NaN if the rows cannot tell a term."""
 
-    A term that the rows cannot tell from the others has NaN.
-    """
-
-    sizes: np.ndarray
     errors: np.ndarray
     degrees: np.ndarray  # Of freedom.
     rows: int  # Those that hold both the cause and the effect.
@@ -57,12 +53,13 @@ class Regressions(Terms):
     ) -> None:
         super().__init__(frame, structure, filled, derived)
         self._draws, self._seed = draws, seed
+        self.curves: dict[str, list[Derived]] = {}  # Of each number, as searches have made them.
         self._slopes_on = functools.lru_cache(maxsize=512)(self._slopes_of_every_term)
         self._sandwich = functools.lru_cache(maxsize=8)(self._new_sandwich)
         self._redrawn = functools.lru_cache(maxsize=8)(self._redrawn_weights)
 
     def slopes(
-        self, own: list[int], sets: Sequence[list[int]], outcomes: list[int] | slice
+        self, own: list[int], sets: Sequence[list[int]], outcomes: list[int] | np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The cheap part of regressions: sizes and spreads, by set, `own` term and outcome.
 
@@ -70,34 +67,36 @@ class Regressions(Terms):
         times the root of the rows.
         """
         covariance, width = self._covariance, max(map(len, sets))
-        terms = np.array([own + each + [-1] * (width - len(each)) for each in sets], int)
-        is_term = (terms >= 0)[:, :, None]  # The sets are padded to one length, with no variance.
-        among = covariance[terms[:, :, None], terms[:, None]] * is_term * is_term.swapaxes(1, 2)
-        precision, across = inverse(among), covariance[:, outcomes][terms]
+        terms = np.array([own + each + [-1] * (width - len(each)) for each in sets], int)[..., None]
+        precision = inverse(covariance[terms, terms.swapaxes(1, 2)])
+        across = covariance[terms, outcomes]
         sizes = precision @ across
-        left = covariance.diagonal()[outcomes] - np.einsum("sij,sij->sj", sizes, across)
+        left = covariance[outcomes, outcomes] - np.einsum("sij,sij->sj", sizes, across)
         inflation = np.maximum(precision.diagonal(0, 1, 2)[:, : len(own), None], 1e-30)
         units = self.deviations[outcomes] / self.deviations[own][:, None]
         spreads = np.sqrt(inflation * np.maximum(left[:, None], 1e-30))
         return sizes[:, : len(own)] * units, spreads * units
 
-    def slope(self, row: Effect, names: Names) -> tuple[float, float]:
+    def slope(self, row: Effect, names: Names, *, derived: bool = True) -> tuple[float, float]:
         """The size of the contrast of `row`, and its error if rows were alike and independent."""
         x, y = self.variables[row.cause], self.variables[row.effect]
         outcomes = [term for term in y.outcomes if self.levels[term] == row.effect_level]
         if row.cause_level not in x.levels or not outcomes:
             return np.nan, np.nan
-        cell = x.levels.index(row.cause_level), outcomes[0]
-        sizes, spreads = self._slopes_on(x.name, frozenset(names))
+        cell = 0, x.levels.index(row.cause_level), outcomes[0]
+        sizes, spreads = self._slopes_on(x.name, frozenset(names), derived)
         return sizes[cell], spreads[cell] / math.sqrt(max(self.rows_with(x.name, y.name), 1))
 
-    def fit(
-        self, cause: str, effect: str, given: Given, *, every_pair: bool = False
-    ) -> Estimate | None:
-        """With robust errors. None if the rows can tell no slope.
+    def sizes(self, cause: str, effect: str, given: Given, every_pair: bool = False) -> np.ndarray:
+        """With `every_pair`, further rows compare each two levels but the reference."""
+        own, outcomes = self.variables[cause].terms, self.variables[effect].outcomes
+        sizes = self.slopes(own, [self.adjusting(given)], outcomes)[0][0]
+        return _contrasts(len(own), every_pair) @ sizes
 
-        With `every_pair`, further rows compare each two levels of which neither is the reference.
-        """
+    def errors(
+        self, cause: str, effect: str, given: Given, every_pair: bool = False
+    ) -> Errors | None:
+        """The robust ones of `sizes`. None if the rows can tell no slope."""
         with_gaps = tuple(name for name in (cause, effect) if name in self.gaps)
         rows, y = self.rows_with(*with_gaps), self.variables[effect]
         if rows < 3:
@@ -106,7 +105,6 @@ class Regressions(Terms):
         if not sandwich.estimable.any():
             return None
         degrees, units = sandwich.degrees, self.deviations[y.outcomes]
-        contrasts = _contrasts(len(self.variables[cause].terms), every_pair)
         if with_gaps or not self.gaps.keys().isdisjoint(given):
             errors = self._bootstrap_errors(cause, y.outcomes, given, every_pair)
             errors = errors * sandwich.small_sample[:, None] * units
@@ -119,9 +117,8 @@ class Regressions(Terms):
             errors = np.maximum(errors, sandwich.least_errors_of_shares(events))
         feedback = self.feedback.get(cause, 0) * self.feedback.get(effect, 0)
         errors = errors / (1 - feedback) / self._step(cause)  # As the tests allow for it.
-        sizes = contrasts @ self._slopes_on(cause, frozenset(given))[0][:, y.outcomes]
-        unknown = np.where(sandwich.estimable, 0, np.nan)[:, None]
-        return Estimate(sizes + unknown, errors + unknown, degrees[:, None], rows)
+        errors[~sandwich.estimable] = np.nan
+        return Errors(errors, degrees[:, None], rows)
 
     def explained(self, name: str, given: list[int], wider: list[int]) -> float:
         """The share that the `wider` terms explain of what the `given` ones leave of a column.
@@ -154,10 +151,9 @@ class Regressions(Terms):
         steps = self.deviations[self.variables[cause].terms] / self._step(cause)
         return _contrasts(len(steps), every_pair) / steps
 
-    def _slopes_of_every_term(self, cause: str, given: Names) -> tuple[np.ndarray, np.ndarray]:
-        own, of_columns = self.variables[cause].terms, slice(len(self.levels))
-        (sizes,), (spreads,) = self.slopes(own, [self.adjusting(given)], of_columns)
-        return sizes, spreads
+    def _slopes_of_every_term(self, cause: str, given: Names, derived: bool) -> tuple:
+        terms = self.adjusting(given) if derived else self.of(given)
+        return self.slopes(self.of([cause]), [terms], np.arange(len(self.levels)))
 
     def _new_sandwich(
         self, cause: str, given: Given, with_gaps: Given, every_pair: bool
@@ -201,11 +197,12 @@ class Regressions(Terms):
 
     @functools.cached_property
     def _covariance(self) -> np.ndarray:
+        """With a last term that has no variance, which pads sets to one length."""
         if self.gaps:
-            return self._by_em(None)
+            return np.pad(self._by_em(None), (0, 1))
         if self.structure.weights is not None:
-            return np.cov(self.standard.T, aweights=self.structure.weights, ddof=0)
-        return self.standard.T @ self.standard / len(self.standard)
+            return np.pad(np.cov(self.standard.T, aweights=self.structure.weights, ddof=0), (0, 1))
+        return np.pad(self.standard.T @ self.standard / len(self.standard), (0, 1))
 
     @functools.cached_property
     def _redrawn_covariances(self) -> np.ndarray:

@@ -24,6 +24,7 @@ from ..patterns import COLLINEAR, squares, without
 
 _FULL_LEVERAGE = 1e-7  # Of 1 minus the leverage. Such a row is fitted exactly.
 _FEW_EVENTS = 10
+_TINY = np.finfo(float).tiny
 
 
 class Sandwich:
@@ -53,7 +54,7 @@ class Sandwich:
         self._weights = (contrasts @ to_basis[:count] @ self._basis.T).T  # A column for each slope.
         self._scaled = self._scaled_weights()
 
-        variance = squares(self._weights) + np.finfo(float).tiny
+        variance = squares(self._weights) + _TINY
         expected, self.degrees = np.transpose([self._moments(each) for each in self._scaled.T])
         spanned = ((contrasts @ directions[:count, kept]) ** 2).sum(axis=1)
         is_identified = spanned > (1 - 1e-6) * (contrasts**2).sum(axis=1)
@@ -98,22 +99,23 @@ class Sandwich:
     @functools.cached_property
     def _sides(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The positive and the negative weights, with the sums of those and of their squares."""
-        weights, tiny = self._weighed(self._weights).T, np.finfo(float).tiny
+        weights = self._weighed(self._weights).T
         sides = np.maximum([weights, -weights], 0)
-        return sides, sides.sum(2)[..., None] + tiny, (sides**2).sum(2)[..., None] + tiny
+        return sides, sides.sum(2)[..., None] + _TINY, (sides**2).sum(2)[..., None] + _TINY
 
     def _scaled_weights(self) -> np.ndarray:
         """Each cluster's weights times (I - H) ** -1/2, where H is its block of the hat matrix."""
+        scaled = self._weights * _inverse_root(1 - squares(self._basis.T))[:, None]
         if not self._structure.counts_clusters:
-            return self._weights * _inverse_root(1 - squares(self._basis.T))[:, None]
-        scaled, sizes = self._weights.copy(), self._by_cluster(np.ones(len(self._basis), int))
+            return scaled
+        sizes = self._by_cluster(np.ones(len(scaled), int))
         starts = sizes.cumsum() - sizes
-        for size in np.unique(sizes):  # Clusters of one size are decomposed at once.
+        for size in np.unique(sizes[sizes > 1]):  # Clusters of one size are decomposed at once.
             rows = starts[sizes == size, None] + np.arange(size)
             vectors, singular, _ = np.linalg.svd(self._basis[rows], full_matrices=False)
             stretch = _inverse_root(1 - singular**2) - 1
             along = vectors.transpose(0, 2, 1) @ self._weights[rows]
-            scaled[rows] += vectors @ (stretch[:, :, None] * along)
+            scaled[rows] = self._weights[rows] + vectors @ (stretch[:, :, None] * along)
         return scaled
 
     def _moments(self, scaled: np.ndarray) -> tuple[float, float]:

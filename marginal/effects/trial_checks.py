@@ -70,12 +70,14 @@ def _p_value(trial: Trial, cause: str, other: str) -> float:
         return 1
     structure = structure_for(trial.frame[cause], trial.structure).of_rows(held)
     regressions = Regressions(trial.frame.loc[held, columns], structure)
-    both_vary = regressions.of([cause]) and regressions.of([other])
-    estimate = regressions.fit(cause, other, tuple(columns[2:])) if both_vary else None
-    if estimate is None:
+    asked = cause, other, tuple(columns[2:])
+    fit = (
+        regressions.errors(*asked) if regressions.of([cause]) and regressions.of([other]) else None
+    )
+    if fit is None:
         return 1
-    t = np.abs(estimate.sizes) / np.maximum(estimate.errors, 1e-300)
-    return float(np.nanmin(2 * stdtr(estimate.degrees, -t)) * t.size)
+    t = np.abs(regressions.sizes(*asked)) / np.maximum(fit.errors, 1e-300)
+    return float(np.nanmin(2 * stdtr(fit.degrees, -t)) * t.size)
 
 
 def _doubt(arm: str, columns: list[str], p_value: float) -> Note:

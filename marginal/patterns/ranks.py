@@ -64,6 +64,8 @@ class Ranks:
 
 def floats(column: Cells) -> np.ndarray:
     """With NaN for a gap."""
+    if isinstance(column.dtype.na_value, float):
+        return np.asarray(column, float)
     return column.to_numpy(float, na_value=np.nan)
 
 

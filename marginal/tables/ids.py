@@ -82,7 +82,7 @@ def _numbers_cases(name: str, column: pd.Series) -> bool:
     """Whole numbers that lie so close that a measurement would repeat some of them."""
     if is_time_name(name) or not is_whole(column):
         return False
-    values = np.sort(column.dropna().to_numpy(float))
+    values = np.sort(column.array.dropna().to_numpy(float))
     steps = np.diff(values)
     if len(values) < 10 or not steps.all():
         return False
@@ -149,5 +149,5 @@ def is_whole(column: pd.Series) -> bool:
     """Whether it holds numbers, and no fraction."""
     if is_category(column.dtype):
         return False
-    values = column.astype(float).to_numpy()
+    values = column.array.to_numpy(float, na_value=np.nan)
     return not (values > np.floor(values)).any()

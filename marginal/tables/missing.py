@@ -100,7 +100,8 @@ def likely_codes(column: pd.Series) -> list[float]:
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
     if is_category(column.cat.categories.dtype if is_coded else column.dtype):
         return []
-    cells = (column.dropna() if column.hasnans else column).to_numpy(float)
+    cells = column.array.to_numpy(float, na_value=np.nan)
+    cells = cells[~np.isnan(cells)]
     ends = [cells.min(), cells.max()] if len(cells) else []
     if not (ends[:1] == [0] or any(_is_code(as_typed(end)) for end in ends)):
         return []

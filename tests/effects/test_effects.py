@@ -83,7 +83,7 @@ def test_the_words_say_which_way_and_how_much_also_without_the_rows(learned, tmp
     assert (f"site {verb} risk by {size} per unit" in str(loaded)) == (verb == "lowers")
     said = prose(loaded.explain("site", "risk"))
     assert f"site {verb} risk by {size} per unit" in said
-    assert f"would have to account for {row.robustness:.0%} of" in said
+    assert f"confounder must explain {row.robustness:.0%} of" in said
 
 
 def test_sizes_follow_the_units(clinic, learned):

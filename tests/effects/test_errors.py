@@ -25,7 +25,7 @@ def table():
 
 
 def estimates(regressions):
-    return [regressions.fit(X, Y, (Z, WARD)), regressions.fit(ARM, Y, (X, WARD))]
+    return [regressions.errors(X, Y, (Z, WARD)), regressions.errors(ARM, Y, (X, WARD))]
 
 
 def test_errors_are_those_of_sandwichs_hc2(table):
@@ -57,9 +57,9 @@ def test_a_series_has_about_the_errors_of_newey_and_west():
     expected = from_r(
         table, "cat(sqrt(sandwich::NeweyWest(lm(y ~ x, d), lag = 10, prewhite = FALSE)[2, 2]))"
     )
-    error = Regressions(table, RowStructure(steps=np.arange(1000))).fit(X, Y, ()).errors.item()
+    error = Regressions(table, RowStructure(steps=np.arange(1000))).errors(X, Y, ()).errors.item()
     assert error == pytest.approx(expected, rel=0.01)
-    assert error > 1.5 * Regressions(table).fit(X, Y, ()).errors.item()
+    assert error > 1.5 * Regressions(table).errors(X, Y, ()).errors.item()
 
 
 def test_with_lost_outcomes_the_estimate_is_that_of_maximum_likelihood():
@@ -72,17 +72,18 @@ def test_with_lost_outcomes_the_estimate_is_that_of_maximum_likelihood():
         "f <- function(d) coef(lm(predict(lm(y ~ x + m, d), d) ~ d$x))[2]; set.seed(1); "
         "cat(f(d), sd(replicate(300, f(d[sample(1000, replace = TRUE), ]))))",
     )
-    estimate = Regressions(table, draws=MANY_DRAWS).fit(X, Y, ())
-    assert estimate.sizes.item() == pytest.approx(size, abs=error / 10)
+    regressions = Regressions(table, draws=MANY_DRAWS)
+    estimate = regressions.errors(X, Y, ())
+    assert regressions.sizes(X, Y, ()).item() == pytest.approx(size, abs=error / 10)
     assert estimate.errors.item() == pytest.approx(error, rel=0.2)
     assert estimate.rows == (~lost).sum()
-    assert Regressions(table.dropna()).fit(X, Y, ()).sizes.item() < size - 3 * error
+    assert Regressions(table.dropna()).sizes(X, Y, ()).item() < size - 3 * error
 
 
 def test_the_shares_of_all_levels_change_by_nothing_in_all(table):
     gappy = table.mask(np.random.default_rng(1).random(table.shape) < 0.1)
     for frame in (table, gappy):
-        sizes = Regressions(frame).fit(ARM, WARD, (Z,)).sizes
+        sizes = Regressions(frame).sizes(ARM, WARD, (Z,))
         assert sizes.shape == (2, 4) and abs(sizes).max() > 0.01
         np.testing.assert_allclose(sizes.sum(axis=1), 0, atol=1e-9)
 
