@@ -154,22 +154,19 @@ class Findings:
         return ranked_pairs(self.main, self.abs_correlation, self.first_format)
 
     @cached_property
+    def answered(self) -> Answers:
+        """`answers`, or empty ones."""
+        why = "the result is from a release that gave none"
+        return self.answers or Answers(np.full(self.score.shape, np.nan), withheld=why)
+
+    @cached_property
     def probability(self) -> np.ndarray:
         """That the row's variable is a cause of the column's; NaN where there is none."""
-        if self.answers is None:
-            return read_only(np.full(self.score.shape, np.nan))
-        return self.answers.probability
-
-    @property
-    def withheld(self) -> str | None:
-        """Why the model gave no probabilities, or None if it gave them."""
-        if self.answers is None:
-            return "the result is from a release that gave none"
-        return self.answers.withheld
+        return self.answered.probability
 
     @cached_property
     def has_model(self) -> bool:
-        return self.withheld is None
+        return self.answered.withheld is None
 
     @cached_property
     def verdicts(self) -> np.ndarray:
@@ -177,8 +174,7 @@ class Findings:
         if self.saved_verdicts is not None:
             return read_only(self.saved_verdicts.places)
         second = self.second if self.has_model else None
-        names = () if self.answers is None else self.answers.doubted
-        doubted = self.matrix_of(self.pair(*pair) for pair in names)
+        doubted = self.matrix_of(self.pair(*pair) for pair in self.answered.doubted)
         return verdicts(self.main, second, self.probability, self.missed_links, doubted)
 
     @cached_property
@@ -229,7 +225,7 @@ class Findings:
     @property
     def question(self) -> Estimates | None:
         """The effect of the exposure on the outcome, if it was asked for."""
-        return None if self.answers is None else self.answers.estimates
+        return self.answered.estimates
 
     @cached_property
     def claim_pairs(self) -> tuple[np.ndarray, np.ndarray]:
@@ -256,7 +252,7 @@ class Findings:
     @cached_property
     def effects_by_pair(self) -> dict[tuple[int, int], tuple[Effect, ...]]:
         found: dict[tuple[int, int], tuple[Effect, ...]] = {}
-        for row in () if self.answers is None else self.answers.effects:
+        for row in self.answered.effects:
             pair = self.pair(row.cause, row.effect)
             found[pair] = (*found.get(pair, ()), row)
         return found
@@ -309,9 +305,7 @@ class Findings:
         """Everything that a reader should know, the most harmful first. Each is a string."""
         notes = list(self.data_notes)
         notes += [Note("learner's assumption", caveat) for caveat in self.main.learner.caveats]
-        if self.answers is not None:
-            notes += self.answers.notes
-        notes += self._failure_notes()
+        notes += [*self.answered.notes, *self._failure_notes()]
         skipped = sum(fit.skipped_tests for fit in self.fits)
         if skipped:
             notes.append(untested_note(skipped, self.settings["options"]))

@@ -167,7 +167,8 @@ class Run:
         """As `dags`, but whether i is an ancestor of j."""
         reach = self.dags.copy()
         for middle in range(len(self.nodes)):
-            reach |= reach[:, :, middle, None] & reach[:, None, middle, :]
+            dags, above = reach[:, :, middle].nonzero()
+            reach[dags, above] |= reach[dags, middle]
         return read_only(reach)
 
     @cached_property

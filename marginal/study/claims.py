@@ -7,6 +7,7 @@ against each truth.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -20,8 +21,10 @@ _DENSITIES, _VARIANTS, _SIZES = (0.1, 0.2), ("fci", "ifci", "mfci"), (18, 15)
 _OTHERS = ("fci", "ifci")
 _RUNS, _CASES = list(product(_VARIANTS, _SIZES)), list(product(_DENSITIES, _VARIANTS, _SIZES))
 _BOOTSTRAP = 20  # A bootstrap sample keeps all the variables.
-_FINDINGS = ("ours", "low", "high", "reproduced")
+_KEYS, _FINDINGS = ["claim", "measure", "paper"], ("ours", "low", "high", "reproduced")
 PAG_HEADING = "Against the ancestral relations of the true PAG, in place of those of the DAG:"
+# Of several estimates, sample by sample.
+_lowest, _highest = partial(reduce, np.minimum), partial(reduce, np.maximum)
 
 
 class Claim(NamedTuple):
@@ -42,28 +45,23 @@ def claims_table(estimates: Estimates) -> pd.DataFrame:
     )
 
     def judged(claims: list[Claim], truth: str) -> pd.DataFrame:
-        rows = {}
-        for claim in claims:
-            estimate = claim.estimate() if comparable else np.full(2, np.nan)
+        rows = []
+        for text, measure, relation, paper, estimated in claims:
+            estimate = estimated() if comparable else np.full(2, np.nan)
             low, high = interval(estimate)
-            verdict = judge(claim.relation, claim.paper, low, high) if comparable else "not run"
-            rows[claim.text] = (estimate[0], low, high, verdict)
-        return pd.DataFrame.from_dict(rows, "index", columns=_FINDINGS).add_prefix(TRUTHS[truth])
+            verdict = judge(relation, paper, low, high) if comparable else "not run"
+            figure = f"{relation} {paper:g}".removeprefix("= ")
+            rows.append((text, measure, figure, estimate[0], low, high, verdict))
+        return pd.DataFrame(rows, columns=[*_KEYS, *(TRUTHS[truth] + name for name in _FINDINGS)])
 
-    claims = _consistency_claims(estimates) + _auc_claims(estimates, "dag")
-    table = pd.DataFrame(
-        [(c.text, c.measure, f"{c.relation} {c.paper:g}".removeprefix("= ")) for c in claims],
-        columns=["claim", "measure", "paper"],
-    )
-    table = table.join(judged(claims, "dag"), on="claim")
-    return table.join(judged(_auc_claims(estimates, "pag"), "pag"), on="claim")
+    table = judged(_consistency_claims(estimates) + _auc_claims(estimates, "dag"), "dag")
+    return table.merge(judged(_auc_claims(estimates, "pag"), "pag"), how="left", on=_KEYS)
 
 
 def against(table: pd.DataFrame, truth: str) -> pd.DataFrame:
     """The claims that were judged against one truth, with plain names for its columns."""
     names = {TRUTHS[truth] + name: name for name in _FINDINGS}
-    kept = table[["claim", "measure", "paper", *names]].rename(columns=names)
-    return kept.dropna(subset="reproduced")
+    return table[[*_KEYS, *names]].rename(columns=names).dropna(subset="reproduced")
 
 
 def judge(relation: str, paper: float, low: float, high: float) -> str:
@@ -92,14 +90,6 @@ def _markdown(table: pd.DataFrame) -> str:
             ours += f" ({row.low:.3f} to {row.high:.3f})"
         lines.append(f"| {row.claim} | {row.measure} | {row.paper} | {ours} | {row.reproduced} |")
     return "\n".join(lines) + "\n"
-
-
-def _lowest(estimates: Iterable[np.ndarray]) -> np.ndarray:
-    return np.min(list(estimates), axis=0)
-
-
-def _highest(estimates: Iterable[np.ndarray]) -> np.ndarray:
-    return np.max(list(estimates), axis=0)
 
 
 def _lead(measure: Callable[..., np.ndarray], *cases: Iterable[float]) -> np.ndarray:

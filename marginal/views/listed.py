@@ -96,7 +96,7 @@ def effects_allowed_for(result: Findings) -> int:
     """For how many of a trial's effects its probabilities were lowered; 0 if they were not."""
     outcome = result.main.settings.outcome
     unnamed = sum(result.pag.nodes[j] != outcome for _, j in trial_pairs(result))
-    return unnamed if unnamed > 1 and result.answers is not None and result.answers.robust else 0
+    return unnamed if unnamed > 1 and result.answered.robust else 0
 
 
 def open_links(result: Findings) -> list[Pair]:

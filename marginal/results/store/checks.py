@@ -36,8 +36,7 @@ def check_findings(result: Findings, nodes: Nodes) -> None:
         constrain(result.knowledge, nodes)
     if result.evidence is not None:
         _check_evidence(result.evidence, len(nodes))
-    if result.answers is not None:
-        _check_answers(result.answers, nodes)
+    _check_answers(result.answered, nodes)
     if result.checked_dag is not None:
         check_stored_dag(result.checked_dag, nodes)
 

@@ -89,7 +89,7 @@ def caution(result: Findings) -> str:
     if result.randomized.any() and not has_learned_pairs(result):
         return trial_probability_text(result)
     but = " but for a randomised column's effects" if result.randomized.any() else ""
-    return f"There is no probability{but}, since {result.withheld}. {SCORE_CAUTION}"
+    return f"There is no probability{but}, since {result.answered.withheld}. {SCORE_CAUTION}"
 
 
 def headline(result: Findings) -> str:

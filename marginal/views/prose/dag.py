@@ -14,29 +14,19 @@ _MOST_EDGES = 8
 
 def in_short(check: DagCheck, claims: Claims = ()) -> str:
     """For the summary: the verdict, and as much more as fits in two lines."""
-    reverse, without_path = check.against(claims)
-    said = _verdict(check)
-    if reverse or without_path:
-        denied = [*reverse, *without_path]
-        cause, effect = denied[0]
+    denied, endings = [pair for pairs in check.against(claims) for pair in pairs], [""]
+    if denied:
         rest = f", and {len(denied) - 1} more" if len(denied) > 1 else ""
-        said.append(
-            [
-                f"It denies the likely claim that {cause} causes {effect}{rest}.",
-                f"It denies {count(len(denied), 'likely claim')}.",
-            ]
-        )
-    # Each part has its forms, longest first. Later parts must keep room for their shortest.
-    text = ""
-    for k, forms in enumerate(said):
-        room = _ROOM - len(text) - sum(len(later[-1]) + 1 for later in said[k + 1 :])
-        text += next((form for form in forms if len(form) <= room), forms[-1]) + " "
-    return text.strip()
+        endings = [f"It denies the likely claim that {' causes '.join(denied[0])}{rest}."]
+        endings.append(f"It denies {count(len(denied), 'likely claim')}.")
+    verdict, *details = _verdict(check)
+    forms = [" ".join(filter(None, [verdict, d, e])) for d in details or [""] for e in endings]
+    return next((form for form in forms if len(form) <= _ROOM), forms[-1])
 
 
 def in_full(check: DagCheck, claims: Claims = ()) -> list[str]:
     """For the report: the verdict, then a list of the edges, the reach and the claims."""
-    return [_verdict(check)[0][0], *_on_edges(check), *_on_reach(check), *_on_claims(check, claims)]
+    return [_verdict(check)[0], *_on_edges(check), *_on_reach(check), *_on_claims(check, claims)]
 
 
 def in_methods(check: DagCheck) -> str:
@@ -62,39 +52,31 @@ def mend_text(row: Independence) -> str:
     return f"{source} -> {target}"
 
 
-def _verdict(check: DagCheck) -> list[list[str]]:
-    """Sentences, each in its forms from the longest to the shortest."""
+def _verdict(check: DagCheck) -> list[str]:
+    """A sentence, and then the forms of one that may follow it, the longest first."""
     tested, violations = len(check.independences), check.violations
-    large = [row for row in violations if row.large]
-    tests = count(tested, "test")
+    large, tests = [row for row in violations if row.large], count(tested, "test")
     if not tested and check.untested:
-        return [["Your DAG was not checked: the table has too few rows for any of its tests."]]
+        return ["Your DAG was not checked: the table has too few rows for any of its tests."]
     if not tested:
-        return [["Your DAG cannot be checked: it implies no independence, so it fits any table."]]
-    if large:
-        worst = large[0]
-        dependent = f"{worst.a} and {worst.b} are dependent"
-        more = len({row.mend for row in large}) - 1
-        rest = f", and up to {count(more, 'more edge')}" if more else ""
-        slight = len(violations) - len(large)
-        trivially = f", {slight:,} only trivially" if slight else ""
-        return [
-            [f"Your DAG fails {len(violations):,} of its {tests}{trivially}."],
-            [
-                f"{dependent}{_given(worst)}{_evidence(worst)}: it lacks {mend_text(worst)}{rest}.",
-                f"It lacks {mend_text(worst)}{_evidence(worst)}{rest}.",
-                f"It lacks {mend_text(worst)}.",
-                "The report names the edges that it lacks.",
-            ],
-        ]
-    if violations:
-        lead = (
-            f"Your DAG fails {len(violations):,} of its {tests}, but only trivially "
-            f"(strength under {TRIVIAL:g})."
-        )
-        return [[lead], [f"The largest asks for {mend_text(violations[0])}.", ""]]
-    passed = "its one test" if tested == 1 else f"all {tests}"
-    return [[f"Your DAG passes {passed}."], ["That does not prove its arrows."]]
+        return ["Your DAG cannot be checked: it implies no independence, so it fits any table."]
+    if not violations:
+        passed = "its one test" if tested == 1 else f"all {tests}"
+        return [f"Your DAG passes {passed}.", "That does not prove its arrows."]
+    fails, worst = f"Your DAG fails {len(violations):,} of its {tests}", (large or violations)[0]
+    edge, evidence = mend_text(worst), _evidence(worst)
+    if not large:
+        trivially = f"but only trivially (strength under {TRIVIAL:g})"
+        return [f"{fails}, {trivially}.", f"The largest asks for {edge}.", ""]
+    more, slight = len({row.mend for row in large}) - 1, len(violations) - len(large)
+    rest = f", and up to {count(more, 'more edge')}" if more else ""
+    return [
+        f"{fails}, {slight:,} only trivially." if slight else f"{fails}.",
+        f"{worst.a} and {worst.b} are dependent{_given(worst)}{evidence}: it lacks {edge}{rest}.",
+        f"It lacks {edge}{evidence}{rest}.",
+        f"It lacks {edge}.",
+        "The report names the edges that it lacks.",
+    ]
 
 
 def _given(row: Independence) -> str:

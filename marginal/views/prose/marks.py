@@ -45,6 +45,7 @@ class Reasons:
         self._votes: dict[tuple[int, int, int], tuple[int, int]] = {}
         evidence = result.evidence
         if evidence is not None:
+            self._reasons = evidence.reasons
             for x, y, member in evidence.sets.tolist():
                 self._sets[x, y].append(self._nodes[member])
             self._votes = {(a, b, c): (yes, no) for a, b, c, yes, no in evidence.votes.tolist()}
@@ -89,8 +90,7 @@ class Reasons:
 
     def _reason(self, i: int, j: int) -> str:
         """Why the mark at j on the edge i - j is as it is."""
-        assert self._result.evidence is not None
-        code, u, v = self._result.evidence.reasons[i, j].tolist()
+        code, u, v = self._reasons[i, j].tolist()
         reason = REASONS[code]
         if reason == "none":
             return self._undecided(i, j)
@@ -114,22 +114,16 @@ class Reasons:
     def _undecided(self, i: int, j: int) -> str:
         if self._amat[i, j] != Mark.CIRCLE:
             return "no reason is recorded"
-        nodes = self._nodes
-        for a, b, c in sorted(self._result.pag.ambiguous):
-            if b == nodes[j] and nodes[i] in (a, c):
-                against, in_favour = self._vote(nodes.index(a), j, nodes.index(c)) or (0, 0)
-                if against and in_favour and not (self._unshown(a, j) or self._unshown(c, j)):
-                    return (
-                        f"the vote on whether {b} is a collider between {a} and {c} gave no answer "
-                        f"({in_favour} for, {against} against)"
-                    )
-                return f"the tests cannot tell whether {b} is a collider between {a} and {c}"
+        for triple in sorted(self._result.pag.ambiguous):
+            if triple[1] == self._nodes[j] and self._nodes[i] in triple:
+                a, _, c = map(self._nodes.index, triple)
+                whether = "whether {1} is a collider between {0} and {2}".format(*triple)
+                no, yes = self._vote(a, j, c) or (0, 0)
+                # Where only knowledge keeps an edge, no vote decides its triples.
+                if no and yes and REASONS.index("unshown") not in self._reasons[[a, c], j, 0]:
+                    return f"the vote on {whether} gave no answer ({yes} for, {no} against)"
+                return f"the tests cannot tell {whether}"
         return "no test or rule decides it"
-
-    def _unshown(self, name: str, j: int) -> bool:
-        """Whether only knowledge keeps their edge. Then no vote decides its triples."""
-        assert self._result.evidence is not None
-        return REASONS[self._result.evidence.reasons[self._nodes.index(name), j, 0]] == "unshown"
 
     def _declined(self, u: int) -> str:
         if u < 0:

@@ -72,7 +72,7 @@ def errors_text(result: Findings, lead: Effect | None = None) -> list[str]:
     if lead is not None and lead.is_ratio:
         is_robust = settings.weights or (settings.clusters and lead.ratio_of == "hazard")
         return [f"It used complete observations{', and robust errors' if is_robust else ''}."]
-    if result.answers is not None and not result.answers.robust:
+    if not result.answered.robust:
         return ["Regressions used complete rows, and assumed equal variances."]
     degrees = f"with Satterthwaite's degrees of freedom ({_SMALL_SAMPLES})"
     errors = f"robust to unequal variances (HC2), {degrees}"

@@ -150,9 +150,9 @@ def _second_learner(result: Findings) -> list[str]:
         return []
     search, *details = second.learner.methods(second.settings)
     said = [f"On {count(second.ranked.fits, 'bootstrap sample')}, we also ran {search}", *details]
-    if result.answers is not None and result.has_model:
+    if result.has_model:
         said.append(
-            f"A model fitted on simulated tables ({result.answers.model}) turned both methods' "
+            f"A model fitted on simulated tables ({result.answered.model}) turned both methods' "
             "results into the probability that each claim is true, and we called a claim likely "
             f"from {LIKELY} up."
         )

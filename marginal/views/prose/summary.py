@@ -92,8 +92,8 @@ def _checks(result: Findings, pairs: list[Pair]) -> list[str]:
 
 def _closing(result: Findings, notes_shown: int) -> list[str]:
     caution = "Probabilities are learned from simulations, and no unlisted cause is ruled out."
-    if not result.has_model:
-        caution = f"There is no probability, since {result.withheld}. A stable claim can be wrong."
+    if why := result.answered.withheld:
+        caution = f"There is no probability, since {why}. A stable claim can be wrong."
     unshown = len(result.notes) - notes_shown
     rest = f", with {count(unshown, 'more note' if notes_shown else 'note')}" if unshown else ""
     ran = [sentences.what_ran(result), sentences.confirmation_text(result)]

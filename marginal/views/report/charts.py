@@ -16,6 +16,7 @@ from ..prose import vocabulary as words
 from ..prose.question import adjustment_text, result_sentence
 from ..prose.sizes import effect_text
 from . import shapes
+from .notes import Notes
 from .shapes import BLUE, CENTRED, FAINT, GREY, INK, ORANGE, PHONE_WIDTH, QUIET, Axis, Sheet
 
 _CURVES = ("#d55e00", BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", INK)
@@ -44,7 +45,7 @@ class _Chart(NamedTuple):
 
 
 def evidence_figures(
-    result: Findings, question: Estimates, footnotes: list[str]
+    result: Findings, question: Estimates, notes: Notes
 ) -> dict[str, tuple[shapes.Figure, str]]:
     """Each figure that the answer has, with its caption, by its name."""
     details, charts = question.details, {}
@@ -55,7 +56,7 @@ def evidence_figures(
     if details.overlap is not None:
         charts["overlap"] = _overlap(question, details.overlap)
     answer = f"{result_sentence(result, question)} {adjustment_text(result, question)}"
-    figures = {}
+    figures, footnotes = {}, notes.footnotes([result.pair(question.exposure, question.outcome)])
     for name, chart in charts.items():
         draw, caption = functools.partial(_draw, chart), [chart.caption, answer, *footnotes]
         forms = shapes.in_each_form(chart.title, draw, _WIDTH, caption)
