@@ -15,5 +15,4 @@ from .verdicts import (
     linked,
     missed_links,
     verdicts,
-    weakest_link,
 )

@@ -18,8 +18,7 @@ from ..inputs import Inputs
 from ..notes import Note
 from ..probability import Learned, Runs, learned_probability
 from ..scores import Run, is_claim, read_only
-from .asked import estimates_for
-from .closer import look_closely
+from .asked import estimates_for, look_closely
 from .sizing import Sizing, size_learned_claims, size_trial
 
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.

@@ -46,13 +46,8 @@ def recurrence_of(run: Run, claims: Sequence[Pair]) -> Recurrence:
         for column in np.flatnonzero(rise >= _CLEAR_RISE):
             broken.setdefault(run.nodes[column], []).append((cause, effect))
     culprit = min(broken, key=lambda name: (-len(broken[name]), name), default=None)
-    return Recurrence(
-        denied_in_full=len(claims) - len(allowed),
-        checked=checked,
-        surviving=surviving,
-        culprit=culprit,
-        broken_by_culprit=[] if culprit is None else broken[culprit],
-    )
+    denied = len(claims) - len(allowed)
+    return Recurrence(denied, checked, surviving, culprit, broken.get(culprit or "", []))
 
 
 def _rise_without(holds: np.ndarray, denies: np.ndarray) -> np.ndarray:

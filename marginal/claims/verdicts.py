@@ -1,13 +1,11 @@
 """One verdict for each ordered pair: by its probability, or else by the ranking's score."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
 
 from ..ancestry import ANCESTRAL, NON_ANCESTRAL
 from ..notes import Note
-from ..patterns import least_z
 from ..scores import Accuracy, Run, read_only
 
 LIKELY, POSSIBLE, OPEN = 0.8, 0.5, 0.2  # The least probability for each verdict.
@@ -26,7 +24,6 @@ VERDICTS = (
 )
 MOSTLY = 0.5  # A share of resamples.
 LEANING = 0.2  # The least score that leans to a cause.
-_Z_FOR_POWER = 0.8416  # A link is "missed often" if the test finds it in under 80% of tables.
 
 
 def verdicts(
@@ -78,12 +75,6 @@ def _has_a_sign(run: Run, second: Run | None, probability: np.ndarray) -> np.nda
     if run.constraints is not None:
         found[run.constraints.randomized] = False  # Their verdicts come from no graph.
     return found & ~(probability.T >= POSSIBLE)
-
-
-def weakest_link(rows: int, alpha: float) -> float:
-    """The least correlation that Fisher's z finds in four of five tables of this many rows."""
-    z = least_z(alpha / 2) + _Z_FOR_POWER
-    return math.tanh(z / math.sqrt(max(rows - 3, 1)))
 
 
 def linked(run: Run, notes: Iterable[Note]) -> np.ndarray:

@@ -7,10 +7,8 @@ One lacking edge can break several independences. So the violations are gone thr
 strongest down, and one gets an edge of its own only if no worse one's edge would end it.
 """
 
-import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +18,14 @@ from pcalg_bridge.independence import CheckedTable, Correlations, Sample
 from pcalg_bridge.session import p_values
 
 from ..inputs import Pair, UsersDag
+from ..patterns import weakest_link
 from ..resampling import Draw, sample_for
 from .mending import Mend, mended_graphs, mends
-from .separation import Statement, adjustment_set, implied_independences, is_valid_set
+from .separation import Statement, adjustment_set, descendants, implied_independences, is_valid_set
 from .strength import has_enough_rows, strength
 
 TRIVIAL = 0.1  # A violation of less strength is trivial.
 _MOST_RESAMPLED, _MOST_DRAWS = 30, 100
-_POWER = 0.8
 
 
 class Independence(NamedTuple):
@@ -80,11 +78,6 @@ class DagCheck:
     detectable: float | None
 
     @property
-    def pairs(self) -> int:
-        """Of the DAG's columns."""
-        return math.comb(len(self.dag.observed), 2)
-
-    @property
     def violations(self) -> list[Independence]:
         return [row for row in self.independences if row.violated]
 
@@ -108,11 +101,10 @@ class DagCheck:
 
     def against(self, claims: Iterable[Pair]) -> tuple[list[Pair], list[Pair]]:
         """The claims of a cause that the DAG has in reverse, and those that it has no path for."""
-        import networkx as nx
-
-        graph, columns = self.dag.graph(), set(self.dag.observed)
-        denied = [(a, b) for a, b in claims if {a, b} <= columns and not nx.has_path(graph, a, b)]
-        reverse = [(a, b) for a, b in denied if nx.has_path(graph, b, a)]
+        graph = self.dag.graph()
+        below = {name: descendants(graph, name) for name in self.dag.observed}
+        denied = [(a, b) for a, b in claims if a in below and b in below and b not in below[a]]
+        reverse = [(a, b) for a, b in denied if a in below[b]]
         return reverse, [pair for pair in denied if pair not in reverse]
 
 
@@ -139,26 +131,14 @@ def check_dag(
         rows.append(Independence(*statement, found[statement], violated, size, large))
     rows.sort(key=lambda row: (not row.violated, -abs(row.strength or 0) * row.violated))
 
-    worst = [_statement(row) for row in rows[:_MOST_RESAMPLED]]
-    shares = _shares(table, draws, {statement: limits[statement] for statement in worst})
+    shares = _shares(table, draws, {row[:3]: limits[row[:3]] for row in rows[:_MOST_RESAMPLED]})
     barred = set()
     if ruled_out is not None:
         barred = {(table.nodes[i], table.nodes[j]) for i, j in np.argwhere(ruled_out)}
-    edges = mends(dag, [_statement(row) for row in rows if row.violated], barred)
-    return DagCheck(
-        dag=dag,
-        independences=tuple(
-            row._replace(share=shares.get(_statement(row)), mend=edges.get(_statement(row)))
-            for row in rows
-        ),
-        untested=len(implied) - len(tested),
-        alpha=alpha,
-        detectable=_detectable(full, tested, alpha),
-    )
-
-
-def _statement(row: Independence) -> Statement:
-    return row.a, row.b, row.given
+    edges = mends(dag, [row[:3] for row in rows if row.violated], barred)
+    rows = [row._replace(share=shares.get(row[:3]), mend=edges.get(row[:3])) for row in rows]
+    untested = len(implied) - len(tested)
+    return DagCheck(dag, tuple(rows), untested, alpha, _detectable(full, tested, alpha))
 
 
 def _places(sample: Sample, statement: Statement) -> tuple[int, int, list[int]]:
@@ -203,5 +183,4 @@ def _detectable(sample: Sample, tested: Sequence[Statement], alpha: float) -> fl
     if isinstance(sample, Correlations):
         pair_rows = sample.pair_rows()
         rows = float(np.median([pair_rows[_places(sample, each)[:2]] for each in tested]))
-    z = NormalDist().inv_cdf(_POWER) - NormalDist().inv_cdf(alpha / 2 / len(tested))
-    return math.tanh(z / math.sqrt(max(rows - 3, 1)))
+    return weakest_link(rows, alpha / len(tested))

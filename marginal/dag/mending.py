@@ -1,13 +1,9 @@
 """The edges that would mend a DAG's violated independences."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from ..inputs import Pair, UsersDag
-from .separation import Statement, is_separated
-
-if TYPE_CHECKING:
-    import networkx as nx
+from .separation import Graph, Statement, descendants, is_separated
 
 Mend = tuple[str, str, str]  # A column, one of `ARROWS`, and another column.
 ARROWS = DIRECTED, EITHER_WAY, HIDDEN_CAUSE = "->", "--", "<->"
@@ -28,7 +24,7 @@ def mends(
         if statement in found:
             continue
         a, b, _ = statement
-        ways = [pair for pair in ((a, b), (b, a)) if _is_allowed(graph, *pair, barred)]
+        ways = [pair for pair in _without_a_cycle(graph, a, b) if pair not in barred]
         if len(ways) == 1:
             mend = (ways[0][0], DIRECTED, ways[0][1])
         else:
@@ -37,37 +33,30 @@ def mends(
         if count <= _MOST_SHARED:
             ended = [each for each in violated if each not in found]
             for edges in [[way] for way in ways] or [_hidden_cause(a, b)]:
-                ended = _ended_by(graph, edges, ended)
+                mended = _with(graph, edges)
+                ended = [each for each in ended if not is_separated(mended, *each)]
         found |= dict.fromkeys(ended, mend)
     return found
 
 
-def mended_graphs(dag: UsersDag, pairs: Collection[Pair]) -> Iterator["nx.DiGraph"]:
+def mended_graphs(dag: UsersDag, pairs: Collection[Pair]) -> Iterator[Graph]:
     """The DAG with a hidden cause of each of the `pairs`; then that with each edge of one pair."""
-    graph = dag.graph()
-    graph.add_edges_from(edge for pair in pairs for edge in _hidden_cause(*pair))
+    graph = _with(dag.graph(), [edge for pair in pairs for edge in _hidden_cause(*pair)])
     yield graph
-    for a, b in pairs:
-        for edge in ((a, b), (b, a)):
-            if _is_allowed(graph, *edge, barred=()):
-                mended = graph.copy()
-                mended.add_edge(*edge)
-                yield mended
+    for pair in pairs:
+        yield from (_with(graph, [edge]) for edge in _without_a_cycle(graph, *pair))
 
 
 def _hidden_cause(a: str, b: str) -> list[Pair]:
     return [(f"({a} <-> {b})", end) for end in (a, b)]
 
 
-def _is_allowed(graph: "nx.DiGraph", cause: str, effect: str, barred: Collection[Pair]) -> bool:
-    import networkx as nx
+def _without_a_cycle(graph: Graph, a: str, b: str) -> list[Pair]:
+    """The edges that could join the two."""
+    return [(x, y) for x, y in ((a, b), (b, a)) if x not in descendants(graph, y)]
 
-    return (cause, effect) not in barred and not nx.has_path(graph, effect, cause)
 
-
-def _ended_by(
-    graph: "nx.DiGraph", edges: list[Pair], statements: list[Statement]
-) -> list[Statement]:
+def _with(graph: Graph, edges: list[Pair]) -> Graph:
     mended = graph.copy()
     mended.add_edges_from(edges)
-    return [statement for statement in statements if not is_separated(mended, statement)]
+    return mended

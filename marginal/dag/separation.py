@@ -13,33 +13,27 @@ estimate more precise.
 
 import itertools
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from ..inputs import UsersDag
 
-if TYPE_CHECKING:
-    import networkx as nx
-
+Graph: TypeAlias = Any  # One of networkx, which is imported only once there is a DAG.
 Statement = tuple[str, str, tuple[str, ...]]  # Two columns, and those that separate them.
 
 
 def implied_independences(dag: UsersDag) -> Iterator[Statement]:
     """One for each pair that some columns separate. The second of the pair is the later."""
-    import networkx as nx
-
     graph, columns = dag.graph(), set(dag.observed)
-    above = {name: nx.ancestors(graph, name) for name in dag.observed}
     past = {name: own[k + 1 :] for own in dag.copies for k, name in enumerate(own)}
-    in_order = sorted(dag.observed, key=lambda name: (len(above[name]), name))
+    in_order = sorted(dag.observed, key=lambda name: (len(_moral(graph, name)), name))
     for a, b in itertools.combinations(in_order, 2):
         if graph.has_edge(a, b):
             continue
-        ancestors = above[a] | above[b]
-        moral = nx.moral_graph(graph.subgraph(ancestors | {a, b}).copy())
+        moral = _moral(graph, a, b)
         near_b = _first_met(moral, b, columns)
         if a not in near_b:
             # The tests count on a column's own past being held fixed.
-            own_past = {*past.get(a, ()), *past.get(b, ())} & ancestors & columns - {a}
+            own_past = {*past.get(a, ()), *past.get(b, ())} & set(moral) & columns - {a}
             given = _first_met(moral, a, near_b) | own_past
             yield a, b, tuple(name for name in dag.observed if name in given)
 
@@ -48,41 +42,42 @@ def adjustment_set(
     dag: UsersDag, exposure: str, outcome: str, usable: Collection[str]
 ) -> tuple[str, ...] | None:
     """Those of the `usable` columns to adjust for, or None if no set of them is valid."""
-    import networkx as nx
-
     dag.check_has("exposure", exposure)
     dag.check_has("outcome", outcome)
     graph = dag.graph()
-    allowed = (set(usable) & set(dag.observed)) - nx.descendants(graph, exposure)
+    allowed = (set(usable) & set(dag.observed)) - descendants(graph, exposure)
     graph.remove_edges_from(list(graph.out_edges(exposure)))
-    ancestors = nx.ancestors(graph, exposure) | nx.ancestors(graph, outcome)
-    moral = nx.moral_graph(graph.subgraph(ancestors | {exposure, outcome}))
-    found = _first_met(moral, outcome, allowed | {exposure})
+    found = _first_met(_moral(graph, exposure, outcome), outcome, allowed | {exposure})
     return None if exposure in found else tuple(name for name in dag.observed if name in found)
 
 
-def is_valid_set(
-    graph: "nx.DiGraph", exposure: str, outcome: str, adjusted: Collection[str]
-) -> bool:
+def is_valid_set(graph: Graph, exposure: str, outcome: str, adjusted: Collection[str]) -> bool:
     """By the back-door criterion."""
+    back_doors = graph.copy()
+    back_doors.remove_edges_from(graph.out_edges(exposure))
+    are_closed = is_separated(back_doors, exposure, outcome, adjusted)
+    return are_closed and descendants(graph, exposure).isdisjoint(adjusted)
+
+
+def is_separated(graph: Graph, a: str, b: str, given: Collection[str]) -> bool:
+    return a not in _first_met(_moral(graph, a, b, *given), b, {a, *given})
+
+
+def descendants(graph: Graph, name: str) -> set[str]:
     import networkx as nx
 
-    if not nx.descendants(graph, exposure).isdisjoint(adjusted):
-        return False
-    graph = graph.copy()
-    graph.remove_edges_from(list(graph.out_edges(exposure)))
-    return is_separated(graph, (exposure, outcome, tuple(adjusted)))
+    return nx.descendants(graph, name)
 
 
-def is_separated(graph: "nx.DiGraph", statement: Statement) -> bool:
+def _moral(graph: Graph, *names: str) -> Graph:
+    """The moral graph of these nodes and their ancestors."""
     import networkx as nx
 
-    a, b, given = statement
-    d_separated = getattr(nx, "is_d_separator", None) or nx.d_separated  # Renamed in networkx 3.3.
-    return bool(d_separated(graph, {a}, {b}, set(given)))
+    nodes = set(names).union(*(nx.ancestors(graph, name) for name in names))
+    return nx.moral_graph(graph.subgraph(nodes).copy())
 
 
-def _first_met(moral: "nx.Graph", start: str, stops: set[str]) -> set[Any]:
+def _first_met(moral: Graph, start: str, stops: set[str]) -> set[str]:
     """The `stops` that some walk from `start` meets before any other."""
     import networkx as nx
 

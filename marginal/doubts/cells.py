@@ -66,7 +66,7 @@ def cell_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
 
 def _is_any(cells: np.ndarray, values: list[float]) -> np.ndarray:
     """Also where single precision has blurred them."""
-    blurred = [float(np.float32(value)) for value in values if value == as_typed(value)]
+    blurred = [float(np.float32(v)) for v in values if abs(v) < 1e38 and v == as_typed(v)]
     return np.isin(cells, [*values, *blurred]) if values else np.zeros(len(cells), bool)
 
 

@@ -7,22 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalg_bridge.common import joined
-from pcalg_bridge.independence import RowStructure, is_category
+from pcalg_bridge.independence import RowStructure
 
-from ..effects import Derived, Effect, Effects, Regressions, coded_values, is_named_as_codes, moved
+from ..effects import Effect, Effects, Regressions, bends, coded_values, is_named_as_codes, moved
 from ..inputs import Measured, Pair, as_levels
 from ..notes import Note
-from ..patterns import (
-    Cells,
-    Ranks,
-    evenly,
-    floats,
-    indicators,
-    ranked,
-    residuals,
-    side_by_side,
-    squares,
-)
+from ..patterns import Ranks, evenly, indicators, residuals, squares
 
 _ALPHA = 0.01
 _ITEMS_OF_A_SCALE = 3  # So many columns with the same values are ratings.
@@ -77,7 +67,7 @@ def with_curves(
         some = evenly(np.arange(len(frame)), _MOST_ROWS)
         frame, weights = frame.iloc[some], None if weights is None else weights[some]
     # Both slopes take the mean for a gap, and only their difference is used.
-    derived = [Derived((name,), _bends(frame[name].array)) for name in sorted(adjusted)]
+    derived = [each for name in sorted(adjusted) for each in bends(name, frame[name].array)]
     slope = Regressions(frame, RowStructure(weights=weights), set(frame), derived).slope
 
     def mended(row: Effect, names: set[str]) -> Effect:
@@ -89,17 +79,6 @@ def with_curves(
         return moved(row, before, after)._replace(adjusted_for=given, note=note)
 
     return {pair: tuple(mended(row, sets[pair]) for row in sized[pair]) for pair in sets}
-
-
-def _bends(column: Cells) -> np.ndarray:
-    """The levels of a number of few values, or else three powers of its ranks."""
-    ranks, distinct = (None, 0) if is_category(column.dtype) else ranked(floats(column))
-    if ranks is None or distinct < 3:
-        return np.empty((len(column), 0))
-    if coded_values(column):
-        return np.nan_to_num(indicators(floats(column))[:, 1:-1])
-    ranks = np.where(ranks > 0, ranks / np.count_nonzero(ranks > 0) - 0.5, 0)
-    return side_by_side(ranks, ranks * ranks, ranks * ranks * ranks)
 
 
 def _departing_from_a_line(ranks: Ranks, column: int) -> set[str]:

@@ -5,7 +5,7 @@ Nothing in their values tells them from measurements, so they are known chiefly 
 
 import functools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 
@@ -44,30 +44,21 @@ _STATUS = re.compile(
 _MANY_TIMES, _MOST_STATES = 10, 3
 
 
-def weight_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
-    return [
-        Doubt(
-            {name: f"{name} looks like a sampling weight"},
-            "",
-            every_pair,
-            condition="If it is one",
-            remedies={name: {"weights": name}},
-            other_reading=functools.partial(inputs.read_otherwise, weights=name),
-        )
-        for name in names
-        if inputs.stated.weights is None and _is_weight(name, inputs.frame[name])
-    ]
+def weight_doubts(inputs: Inputs, names: Collection[str]) -> Iterator[Doubt]:
+    for name in names:
+        if inputs.stated.weights is None and _is_weight(name, inputs.frame[name]):
+            facts, flags = {name: f"{name} looks like a sampling weight"}, {"weights": name}
+            reading = functools.partial(inputs.read_otherwise, **flags)
+            yield Doubt(facts, "", every_pair, "If it is one", {name: flags}, reading)
 
 
-def status_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
+def status_doubts(inputs: Inputs, names: Collection[str]) -> Iterator[Doubt]:
     """Each time goes with the status that stands nearest to it in the table."""
     frame, known, nodes = inputs.frame, inputs.learner.constraints, inputs.table.nodes
-    states = [
-        name for name in names if _STATUS.fullmatch(name) and frame[name].nunique() <= _MOST_STATES
-    ]
+    states = [n for n in filter(_STATUS.fullmatch, names) if frame[n].nunique() <= _MOST_STATES]
     if not states or inputs.stated.time is not None or inputs.stated.lags is not None:
-        return []
-    doubts, place = [], frame.columns.get_loc
+        return
+    place = frame.columns.get_loc
     for time in filter(_DURATION.fullmatch, names):
         column = frame[time]
         if is_category(column.dtype) or column.min() < 0 or column.nunique() <= _MANY_TIMES:
@@ -77,19 +68,12 @@ def status_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
         is_at_baseline = NO_TIER < tiers[0] < tiers[1] and time != inputs.stated.outcome
         if is_at_baseline or (inputs.follow_up and inputs.follow_up.outcome == time):
             continue
-        pair = (time, status)
-        doubts.append(
-            Doubt(
-                dict.fromkeys(pair, f"{time} stands beside {status}"),
-                ", as a censored time and its status would",
-                either_end,
-                condition="If it is a time to an event",
-                remedies={name: {"outcome": time, "event": status} for name in pair},
-                other_reading=functools.partial(inputs.read_otherwise, outcome=time, event=status),
-                outcome=time,
-            )
-        )
-    return doubts
+        facts = dict.fromkeys((time, status), f"{time} stands beside {status}")
+        meaning = ", as a censored time and its status would"
+        flags = {"outcome": time, "event": status}
+        condition, remedies = "If it is a time to an event", dict.fromkeys(facts, flags)
+        reading = functools.partial(inputs.read_otherwise, **flags)
+        yield Doubt(facts, meaning, either_end, condition, remedies, reading, outcome=time)
 
 
 def id_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
@@ -98,11 +82,10 @@ def id_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
     ids = [name for name in case_numbers(frame) if name in names]
     if inputs.stated.cluster is not None:
         ids += groups_in(frame[list(filter(is_named_as_an_id, names))])
-    if not ids:
-        return []
     facts = {name: f"{name} looks like an ID" for name in ids}
     remedies = {name: {"drop": [name]} for name in ids}
-    return [Doubt(facts, ", which measures nothing", either_end, "If it is one", remedies)]
+    doubt = Doubt(facts, ", which measures nothing", either_end, "If it is one", remedies)
+    return [doubt] if ids else []
 
 
 def _is_weight(name: str, column: pd.Series) -> bool:

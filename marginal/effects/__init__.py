@@ -27,12 +27,11 @@ from .figures import (
     with_unit,
     withheld,
 )
-from .flexible import is_moved_by_adjusting
+from .flexible import bends, is_moved_by_adjusting
 from .levels import coded_values, is_named_as_codes
 from .pooling import DISAGREEMENT, effects_given, pooled_effects
 from .regression import FEW_DRAWS, Regressions, structure_for
 from .sensitivity import NOT_IDENTIFIED, bound, with_sensitivity
 from .sizes import Effect, Effects, clearest, like, moved, without_size
-from .terms import Derived
 from .trial_checks import bears_on_a_trial, imbalance_notes, loss_notes
 from .trials import Trial

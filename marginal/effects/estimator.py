@@ -28,7 +28,7 @@ from .flexible import ALPHA, Search, can_search, products_of, spline
 from .hazards import CoxFits, fits_for
 from .levels import coded_values, is_named_as_codes
 from .overlap import LEAST_SHARE, Propensities, overlap_of, propensities, sets_apart
-from .pooling import effects_of, fit_or_reason
+from .pooling import pooled_effects
 from .ratios import has_ratios, with_ratios
 from .regression import FEW_DRAWS
 from .sizes import Effect, Effects, clearest, like, without_size
@@ -202,22 +202,20 @@ def _where_groups_overlap(
 
 def _averaged(comparison: Comparison, modifiers: Names) -> Effects:
     """The effect at the weighted mean of the `modifiers`. Its error includes that of the mean."""
-    if not modifiers:
+    if not comparison.regressions.of(modifiers):
         return comparison.effects()
     x, y, adjusted, weights = comparison.x, comparison.y, comparison.adjusted, comparison.weights
     by = comparison.regressions.with_gaps(comparison.regressions.of(modifiers))
     by = by - np.nansum(weights[:, None] * by, axis=0) / (weights @ ~np.isnan(by))
     products = products_of(comparison.regressions.recorded[:, x.terms], by)
     regressions = comparison.with_terms(products).regressions
-    fit = fit_or_reason(regressions, x.name, y.name, adjusted)
-    if not isinstance(fit, str):
-        terms, count = regressions.adjusting(adjusted), products.shape[1]
-        slopes = regressions.slopes(terms[-count:], [x.terms + terms[:-count]], y.outcomes)[0]
-        # For each row, contrast and outcome: how far its effect lies from the mean.
-        slopes = slopes.reshape(len(x.terms), by.shape[1], -1)
-        shares = np.einsum("ik,ckj->icj", np.nan_to_num(by) * weights[:, None], slopes)
-        if comparison.structure.clusters is not None:
-            shares = comparison.structure.cluster_sums(shares)
-        of_the_mean = np.linalg.norm(shares, axis=0) / weights.sum()
-        fit = fit._replace(errors=np.hypot(fit.errors, of_the_mean))
-    return effects_of(regressions, x.name, [adjusted], {y.name: np.ones(1)}, {y.name: fit})[y.name]
+    terms, count = regressions.adjusting(adjusted), products.shape[1]
+    slopes = regressions.slopes(terms[-count:], [x.terms + terms[:-count]], y.outcomes)[0]
+    # For each row, contrast and outcome: how far its effect lies from the mean.
+    slopes = slopes.reshape(len(x.terms), by.shape[1], -1)
+    shares = np.einsum("ik,ckj->icj", np.nan_to_num(by) * weights[:, None], slopes)
+    if comparison.structure.clusters is not None:
+        shares = comparison.structure.cluster_sums(shares)
+    of_the_mean = np.linalg.norm(shares, axis=0) / weights.sum()
+    counts = {y.name: np.ones(1)}
+    return pooled_effects(regressions, x.name, [adjusted], counts, of_the_mean)[y.name]

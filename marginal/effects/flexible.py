@@ -14,9 +14,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from pcalg_bridge.independence import is_category
+
 from ..patterns import (
+    Cells,
     centred,
     evenly,
+    floats,
     indicators,
     ranked,
     side_by_side,
@@ -25,7 +29,8 @@ from ..patterns import (
     whitening,
     without,
 )
-from .regression import Regressions
+from .levels import coded_values
+from .regression import MOST_LEVELS, Regressions
 from .terms import Derived, Names, Variable
 
 ALPHA = 0.01
@@ -41,10 +46,9 @@ _MOVED = 1.5  # Standard errors.
 
 def can_search(terms: Regressions, exposure: str, outcome: str, adjusted: Names) -> bool:
     """Whether there are rows enough to look for more than a line, and few enough levels."""
-    if terms.structure.earlier or not (terms.of([exposure]) and terms.of([outcome])):
-        return False
+    has_few = all(0 < len(terms.of([name])) < MOST_LEVELS for name in (exposure, outcome))
     has_rows = terms.rows_per_term(exposure, outcome, adjusted) >= _LEAST_ROWS_PER_TERM
-    return has_rows and terms.has_few_levels(exposure, outcome)
+    return has_few and has_rows and not terms.structure.earlier
 
 
 def is_moved_by_adjusting(
@@ -65,7 +69,7 @@ class Search:
 
     def __init__(self, terms: Regressions, exposure: str, outcome: str, adjusted: Names) -> None:
         self._terms, self._structure = terms, terms.structure
-        self._columns = [each for name, each in terms.variables.items() if name in adjusted]
+        self._columns = terms.in_order(adjusted)
         self._rows = evenly(np.flatnonzero(terms.holding(exposure, outcome)), _MOST_ROWS)
         weights = self._structure.weights
         self._root = np.ones((len(self._rows), 1))
@@ -253,6 +257,17 @@ def spline(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         bend = (np.maximum(share, 0) * share * share - share) * steps[piece] ** 2
         curves += at_knots.take(knot, axis=1) * share + bends.take(knot, axis=1) * bend
     return knots, np.transpose(curves)
+
+
+def bends(name: str, column: Cells) -> Iterator[Derived]:
+    """Without a search: the levels of a number of few values, or else three powers of its ranks."""
+    if coded_values(column):
+        yield Derived((name,), np.nan_to_num(indicators(floats(column))[:, 1:-1]))
+    elif not is_category(column.dtype):
+        ranks, distinct = ranked(floats(column))
+        ranks = np.where(ranks > 0, ranks / np.count_nonzero(ranks > 0) - 0.5, 0)
+        if distinct > 2:
+            yield Derived((name,), side_by_side(ranks, ranks * ranks, ranks * ranks * ranks))
 
 
 def products_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:

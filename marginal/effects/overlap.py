@@ -15,7 +15,6 @@ from .comparison import Comparison
 from .estimates import Balance, Overlap
 from .likelihood import logistic_chances
 from .sizes import rounded
-from .terms import Variable
 
 LEAST_SHARE = 0.2  # Of the rows. With fewer, there is no overlap to speak of.
 _LEAST_CHANCE = 0.1  # Shared among the levels: 0.05 for each of two.
@@ -71,7 +70,7 @@ def propensities(comparison: Comparison) -> Propensities | None:
 def overlap_of(comparison: Comparison, found: Propensities, weights: np.ndarray) -> Overlap:
     """What the reader is shown. `weights` are those of the estimate, for every row."""
     terms, sampling, balance = comparison.regressions, comparison.weights, []
-    for column in _adjusted(comparison):
+    for column in terms.in_order(comparison.adjusted):
         values = terms.standard[:, column.outcomes]
         before = _difference(values, found.levels, sampling)
         after = _difference(values, found.levels, sampling * weights * found.overlaps)
@@ -96,7 +95,7 @@ def _difference(values: np.ndarray, levels: np.ndarray, weights: np.ndarray) -> 
 def sets_apart(comparison: Comparison, outside: np.ndarray) -> str:
     """What most sets the rows `outside` apart, such as "high age"."""
     terms, signs = comparison.regressions, {}
-    for variable in _adjusted(comparison):
+    for variable in terms.in_order(comparison.adjusted):
         for term in variable.outcomes:
             values = terms.standard[:, term]
             shift = values[outside].mean() - values[~outside].mean()
@@ -108,11 +107,6 @@ def sets_apart(comparison: Comparison, outside: np.ndarray) -> str:
                 level = terms.levels[term] if shift > 0 else variable.reference
                 signs[f"{variable.name} = {level}"] = abs(shift)
     return max(signs, key=signs.__getitem__)
-
-
-def _adjusted(comparison: Comparison) -> list[Variable]:
-    variables = comparison.regressions.variables
-    return [variable for name, variable in variables.items() if name in comparison.adjusted]
 
 
 def _shares(values: np.ndarray) -> np.ndarray:

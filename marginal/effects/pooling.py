@@ -6,7 +6,6 @@ the noise of the rows. Robust errors are dear, so they are worked out for the co
 others' usual errors are scaled by the same factor as its own.
 """
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 
@@ -21,17 +20,6 @@ _ROUNDING = 1e-9  # In standard deviations.
 _BISECTIONS, _MANY_DEGREES = 9, 20
 
 
-def pooled_effects(
-    regressions: Regressions, cause: str, sets: Sequence[Given], counts: Mapping[str, np.ndarray]
-) -> dict[str, Effects]:
-    """For each effect of `counts`, which weigh the sets. The first of the commonest is fitted."""
-    fits = {
-        effect: fit_or_reason(regressions, cause, effect, sets[int(own.argmax())])
-        for effect, own in counts.items()
-    }
-    return effects_of(regressions, cause, sets, counts, fits)
-
-
 def effects_given(
     regressions: Regressions, cause: str, effect: str, sets: Sequence[Given]
 ) -> Effects:
@@ -41,29 +29,21 @@ def effects_given(
     return pooled_effects(regressions, cause, distinct, counts)[effect]
 
 
-def fit_or_reason(regressions: Regressions, cause: str, effect: str, given: Given) -> Errors | str:
-    if not regressions.has_few_levels(cause, effect):
-        return f"a category of over {MOST_LEVELS} levels has too many sizes to list"
-    errors = regressions.errors(cause, effect, given)
-    if errors is not None:
-        return errors
-    if given and regressions.errors(cause, effect, ()) is not None:
-        return f"the columns to adjust for leave {cause} no variation of its own"
-    if regressions.rows_with(cause, effect) > 2:
-        return f"too few {_units(regressions)} differ in {cause} for an interval"
-    return f"too few rows hold both {cause} and {effect}"
-
-
-def effects_of(
+def pooled_effects(
     regressions: Regressions,
     cause: str,
     sets: Sequence[Given],
     counts: Mapping[str, np.ndarray],
-    fits: Mapping[str, Errors | str],
+    further_errors: np.ndarray | float = 0,
 ) -> dict[str, Effects]:
-    """As `pooled_effects`, with each effect's fit for its commonest set."""
-    found = {name: without_size(cause, name, fit) for name, fit in fits.items() if type(fit) is str}
-    sized = {name: fit for name, fit in fits.items() if isinstance(fit, Errors)}
+    """For each effect of `counts`, which weigh the sets. The first of the commonest is fitted."""
+    found, sized = {}, {}
+    for name, own in counts.items():
+        fit = _errors_or_reason(regressions, cause, name, sets[int(own.argmax())])
+        if isinstance(fit, str):
+            found[name] = without_size(cause, name, fit)
+        else:
+            sized[name] = fit
     if not sized:
         return found
     x, deviations = regressions.variables[cause], regressions.deviations
@@ -73,7 +53,7 @@ def effects_of(
     sizes, spreads = regressions.slopes(x.terms, list(map(regressions.adjusting, sets)), outcomes)
     weights = np.array([counts[name] for name in owners]).T[:, None]
     shares, commonest = weights / weights.sum(axis=0), weights.argmax(axis=0)[None]
-    robust = np.hstack([fit.errors for fit in sized.values()])
+    robust = np.hypot(np.hstack([fit.errors for fit in sized.values()]), further_errors)
     errors = spreads / np.take_along_axis(spreads, commonest, 0) * robust
     errors = np.maximum(errors, 1e-12 * np.abs(sizes) + np.finfo(float).tiny)  # An exact relation.
     degrees = np.hstack([sized[name].degrees for name in owners])
@@ -82,11 +62,14 @@ def effects_of(
     in_deviations = steps / deviations[outcomes]
     is_nothing = np.maximum(-limits[0], limits[2]) * in_deviations < _ROUNDING
     limits[:, is_nothing] = 0  # As in a balanced design.
-    robustness = _robustness((shares * sizes / spreads).sum(axis=0))
+    # The share of the remaining variance, of both the cause and the effect, that a hidden
+    # confounder would have to explain to bring the estimate to 0 (Cinelli and Hazlett, 2020).
+    cohens_f = np.abs((shares * sizes / spreads).sum(axis=0))
+    robustness = 2 * cohens_f / (cohens_f + np.sqrt(cohens_f**2 + 4))
 
     rows: dict[str, list[Effect]] = {name: [] for name in sized}
     figures = np.stack([*limits, robustness, in_deviations], axis=-1).tolist()
-    for a, b in itertools.product(range(len(x.terms)), range(len(owners))):
+    for a, b in np.ndindex(robust.shape):
         name, given = owners[b], sets[commonest[0, 0, b]]
         contrast = cause, x.levels[a], name, regressions.levels[outcomes[b]]
         if math.isnan(robust[a, b]):
@@ -105,14 +88,20 @@ def _units(regressions: Regressions) -> str:
     return "clusters" if regressions.structure.counts_clusters else "rows"
 
 
-def _robustness(cohens_f: np.ndarray) -> np.ndarray:
-    """The robustness value of Cinelli and Hazlett (2020).
-
-    It is the share of the remaining variance, of both the cause and the effect, that a hidden
-    confounder would have to explain to bring the estimate to 0.
-    """
-    size = np.abs(cohens_f)
-    return 2 * size / (size + np.sqrt(size**2 + 4))
+def _errors_or_reason(terms: Regressions, cause: str, effect: str, given: Given) -> Errors | str:
+    for name in (cause, effect):
+        if not terms.of([name]):
+            return f"{name} has one value in the rows that can be used"
+        if len(terms.of([name])) >= MOST_LEVELS:
+            return f"a category of over {MOST_LEVELS} levels has too many sizes to list"
+    errors = terms.errors(cause, effect, given)
+    if errors is not None:
+        return errors
+    if given and terms.errors(cause, effect, ()) is not None:
+        return f"the columns to adjust for leave {cause} no variation of its own"
+    if terms.rows_with(cause, effect) > 2:
+        return f"too few {_units(terms)} differ in {cause} for an interval"
+    return f"too few rows hold both {cause} and {effect}"
 
 
 def _mixture(

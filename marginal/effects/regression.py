@@ -139,9 +139,6 @@ class Regressions(Terms):
     def rows_per_term(self, cause: str, effect: str, given: Names) -> float:
         return self.rows_with(cause, effect) / (1 + len(self.of([cause, *given])))
 
-    def has_few_levels(self, *names: str) -> bool:
-        return all(len(self.variables[name].terms) < MOST_LEVELS for name in names)
-
     def _step(self, cause: str) -> float:
         """The unit in which `_weights` take the cause, so that none overflows."""
         return self.deviations[self.variables[cause].terms[0]]

@@ -79,6 +79,9 @@ class Terms:
         self.standard /= deviations
         self.deviations = deviations * largest
 
+    def in_order(self, names: Names) -> list[Variable]:
+        return [variable for name, variable in self.variables.items() if name in names]
+
     def of(self, names: Names) -> list[int]:
         """The terms of these columns, as causes, in the table's order."""
         return sorted(term for name in names for term in self.variables[name].terms)

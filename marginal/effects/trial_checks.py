@@ -71,9 +71,8 @@ def _p_value(trial: Trial, cause: str, other: str) -> float:
     structure = structure_for(trial.frame[cause], trial.structure).of_rows(held)
     regressions = Regressions(trial.frame.loc[held, columns], structure)
     asked = cause, other, tuple(columns[2:])
-    fit = (
-        regressions.errors(*asked) if regressions.of([cause]) and regressions.of([other]) else None
-    )
+    both_vary = regressions.of([cause]) and regressions.of([other])
+    fit = regressions.errors(*asked) if both_vary else None
     if fit is None:
         return 1
     t = np.abs(regressions.sizes(*asked)) / np.maximum(fit.errors, 1e-300)
@@ -98,10 +97,9 @@ def _doubt(arm: str, columns: list[str], p_value: float) -> Note:
 def _arms(trial: Trial, cause: str) -> pd.Series:
     """Each row's arm in words; NaN where it is in none that this column compares."""
     column, variable = trial.frame[cause], trial.terms.variables[cause]
-    if variable.reference is None:
-        return pd.Series("all", column.index).where(column.notna())
-    arms = pd.Series(variable.reference, column.index).where(column.notna())
-    for term in variable.terms:
+    is_a_dose = variable.reference is None
+    arms = pd.Series("all" if is_a_dose else variable.reference, column.index).where(column.notna())
+    for term in () if is_a_dose else variable.terms:
         arms[trial.terms.recorded[:, term] == 1] = trial.terms.levels[term]
     in_other_arms = trial.terms.recorded[:, trial.terms.of(trial.other_arms(cause))] == 1
     return arms.mask(in_other_arms.any(axis=1))

@@ -14,4 +14,4 @@ from .least_squares import (
     whitening,
     without,
 )
-from .ranks import Cells, Ranks, correlations, floats, least_z, ranked, standard
+from .ranks import Cells, Ranks, correlations, floats, least_z, ranked, standard, weakest_link

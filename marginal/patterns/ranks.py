@@ -1,6 +1,7 @@
 """A table as ranks, in which the detectors look for patterns that no outlier can make."""
 
 import functools
+import math
 from collections.abc import Collection, Mapping
 from statistics import NormalDist
 from typing import Self, TypeAlias
@@ -81,6 +82,11 @@ def ranked(numbers: np.ndarray) -> tuple[np.ndarray, int]:
 def least_z(chance: float) -> float:
     """What a standard normal exceeds with this chance."""
     return -NormalDist().inv_cdf(chance)
+
+
+def weakest_link(rows: float, alpha: float) -> float:
+    """The least correlation that Fisher's z finds in four of five tables of this many rows."""
+    return math.tanh((least_z(alpha / 2) + least_z(1 / 5)) / math.sqrt(max(rows - 3, 1)))
 
 
 def standard(values: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ import math
 import numpy as np
 
 from ...ancestry import ANCESTRAL
-from ...claims import OPEN, POSSIBLE, likely_in_truth, weakest_link
+from ...claims import OPEN, POSSIBLE, likely_in_truth
+from ...patterns import weakest_link
 from ...results import Findings
 from ...scores import STABLE
 from .. import listed
