@@ -87,8 +87,8 @@ def array(stored: Any, key: str, kind: type, limits: tuple[int, int], *shape: in
     return values
 
 
-def pack(values: ArrayLike, dtype: str) -> str:
-    return base64.b64encode(zlib.compress(np.asarray(values, dtype).tobytes())).decode()
+def pack(values: ArrayLike, dtype: str, level: int = zlib.Z_DEFAULT_COMPRESSION) -> str:
+    return base64.b64encode(zlib.compress(np.asarray(values, dtype).tobytes(), level)).decode()
 
 
 def unpack(stored: Any, key: str, dtype: str, *shape: int) -> np.ndarray:

@@ -128,7 +128,7 @@ class Checkpoints:
                 "format_version": FORMAT_VERSION,
                 "run": self._description,
                 "numbers": list(fits),
-                "fits": encode_fits(list(fits.values()), self._nodes),
+                "fits": encode_fits(list(fits.values()), self._nodes, level=1),  # Soon deleted.
             }
             try:
                 self._folder.mkdir(parents=True, exist_ok=True)

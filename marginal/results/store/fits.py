@@ -23,15 +23,15 @@ _IS_JOINED, _IS_PARENT = (_BYTES & 3 > 0).tobytes(), (_BYTES >= _PARENT).tobytes
 _OF_A_PAG, _OF_A_DAG = bytes(range(12)), bytes([*range(12), *range(_PARENT, _PARENT + 12)])
 
 
-def encode_fits(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Any]:
-    """Any fits of a table with the columns `nodes`, a field at a time, which packs well."""
+def encode_fits(fits: Sequence[Fit], nodes: Sequence[str], level: int = -1) -> dict[str, Any]:
+    """Any fits of a table with these `nodes`, a field at a time, which zlib packs at `level`."""
     index = {name: i for i, name in enumerate(nodes)}
     found = [fit.relations for fit in fits if fit.relations is not None]
     triples = [
         sorted([index[name] for name in triple] for triple in claims.pag.ambiguous)
         for claims in found
     ]
-    cells = [_cells(fit.relations, fit.dag) for fit in fits if fit.relations is not None]
+    cells = b"".join(_cells(fit.relations, fit.dag) for fit in fits if fit.relations is not None)
     return {
         **{name: _runs([getattr(fit, name) for fit in fits]) for name in _DETAILS},
         "size": _runs([len(fit.variables) for fit in fits]),
@@ -40,7 +40,7 @@ def encode_fits(fits: Sequence[Fit], nodes: Sequence[str]) -> dict[str, Any]:
         "columns": pack([index[name] for fit in fits for name in fit.variables], "<u2"),
         "orders": pack([index[name] for fit in fits for name in fit.order or ()], "<u2"),
         "count": len(fits),
-        "cells": pack(np.frombuffer(b"".join(map(np.ndarray.tobytes, cells)), np.int8), "i1"),
+        "cells": pack(np.frombuffer(cells, np.int8), "i1", level),
         "triple_counts": pack(list(map(len, triples)), "<u4"),
         "triples": pack(list(itertools.chain.from_iterable(triples)), "<u2"),
     }
@@ -94,12 +94,12 @@ def decode_format_1(stored: Any, nodes: Sequence[str]) -> Fit:
     return Fit(kind, variables, relations, error, verified, skipped)
 
 
-def _cells(claims: Relations, dag: np.ndarray | None) -> np.ndarray:
+def _cells(claims: Relations, dag: np.ndarray | None) -> bytes:
     """A byte for each ordered pair: its mark, its relation, and whether it is an edge of `dag`."""
     cells = claims.pag.amat + 4 * (claims.matrix + 1)
     if dag is not None:
         cells = cells + _PARENT * dag
-    return cells.astype(np.int8)
+    return cells.astype(np.int8).tobytes()
 
 
 def _runs(values: list[Any]) -> list[list[Any]]:
