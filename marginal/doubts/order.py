@@ -56,10 +56,11 @@ class _OfOrder(Doubt):
             return row  # The row before would only take the place of that column.
         if not self._widened:
             frame = by_cause.rows.frame.ffill().bfill()  # Only the move of the slope is used.
-            before = frame[list(self.facts)].shift(self.period).bfill().add_suffix(_BEFORE)
+            rows = np.maximum(np.arange(len(frame)) - self.period, 0)
+            before = {name + _BEFORE: frame[name].array[rows] for name in self.facts}
             place = np.linspace(-1, 1, len(frame))
             trend = {name: place**power for power, name in enumerate(_TREND, 1)}
-            self._widened[0] = Regressions(pd.concat([frame, before], axis=1).assign(**trend))
+            self._widened[0] = Regressions(frame.join(pd.DataFrame(before | trend)))
         slope, more = self._widened[0].slope, [row.cause + _BEFORE, row.effect + _BEFORE, *_TREND]
         return moved(row, slope(row, row.adjusted_for), slope(row, [*row.adjusted_for, *more]))
 

@@ -90,9 +90,9 @@ def _units(regressions: Regressions) -> str:
 
 def _errors_or_reason(terms: Regressions, cause: str, effect: str, given: Given) -> Errors | str:
     for name in (cause, effect):
-        if not terms.of([name]):
+        if not terms.variables[name].terms:
             return f"{name} has one value in the rows that can be used"
-        if len(terms.of([name])) >= MOST_LEVELS:
+        if len(terms.variables[name].terms) >= MOST_LEVELS:
             return f"a category of over {MOST_LEVELS} levels has too many sizes to list"
     errors = terms.errors(cause, effect, given)
     if errors is not None:
@@ -128,12 +128,12 @@ def _mixture(
     low, high = np.minimum.reduceat(own, starts, axis=1), np.maximum.reduceat(own, starts, axis=1)
     disagree = (high[0] > 0) & (low[2] < 0)
     if len(cell) > len(starts):
+        width = high - low
         for _ in range(_BISECTIONS):
-            middle = (low + high) / 2
-            too_low = excess(middle) < 0
-            low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
-        below, above = excess(low), excess(high)
-        low = low + (high - low) * (below / np.minimum(below - above, -1e-300)).clip(0, 1)
+            width /= 2
+            low += width * (excess(low + width) < 0)
+        below, above = excess(low), excess(low + width)
+        low += width * (below / np.minimum(below - above, -1e-300)).clip(0, 1)
     return low.reshape(3, *shape), (disagree & (low[0] <= 0) & (low[2] >= 0)).reshape(shape)
 
 
@@ -143,7 +143,7 @@ def _t_cdf(degrees: np.ndarray, t: np.ndarray) -> np.ndarray:
 
     if degrees.min() < _MANY_DEGREES:
         return stdtr(degrees, t)
-    a, t = degrees - 0.5, t.clip(-100, 100)
-    b, y = 48 * a * a, a * np.log1p(t * t / degrees)
+    a = degrees - 0.5
+    b, y = 48 * a * a, a * np.log1p(np.minimum(np.abs(t), 100) ** 2 / degrees)
     last = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b)
     return ndtr(np.copysign(((last + y + 3) / b + 1) * np.sqrt(y), t))

@@ -84,7 +84,7 @@ class Terms:
 
     def of(self, names: Names) -> list[int]:
         """The terms of these columns, as causes, in the table's order."""
-        return sorted(term for name in names for term in self.variables[name].terms)
+        return sorted([term for name in names for term in self.variables[name].terms])
 
     def adjusting(self, names: Names) -> list[int]:
         """As `of`, and then the terms that are derived from them."""
