@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from marginal.inputs import Stated, prepare
-from marginal.resampling import Design, Draw, Scheme, Workers, plan_by_name, run_fits
+from marginal.resampling import Design, Draw, Scheme, Workers, plan_by_name, run_groups
 from marginal.scores.tallies import Tally, tally
 from marginal.study import Study, trial
 from pcalg_bridge.graphs import true_ancestry
@@ -47,7 +47,7 @@ def draws_of(design: Design, scheme: Scheme, count: int) -> list[Draw]:
 
 
 def votes(design: Design, draws: Sequence[Draw]) -> Tally:
-    done = run_fits(design.requests(draws), Workers(1, None, False), {})[0]
+    done = run_groups({"all": design.requests(draws)}, Workers(1, None, False), {})[0]["all"]
     return tally([each.fit for each in done], design.table.nodes)
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pcalg_bridge.independence import Correlations
+from pcalg_bridge.independence import Correlations, whitening
 
 _LEAST_RIDGE = 1e-8
 
@@ -56,8 +56,8 @@ def associations_of(sample: Correlations, ruled_out: np.ndarray) -> Associations
 
 def signed_correlations(sample: Correlations) -> np.ndarray:
     """A category counts as one number, with the scores that go best with the other columns."""
-    whitening = _whitening(sample.matrix, np.diff(sample.starts))
-    white = whitening @ sample.matrix @ whitening.T
+    whiten = whitening(sample.matrix, sample.widths)
+    white = whiten @ sample.matrix @ whiten.T
     scores = np.zeros((len(white), len(sample.nodes)))
     for column, (start, end) in enumerate(pairwise(sample.starts)):
         scores[start:end, column] = np.linalg.eigh(white[start:end] @ white[:, start:end])[1][:, -1]
@@ -90,15 +90,6 @@ def _squares(
     column_widths: np.ndarray,
 ) -> np.ndarray:
     """The sum of squares of each block of `across`, in units of its two variables' own blocks."""
-    white = _whitening(of_rows, row_widths) @ across @ _whitening(of_columns, column_widths).T
+    white = whitening(of_rows, row_widths) @ across @ whitening(of_columns, column_widths).T
     by_row = np.add.reduceat(white**2, row_widths.cumsum() - row_widths, axis=0)
     return np.add.reduceat(by_row, column_widths.cumsum() - column_widths, axis=1)
-
-
-def _whitening(matrix: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """The map that makes each variable's own block of `matrix` the identity."""
-    whitening = np.zeros_like(matrix)
-    for start, end in pairwise([0, *widths.cumsum()]):
-        own = slice(start, end), slice(start, end)
-        whitening[own] = np.linalg.inv(np.linalg.cholesky(matrix[own]))
-    return whitening

@@ -117,14 +117,6 @@ def run_groups(
     return found, merge(reports)
 
 
-def run_fits(
-    requests: Sequence[Request], workers: Workers, checks: Mapping[Request, Checks]
-) -> tuple[list[Done], dict[str, str]]:
-    """`run_groups` for one group."""
-    done, found = run_groups({None: requests}, workers, checks)
-    return done[None], found
-
-
 def choose(count: int, among: int, seed: int) -> list[int]:
     """Which fits to verify."""
     rng = np.random.default_rng([seed, 99])

@@ -90,21 +90,15 @@ def comparison_table(measured: Iterable[Measured]) -> pd.DataFrame:
 
 def _agreement(run: Run, size: int) -> dict[str, np.ndarray]:
     """How many of each marginal's claims the full graph shares."""
-    index = {name: i for i, name in enumerate(run.nodes)}
-    shares: dict[str, list[tuple[int, int]]] = {"p_ratio": [], "n_ratio": []}
-    for fit in run.of_kind("marginal"):
-        if fit.relations is not None and len(fit.variables) == size:
-            columns = [index[name] for name in fit.variables]
-            cells = np.ix_(columns, columns)
-            for counts, verdict in zip(shares.values(), (ANCESTRAL, NON_ANCESTRAL), strict=True):
-                claimed = (fit.relations.matrix == verdict) & (run.settled[cells] == 0)
-                agreed = claimed & (run.relations.matrix[cells] == verdict)
-                counts.append((agreed.sum(), claimed.sum()))
-    units = int(np.clip(len(shares["p_ratio"]), 1, _MOST_UNITS))  # Any more are taken in groups.
-    return {
-        name: np.array([group.sum(axis=0) for group in np.array_split(counts or [(0, 0)], units)])
-        for name, counts in shares.items()
-    }
+    verdicts = run.marginals.verdicts[run.marginals.sizes == size]
+    units = int(np.clip(len(verdicts), 1, _MOST_UNITS))  # Any more are taken in groups.
+    shares = {}
+    for name, verdict in {"p_ratio": ANCESTRAL, "n_ratio": NON_ANCESTRAL}.items():
+        claimed = (verdicts == verdict) & (run.settled == 0)
+        agreed = claimed & (run.relations.matrix == verdict)
+        counts = np.column_stack([agreed.sum(axis=(1, 2)), claimed.sum(axis=(1, 2))])
+        shares[name] = np.array([group.sum(axis=0) for group in np.array_split(counts, units)])
+    return shares
 
 
 def _accuracy(

@@ -10,7 +10,7 @@ from pcalg_bridge import FitTimeout, simulate
 from pcalg_bridge.independence import checked_table
 
 from ..learners import Checks, Fci
-from ..resampling import Draw, Request, Scheme, Workers, plan, run_fits
+from ..resampling import Draw, Request, Scheme, Workers, plan, run_groups
 from ..scores import Tally, tally_by_scheme
 from .settings import Study, options_of, schemes_of
 from .truth import truths_of
@@ -39,11 +39,14 @@ def run_trial(study: Study, density: float, graph: int, to_verify: set[int]) -> 
     table, dag = simulated(study, density, graph)
     nodes, draws = list(table.columns), _draws(study, density, graph)
     checked = checked_table(table, options_of(study, study.variants[0]))
-    learners = [Fci(options_of(study, v), study.rule, engine=study.engine) for v in study.variants]
-    requests = [Request(checked, learner, draw) for learner in learners for draw in draws]
+    groups = {}
+    for variant in study.variants:
+        learner = Fci(options_of(study, variant), study.rule, engine=study.engine)
+        groups[variant] = [Request(checked, learner, draw) for draw in draws]
+    requests = [request for group in groups.values() for request in group]
     checks = {requests[number]: Checks(study.verify_time_limit) for number in to_verify}
     try:
-        done, versions = run_fits(requests, Workers(1, None, False), checks)
+        done, versions = run_groups(groups, Workers(1, None, False), checks)
     except FitTimeout as error:  # Leaving the DAG out would bias the study towards easy ones.
         raise FitTimeout(
             f"on the whole table of DAG {graph} at density {density}, {error.cause}",
@@ -51,13 +54,14 @@ def run_trial(study: Study, density: float, graph: int, to_verify: set[int]) -> 
             "size of conditioning sets (--max-set-size 3) in another folder.",
         ) from error
     full, tallies = {}, {}
-    for k, variant in enumerate(study.variants):
-        fits = [each.fit for each in done[k * len(draws) : (k + 1) * len(draws)]]
+    for variant in study.variants:
+        fits = [each.fit for each in done[variant]]
         assert fits[0].relations is not None  # A failed full fit has raised.
         full[variant], tallies[variant] = fits[0].relations.matrix, tally_by_scheme(fits, nodes)
-    outcomes = [done[k].fit.verified for k in sorted(to_verify)]
+    every_fit = [each.fit for group in done.values() for each in group]
+    outcomes = [every_fit[k].verified for k in sorted(to_verify)]
     verified = [outcome for outcome in outcomes if outcome is not None]
-    late = any((each.fit.error or "").startswith(FitTimeout.__name__) for each in done)
+    late = any((fit.error or "").startswith(FitTimeout.__name__) for fit in every_fit)
     limit = study.time_limit if late else None
     truths = truths_of(dag, nodes)
     return Trial(density, graph, truths, baseline(table), full, tallies, verified, versions, limit)

@@ -4,6 +4,7 @@ To add one, subclass `CheckedTable` in a new file, and name it in ``choice.CLASS
 ``options.TESTS``. Its `sample_of` returns a `Sample`, which names the R function that pcalg calls.
 """
 
+from .association import whitening
 from .choice import checked_table, pick_test
 from .columns import holds_dates, is_category
 from .correlation import rescaled
