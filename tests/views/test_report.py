@@ -580,15 +580,6 @@ def test_saving_needs_neither_matplotlib_nor_scikit_learn(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) == b"set()\n"
 
 
-def test_saving_needs_no_cache_of_the_templates(tmp_path):
-    analysis(fit("full", "abc", "a --> b"), fit("joint", "ab")).save(tmp_path)
-    (tmp_path / f"_jinja2-cache-{os.getuid()}").write_text("Not a folder.")
-    program = "import marginal; marginal.load_result('.').save('again')"
-    environment = os.environ | {"TMPDIR": str(tmp_path)}
-    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, check=True)
-    assert (tmp_path / "again/report.html").read_text() == (tmp_path / "report.html").read_text()
-
-
 def test_no_cell_is_a_formula(hostile):
     for name, columns in {"ranking": ("cause", "effect"), "edges": "ab"}.items():
         with (hostile[1] / f"{name}.csv").open(encoding="utf-8") as file:

@@ -68,20 +68,15 @@ def _tiers(result: Findings) -> dict[int, list[str]]:
 
 
 def _render(template: str, **values: Any) -> str:
-    try:
-        return _environment(is_cached=True).get_template(template).render(values)
-    except (OSError, RuntimeError):  # There is no safe or writable folder for the cache.
-        return _environment(is_cached=False).get_template(template).render(values)
+    return _environment().get_template(template).render(values)
 
 
 @functools.cache
-def _environment(is_cached: bool) -> Any:
-    """Compiling the templates takes longer than all the rest of a small report."""
+def _environment() -> Any:
     import jinja2
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        bytecode_cache=jinja2.FileSystemBytecodeCache() if is_cached else None,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
