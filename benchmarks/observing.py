@@ -19,7 +19,8 @@ from marginal.inputs import Stated, prepare
 from marginal.probability import OutOfScope
 from marginal.probability.familiarity import traits
 from marginal.probability.features import Observed
-from marginal.probability.learned import observe
+from marginal.probability.learned import describe
+from marginal.probability.shares import shares_of
 from marginal.resampling import Workers, check_most_succeeded, run_groups
 from marginal.scores.lags import is_claim
 from pcalg_bridge import FitError, InputError
@@ -72,9 +73,10 @@ def case_of(kind: str, plan: Plan, truth: pd.DataFrame, *, backing: bool = False
     runs = plan.runs(run_groups(requests, Workers(1, None, False), {})[0])
     fci, table = runs.main, plan.design.table
     check_most_succeeded(requests["main"], fci.fits)
-    if runs.withheld or runs.second is None:
+    if runs.withheld or runs.second is None or plan.second is None:
         raise OutOfScope(runs.withheld)
-    seen, nodes = observe(table, fci, runs.second), list(table.nodes)
+    described = describe(table, plan.second.table, fci.constraints)
+    seen, nodes = described(shares_of(fci, runs.second)), list(table.nodes)
     counted = is_claim(fci) & (fci.settled == 0)
     if fci.constraints is not None:
         counted &= ~fci.constraints.randomized[:, None]

@@ -13,10 +13,12 @@ from pcalg_bridge.common import PathLike
 from ._analysis import Analysis
 from ._fitting import fit_all, verification
 from ._plan import Plan, fits_of, plan_for
-from .claims import answers_for
-from .dag import DagCheck, check_dag
+from .claims import Groundwork, answers_for
+from .dag import check_dag
 from .doubts import examine
+from .effects import RegressionsByCause
 from .inputs import Stated, prepare
+from .probability import describe
 from .resampling import (
     Done,
     Workers,
@@ -158,15 +160,34 @@ def analyze(
         keep_order=keep_order,
         plain_bootstrap=plain_bootstrap,
     )
-    done, versions = fit_all(plan, workers, verify, verify_time_limit, checkpoints)
-    return Analysis(_findings(plan, done, versions))
+    groundwork, (done, versions) = workers.both(
+        lambda: _groundwork(plan),
+        lambda: fit_all(plan, workers, verify, verify_time_limit, checkpoints),
+    )
+    return Analysis(_findings(plan, groundwork, done, versions))
 
 
-def _findings(plan: Plan, done: dict[str, list[Done]], versions: dict[str, str]) -> Findings:
-    inputs, full = plan.inputs, done["main"][0]
-    runs, dag_check = plan.runs(done), _checked_dag(plan)
-    examined = examine(inputs)
-    notes = [*inputs.notes, *plan.design.notes(), *examined.notes]
+def _groundwork(plan: Plan) -> Groundwork:
+    inputs, design, known = plan.inputs, plan.design, plan.design.learner.constraints
+    dag_check = described = by_cause = None
+    if inputs.question.dag is not None:
+        ruled_out = None if known is None else known.ruled_out
+        draws = design.draws("bootstrap")
+        dag_check = check_dag(design.table, inputs.question.dag, draws, ruled_out)
+    if plan.second is not None and plan.withheld is None:
+        described = describe(design.table, plan.second.table, known)
+    if design.has_rows:
+        by_cause = RegressionsByCause(inputs.measured(), design.seed)
+        if plan.second is not None:
+            by_cause.estimate_across_gaps()
+    return Groundwork(examine(inputs), dag_check, described, by_cause)
+
+
+def _findings(
+    plan: Plan, groundwork: Groundwork, done: dict[str, list[Done]], versions: dict[str, str]
+) -> Findings:
+    inputs, full, runs = plan.inputs, done["main"][0], plan.runs(done)
+    notes = [*inputs.notes, *plan.design.notes(), *groundwork.examined.notes]
     notes += learner_notes([*done["main"], *done["reordered"]])
     return Findings(
         fits=runs.main.fits,
@@ -186,15 +207,6 @@ def _findings(plan: Plan, done: dict[str, list[Done]], versions: dict[str, str])
         source=inputs.source,
         date=datetime.date.today().isoformat(),
         second=runs.second,
-        answers=answers_for(inputs, examined, runs, dag_check),
-        checked_dag=dag_check,
+        answers=answers_for(inputs, groundwork, runs),
+        checked_dag=groundwork.dag_check,
     )
-
-
-def _checked_dag(plan: Plan) -> DagCheck | None:
-    dag, design = plan.inputs.question.dag, plan.design
-    if dag is None:
-        return None
-    known = design.learner.constraints
-    ruled_out = None if known is None else known.ruled_out
-    return check_dag(design.table, dag, design.draws("bootstrap"), ruled_out)

@@ -1,6 +1,6 @@
 """From the runs, the probabilities and the sizes to a verdict on each claim."""
 
-from .answers import Answers, answers_for
+from .answers import Answers, Groundwork, answers_for
 from .recurrence import recurrence_of
 from .verdicts import (
     LEANING,

@@ -5,10 +5,9 @@ them, whatever becomes of the model.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-
-from pcalg_bridge.independence import CheckedTable
 
 from ..ancestry import ANCESTRAL
 from ..dag import DagCheck
@@ -16,7 +15,7 @@ from ..doubts import Examined
 from ..effects import Effect, Estimates, RegressionsByCause, Trial
 from ..inputs import Inputs
 from ..notes import Note
-from ..probability import Learned, Runs, learned_probability
+from ..probability import Described, Learned, Runs, learned_probability
 from ..scores import Run, is_claim, read_only
 from .asked import estimates_for, look_closely
 from .sizing import Sizing, size_learned_claims, size_trial
@@ -60,15 +59,26 @@ class Answers:
         read_only(self.probability)
 
 
-def answers_for(inputs: Inputs, examined: Examined, runs: Runs, check: DagCheck | None) -> Answers:
-    """`check` is that of the user's DAG, if there is one."""
-    main, learned = runs.main, _learned(inputs.table, runs)
+class Groundwork(NamedTuple):
+    """What the answers need of the table alone, and so can be worked out beside the fits."""
+
+    examined: Examined
+    dag_check: DagCheck | None  # Of the user's DAG, if there is one.
+    described: Described | None  # For the model of probability, if it applies.
+    by_cause: RegressionsByCause | None  # A covariance matrix has no rows for them.
+
+
+def answers_for(inputs: Inputs, groundwork: Groundwork, runs: Runs) -> Answers:
+    main, (examined, check, described, by_cause) = runs.main, groundwork
+    learned = Learned(np.full(main.score.shape, np.nan), (), "")
+    if described and runs.second and runs.withheld is None:
+        learned = learned_probability(inputs.table, described, main, runs.second)
     probability = np.where(is_claim(main), learned.probability, np.nan)
     answers = Answers(probability.copy(), runs.withheld, (), learned.notes, learned.model or None)
-    if not len(inputs.table.missing):  # A covariance matrix has no rows.
+    if by_cause is None:
         return replace(answers, probability=_with_knowledge(probability, main))
 
-    by_cause, trial = RegressionsByCause(inputs.measured(), main.settings.seed), None
+    trial = None
     if main.constraints is not None and main.constraints.randomized.any():
         trial = Trial(by_cause.rows, main.constraints, main.settings.seed)
     sizing, estimates = Sizing(inputs, examined, runs, check, by_cause, trial, probability), None
@@ -97,12 +107,6 @@ def answers_for(inputs: Inputs, examined: Examined, runs: Runs, check: DagCheck 
         estimates=estimates,
         doubted=doubted,
     )
-
-
-def _learned(table: CheckedTable, runs: Runs) -> Learned:
-    if runs.withheld is None and runs.second is not None:
-        return learned_probability(table, runs.main, runs.second)
-    return Learned(np.full(runs.main.score.shape, np.nan), (), "")
 
 
 def _with_knowledge(probability: np.ndarray, main: Run) -> np.ndarray:

@@ -51,6 +51,11 @@ class RegressionsByCause:
             self._made[key] = Regressions(*longer or (frame, structure), seed=self._seed)
         return self._made[key]
 
+    def estimate_across_gaps(self) -> None:
+        """Do now the dear part of most sizes in a table with gaps: EM on each bootstrap sample."""
+        if self.rows.structure.steps is None and self.rows.frame.isna().any(axis=None):
+            _ = self.of_cause(self.rows.frame.columns[0], []).redrawn_covariances
+
     def completed(self, regressions: Regressions, cause: str, given: Names) -> Given:
         """What the regressions of `cause` adjust for in place of `given`."""
         names, column = self.columns.intersection(given), self.column_of(cause)

@@ -172,7 +172,7 @@ class Regressions(Terms):
         self, cause: str, outcomes: list[int], given: Given, every_pair: bool
     ) -> np.ndarray:
         terms, weights, counts = self._redrawn(cause, given, every_pair)
-        slopes = weights @ self._redrawn_covariances[:, terms[:, None], outcomes]
+        slopes = weights @ self.redrawn_covariances[:, terms[:, None], outcomes]
         samples = counts.sum(axis=0)
         apart = (slopes - (slopes * counts).sum(axis=0) / np.maximum(samples, 1)) * counts
         return np.sqrt((apart * apart).sum(axis=0) / np.where(samples > 1, samples - 1, np.nan))
@@ -185,7 +185,7 @@ class Regressions(Terms):
         One does not count if its sample lacks a rare level.
         """
         terms = np.array(self.of([cause]) + self.adjusting(given))
-        among = self._redrawn_covariances[:, terms[:, None], terms]
+        among = self.redrawn_covariances[:, terms[:, None], terms]
         contrasts = self._weights(cause, every_pair)
         contrasts = np.pad(contrasts, [(0, 0), (0, len(terms) - contrasts.shape[1])]).T
         weights = np.linalg.solve(among + COLLINEAR * np.eye(len(terms)), contrasts[None])
@@ -202,7 +202,7 @@ class Regressions(Terms):
         return np.pad(self.standard.T @ self.standard / len(self.standard), (0, 1))
 
     @functools.cached_property
-    def _redrawn_covariances(self) -> np.ndarray:
+    def redrawn_covariances(self) -> np.ndarray:
         rng, rows = np.random.default_rng(self._seed), len(self.standard)
         drawn = (self.structure.redraw(rows, rng) for _ in range(self._draws))
         return np.array([self._by_em(np.bincount(each, minlength=rows)) for each in drawn])

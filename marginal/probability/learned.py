@@ -1,11 +1,14 @@
 """The probability of each learned claim: the one way from the runs into the model."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge.independence import CheckedTable, Correlations, checked_table
+from pcalg_bridge.graphs import Constraints
+from pcalg_bridge.independence import CheckedTable, Correlations
 
 from ..ancestry import NON_ANCESTRAL
 from ..notes import Note
@@ -17,7 +20,9 @@ from .features import Observed
 from .hidden_cause import readings_of
 from .model import shipped_model
 from .scope import ENOUGH_RESAMPLES
-from .shares import shares_of
+from .shares import Shares, shares_of
+
+Described = Callable[[Shares], Observed]  # What the table shows, which awaits the learners' shares.
 
 # The noise of a share falls as the root of the resamples. So does this margin for it, which leaves
 # no claim likely with under 50 of them, and none possible with under 9.
@@ -36,8 +41,8 @@ class Learned(NamedTuple):
     model: str  # The name of the model that gave it.
 
 
-def learned_probability(table: CheckedTable, fci: Run, boss: Run) -> Learned:
-    seen, model = observe(table, fci, boss), shipped_model()
+def learned_probability(table: CheckedTable, described: Described, fci: Run, boss: Run) -> Learned:
+    seen, model = described(shares_of(fci, boss)), shipped_model()
     beyond = beyond_limits(traits(seen, table), model.limits)
     probability = model.probabilities(seen, beyond.any(axis=1).to_numpy())
     notes = unfamiliar_notes(beyond)
@@ -48,28 +53,23 @@ def learned_probability(table: CheckedTable, fci: Run, boss: Run) -> Learned:
     return Learned(probability, notes, model.name)
 
 
-def observe(table: CheckedTable, fci: Run, boss: Run) -> Observed:
-    ruled_out = fci.settled == NON_ANCESTRAL
-    sample = _correlations(table)
+def describe(table: CheckedTable, scored: CheckedTable, known: Constraints | None) -> Described:
+    """`scored` is the table as boss takes it, with correlations also where FCI has counts."""
+    sample, ruled_out = scored.full, np.zeros((len(table.nodes),) * 2, bool)
+    assert isinstance(sample, Correlations)
+    if known is not None:
+        ruled_out = (known.settled == NON_ANCESTRAL) & ~np.eye(len(ruled_out), dtype=bool)
     associations = associations_of(sample, ruled_out)
     if table.structure.earlier:
         # Two random walks go together by chance alone, but not given the past of both.
         given_their_past = table.association() * ~np.eye(len(table.nodes), dtype=bool)
         associations = replace(associations, marginal=given_their_past)
-    return Observed(
-        shares=shares_of(fci, boss),
+    return functools.partial(
+        Observed,
         associations=associations,
         ruled_out=ruled_out,
         distinct_values=table.frame.nunique().to_numpy(),
         is_item=np.isin(table.nodes, factor_items(table)),
-        readings=readings_of(sample, fci.constraints),
+        readings=readings_of(sample, known),
         has_lags=bool(table.structure.earlier),
     )
-
-
-def _correlations(table: CheckedTable) -> Correlations:
-    """G-squared has only counts, so its columns become indicators, as they do for boss."""
-    if not isinstance(table.full, Correlations):
-        table = checked_table(table.frame.astype("category"), replace(table.options, test="mixed"))
-    assert isinstance(table.full, Correlations)
-    return table.full

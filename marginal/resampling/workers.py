@@ -11,7 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from pcalg_bridge import FitError, InputError, SetupError
 from pcalg_bridge.common import check_count
@@ -20,6 +22,8 @@ from pcalg_bridge.session import deferred_ctrl_c
 from ..engine import cancelled
 
 Task = tuple[Any, Callable[[], Any]]  # A key, and the work.
+Side = TypeVar("Side")
+Main = TypeVar("Main")
 Submit = Callable[[Callable[[], Any]], futures.Future]
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _CLUSTER_WAIT = 30
@@ -42,6 +46,13 @@ class Workers:
     @property
     def count(self) -> int:
         return _cores() if self.n_jobs == -1 else self.n_jobs
+
+    def both(self, side: Callable[[], Side], main: Callable[[], Main]) -> tuple[Side, Main]:
+        """With several workers, `side` gets a thread beside `main`. Otherwise it comes after."""
+        with threadpool_limits(1):  # So that no rounding depends on the workers.
+            result = side if self.count == 1 else futures.ThreadPoolExecutor(1).submit(side).result
+            of_main = main()
+            return result(), of_main
 
     def run(
         self, tasks: Iterable[Task], receive: Callable[[Any, Any], None], *, threads: bool = False
@@ -91,8 +102,6 @@ def _in_this_thread(
 
 def _in_threads(count: int, tasks: Iterator[Task], receive: Callable[[Any, Any], None]) -> None:
     """Each thread takes its own next task, since a future for each costs as much as a small fit."""
-    from threadpoolctl import threadpool_limits
-
     turn, stop = threading.Lock(), threading.Event()
 
     def take() -> Task | None:
