@@ -219,7 +219,7 @@ def _odd_edges(seen: Observed) -> dict[str, np.ndarray]:
 def _hidden_cause(seen: Observed) -> dict[str, np.ndarray]:
     """How much better the table fits with a hidden cause, and what then becomes of the claim."""
     plain, *hidden = seen.readings
-    gains = np.array([plain.bic - reading.bic for reading in hidden])
+    gains = np.round([plain.bic - reading.bic for reading in hidden], _DECIMALS)  # They can tie.
     best, count = hidden[gains.argmax()], len(plain.dag)
     ancestors = [_widest_path(reading.dag) for reading in hidden]
 
