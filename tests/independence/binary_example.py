@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pcalg_bridge import common
 from pcalg_bridge.common import options
 from pcalg_bridge.independence import CheckedTable, Rows, choice
 
@@ -28,7 +29,7 @@ class Binary(CheckedTable):
 
 if __name__ == "__main__":
     choice.CLASSES["binary"] = Binary
-    options.TESTS += ("binary",)
+    common.TESTS = options.TESTS = (*options.TESTS, "binary")
 
     from marginal.cli import main
 

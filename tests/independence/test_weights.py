@@ -45,7 +45,7 @@ def test_whole_weights_give_the_correlations_of_repeated_rows():
     [
         (Stated(weights="x"), "not negative"),
         (Stated(weights="v"), "names no column"),
-        (Stated(weights="w", lags=1), "--time or --lags"),
+        (Stated(weights="w", lags=1), "--time, --lags or matrix"),
     ],
 )
 def test_refusals(stated, cause):
