@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalg_bridge.common import joined
-from pcalg_bridge.independence import RowStructure
+from pcalg_bridge.independence import RowStructure, indicators
 
 from ..effects import Effect, Effects, Regressions, bends, coded_values, is_named_as_codes, moved
 from ..inputs import Measured, Pair, as_levels
 from ..notes import Note
-from ..patterns import Ranks, evenly, indicators, residuals, squares
+from ..patterns import Ranks, evenly, residuals, squares
 
 _ALPHA = 0.01
 _ITEMS_OF_A_SCALE = 3  # So many columns with the same values are ratings.

@@ -19,8 +19,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pcalg_bridge.independence import indicators
+
 from ..inputs import as_levels
-from ..patterns import floats, indicators
+from ..patterns import floats
 from .comparison import Comparison
 from .estimates import Details
 from .figures import Objection, Reading, withheld

@@ -14,14 +14,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pcalg_bridge.independence import is_category
+from pcalg_bridge.independence import indicators, is_category
 
 from ..patterns import (
     Cells,
     centred,
     evenly,
     floats,
-    indicators,
     ranked,
     side_by_side,
     span,

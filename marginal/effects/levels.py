@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.independence import is_category
+from pcalg_bridge.independence import indicators, is_category
 
-from ..patterns import Cells, floats, indicators
+from ..patterns import Cells, floats
 
 _CONTROL = re.compile(
     r"(?:(?:active|wait(?:ing)?[ -]?list|vehicle|sham|placebo) )?"

@@ -6,9 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.independence import RowStructure, Tested, is_category, without_short_panel_bias
+from pcalg_bridge.independence import (
+    RowStructure,
+    Tested,
+    indicators,
+    is_category,
+    without_short_panel_bias,
+)
 
-from ..patterns import Cells, centred, floats, indicators, side_by_side, squares
+from ..patterns import Cells, centred, floats, side_by_side, squares
 from .levels import levels_of
 
 Names = Collection[str]

@@ -5,7 +5,6 @@ from .least_squares import (
     COLLINEAR,
     centred,
     evenly,
-    indicators,
     inverse,
     residuals,
     side_by_side,

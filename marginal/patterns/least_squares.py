@@ -60,13 +60,6 @@ def residuals(values: np.ndarray, predictors: np.ndarray) -> np.ndarray:
     return without(values - values.mean(axis=0), span(predictors - predictors.mean(axis=0)))
 
 
-def indicators(values: np.ndarray, levels: np.ndarray | None = None) -> np.ndarray:
-    """A column for each of `levels`, or else for each distinct value, with NaN for a gap."""
-    is_gap = np.isnan(values)
-    levels = np.unique(values[~is_gap]) if levels is None else levels
-    return ((values == levels[:, None]) + np.where(is_gap, np.nan, 0)).T
-
-
 def evenly(rows: np.ndarray, most: int) -> np.ndarray:
     """At `most` so many of the `rows`, at even steps."""
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)]

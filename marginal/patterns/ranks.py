@@ -9,9 +9,9 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge.independence import is_category, rescaled
+from pcalg_bridge.independence import indicators, is_category, rescaled
 
-from .least_squares import centred, indicators, side_by_side, squares
+from .least_squares import centred, side_by_side, squares
 
 _MOST_LEVELS = 11
 _ROWS_EXAMINED = 2000  # Enough to show any strong pattern.

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pcalg_bridge.independence import Correlations, whitening
+from pcalg_bridge.independence import Correlations, block_whitening
 
 _LEAST_RIDGE = 1e-8
 
@@ -56,7 +56,7 @@ def associations_of(sample: Correlations, ruled_out: np.ndarray) -> Associations
 
 def signed_correlations(sample: Correlations) -> np.ndarray:
     """A category counts as one number, with the scores that go best with the other columns."""
-    whiten = whitening(sample.matrix, sample.widths)
+    whiten = block_whitening(sample.matrix, sample.widths)
     white = whiten @ sample.matrix @ whiten.T
     scores = np.zeros((len(white), len(sample.nodes)))
     for column, (start, end) in enumerate(pairwise(sample.starts)):
@@ -90,6 +90,8 @@ def _squares(
     column_widths: np.ndarray,
 ) -> np.ndarray:
     """The sum of squares of each block of `across`, in units of its two variables' own blocks."""
-    white = whitening(of_rows, row_widths) @ across @ whitening(of_columns, column_widths).T
+    white = (
+        block_whitening(of_rows, row_widths) @ across @ block_whitening(of_columns, column_widths).T
+    )
     by_row = np.add.reduceat(white**2, row_widths.cumsum() - row_widths, axis=0)
     return np.add.reduceat(by_row, column_widths.cumsum() - column_widths, axis=1)

@@ -4,9 +4,9 @@ To add one, subclass `CheckedTable` in a new file, and name it in ``choice.CLASS
 ``options.TESTS``. Its `sample_of` returns a `Sample`, which names the R function that pcalg calls.
 """
 
-from .association import whitening
+from .association import block_whitening
 from .choice import checked_table, pick_test
-from .columns import holds_dates, is_category
+from .columns import holds_dates, indicators, is_category
 from .correlation import rescaled
 from .g_squared import ROWS_PER_FREEDOM, Counts, untested_note
 from .gaps import Gaps

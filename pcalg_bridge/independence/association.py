@@ -16,7 +16,7 @@ def canonical_correlations(matrix: np.ndarray, starts: np.ndarray) -> np.ndarray
     if len(starts) == len(matrix) + 1:
         return np.abs(matrix)
     blocks = list(map(slice, starts[:-1], starts[1:]))
-    whiten = whitening(matrix, np.diff(starts))
+    whiten = block_whitening(matrix, np.diff(starts))
     white = whiten @ matrix @ whiten.T
     squares = np.add.reduceat(np.add.reduceat(white**2, starts[:-1], 0), starts[:-1], 1)
     wide = np.flatnonzero(np.diff(starts) > 1)
@@ -25,7 +25,7 @@ def canonical_correlations(matrix: np.ndarray, starts: np.ndarray) -> np.ndarray
     return np.sqrt(squares)
 
 
-def whitening(matrix: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def block_whitening(matrix: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """The map that makes each variable's own block of `matrix` the identity."""
     owner = np.repeat(np.arange(len(widths)), widths)
     return np.linalg.inv(np.linalg.cholesky(matrix * (owner[:, None] == owner)))

@@ -46,6 +46,13 @@ def as_numbers(frame: pd.DataFrame) -> np.ndarray:
         return frame.astype(float).to_numpy()
 
 
+def indicators(values: np.ndarray, levels: np.ndarray | None = None) -> np.ndarray:
+    """A column for each of `levels`, or else for each distinct value, with NaN for a gap."""
+    is_gap = np.isnan(values)
+    levels = np.unique(values[~is_gap]) if levels is None else levels
+    return ((values == levels[:, None]) + np.where(is_gap, np.nan, 0)).T
+
+
 def text_problems(frame: pd.DataFrame) -> list[Problem]:
     """The columns that are not numbers, and would be wrong as categories too."""
     problems = []

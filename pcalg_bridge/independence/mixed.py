@@ -23,7 +23,7 @@ import pandas as pd
 
 from ..common import Problem, listing
 from . import dependence, precision
-from .columns import is_category, text_problems
+from .columns import indicators, is_category, text_problems
 from .correlation import by_columns, rescaled
 from .gaussian import Correlations, OnCorrelations, eigenvalue_floor, part_of, places_of
 from .levels import Term
@@ -149,9 +149,10 @@ class Mixed(OnCorrelations):
                 codes, levels = pd.factorize(column)
                 variables.append(codes)
                 sizes = np.bincount(codes[codes >= 0])
-                for level in self._commonest_first(str(name), levels, sizes)[1:]:
+                others = self._commonest_first(str(name), levels, sizes)[1:]
+                columns += list(indicators(np.where(codes < 0, np.nan, codes), others).T)
+                for level in others:
                     terms.append((str(name), levels[level]))
-                    columns.append(np.where(codes < 0, np.nan, codes == level))
                     self._labels.append(f"{str(levels[level])!r} of {name!r}")
                     level_rows.append(sizes[level])
             else:
