@@ -51,7 +51,7 @@ def _improve(state: State, forest: Forest, parents: np.ndarray) -> float:
     for place, y in enumerate(state.order):
         state.place[y] = place
     for y in range(p):
-        state.cost[y] = _refit(state, forest, y, state.place[y], _NOBODY, y)
+        _refit(state, forest, y)
     mover, unmoved = np.int64(0), 0
     while unmoved < p:
         start, goal = state.place[mover], _best_place(state, forest, mover)
@@ -61,17 +61,15 @@ def _improve(state: State, forest: Forest, parents: np.ndarray) -> float:
             state.order[place], state.order[place + step] = y, mover
             state.place[y], state.place[mover] = place, place + step
             if state.matters[y, mover]:
-                state.cost[y] = _refit(state, forest, y, place, _NOBODY, y)
+                _refit(state, forest, y)
         if goal != start:
-            state.cost[mover] = _refit(state, forest, mover, goal, _NOBODY, mover)
+            _refit(state, forest, mover)
             unmoved = 0
         mover, unmoved = (mover + 1) % p, unmoved + 1
     total = 0.0
     for y in range(p):
-        matters = state.matters[y]
-        cost, depth = choose_parents(forest, y, state.place, state.place[y], _NOBODY, matters)
-        mark_parents(forest, y, depth, parents[y])
-        total += cost
+        mark_parents(forest, y, _refit(state, forest, y), parents[y])
+        total += state.cost[y]
     return total
 
 
@@ -89,16 +87,19 @@ def _best_place(state: State, forest: Forest, mover: int) -> int:
             if state.precedes[mover, y] or state.precedes[y, mover]:
                 break
             if state.matters[y, mover]:
-                others += _refit(state, forest, y, place, mover, p + 1) - state.cost[y]
+                crossed = choose_parents(forest, y, state.place, place, mover, state.matters[p + 1])
+                others += crossed[0] - state.cost[y]
             if state.matters[p, y]:
                 end = place + 1 if step > 0 else place  # Moving later, it has passed y.
-                own = _refit(state, forest, mover, end, _NOBODY, p)
+                own = choose_parents(forest, mover, state.place, end, _NOBODY, state.matters[p])[0]
             if own + others < least - GAIN:
                 best, least = place, own + others
     return best
 
 
 @leaf
-def _refit(state: State, forest: Forest, child: int, end: int, crossing: int, row: int) -> float:
-    """The cost of `choose_parents`, which marks those that matter in this `row`."""
-    return choose_parents(forest, child, state.place, end, crossing, state.matters[row])[0]
+def _refit(state: State, forest: Forest, y: int) -> int:
+    """Update y's cost, and those that matter to it. Returns the length of its path."""
+    place, matters = state.place, state.matters[y]
+    state.cost[y], depth = choose_parents(forest, y, place, place[y], _NOBODY, matters)
+    return depth

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.budget import Budget, spend
-from ..kernels.compiling import inner, leaf
+from ..kernels.compiling import hot, inner, leaf
 from .sweeps import Sweeps, ratios, restart, toggle
 
 _UNKNOWN = -1
@@ -64,7 +64,7 @@ def new_forest(costs: Costs, sweeps: Sweeps, budget: Budget) -> Forest:
     return Forest(costs, sweeps, budget, nodes, used, room, path, wanted, factors)
 
 
-@leaf
+@hot
 def choose_parents(
     forest: Forest, child: int, place: np.ndarray, end: int, crossing: int, matters: np.ndarray
 ) -> tuple[float, int]:
@@ -118,7 +118,7 @@ def mark_parents(forest: Forest, child: int, depth: int, parents: np.ndarray) ->
         parents[forest.nodes[k].variable] = False
 
 
-@leaf
+@hot
 def _add_node(forest: Forest, variable: int, factor: float) -> None:
     node = forest.nodes[forest.used[0]]
     node.variable, node.factor = variable, factor
@@ -126,7 +126,7 @@ def _add_node(forest: Forest, variable: int, factor: float) -> None:
     forest.used[0] += 1
 
 
-@leaf
+@hot
 def _put_best_first(nodes: np.ndarray, first: int, end: int) -> None:
     """Among nodes that no search has reached. A tie goes to the earlier variable."""
     head = best = nodes[first]
@@ -137,7 +137,7 @@ def _put_best_first(nodes: np.ndarray, first: int, end: int) -> None:
     head.variable, best.variable = best.variable, head.variable
 
 
-@leaf
+@hot
 def _sweep_to(forest: Forest, child: int, swept: int, depth: int) -> int:
     """Regress the child on the first `depth` parents of the path, of which `swept` are done."""
     sweeps = forest.sweeps
@@ -152,7 +152,7 @@ def _sweep_to(forest: Forest, child: int, swept: int, depth: int) -> int:
     return depth
 
 
-@leaf
+@hot
 def _branch(forest: Forest, child: int, at: int, depth: int) -> None:
     """Give the node a branch for each further parent that would pay."""
     toll, required, wanted = forest.costs.toll[child], forest.costs.required[child], forest.wanted
@@ -168,7 +168,7 @@ def _branch(forest: Forest, child: int, at: int, depth: int) -> None:
     forest.nodes[at].end = forest.used[0]
 
 
-@leaf
+@hot
 def _shrink(forest: Forest, child: int, at: int, depth: int) -> None:
     """Drop the worst of the path's parents while that pays, and record the result in its end."""
     nodes, toll, wanted = forest.nodes, forest.costs.toll[child], forest.wanted

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.compiling import inner, leaf
+from ..kernels.compiling import hot, inner, leaf
 
 _TINY = 1e-11  # Less variance than this is rounding.
 
@@ -58,7 +58,7 @@ def new_sweeps(
     )
 
 
-@leaf
+@hot
 def restart(sweeps: Sweeps, child: int) -> None:
     sweeps.taken[0] = sweeps.chosen[0] = 0
     if len(sweeps.volumes):
@@ -68,7 +68,7 @@ def restart(sweeps: Sweeps, child: int) -> None:
         sweeps.with_child[i] = sweeps.matrix[sweeps.starts[child], i]
 
 
-@leaf
+@hot
 def toggle(sweeps: Sweeps, child: int, x: int) -> None:
     """Make x a parent or, if it is one, drop it."""
     if len(sweeps.volumes):
@@ -93,7 +93,7 @@ def toggle(sweeps: Sweeps, child: int, x: int) -> None:
         sweeps.diagonal[k], sweeps.scales[count], sweeps.taken[0] = -scale, scale, count + 1
 
 
-@leaf
+@hot
 def ratios(sweeps: Sweeps, child: int, wanted: np.ndarray, out: np.ndarray) -> None:
     """By what factor toggling each `wanted` variable would change the child's residual determinant.
 
@@ -118,13 +118,13 @@ def ratios(sweeps: Sweeps, child: int, wanted: np.ndarray, out: np.ndarray) -> N
             out[x] = _wide_ratio(sweeps, child, x)
 
 
-@leaf
+@hot
 def _narrow_ratio(variance: float, with_child: float, pivot: float) -> float:
     left = variance - with_child * with_child / pivot
     return left / variance if (abs(pivot) > _TINY) & (left > _TINY) else np.inf
 
 
-@leaf
+@hot
 def _look_up_ratios(sweeps: Sweeps, child: int, wanted: np.ndarray, out: np.ndarray) -> None:
     volumes, parents, of_child = sweeps.volumes, sweeps.chosen[0], sweeps.bits[child]
     now = volumes[parents + of_child] - volumes[parents]

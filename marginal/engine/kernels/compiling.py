@@ -41,6 +41,14 @@ def leaf(function: Callable[..., Any]) -> Any:
     return inner(function, _nrt=False)
 
 
+def hot(function: Callable[..., Any]) -> Any:
+    """A leaf that LLVM merges into its callers, which takes longer to compile.
+
+    A call passes a tuple of arrays field by field. In an inner loop that costs more than the work.
+    """
+    return inner(function, _nrt=False, forceinline=True)
+
+
 @intrinsic
 def borrowed(_: Any, kind: Any) -> Any:
     """In a kernel: its argument, with arrays whose references are not counted.

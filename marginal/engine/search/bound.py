@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ..kernels.compiling import leaf
+from ..kernels.compiling import hot, leaf
 from .gauss import ROUNDING, Pair
 from .matrices import Cov, corner, eliminate, invert
 
@@ -17,14 +17,14 @@ Range = tuple[float, float]
 _WORST_USABLE_ERROR = 0.01
 
 
-@leaf
+@hot
 def relative_error(floor: float, columns: int) -> float:
     """How far rounding can move a conditional covariance; infinite if too far for the bound."""
     error = ROUNDING * columns * columns / floor
     return error if error < _WORST_USABLE_ERROR else math.inf
 
 
-@leaf
+@hot
 def clearance(upper: Cov, precision: Cov, t: float, error: float) -> float:
     """Positive only if |r| > t throughout. `upper` is A, and `precision` is the inverse of B.
 
@@ -34,7 +34,7 @@ def clearance(upper: Cov, precision: Cov, t: float, error: float) -> float:
     return _excess(upper, lower, t + error) if t + error < 1 else -1.0
 
 
-@leaf
+@hot
 def r_range(upper: Cov, precision: Cov, error: float) -> Range:
     """The least and the most that r can be. M12 is within sqrt(D11 D22) / 2 of (A12 + B12) / 2."""
     a, b = _widened(upper, precision, error)
@@ -45,13 +45,13 @@ def r_range(upper: Cov, precision: Cov, error: float) -> Range:
     return max(-1.0, low), min(1.0, high)
 
 
-@leaf
+@hot
 def magnitude(r: Range) -> Range:
     """The range of |r|."""
     return max(0.0, r[0], -r[1]), max(-r[0], r[1])
 
 
-@leaf
+@hot
 def _widened(upper: Cov, precision: Cov, error: float) -> tuple[Cov, Cov]:
     """A and B, moved apart by the allowance for rounding."""
     shrink = (1 - error) / (precision[0] * precision[2] - precision[1] * precision[1])
@@ -59,7 +59,7 @@ def _widened(upper: Cov, precision: Cov, error: float) -> tuple[Cov, Cov]:
     return (upper[0] * (1 + error), upper[1] * (1 + error), upper[2] * (1 + error)), lower
 
 
-@leaf
+@hot
 def _excess(a: Cov, b: Cov, t: float) -> float:
     """The proof's m, over (L A11 + A22 / L) / 2. Where it is positive, |r| >= t + this."""
     dxx, dxy, dyy = a[0] - b[0], a[1] - b[1], a[2] - b[2]
@@ -101,13 +101,13 @@ def wilks_clears(
     return False
 
 
-@leaf
+@hot
 def _least_r(upper: Cov, lower: Cov) -> float:
     r = _excess(upper, lower, 0.0)
     return r + max(_excess(upper, lower, r), 0.0) if r > 0 else 0.0
 
 
-@leaf
+@hot
 def _beside_x(matrix: np.ndarray, x_columns: int, column: int, out: np.ndarray) -> None:
     """The block of one `column` and then x's columns."""
     for i in range(x_columns + 1):

@@ -10,17 +10,15 @@ import numpy as np
 
 from pcalg_bridge.session import UNCOUNTED
 
-from ..kernels.bitsets import put
-from ..kernels.compiling import inlined, inner, leaf
+from ..kernels.bitsets import has, put
+from ..kernels.compiling import inlined, leaf
 from .graph import (
     CONSERVATIVE,
     MAJORITY_WITHOUT_TIES,
-    PLAIN,
     Graph,
     Plan,
     candidates_of,
     may_separate,
-    unshielded,
 )
 from .interface import MUST_COUNT, lead, separable
 
@@ -28,38 +26,49 @@ Triple = tuple[int, int, int]
 COLLIDER, SPLIT, NONCOLLIDER = -1, 0, 1  # How a vote ends. These are also the signs of a `lead`.
 
 
-@inner
-def vote_on_colliders(test: Any, plan: Plan, graph: Graph, rule: int, counting: bool) -> np.ndarray:
-    """Returns a row (a, b, c, with b, without b) for each triple.
+@leaf
+def vote_on_colliders(
+    test: Any, plan: Plan, graph: Graph, rule: int, votes: np.ndarray, voted_on: np.ndarray
+) -> None:
+    """`votes` has a row (a, b, c, with b, without b) for each triple, which this completes.
 
-    Unless `counting`, a vote is counted only if there is no shorter way to its result.
+    `voted_on` is the skeleton of the first vote, or empty if this is that vote. Unless the plan is
+    to count the last votes, one is counted only if there is no shorter way to its result.
     """
-    if rule == PLAIN:
-        return np.empty((0, 5), np.int64)
-    triples = unshielded(graph.adjacent)
-    votes = np.empty((len(triples), 5), np.int64)
-    tally, room, counted = plan.room[3], plan.room, (-1, -1)
-    for k, (a, b, c) in enumerate(triples):
-        with_b = without_b = UNCOUNTED
-        result = MUST_COUNT
+    counting = plan.count_votes and len(voted_on) > 0
+    may_stand = len(voted_on) > 0 and plan.first_votes == CONSERVATIVE and not counting
+    tally, room, counted = plan.room[3], plan.room[0], (-1, -1)
+    for row in votes:
+        a, b, c, result = row[0], row[1], row[2], MUST_COUNT
+        row[3] = row[4] = UNCOUNTED
+        if may_stand and _stands(graph, voted_on, a, b, c):
+            continue
         if not counting and counted != (a, c):
-            result = _result(test, plan, graph, rule, (a, b, c), room)
+            result = _result(test, plan, graph, rule, (a, b, c))
         if result == MUST_COUNT:
             if counted != (a, c):
                 counted = (a, c)
                 tally[:] = 0
                 for end in (a, c):
-                    near = room[0, : candidates_of(plan, graph.adjacent[end], a, c, room[0])]
+                    near = room[: candidates_of(plan, graph.adjacent[end], a, c, room)]
                     separable(test, a, c, near[:0], near, tally)
-            with_b, without_b = tally[b], tally[-1] - tally[b]
-            result = _by_counts(rule, with_b, without_b)
-        for column, value in enumerate((a, b, c, with_b, without_b)):
-            votes[k, column] = value
-        if result == SPLIT and rule != MAJORITY_WITHOUT_TIES:
-            put(graph.ambiguous, a, c, b, True)
-        else:
+            row[3], row[4] = tally[b], tally[-1] - tally[b]
+            result = _by_counts(rule, row[3], row[4])
+        is_ambiguous = result == SPLIT and rule != MAJORITY_WITHOUT_TIES
+        put(graph.ambiguous, a, c, b, is_ambiguous)
+        if not is_ambiguous:
             put(graph.sepsets, a, c, b, result != COLLIDER)
-    return votes
+
+
+@leaf
+def _stands(graph: Graph, before: np.ndarray, a: int, b: int, c: int) -> bool:
+    """Whether a vote was unanimous. Lost neighbours matter only if they could leave b no set."""
+    if before[a, c] or has(graph.ambiguous, a, c, b):
+        return False
+    lost = False
+    for k in range(len(before)):
+        lost |= (before[a, k] != graph.adjacent[a, k]) | (before[c, k] != graph.adjacent[c, k])
+    return not (lost and has(graph.sepsets, a, c, b))
 
 
 @leaf
@@ -70,33 +79,24 @@ def _by_counts(rule: int, with_b: int, without_b: int) -> int:
 
 
 @inlined
-def _result(
-    test: Any, plan: Plan, graph: Graph, rule: int, triple: Triple, room: np.ndarray
-) -> int:
-    """How a vote ends, or MUST_COUNT. The conservative rule asks only for one set on each side."""
-    a, b, c = triple
+def _result(test: Any, plan: Plan, graph: Graph, rule: int, triple: Triple) -> int:
+    """How a vote ends, or MUST_COUNT. The conservative rule, or a tie, needs one set a side."""
+    (a, b, c), room = triple, plan.room
     if not may_separate(plan, a, c, b):
         return COLLIDER
-    room[2, 0] = b
     middle = room[2, :1]
+    middle[0] = b
     near = _others(plan, graph, a, triple, room[0]), _others(plan, graph, c, triple, room[1])
-    if rule != CONSERVATIVE:
-        sign = lead(test, a, c, middle, near[0], near[1])
-        if sign != 0:
-            return sign
-        return SPLIT if _separable(test, a, c, middle[:0], near) else COLLIDER
-    if not _separable(test, a, c, middle, near):
-        return COLLIDER
-    return SPLIT if _separable(test, a, c, middle[:0], near) else NONCOLLIDER
-
-
-@inlined
-def _separable(
-    test: Any, a: int, c: int, start: np.ndarray, near: tuple[np.ndarray, np.ndarray]
-) -> bool:
-    no_tally = start[:0]
-    found = separable(test, a, c, start, near[0], no_tally)
-    return found or separable(test, a, c, start, near[1], no_tally)
+    sign = 0 if rule == CONSERVATIVE else lead(test, a, c, middle, near[0], near[1])
+    if sign != 0:
+        return sign
+    for start, if_none in ((middle, COLLIDER), (middle[:0], NONCOLLIDER)):
+        found = False
+        for others in near:
+            found = found or separable(test, a, c, start, others, middle[:0])
+        if not found:
+            return if_none
+    return SPLIT
 
 
 @inlined

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.compiling import leaf
+from ..kernels.compiling import hot
 from .bound import Range, magnitude, r_range
 from .matrices import Cov, corner, given
 
@@ -37,7 +37,7 @@ class Outlook(NamedTuple):
     either_way: bool  # Whether it is still open which way b moves r there.
 
 
-@leaf
+@hot
 def outlook(branch: Branch, kind: int, error: float) -> Outlook:
     least, most = branch.limits[0], branch.limits[-1]
     without_b = _r_alone(branch, 0, 1, error)
@@ -62,7 +62,7 @@ def outlook(branch: Branch, kind: int, error: float) -> Outlook:
     return Outlook(aim < math.inf, False, aim, either_way)
 
 
-@leaf
+@hot
 def _effect_of_b(with_x: Range, with_y: Range) -> tuple[Range, Range]:
     """r without b is shift + scale times r with it. Both follow from b's own correlations."""
     (a, b), (c, d) = with_x, with_y
@@ -72,13 +72,13 @@ def _effect_of_b(with_x: Range, with_y: Range) -> tuple[Range, Range]:
     return (min(ends), max(ends)), (math.sqrt(least), math.sqrt(most))
 
 
-@leaf
+@hot
 def _r_alone(branch: Branch, i: int, j: int, error: float) -> Range:
     """The range of r for two of the head, not given the third."""
     return r_range(corner(branch.cov, i, j), _given_third(branch.precision, i, j), error)
 
 
-@leaf
+@hot
 def _given_third(matrix: np.ndarray, i: int, j: int) -> Cov:
     k = HEAD - i - j
     return given(corner(matrix, i, j), matrix[i, k], matrix[j, k], matrix[k, k])

@@ -19,10 +19,10 @@ import numpy as np
 from pcalg_bridge.independence import Correlations, Indicators
 
 from ..kernels.budget import Budget, spend
-from ..kernels.compiling import inner, leaf
+from ..kernels.compiling import hot, inner, leaf
 from .interface import DEPENDENT, SEPARATES, TOO_CLOSE, judge
 from .matrices import Cov, condition, copy_block, corner
-from .room import ROOM, floats, integers
+from .room import ROOM, cut
 
 ROUNDING = 16 * math.ulp(1.0)
 _PCALG_CUT = 0.9999999  # pcalg clips each partial correlation to this.
@@ -61,7 +61,7 @@ def gauss_test(sample: Correlations, alpha: float, budget: Budget) -> Gauss:
     return Gauss(sample.matrix, sample.starts, pairs, wilks, floor, np.empty((2, ROOM)), budget)
 
 
-@leaf
+@hot
 def pair_of(test: Gauss, x: int, y: int) -> Pair:
     a, b = test.starts[x + 1] - test.starts[x], test.starts[y + 1] - test.starts[y]
     lost = 1 + (a + b + 1) / 2 if test.wilks else 3.0
@@ -69,7 +69,7 @@ def pair_of(test: Gauss, x: int, y: int) -> Pair:
     return Pair(x, y, a, a + b, test.wilks, degrees, test.pairs[1, x, y])
 
 
-@leaf
+@hot
 def threshold(pair: Pair, columns: int) -> float:
     degrees = pair.degrees - columns
     if degrees <= 0:
@@ -80,13 +80,13 @@ def threshold(pair: Pair, columns: int) -> float:
     return t if t < _PCALG_CUT else _ALWAYS
 
 
-@leaf
+@hot
 def margin(columns: int) -> float:
     """How far rounding can move R squared, times the smallest eigenvalue of the columns."""
     return 3 * ROUNDING * columns * columns
 
 
-@leaf
+@hot
 def scalar_verdict(cov: Cov, volume: float, size: int, t: float, floor: float) -> int:
     """`cov` is given a set of `size` columns, and `volume` is the determinant of that set."""
     variances = cov[0] * cov[2]
@@ -98,7 +98,7 @@ def scalar_verdict(cov: Cov, volume: float, size: int, t: float, floor: float) -
     return TOO_CLOSE
 
 
-@leaf
+@hot
 def verdict(
     pair: Pair, cov: np.ndarray, volume: float, size: int, t: float, floor: float, spare: np.ndarray
 ) -> int:
@@ -115,7 +115,7 @@ def verdict(
     return TOO_CLOSE
 
 
-@leaf
+@hot
 def columns_of(test: Gauss, variables: np.ndarray) -> int:
     total = 0
     for k in variables:
@@ -123,7 +123,7 @@ def columns_of(test: Gauss, variables: np.ndarray) -> int:
     return total
 
 
-@leaf
+@hot
 def gather(test: Gauss, variables: np.ndarray, cov: np.ndarray, owners: np.ndarray) -> None:
     """Fill `cov` with the correlations of the variables' columns, and say whose each is."""
     places, size = owners, 0  # Each place gives way to its owner once all are read.
@@ -146,7 +146,7 @@ def line_up(
     room: np.ndarray, x: int, y: int, first: np.ndarray, second: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The variables in one array, and the room that is left."""
-    variables, room = integers(room, (2 + len(first) + len(second),))
+    variables, room = cut(room, (2 + len(first) + len(second),), np.int64)
     variables[0], variables[1] = x, y
     for k in range(len(first) + len(second)):
         variables[2 + k] = first[k] if k < len(first) else second[k - len(first)]
@@ -167,8 +167,8 @@ def _judge(test: Gauss, x: int, y: int, members: np.ndarray) -> int:
 def _judge_from_scratch(test: Gauss, pair: Pair, members: np.ndarray) -> int:
     size = pair.head + columns_of(test, members)
     variables, room = line_up(test.room[0], pair.x, pair.y, members, members[:0])
-    matrices, room = floats(room, (2, size, size))
-    gather(test, variables, matrices[0], integers(room, (size,))[0])
+    matrices, room = cut(room, (2, size, size), np.float64)
+    gather(test, variables, matrices[0], cut(room, (size,), np.int64)[0])
     volume = condition(matrices[0], size, pair.head)
     spend(test.budget, 300 + size**3)
     t = threshold(pair, size - pair.head)

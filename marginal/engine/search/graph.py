@@ -6,7 +6,7 @@ import numpy as np
 
 from pcalg_bridge.graphs import NO_TIER
 
-from ..kernels.compiling import inner, leaf
+from ..kernels.compiling import hot, inner
 
 PLAIN, CONSERVATIVE, MAJORITY, MAJORITY_WITHOUT_TIES = range(4)  # How colliders are told.
 
@@ -34,8 +34,11 @@ class Graph(NamedTuple):
 
 
 @inner
-def unshielded(adjacent: np.ndarray) -> list[tuple[int, int, int]]:
-    """The unshielded triples (a, b, c) with a < c, grouped by (a, c)."""
+def unshielded(adjacent: np.ndarray) -> np.ndarray:
+    """A row for each unshielded triple: a, b and c with a < c, then room for two counts.
+
+    The rows of one a and c are together.
+    """
     triples, p = [], len(adjacent)
     for a in range(p):
         near = np.nonzero(adjacent[a])[0]
@@ -44,10 +47,13 @@ def unshielded(adjacent: np.ndarray) -> list[tuple[int, int, int]]:
                 for k in range(len(near)):
                     if adjacent[near[k], c]:
                         triples.append((a, near[k], c))
-    return triples
+    rows = np.empty((len(triples), 5), np.int64)
+    for k, triple in enumerate(triples):
+        rows[k, 0], rows[k, 1], rows[k, 2] = triple
+    return rows
 
 
-@leaf
+@hot
 def candidates_of(plan: Plan, flags: np.ndarray, x: int, y: int, out: np.ndarray) -> int:
     """Put in `out` the flagged variables that may separate x and y, and return their number."""
     count = 0
@@ -58,7 +64,7 @@ def candidates_of(plan: Plan, flags: np.ndarray, x: int, y: int, out: np.ndarray
     return count
 
 
-@leaf
+@hot
 def may_separate(plan: Plan, x: int, y: int, member: int) -> bool:
     """A separating set needs no variable that is later than both, and an unlinked pair none."""
     if plan.unlinked[x, y]:

@@ -16,7 +16,7 @@ from pcalg_bridge.independence import Sample
 from pcalg_bridge.session import p_value
 
 from ..kernels.budget import WORK_BETWEEN_POLLS, spend
-from ..kernels.compiling import borrowed, inlined, inner, leaf
+from ..kernels.compiling import borrowed, hot, inlined, inner
 
 # Verdicts. After HOPELESS, no superset separates either.
 SEPARATES, TOO_CLOSE, DEPENDENT, HOPELESS = 1, 0, -1, -2
@@ -69,7 +69,7 @@ lead = operation(makes_arrays=True)
 MUST_COUNT = 2
 
 
-@leaf
+@hot
 def settle(test: Any, x: int, y: int, members: np.ndarray, verdict: int) -> bool:
     """Whether a set separates. Where rounding could decide that, the test in R does."""
     if verdict == TOO_CLOSE:
@@ -115,7 +115,7 @@ def no_shortcut(
     return MUST_COUNT
 
 
-@leaf
+@hot
 def vote(tally: np.ndarray, members: np.ndarray, sets: int) -> None:
     """Count so many separating sets: at each of their `members`, and at the last place."""
     tally[-1] += sets
@@ -156,7 +156,7 @@ def _enumerate(
     return False, owned[:0]
 
 
-@leaf
+@hot
 def _advance(places: np.ndarray, members: np.ndarray, candidates: np.ndarray) -> bool:
     """Step to the next set in lexicographic order; False after the last."""
     size = len(places)

@@ -9,8 +9,10 @@ from ..kernels.bitsets import has, put
 from ..kernels.budget import Budget, spend
 from ..kernels.compiling import Fields, borrowed, inlined, inner, kernel, leaf
 from .colliders import vote_on_colliders
-from .graph import Graph, Plan, candidates_of, unshielded
+from .graph import PLAIN, Graph, Plan, candidates_of, unshielded
 from .interface import first_separator, judge, settle
+
+_FEW = 12  # Neighbours, whose sets of all sizes cost little more to search than those of one.
 
 
 @functools.cache
@@ -22,9 +24,15 @@ def phases_for(kind: Any) -> Any:
         fields = of_test + (Budget(*of_budget),)  # noqa: RUF005  Numba cannot unpack here.
         test, plan, graph = borrowed((kind(*fields), Plan(*of_plan), Graph(*of_graph)))
         _skeleton(test, plan, graph)
-        vote_on_colliders(test, plan, graph, plan.first_votes, np.bool_(False))
-        _possible_d_sep(test, plan, graph)
-        return vote_on_colliders(test, plan, graph, plan.votes, plan.count_votes)
+        before, votes = graph.adjacent.copy(), unshielded(graph.adjacent)
+        if plan.first_votes != PLAIN:
+            vote_on_colliders(test, plan, graph, plan.first_votes, votes, before[:0])
+        _possible_d_sep(test, plan, graph, before, votes)
+        if plan.votes == PLAIN:
+            return votes[:0]
+        votes = unshielded(graph.adjacent)
+        vote_on_colliders(test, plan, graph, plan.votes, votes, before)
+        return votes
 
     run_phases.__qualname__ = f"run_phases_{kind.__name__}"  # Its name in the cache.
     return kernel(run_phases)
@@ -32,21 +40,27 @@ def phases_for(kind: Any) -> Any:
 
 @inlined
 def _skeleton(test: Any, plan: Plan, graph: Graph) -> None:
-    """Remove the edges whose ends are separated by neighbours of one end."""
+    """Remove the edges whose ends are separated by neighbours of one end.
+
+    Neighbours only get fewer. So one search of all larger sets tells at which size to try again.
+    """
     adjacent, p = graph.adjacent, len(graph.adjacent)
-    room = plan.room[0]
+    room, next_size = plan.room[0], np.zeros((p, p), np.int16)
     _remove_independent_pairs(test, plan, graph, room[:0])
     for size in range(1, plan.largest + 1):
         neighbours, searched = adjacent.copy() if plan.stable else adjacent, False
         for x in range(p):
             for y in range(p):
-                if adjacent[x, y] and not plan.required[x, y]:
-                    candidates = room[: candidates_of(plan, neighbours[x], x, y, room)]
-                    if len(candidates) >= size:
-                        searched = True
-                        found = first_separator(test, x, y, candidates, size, size)
-                        if len(found):
-                            _remove(graph, x, y, found)
+                if not adjacent[x, y] or plan.required[x, y] or next_size[x, y] > plan.largest:
+                    continue
+                candidates = room[: candidates_of(plan, neighbours[x], x, y, room)]
+                searched |= len(candidates) >= size
+                if next_size[x, y] <= size <= len(candidates):
+                    largest = plan.largest if size > 2 and len(candidates) <= _FEW else size
+                    found = first_separator(test, x, y, candidates, size, largest)
+                    next_size[x, y] = len(found) if len(found) else largest + 1
+                    if len(found) == size:
+                        _remove(graph, x, y, found)
         if not searched:
             return
 
@@ -61,18 +75,20 @@ def _remove_independent_pairs(test: Any, plan: Plan, graph: Graph, nothing: np.n
 
 
 @inlined
-def _possible_d_sep(test: Any, plan: Plan, graph: Graph) -> None:
+def _possible_d_sep(
+    test: Any, plan: Plan, graph: Graph, before: np.ndarray, triples: np.ndarray
+) -> None:
     """Remove the edges whose ends are separated by part of Possible-D-SEP of one end.
 
-    The sets that hold only neighbours have all failed already, and so have those that the other
-    end has tried.
+    `before` and `triples` are of the skeleton so far. The sets that hold only neighbours have all
+    failed already, and so have those that the other end has tried.
     """
-    before, p = graph.adjacent.copy(), len(graph.adjacent)
+    p = len(before)
     arrow, room = np.zeros((p, p), np.bool_), plan.room[0]  # arrow[a, b]: a head at b.
-    for a, b, c in unshielded(before):
+    for k in range(len(triples)):
+        a, b, c = triples[k, 0], triples[k, 1], triples[k, 2]
         if not has(graph.sepsets, a, c, b) and not has(graph.ambiguous, a, c, b):
             arrow[a, b] = arrow[c, b] = True
-        put(graph.ambiguous, a, c, b, False)  # The votes start afresh.
     neighbours, tried = [np.nonzero(before[x])[0] for x in range(p)], np.zeros((p, p), np.bool_)
     for x in range(p):
         reachable, count = _reachable(before, neighbours, arrow, x)
@@ -89,6 +105,10 @@ def _possible_d_sep(test: Any, plan: Plan, graph: Graph) -> None:
                 found = first_separator(test, x, y, candidates, np.int64(1), size)
                 if len(found):
                     _remove(graph, x, y, found)
+    for k in range(len(triples)):
+        a, b, c = triples[k, 0], triples[k, 1], triples[k, 2]
+        if plan.votes == PLAIN or not (graph.adjacent[a, b] and graph.adjacent[b, c]):
+            put(graph.ambiguous, a, c, b, False)  # No further vote decides it.
 
 
 @leaf

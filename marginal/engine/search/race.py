@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.budget import spend
-from ..kernels.compiling import inlined, leaf
+from ..kernels.compiling import hot, inlined, leaf
 from . import interface
 from .block import BLOCK, block_shape, count_block
 from .bound import relative_error
@@ -19,7 +19,7 @@ from .flips import GAIN, HEAD, LOSS, NOBODY, Branch, outlook
 from .gauss import Gauss, columns_of, gather, line_up, margin, pair_of, threshold
 from .interface import MUST_COUNT
 from .matrices import copy_block, eliminate, invert, swap
-from .room import floats, integers
+from .room import cut
 from .tree import MOST_AT_ONCE
 
 _COV, _PRECISION = 0, 1
@@ -48,17 +48,11 @@ def lead(
         if columns_of(test, variables) > len(variables) or threshold(pair, width - 2) >= 1:
             return MUST_COUNT
     levels = max(width - HEAD - BLOCK, 0) + 2
-    owners, room = integers(room, (2 * levels, width))
-    sizes, room = integers(room, (2, levels))
-    thresholds, room = floats(room, (width - 1,))
-    matrices, room = floats(room, (4 * levels, width, width))
-    race = Race(
-        matrices.reshape((2, levels, 2, width, width)),
-        owners.reshape((2, levels, width)),
-        sizes,
-        thresholds,
-        floats(room, block_shape(width))[0],
-    )
+    owners, room = cut(room, (2, levels, width), np.int64)
+    sizes, room = cut(room, (2, levels), np.int64)
+    thresholds, room = cut(room, (width - 1,), np.float64)
+    matrices, room = cut(room, (2, levels, 2, width, width), np.float64)
+    race = Race(matrices, owners, sizes, thresholds, cut(room, block_shape(width), np.float64)[0])
     squares = 0.0
     for level, variables in enumerate(ends):
         squares += _start(test, race, level, variables)
@@ -118,7 +112,7 @@ def _run(test: Gauss, race: Race, error: float, margin: float) -> int:
     return 1 if kind == LOSS else -1
 
 
-@leaf
+@hot
 def _branch(race: Race, kind: int, level: int) -> Branch:
     owners, size, chosen = race.owners[kind, level], race.sizes[kind, level], 0
     for variable in owners[size:]:
@@ -127,7 +121,7 @@ def _branch(race: Race, kind: int, level: int) -> Branch:
     return Branch(matrices[_COV], matrices[_PRECISION], owners, size, limits)
 
 
-@leaf
+@hot
 def _most_telling(branch: Branch, b_too: bool) -> int:
     """The row with the largest share in what the undecided explain of x, y and perhaps b."""
     cov, of_x, of_y, of_b = branch.cov, 1e-300, 1e-300, 1e-300
@@ -145,7 +139,7 @@ def _most_telling(branch: Branch, b_too: bool) -> int:
     return best
 
 
-@leaf
+@hot
 def _split(race: Race, kind: int, level: int, row: int, aim: float) -> None:
     """Choose `row` in one half and reject it in the other. The half nearer `aim` goes on top."""
     below, top = race.matrices[kind, level], race.matrices[kind, level + 1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.budget import spend
-from ..kernels.compiling import leaf
+from ..kernels.compiling import hot, leaf
 from .gauss import Gauss, Pair, margin, scalar_verdict, threshold
 from .interface import DEPENDENT, settle
 from .matrices import corner, given
@@ -22,7 +22,7 @@ class Scan(NamedTuple):
     volume: float  # The determinant of the chosen members' correlations.
 
 
-@leaf
+@hot
 def add_one(test: Gauss, pair: Pair, scan: Scan, members: np.ndarray) -> bool:
     """Whether some last entry makes `members` separate. If so, it is left there."""
     cov, t = scan.cov, threshold(pair, len(members))

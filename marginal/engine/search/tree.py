@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.budget import spend
-from ..kernels.compiling import inlined, inner, leaf
+from ..kernels.compiling import hot, inlined, inner, leaf
 from .bound import clearance, magnitude, r_range, relative_error, wilks_clears
 from .gauss import Gauss, Pair, columns_of, gather, line_up, threshold, verdict
 from .interface import DEPENDENT, settle, vote
 from .matrices import condition, copy_block, corner, eliminate, given, invert, swap
-from .room import floats, integers
+from .room import cut
 from .scan import Scan, add_one, add_two
 
 NONE_FOUND = -1
@@ -84,15 +84,15 @@ def _plant(
     variables, free = line_up(test.room[1], pair.x, pair.y, candidates, start)
     size, width = pair.head + columns_of(test, candidates), columns_of(test, variables)
     room, widest = min(largest - len(start), len(candidates)), 1
-    members, free = integers(free, (len(variables),))
-    rows, free = integers(free, (width,))
-    thresholds, free = floats(free, (width,))
-    states, free = floats(free, (_FIELDS * (room + 1),))
-    spare, free = floats(free, (4, pair.head, pair.head))
-    owners, free = integers(free, (room + 1, width))
+    members, free = cut(free, (len(variables),), np.int64)
+    rows, free = cut(free, (width,), np.int64)
+    thresholds, free = cut(free, (width,), np.float64)
+    states, free = cut(free, (_FIELDS * (room + 1),), np.float64)
+    spare, free = cut(free, (4, pair.head, pair.head), np.float64)
+    owners, free = cut(free, (room + 1, width), np.int64)
     shape = (room + 2, width, width)  # One level is spare, for the inversion.
-    covs, free = floats(free, shape)
-    path = Node(covs, floats(free, shape)[0], owners, states.view(_STATE))
+    covs, free = cut(free, shape, np.float64)
+    path = Node(covs, cut(free, shape, np.float64)[0], owners, states.view(_STATE))
     for k in range(width):
         rows[k], thresholds[k] = k, 0.0
     for k in range(2, len(variables)):
@@ -111,7 +111,7 @@ def _plant(
     return Tree(path, members, len(start), largest, widest, error, spare, thresholds, rows)
 
 
-@leaf
+@hot
 def _node(path: Node, level: int) -> Node:
     state = path.state[level : level + 1]
     return Node(path.cov[level], path.precision[level], path.owners[level], state)
@@ -164,27 +164,27 @@ def _walk(test: Gauss, pair: Pair, tree: Tree, tally: np.ndarray) -> int:
     return NONE_FOUND
 
 
-@leaf
+@hot
 def _threshold(pair: Pair, tree: Tree, columns: int) -> float:
     if tree.thresholds[columns] == 0:
         tree.thresholds[columns] = threshold(pair, columns)
     return tree.thresholds[columns]
 
 
-@leaf
+@hot
 def _is_bounded(pair: Pair, tree: Tree, size: int) -> bool:
     """Whether a node of this size keeps its precision up to date."""
     return tree.error < math.inf and size - pair.head > _FEW
 
 
-@leaf
+@hot
 def _cannot_separate(pair: Pair, tree: Tree, node: Node, t: float) -> bool:
     if pair.head > 2:
         return wilks_clears(pair, node.cov, node.precision, t, tree.error, tree.spare)
     return clearance(corner(node.cov, 0, 1), corner(node.precision, 0, 1), t, tree.error) > 0
 
 
-@leaf
+@hot
 def _count_at_once(
     tree: Tree, node: Node, t: float, members: np.ndarray, tally: np.ndarray
 ) -> bool:
@@ -199,7 +199,7 @@ def _count_at_once(
     return True
 
 
-@leaf
+@hot
 def _scan(test: Gauss, pair: Pair, tree: Tree, node: Node, chosen: int, room: int) -> int:
     """How many members, one or two, complete a separating set; 0 if none do."""
     size, members = node.state[0].size, tree.members
@@ -211,7 +211,7 @@ def _scan(test: Gauss, pair: Pair, tree: Tree, node: Node, chosen: int, room: in
     return 0
 
 
-@leaf
+@hot
 def _branch(tree: Tree, node: Node, t: float) -> tuple[int, bool]:
     """The row that most raises the bound on both sides, and whether choosing it can separate."""
     cov, precision, error = node.cov, node.precision, tree.error
@@ -232,7 +232,7 @@ def _branch(tree: Tree, node: Node, t: float) -> tuple[int, bool]:
     return best, True
 
 
-@leaf
+@hot
 def _most_telling(pair: Pair, node: Node) -> int:
     """The row that brings A and B closest, whether it is chosen or rejected."""
     cov, precision = node.cov, node.precision
@@ -247,7 +247,7 @@ def _most_telling(pair: Pair, node: Node) -> int:
     return best
 
 
-@leaf
+@hot
 def _move_to_end(node: Node, row: int, bounded: bool) -> int:
     """Put the rows of `row`'s variable last, and return how many come before them."""
     owners, size = node.owners, node.state[0].size
@@ -264,7 +264,7 @@ def _move_to_end(node: Node, row: int, bounded: bool) -> int:
     return kept
 
 
-@leaf
+@hot
 def _choose(node: Node, kept: int, child: Node, bounded: bool) -> None:
     """Make `child` the node that has also chosen the rows from `kept` on."""
     above, below = node.state[0], child.state[0]
@@ -279,7 +279,7 @@ def _choose(node: Node, kept: int, child: Node, bounded: bool) -> None:
         copy_block(node.precision, kept, child.precision)
 
 
-@leaf
+@hot
 def _reject(node: Node, kept: int, bounded: bool) -> None:
     if bounded:
         condition(node.precision, node.state[0].size, kept)
