@@ -7,7 +7,6 @@ random order, drawn over the sorted names, and the file's order then plays no pa
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +31,7 @@ class Scheme(NamedTuple):
     size: int
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(NamedTuple):
     """`columns` are in the order that the fit sees. Two equal draws see the same data.
 
     Redrawn rows hold the table's noise and their own, so a test that takes them for fresh rows
@@ -43,7 +41,11 @@ class Draw:
     kind: str
     columns: tuple[int, ...]
     row_seed: int | None = None
-    plain: bool = field(default=True, repr=False)  # Checkpoints hold a digest of the repr.
+    plain: bool = True
+
+    def __repr__(self) -> str:
+        """Checkpoints hold a digest of it."""
+        return f"Draw(kind={self.kind!r}, columns={self.columns!r}, row_seed={self.row_seed!r})"
 
     def rows(self, count: int, structure: RowStructure = INDEPENDENT) -> np.ndarray | None:
         if self.row_seed is None:

@@ -1,6 +1,6 @@
 """The unit of the study's work: every fit on one random DAG."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -96,5 +96,5 @@ def _draws(study: Study, density: float, graph: int) -> list[Draw]:
     full, *draws = plan(study.variables, counts, seed, shuffle=study.shuffle_marginals)
     return [
         full,
-        *(replace(d, columns=full.columns) if d.kind == "bootstrap" else d for d in draws),
+        *(d._replace(columns=full.columns) if d.kind == "bootstrap" else d for d in draws),
     ]

@@ -128,7 +128,7 @@ def test_verdicts(relation, verdicts):
 
 def test_shuffled_marginals_differ_only_in_their_order():
     plain, shuffled = (_draws(replace(SMALL, shuffle_marginals=on), 0.2, 0) for on in (False, True))
-    assert [replace(draw, columns=tuple(sorted(draw.columns))) for draw in shuffled] == plain
+    assert [draw._replace(columns=tuple(sorted(draw.columns))) for draw in shuffled] == plain
     changed = [a.kind for a, b in zip(plain, shuffled, strict=True) if a != b]
     assert changed == ["marginal"] * 10
 
