@@ -13,10 +13,9 @@ from pcalg_bridge.common import PathLike
 from ._analysis import Analysis
 from ._fitting import fit_all, verification
 from ._plan import Plan, fits_of, plan_for
-from .claims import Groundwork, answers_for
+from .claims import Groundwork, answers_for, regressions_for
 from .dag import check_dag
 from .doubts import examine
-from .effects import RegressionsByCause
 from .inputs import Stated, prepare
 from .probability import describe
 from .resampling import (
@@ -169,7 +168,7 @@ def analyze(
 
 def _groundwork(plan: Plan) -> Groundwork:
     inputs, design, known = plan.inputs, plan.design, plan.design.learner.constraints
-    dag_check = described = by_cause = None
+    examined, dag_check, described, regressions = examine(inputs), None, None, None
     if inputs.question.dag is not None:
         ruled_out = None if known is None else known.ruled_out
         draws = design.draws("bootstrap")
@@ -177,10 +176,10 @@ def _groundwork(plan: Plan) -> Groundwork:
     if plan.second is not None and plan.withheld is None:
         described = describe(design.table, plan.second.table, known)
     if design.has_rows:
-        by_cause = RegressionsByCause(inputs.measured(), design.seed)
+        regressions = regressions_for(inputs, examined, design.seed)
         if plan.second is not None:
-            by_cause.estimate_across_gaps()
-    return Groundwork(examine(inputs), dag_check, described, by_cause)
+            regressions.learned.estimate_across_gaps()
+    return Groundwork(examined, dag_check, described, regressions)
 
 
 def _findings(

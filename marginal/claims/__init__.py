@@ -2,6 +2,7 @@
 
 from .answers import Answers, Groundwork, answers_for
 from .recurrence import recurrence_of
+from .sizing import regressions_for
 from .verdicts import (
     LEANING,
     LIKELY,

@@ -12,13 +12,13 @@ import numpy as np
 from ..ancestry import ANCESTRAL
 from ..dag import DagCheck
 from ..doubts import Examined
-from ..effects import Effect, Estimates, RegressionsByCause, Trial
+from ..effects import Effect, Estimates, Trial
 from ..inputs import Inputs
 from ..notes import Note
 from ..probability import Described, Learned, Runs, learned_probability
 from ..scores import Run, is_claim, read_only
 from .asked import estimates_for, look_closely
-from .sizing import Sizing, size_learned_claims, size_trial
+from .sizing import ForSizes, Sizing, size_learned_claims, size_trial
 
 _NEAREST_TO_CERTAIN = 0.001  # Only knowledge gives a 0 or a 1.
 _EVEN_ODDS = 0.5  # Of the two readings of a doubt, of which only one may bear a claim out.
@@ -65,24 +65,24 @@ class Groundwork(NamedTuple):
     examined: Examined
     dag_check: DagCheck | None  # Of the user's DAG, if there is one.
     described: Described | None  # For the model of probability, if it applies.
-    by_cause: RegressionsByCause | None  # A covariance matrix has no rows for them.
+    regressions: ForSizes | None  # A covariance matrix has no rows for them.
 
 
 def answers_for(inputs: Inputs, groundwork: Groundwork, runs: Runs) -> Answers:
-    main, (examined, check, described, by_cause) = runs.main, groundwork
+    main, (examined, check, described, regressions) = runs.main, groundwork
     learned = Learned(np.full(main.score.shape, np.nan), (), "")
     if described and runs.second and runs.withheld is None:
         learned = learned_probability(inputs.table, described, main, runs.second)
     probability = np.where(is_claim(main), learned.probability, np.nan)
     answers = Answers(probability.copy(), runs.withheld, (), learned.notes, learned.model or None)
-    if by_cause is None:
+    if regressions is None:
         return replace(answers, probability=_with_knowledge(probability, main))
 
-    trial = None
+    by_cause, trial = regressions.plain, None
     if main.constraints is not None and main.constraints.randomized.any():
         trial = Trial(by_cause.rows, main.constraints, main.settings.seed)
     sizing, estimates = Sizing(inputs, examined, runs, check, by_cause, trial, probability), None
-    size_learned_claims(sizing)
+    size_learned_claims(sizing, regressions.learned)
     look_closely(sizing)
     sizing.notes += by_cause.notes()
     size_trial(sizing)

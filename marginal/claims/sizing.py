@@ -1,7 +1,8 @@
 """The sizes of the claims that may be true: the learned ones, and those of a trial."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,14 +58,26 @@ class Sizing:
         return self.runs.main.nodes.index(pair[0]), self.runs.main.nodes.index(pair[1])
 
 
-def size_learned_claims(sizing: Sizing) -> None:
+class ForSizes(NamedTuple):
+    """The regressions that sizes come from."""
+
+    plain: RegressionsByCause
+    learned: RegressionsByCause  # The same, unless learned claims take some numbers as levels.
+
+
+def regressions_for(inputs: Inputs, examined: Examined, seed: int) -> ForSizes:
+    plain = RegressionsByCause(inputs.measured(), seed)
+    if not examined.curves.coded or inputs.table.options.test == "spearman":
+        return ForSizes(plain, plain)
+    return ForSizes(plain, RegressionsByCause(examined.curves.with_levels(plain.rows), seed))
+
+
+def size_learned_claims(sizing: Sizing, by_cause: RegressionsByCause) -> None:
     main, search, curves = sizing.runs.main, sizing.runs.with_dags, sizing.examined.curves
     if search is None:
         return
-    by_cause, doubts = sizing.by_cause, sizing.examined.doubts
-    by_ranks = sizing.inputs.table.options.test == "spearman"
-    if curves.coded and not by_ranks:
-        by_cause = RegressionsByCause(curves.with_levels(by_cause.rows), main.settings.seed)
+    doubts, by_ranks = sizing.examined.doubts, sizing.inputs.table.options.test == "spearman"
+    if by_cause is not sizing.by_cause:
         doubts = [doubt.with_levels(curves.with_levels) for doubt in doubts]
     straight: dict[Pair, Effects] = {}
     for x, wanted in enumerate(_to_be_sized(main, search, sizing.probability)):
@@ -81,7 +94,7 @@ def size_learned_claims(sizing: Sizing) -> None:
         if any(row.sign for row in straight[pair]) and not clearest(rows).sign:
             sizing.doubted.append(pair)
     for doubt in doubts:
-        _withhold(sizing, doubt, by_cause, may_confound)
+        _withhold(sizing, replace(doubt), by_cause, may_confound)  # Its regressions end here.
 
 
 def size_trial(sizing: Sizing) -> None:
