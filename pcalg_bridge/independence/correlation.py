@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+_BLOCK_CELLS = 250_000  # Rows are read in blocks, so that no copy of a long table is made.
+
 
 def rescaled(values: np.ndarray) -> np.ndarray:
     """Extreme columns times a power of two, which is exact, so that no square overflows."""
@@ -33,7 +35,13 @@ def typical_row(values: np.ndarray) -> np.ndarray:
 
 def correlation_of(values: np.ndarray) -> np.ndarray:
     """Of complete `values`. A constant column has 0 throughout."""
-    return normalized(np.atleast_2d(np.cov(values - typical_row(values), rowvar=False)))
+    origin, (rows, size) = typical_row(values), values.shape
+    sums, scatter = np.zeros(size), np.zeros((size, size))
+    for block in np.array_split(values, 1 + values.size // _BLOCK_CELLS):
+        centred = block - origin
+        sums += centred.sum(axis=0)
+        scatter += centred.T @ centred
+    return normalized(scatter - np.outer(sums, sums / rows))
 
 
 def normalized(covariance: np.ndarray) -> np.ndarray:
