@@ -13,11 +13,9 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from pcalg_bridge import FitError, InputError, SetupError
 from pcalg_bridge.common import check_count
-from pcalg_bridge.session import deferred_ctrl_c
+from pcalg_bridge.session import deferred_ctrl_c, thread_pools
 
 from ..engine import cancelled
 
@@ -49,7 +47,7 @@ class Workers:
 
     def both(self, side: Callable[[], Side], main: Callable[[], Main]) -> tuple[Side, Main]:
         """With several workers, `side` gets a thread beside `main`. Otherwise it comes after."""
-        with threadpool_limits(1):  # So that no rounding depends on the workers.
+        with thread_pools().limit(limits=1):  # So that no rounding depends on the workers.
             result = side if self.count == 1 else futures.ThreadPoolExecutor(1).submit(side).result
             of_main = main()
             return result(), of_main
@@ -118,7 +116,7 @@ def _in_threads(count: int, tasks: Iterator[Task], receive: Callable[[Any, Any],
 
     pool = futures.ThreadPoolExecutor(count)
     try:
-        with threadpool_limits(1):
+        with thread_pools().limit(limits=1):
             for future in futures.as_completed([pool.submit(work_on) for _ in range(count)]):
                 future.result()
     finally:

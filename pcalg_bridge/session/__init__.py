@@ -3,7 +3,14 @@
 from typing import TYPE_CHECKING
 
 from ..common import on_first_use
-from .embedded import describe, has_started, script_path, start_in_background, version_notes
+from .embedded import (
+    describe,
+    has_started,
+    script_path,
+    start_in_background,
+    thread_pools,
+    version_notes,
+)
 from .environment import environment, users_own_r_files
 from .interrupts import deferred_ctrl_c, time_limit
 

@@ -17,6 +17,7 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..common import Caveat, RError, SetupError, advice, lacks_memory
 from .environment import environment, users_own_r_files
@@ -60,7 +61,17 @@ def start_in_background() -> None:
             _session()
 
     if not (has_started() or _forked_in_a_call):
+        thread_pools()
         threading.Thread(target=start, name="start R").start()
+
+
+@functools.cache
+def thread_pools() -> ThreadpoolController:
+    """Those of BLAS. They are looked for once, before we start any thread.
+
+    The search holds a lock of the system's loader, and deadlocks if another thread loads a library.
+    """
+    return ThreadpoolController()
 
 
 def has_started() -> bool:
