@@ -162,6 +162,7 @@ def analyze(
     groundwork, (done, versions) = workers.both(
         lambda: _groundwork(plan),
         lambda: fit_all(plan, workers, verify, verify_time_limit, checkpoints),
+        threads=plan.design.learner.compiled,
     )
     return Analysis(_findings(plan, groundwork, done, versions))
 

@@ -31,11 +31,14 @@ read_user_profile <- function(profile, stand_in) {
   NULL
 }
 
-# Why pcalg cannot be used, or "".
-pcalg_problem <- function() {
+usual_packages <- c("methods", "datasets", "utils", "grDevices", "graphics", "stats")
+
+# Why pcalg cannot be used, or "". An R that was started `bare` gets its usual packages first.
+pcalg_problem <- function(bare) {
   if (!nzchar(system.file(package = "pcalg"))) return("R's pcalg package is missing")
   tryCatch(
     {
+      if (bare) lapply(usual_packages, library, character.only = TRUE)
       loadNamespace("pcalg")
       ""
     },

@@ -21,6 +21,8 @@ _USE_R = ("analyze", "compare", "crosscheck", "demo", "pag")
 _COLLECTIONS = (700, 10, 1000)  # With Python's 10 at the end, imports set off many full ones.
 
 
+# Workers would otherwise import Python files from the working folder.
+@environment({"PYTHONSAFEPATH": "1"})
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit codes: 0 done, 1 a cross-check differs, 2 bad input, 3 broken set-up or failed fit."""
     atexit.register(gc.freeze)  # Or Python's last collections take half a second.
@@ -29,10 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if _needs_r(sys.argv[1:]):
             start_in_background()
     words = sys.argv[1:] if argv is None else argv
-    arguments = build_parser(*words[:1]).parse_args(words)  # R starts while this imports pandas.
+    arguments = build_parser(*words[:1]).parse_args(words)  # pcalg loads while this imports pandas.
     try:
-        # Workers would otherwise import Python files from the working folder.
-        with environment({"PYTHONSAFEPATH": "1"}), prompt_interrupt(INTERRUPTED):
+        with prompt_interrupt(INTERRUPTED):
             code = arguments.run(arguments) or 0
             sys.stdout.flush()
             return code

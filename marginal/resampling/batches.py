@@ -82,6 +82,8 @@ def run_groups(
     stored = {requests[k]: fit for k, fit in ({} if store is None else store.load()).items()}
     compiled = all(request.learner.compiled for request in requests)
     threads = compiled and workers.scheduler is None
+    if threads:
+        start_in_background()
     done: dict[Request, Done] = {}
     reports: list[dict[str, str]] = []
 
@@ -146,7 +148,6 @@ def _while_r_starts(batches: Iterator[list[Request]]) -> Iterator[list[Request]]
     deadline = time.monotonic() + _TO_START_R
     for batch in batches:
         if batch[0].draw.kind == "full" and not has_started():
-            start_in_background()
             held_back.append(batch)
             continue
         if has_started() or time.monotonic() > deadline:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from pcalg_bridge import FitError, InputError, SetupError
 from pcalg_bridge.common import check_count
-from pcalg_bridge.session import deferred_ctrl_c, thread_pools
+from pcalg_bridge.session import deferred_ctrl_c, start_in_background, thread_pools
 
 from ..engine import cancelled
 
@@ -45,12 +45,16 @@ class Workers:
     def count(self) -> int:
         return _cores() if self.n_jobs == -1 else self.n_jobs
 
-    def both(self, side: Callable[[], Side], main: Callable[[], Main]) -> tuple[Side, Main]:
-        """With several workers, `side` gets a thread beside `main`. Otherwise it comes after."""
+    def both(
+        self, side: Callable[[], Side], main: Callable[[], Main], *, threads: bool
+    ) -> tuple[Side, Main]:
+        """`side` runs beside a `main` that uses several `threads`, and otherwise after it."""
         with thread_pools().limit(limits=1):  # So that no rounding depends on the workers.
-            result = side if self.count == 1 else futures.ThreadPoolExecutor(1).submit(side).result
+            if threads and self.scheduler is None and self.count > 1:
+                start_in_background()
+                side = futures.ThreadPoolExecutor(1).submit(side).result
             of_main = main()
-            return result(), of_main
+            return side(), of_main
 
     def run(
         self, tasks: Iterable[Task], receive: Callable[[Any, Any], None], *, threads: bool = False

@@ -54,15 +54,22 @@ def call(function: str, *, time_limit: float | None = None, **arguments: Any) ->
 
 
 def start_in_background() -> None:
-    """Start R beside other work. The first call waits for it, and meets any failure again."""
+    """Load pcalg beside other work. The first call waits for it, and meets any failure again.
 
-    def start() -> None:
+    Call this before starting threads. R itself starts here, since it then adds to the environment,
+    and a thread that reads the environment at that moment can crash the process.
+    """
+
+    def load() -> None:
         with _lock, suppress(Exception):
             _session()
 
-    if not (has_started() or _forked_in_a_call):
+    if _interpreter.cache_info().currsize or _forked_in_a_call:
+        return
+    with _lock, suppress(SetupError), uninterrupted():
+        _interpreter()
         thread_pools()
-        threading.Thread(target=start, name="start R").start()
+        threading.Thread(target=load, name="load pcalg").start()
 
 
 @functools.cache
@@ -139,9 +146,7 @@ def _setup_error(cause: str, remedy: str) -> SetupError:
 def _start_r() -> tuple[Any, bool]:
     """rpy2's interface, and whether R starts here. The user's program may have started it."""
     try:
-        # To learn a path, rpy2 runs an Rscript, which would spend its time loading packages.
-        with environment({"R_DEFAULT_PACKAGES": "NULL"}):
-            from rpy2 import rinterface
+        from rpy2 import rinterface
 
         Path(rinterface.openrlib.R_HOME, "library", "base").stat()  # Or R would end the process.
     except Exception as error:  # rpy2 raises ValueError, RuntimeError or OSError without R.
@@ -173,19 +178,27 @@ def _let_go_of_r_objects(error: BaseException) -> None:
             frame = caller
 
 
+@functools.cache
+def _interpreter() -> tuple[Any, Any, bool]:
+    """rpy2's interface, the environment in R that holds our functions, and whether R is new."""
+    own_files = users_own_r_files()
+    # R's usual packages load later, with pcalg. rpy2 also runs an Rscript, which needs none.
+    with environment(own_files | {"R_PROFILE_USER": os.devnull, "R_DEFAULT_PACKAGES": "NULL"}):
+        r, fresh = _start_r()
+        # Under the base environment, nothing in the user's own R workspace can mask a name.
+        sources = r.baseenv["new.env"](parent=r.baseenv)
+        r.baseenv["sys.source"](str(script_path("session.R")), envir=sources)
+        if fresh:
+            sources["read_user_profile"](own_files["R_PROFILE_USER"], os.devnull)
+    return r, sources, fresh
+
+
 class _Session:
     def __init__(self) -> None:
-        own_files = users_own_r_files()
-        with environment(own_files | {"R_PROFILE_USER": os.devnull}):
-            r, fresh = _start_r()
-            # Under the base environment, nothing in the user's own R workspace can mask a name.
-            sources = r.baseenv["new.env"](parent=r.baseenv)
-            r.baseenv["sys.source"](str(script_path("session.R")), envir=sources)
-            if fresh:
-                sources["read_user_profile"](own_files["R_PROFILE_USER"], os.devnull)
+        r, sources, fresh = _interpreter()
         self._r = r
         with self._polling_for_signals():
-            if problem := sources["pcalg_problem"]()[0]:
+            if problem := sources["pcalg_problem"](fresh)[0]:
                 raise _setup_error(problem, advice.TO_INSTALL_PCALG)
         for name in _SOURCES:
             r.baseenv["sys.source"](str(script_path(name)), envir=sources)

@@ -1,4 +1,8 @@
-"""Listing the loaded libraries deadlocks if another thread loads one at that moment."""
+"""Two things that no process may do while it has other threads at work.
+
+Listing the loaded libraries deadlocks if another thread loads one. Starting R moves the
+environment, which crashes a thread that is reading it.
+"""
 
 import subprocess
 import sys
@@ -9,11 +13,14 @@ from pcalg_bridge import simulate
 
 PROGRAM = """
 import sys, threading, threadpoolctl
-search = threadpoolctl.ThreadpoolController.__init__
-def counted(self):
-    print("threads during a search:", threading.active_count())
-    search(self)
-threadpoolctl.ThreadpoolController.__init__ = counted
+from pcalg_bridge.session import embedded
+def counted(function):
+    def wrapper(*arguments):
+        print("threads:", threading.active_count())
+        return function(*arguments)
+    return wrapper
+threadpoolctl.ThreadpoolController.__init__ = counted(threadpoolctl.ThreadpoolController.__init__)
+embedded._start_r = counted(embedded._start_r)
 sys.argv = "marginal analyze table.csv --resamples 5 --jobs 2 --out result".split()
 import marginal.cli
 """
@@ -27,8 +34,7 @@ import marginal.cli
         "marginal.compare(marginal.read_table('table.csv'), resamples=5, n_jobs=2)",
     ],
 )
-def test_libraries_are_listed_only_before_any_thread_starts(run, tmp_path):
+def test_each_happens_once_before_any_thread_starts(run, tmp_path):
     simulate(5, 0.4, seed=1)[0].to_csv(tmp_path / "table.csv", index=False)
     said = subprocess.check_output([sys.executable, "-c", PROGRAM + run], cwd=tmp_path, text=True)
-    counts = [line for line in said.splitlines() if line.startswith("threads during")]
-    assert counts == ["threads during a search: 1"]
+    assert [line for line in said.splitlines() if line.startswith("threads")] == ["threads: 1"] * 2
