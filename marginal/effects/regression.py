@@ -12,6 +12,7 @@ samples of that estimate, scaled as the sandwich is for few rows or clusters.
 import functools
 import itertools
 import math
+import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -54,9 +55,10 @@ class Regressions(Terms):
         super().__init__(frame, structure, filled, derived)
         self._draws, self._seed = draws, seed
         self.curves: dict[str, list[Derived]] = {}  # Of each number, as searches have made them.
-        self._slopes_on = functools.lru_cache(maxsize=512)(self._slopes_of_every_term)
-        self._sandwich = functools.lru_cache(maxsize=8)(self._new_sandwich)
-        self._redrawn = functools.lru_cache(maxsize=8)(self._redrawn_weights)
+        me = weakref.proxy(self)  # With no cycle, a long table's copies are freed at once.
+        self._slopes_on = functools.lru_cache(512)(lambda *key: me._slopes_of_every_term(*key))
+        self._sandwich = functools.lru_cache(8)(lambda *key: me._new_sandwich(*key))
+        self._redrawn = functools.lru_cache(8)(lambda *key: me._redrawn_weights(*key))
 
     def slopes(
         self, own: list[int], sets: Sequence[list[int]], outcomes: list[int] | np.ndarray
