@@ -1,7 +1,6 @@
 """What the benchmarks of docs/internals/rankings.md share: DAGs, scores and intervals."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -43,7 +42,7 @@ def design_for(
 def draws_of(design: Design, scheme: Scheme, count: int) -> list[Draw]:
     """Resamples of any kind and size, as `analyze` would draw them."""
     draws = plan_by_name(design.table.nodes, {scheme: count}, design.seed)[1:]
-    return [replace(draw, plain=design.plain_bootstrap) for draw in draws]
+    return [draw._replace(plain=design.plain_bootstrap) for draw in draws]
 
 
 def votes(design: Design, draws: Sequence[Draw]) -> Tally:
