@@ -4,7 +4,7 @@ They are worked out once, while the rows are at hand, and are then stored. So a 
 them, whatever becomes of the model.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -74,9 +74,10 @@ def answers_for(inputs: Inputs, groundwork: Groundwork, runs: Runs) -> Answers:
     if described and runs.second and runs.withheld is None:
         learned = learned_probability(inputs.table, described, main, runs.second)
     probability = np.where(is_claim(main), learned.probability, np.nan)
-    answers = Answers(probability.copy(), runs.withheld, (), learned.notes, learned.model or None)
+    model = learned.model or None
     if regressions is None:
-        return replace(answers, probability=_with_knowledge(probability, main))
+        probability = _with_knowledge(probability, main)
+        return Answers(probability, runs.withheld, notes=learned.notes, model=model)
 
     by_cause, trial = regressions.plain, None
     if main.constraints is not None and main.constraints.randomized.any():
@@ -99,9 +100,10 @@ def answers_for(inputs: Inputs, groundwork: Groundwork, runs: Runs) -> Answers:
     doubted = tuple(dict.fromkeys(sizing.doubted))
     for pair in doubted:
         probability[sizing.place(pair)] *= _EVEN_ODDS
-    return replace(
-        answers,
+    return Answers(
         probability=_with_knowledge(probability, main),
+        withheld=runs.withheld,
+        model=model,
         effects=tuple(row for rows in sizing.effects.values() for row in rows),
         notes=(*learned.notes, *sizing.notes),
         estimates=estimates,
