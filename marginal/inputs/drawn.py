@@ -90,11 +90,7 @@ def users_dag(dag: Any, nodes: Sequence[str], earlier: Earlier = _NO_LAGS) -> Us
     observed = [name for name in nodes if name in graph and name not in latent]
     lacking = [name for name in nodes if name not in graph]
     hidden = [name for name in graph if name not in observed]
-    if len(observed) < 2:
-        raise InputError(
-            f"the DAG holds {len(observed)} of the columns, and needs at least 2; it lacks "
-            f"{with_nearest(lacking, hidden)}, and its nodes are {quoted(graph)}"
-        )
+    _check_two_columns("the DAG holds", graph, observed, lacking)
     notes = graph.graph["notes"]
     notes += _unmarked_note([name for name in hidden if name not in latent], lacking)
     if unused := [name for name in nodes if name in latent]:
@@ -121,11 +117,7 @@ def truth_for(
     inside = [node for node in nodes if node in dag]
     outside = [node for node in nodes if node not in dag]
     latent = [node for node in dag if node not in inside]
-    if len(inside) < 2:
-        raise InputError(
-            f"the truth covers {len(inside)} of the columns, and needs at least 2; it lacks "
-            f"{with_nearest(outside, latent)}, and its nodes are {quoted(dag)}"
-        )
+    _check_two_columns("the truth covers", dag, inside, outside)
     ancestry = np.zeros((len(nodes), len(nodes)), bool)
     ancestry[np.ix_(covered, covered)] = true_ancestry(dag, inside)
     notes = dag.graph["notes"]
@@ -177,3 +169,12 @@ def _unmarked_note(names: list[str], lacking: list[str]) -> list[str]:
     long += f" If one is a column that it lacks ({quoted(lacking)}), correct the DAG."
     short = one_line("Your DAG's {} is no column, and was taken as hidden: misspelt?", names)
     return [Note("hidden nodes", long, short)]
+
+
+def _check_two_columns(holds: str, dag: "nx.DiGraph", held: list[str], lacking: list[str]) -> None:
+    if len(held) < 2:
+        others = [node for node in dag if node not in held]
+        raise InputError(
+            f"{holds} {len(held)} of the columns, and needs at least 2; it lacks "
+            f"{with_nearest(lacking, others)}, and its nodes are {quoted(dag)}"
+        )
