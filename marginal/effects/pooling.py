@@ -12,12 +12,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from .regression import MOST_LEVELS, Errors, Regressions
-from .sizes import QUANTILES, Effect, Effects, rounded, without_size
+from .sizes import Effect, Effects, rounded, without_size
 from .terms import Given
 
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
 _ROUNDING = 1e-9  # In standard deviations.
 _BISECTIONS, _MANY_DEGREES = 9, 20
+# Between two far halves of a mixture, rounding would place the median. So it is the mean of two.
+_SHARES_BELOW = np.array([[0.025], [0.5 - 1e-6], [0.5 + 1e-6], [0.975]])
 
 
 def effects_given(
@@ -107,13 +109,13 @@ def _errors_or_reason(terms: Regressions, cause: str, effect: str, given: Given)
 def _mixture(
     shares: np.ndarray, centres: np.ndarray, scales: np.ndarray, degrees: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `QUANTILES` of each cell, and whether they hold 0 while parts lie on both sides of it.
+    """Each cell's limits and median, and whether they hold 0 while parts lie on both sides of it.
 
     They lie among those of the parts, and are found by bisection and a last straight line.
     """
     from scipy.special import stdtrit
 
-    shape, wanted = degrees.shape, QUANTILES[:, None]
+    shape, wanted = degrees.shape, _SHARES_BELOW
     shares = np.broadcast_to(shares, centres.shape).reshape(len(shares), -1)
     cell, part = np.nonzero(shares.T)  # Most cells have only some of the sets.
     shares, centres, scales = (a.reshape(len(a), -1)[part, cell] for a in (shares, centres, scales))
@@ -126,7 +128,7 @@ def _mixture(
         return np.add.reduceat(below, starts, axis=1) - wanted
 
     low, high = np.minimum.reduceat(own, starts, axis=1), np.maximum.reduceat(own, starts, axis=1)
-    disagree = (high[0] > 0) & (low[2] < 0)
+    disagree = (high[0] > 0) & (low[-1] < 0)
     if len(cell) > len(starts):
         width = high - low
         for _ in range(_BISECTIONS):
@@ -134,7 +136,8 @@ def _mixture(
             low += width * (excess(low + width) < 0)
         below, above = excess(low), excess(low + width)
         low += width * (below / np.minimum(below - above, -1e-300)).clip(0, 1)
-    return low.reshape(3, *shape), (disagree & (low[0] <= 0) & (low[2] >= 0)).reshape(shape)
+    found = np.reshape([low[0], (low[1] + low[2]) / 2, low[3]], (3, *shape))
+    return found, disagree.reshape(shape) & (found[0] <= 0) & (found[2] >= 0)
 
 
 def _t_cdf(degrees: np.ndarray, t: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 Z_95 = 1.959964
-QUANTILES = np.array([0.025, 0.5, 0.975])
+_QUANTILES = np.array([0.025, 0.5, 0.975])
 _WIDEST_LOG_RATIO = 100
 
 
@@ -120,7 +120,7 @@ def with_ratio(row: Effect, kind: str, slope: float, error: float, degrees: floa
     """`slope` and its `error` are those of the ratio's logarithm."""
     from scipy.special import stdtrit
 
-    logarithms = slope + error * stdtrit(min(degrees, 1e9), QUANTILES)
+    logarithms = slope + error * stdtrit(min(degrees, 1e9), _QUANTILES)
     low, ratio, high = map(rounded, np.exp(logarithms.clip(-_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO)))
     return row._replace(ratio=ratio, ratio_low=low, ratio_high=high, ratio_of=kind)
 

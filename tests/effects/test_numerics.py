@@ -69,3 +69,12 @@ print(*{"sklearn", "scipy.stats", "scipy.interpolate", "networkx"} & set(sys.mod
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stdout.strip()) == (0, ""), done.stderr
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_size_lies_midway_where_the_graphs_split_evenly(seed):
+    table = noise(20_000, "zxy", seed).cumsum(axis=1)
+    regressions = Regressions(table.assign(y=table.y + 3 * table.z))
+    (row,) = effects_given(regressions, "x", "y", [(), ("z",)])
+    low, high = sorted(regressions.slope(row, given)[0] for given in ((), ("z",)))
+    assert row.size == pytest.approx((low + high) / 2, abs=0.05 * (high - low))
