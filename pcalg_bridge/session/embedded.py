@@ -4,8 +4,10 @@ R starts on first use. It is not thread-safe, so one lock covers every call, and
 outlives the call: arguments and results are NumPy arrays, scalars and dicts.
 """
 
+import atexit
 import functools
 import os
+import shutil
 import signal
 import threading
 import warnings
@@ -188,7 +190,8 @@ def _interpreter() -> tuple[Any, Any, bool]:
         # Under the base environment, nothing in the user's own R workspace can mask a name.
         sources = r.baseenv["new.env"](parent=r.baseenv)
         r.baseenv["sys.source"](str(script_path("session.R")), envir=sources)
-        if fresh:
+        if fresh:  # rpy2 never ends R, which would leave its temporary folder behind.
+            atexit.register(shutil.rmtree, r.baseenv["tempdir"]()[0], ignore_errors=True)
             sources["read_user_profile"](own_files["R_PROFILE_USER"], os.devnull)
     return r, sources, fresh
 

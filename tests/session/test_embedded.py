@@ -169,3 +169,10 @@ def test_a_fork_while_another_thread_is_in_r(call_ends, code, monkeypatch):
         leave.set()
         assert busy.result().nodes == ("a", "b")
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == code
+
+
+def test_r_leaves_no_temporary_folder(tmp_path):
+    program = "import os, pcalg_bridge; pcalg_bridge.simulate(); print(len(os.listdir()))"
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    said = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=environment)
+    assert (int(said), list(tmp_path.iterdir())) == (1, [])
