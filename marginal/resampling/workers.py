@@ -25,7 +25,7 @@ Main = TypeVar("Main")
 Submit = Callable[[Callable[[], Any]], futures.Future]
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _CLUSTER_WAIT = 30
-_FEW_CORES = 4
+_FEW_CORES = 2  # A limit on so few costs at most one idle worker.
 _MAY_COMPILE = 4  # The first tasks, which Ctrl-C must stop also within the compiler.
 
 
@@ -75,9 +75,9 @@ class Workers:
 
 @functools.cache
 def _cores() -> int:
-    """joblib knows a container's limit, but takes as long to import as a small table to fit."""
-    if (cores := os.cpu_count() or 1) <= _FEW_CORES:
-        return cores
+    """joblib knows a container's limit and an affinity mask, but is slow to import."""
+    if hasattr(os, "sched_getaffinity") and len(os.sched_getaffinity(0)) <= _FEW_CORES:
+        return len(os.sched_getaffinity(0))
     from joblib import cpu_count
 
     return int(cpu_count())

@@ -38,3 +38,11 @@ def test_each_happens_once_before_any_thread_starts(run, tmp_path):
     simulate(5, 0.4, seed=1)[0].to_csv(tmp_path / "table.csv", index=False)
     said = subprocess.check_output([sys.executable, "-c", PROGRAM + run], cwd=tmp_path, text=True)
     assert [line for line in said.splitlines() if line.startswith("threads")] == ["threads: 1"] * 2
+
+
+def test_a_process_that_is_held_to_one_core_has_one_worker():
+    program = (
+        "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]);"
+        "from marginal.resampling import Workers; print(Workers(-1, None, None).count)"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", program])) == 1
