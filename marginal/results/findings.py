@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from pcalg_bridge.graphs import WRITERS
 from pcalg_bridge.independence import untested_note
 from pcalg_bridge.session import version_notes
 
-from ..ancestry import Relations, validity_notes
+from ..ancestry import NON_ANCESTRAL, Relations, validity_notes
 from ..claims import Answers, assumes_no_confounder, fails_the_truth, linked, missed_links, verdicts
 from ..dag import DagCheck
 from ..effects import Effect, Estimates, bears_on_a_trial, clearest
@@ -30,8 +30,6 @@ from ..scores import (
     KINDS,
     Accuracy,
     Run,
-    TimeOrder,
-    check_time_order,
     columns_of,
     is_claim,
     lags_of,
@@ -120,10 +118,6 @@ class Findings:
     def runs(self) -> list[Run]:
         """One for each learner."""
         return [self.main] if self.second is None else [self.main, self.second]
-
-    @cached_property
-    def unaided_run(self) -> Run:
-        return Run(self.unaided, replace(self.main.settings, outcome=None))
 
     @cached_property
     def consistency(self) -> pd.DataFrame:
@@ -293,12 +287,17 @@ class Findings:
         return self.accuracy is not None and fails_the_truth(self.accuracy, self.probability)
 
     @cached_property
-    def time_order(self) -> TimeOrder | None:
-        """How often fits without the knowledge point against it; None if there are none."""
-        if not self.unaided:
-            return None
-        same_time = self.lags[:, None] == self.lags  # That run too is told the order of the lags.
-        return check_time_order(self.unaided_run, self.main.settled * same_time)
+    def backward_claims(self) -> tuple[int, int, int]:
+        """How often the `unaided` resamples claim a cause against the knowledge.
+
+        Also how often they claim one either way where it rules out just one, and how many they are.
+        """
+        counts = Run(self.unaided, self.main.settings).ranked
+        same_time = self.lags[:, None] == self.lags  # They too are told the order of the lags.
+        ruled_out = (self.main.settled == NON_ANCESTRAL) & same_time
+        backward = ruled_out & ~ruled_out.T
+        wrong, right = (int(counts.ancestral[cells].sum()) for cells in (backward, backward.T))
+        return wrong, wrong + right, counts.fits
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:

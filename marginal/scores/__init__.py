@@ -16,4 +16,3 @@ from .pooling import Scored, pool, pooled_auc, unit_weights
 from .ranking import HEADLINE, places_by_name, ranked_pairs
 from .run import STABLE, Run
 from .tallies import KINDS, Tally, decides, ratio, read_only, tally_by_scheme
-from .time_order import TimeOrder, check_time_order

@@ -177,11 +177,9 @@ def test_version_1_result(tmp_path):
 def test_version_2_result():
     loaded = load_result(VERSION_2)
     assert (findings_of(loaded).source, loaded.knowledge.tiers[0]) == ("table.csv", ("age", "sex"))
-    assert (
-        len(findings_of(loaded).reordered),
-        len(findings_of(loaded).unaided),
-        findings_of(loaded).time_order.full,
-    ) == (20, 31, (0, 2))
+    reordered, unaided = findings_of(loaded).reordered, findings_of(loaded).unaided
+    assert (len(reordered), len(unaided)) == (20, 31)
+    assert findings_of(loaded).backward_claims == (0, 22, 30)
     assert "They test as independent given dose" in loaded.explain("age", "größe")
     assert loaded.claims["probability"].isna().all() and loaded.effects.empty
 

@@ -135,7 +135,7 @@ def test_how_often_the_data_alone_point_against_the_tiers():
         fit("joint", "abd", "d --> a", "d --> b"),
     )
     result = analysis(FULL, knowledge=Knowledge([[*"ab"], [*"cd"]]), unaided=unaided)
-    assert findings_of(result).time_order == ((2, 4), (2, 3))
+    assert findings_of(result).backward_claims == (2, 3, 2)
 
 
 def test_only_covered_pairs_count_in_accuracy():

@@ -141,12 +141,13 @@ def graph_notes(result: Findings) -> list[str]:
 def time_order_text(result: Findings, only_as_a_warning: bool = False) -> str:
     """How often the data alone point against knowledge, among the claims that it can check.
 
-    It is a warning if FCI alone does about as badly as guessing would.
+    Knowledge is the only truth that most users have. It is a warning if FCI alone does about as
+    badly as guessing would.
     """
-    if result.time_order is None:
+    if not result.unaided:
         return ""
-    wrong, made = result.time_order.resamples.wrong, result.time_order.resamples.claims
-    is_judged = made >= max(_FEW_CLAIMS, result.unaided_run.ranked.fits / 4)
+    wrong, made, fits = result.backward_claims
+    is_judged = made >= max(_FEW_CLAIMS, fits / 4)
     if only_as_a_warning and not (is_judged and wrong >= _LIKE_GUESSING * made):
         return ""
     if not is_judged:
