@@ -22,7 +22,6 @@ from marginal.probability.features import Observed
 from marginal.probability.learned import describe
 from marginal.probability.shares import shares_of
 from marginal.resampling import Workers, check_most_succeeded, run_groups
-from marginal.scores.lags import is_claim
 from pcalg_bridge import FitError, InputError
 
 # How many tables of each kind are in one round of the mix.
@@ -77,7 +76,7 @@ def case_of(kind: str, plan: Plan, truth: pd.DataFrame, *, backing: bool = False
         raise OutOfScope(runs.withheld)
     described = describe(table, plan.second.table, fci.constraints)
     seen, nodes = described(shares_of(fci, runs.second)), list(table.nodes)
-    counted = is_claim(fci) & (fci.settled == 0)
+    counted = fci.is_claim & (fci.settled == 0)
     if fci.constraints is not None:
         counted &= ~fci.constraints.randomized[:, None]
     return Case(

@@ -13,7 +13,7 @@ from skeletons import compiled, random_case
 
 from marginal import analyze, relations
 from marginal.ancestry import RULES, known_relations
-from marginal.ancestry.support import Support, Supports
+from marginal.ancestry.support import Supports
 from pcalg_bridge import PAG, FciOptions, Mark, fci, oracle_pag, pag2anc, simulate
 from pcalg_bridge.graphs import Knowledge, constrain, default_names
 
@@ -181,17 +181,16 @@ def test_with_an_oracle_and_true_knowledge_every_claim_is_true():
 def support(pag, rule, cause, effect):
     """By names."""
     found = Supports(pag, rule).of(pag.nodes.index(cause), pag.nodes.index(effect))
-    path, *sides = (tuple(pag.nodes[k] for k in walk) for walk in (found.path, *found.sides))
-    return Support(found.verdict, path, tuple(sides))
+    return [tuple(pag.nodes[k] for k in walk) for walk in found]
 
 
 def test_support_of_each_kind():
     circles = ["C o-o D", "C o-o E", "D o-o E", "C o-> A", "C o-> B", "E o-> A", "D o-> B"]
     pag = PAG.from_edges([*circles, "A <-> B", "A --> F", "B --> F"])
-    assert support(pag, "extended", "A", "F") == Support(1, ("A", "F"))
-    assert support(pag, "extended", "F", "A") == Support(-1)
-    assert support(pag, "paper", "C", "F") == Support(0, ("C", "A", "F"))
-    assert support(pag, "extended", "C", "F") == Support(1, ("C",), (("C", "D"), ("C", "A", "F")))
+    assert support(pag, "extended", "A", "F") == [("A", "F")]
+    assert support(pag, "extended", "F", "A") == []
+    assert support(pag, "paper", "C", "F") == []
+    assert support(pag, "extended", "C", "F") == [("C",), ("C", "D"), ("C", "A", "F")]
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -202,24 +201,25 @@ def test_support_bears_out_every_verdict(rule):
         verdicts, proven = found.to_frame().to_dict("index"), found.ancestors
         steps = {pair for pair in permutations(pag.nodes, 2) if is_step(pag.edge(*pair))}
         for cause, effect in permutations(pag.nodes, 2):
-            why = support(pag, rule, cause, effect)
-            assert why.verdict == verdicts[cause][effect]
-            assert all(set(pairwise(walk)) <= steps for walk in (why.path, *why.sides))
-            assert why.path[:1] == (cause,) * (why.verdict >= 0)
-            if why.verdict == 1:
-                assert all(pag.edge(*pair).symbol == "-->" for pair in pairwise(why.path))
-            if why.sides:
-                one, other = why.sides
-                assert one[0] == other[0] == why.path[-1]
+            walks = support(pag, rule, cause, effect)
+            assert bool(walks) == (verdicts[cause][effect] == 1)
+            if not walks:
+                continue
+            path, *sides = walks
+            assert all(set(pairwise(walk)) <= steps for walk in walks) and path[0] == cause
+            assert all(pag.edge(*pair).symbol == "-->" for pair in pairwise(path))
+            if sides:
+                one, other = sides
+                assert one[0] == other[0] == path[-1]
                 walk = (*one[:0:-1], *other)
                 for a, b, c in zip(walk, walk[1:], walk[2:], strict=False):
                     assert a != c and not pag.edge(a, c)
                     assert not {(a, b, c), (c, b, a)} & pag.ambiguous
                 ends = {one[-1], other[-1]} - {effect}
                 assert all((end, effect) in proven for end in ends)
-                seen.update(fork=1, recursive=bool(ends), below=len(why.path) > 1)
-            elif why.path:
-                assert why.path[-1] == effect
+                seen.update(fork=1, recursive=bool(ends), below=len(path) > 1)
+            else:
+                assert path[-1] == effect
     assert seen["fork"]
     assert bool(seen["recursive"]) == bool(seen["below"]) == (rule == "extended")
 

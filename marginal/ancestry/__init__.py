@@ -1,6 +1,6 @@
 """What a PAG says of ancestry: its relations, the reasons for them, and whether they can hold."""
 
-from .paths import directed_steps, path_text, possible_steps, shortest_path
+from .paths import path_text, possible_steps, shortest_path
 from .relations import (
     AMBIGUOUS,
     ANCESTRAL,
@@ -12,4 +12,4 @@ from .relations import (
     relations,
 )
 from .support import Supports
-from .validity import conflicts, is_valid, passes, validity_notes
+from .validity import conflicts, is_valid, validity_notes

@@ -13,29 +13,23 @@ The checks read the matrix of relations, which already holds the paths, so they 
 
 import numpy as np
 
-from pcalg_bridge import PAG, Knowledge, Mark
-from pcalg_bridge.graphs import Constraints, constrain, names_in
+from pcalg_bridge import PAG, Mark
+from pcalg_bridge.graphs import Constraints
 
 from .paths import path_text, possible_steps, shortest_path
 from .relations import AMBIGUOUS, ANCESTRAL, NON_ANCESTRAL, Relations
 
 
-def is_valid(claims: Relations, knowledge: Knowledge | None = None) -> bool:
-    """Whether the PAG passes every check. `knowledge` is what the fit was told."""
-    return passes(claims, _constraints(claims, knowledge))
-
-
-def passes(claims: Relations, known: Constraints | None) -> bool:
-    """`is_valid`, given the constraints on the PAG's nodes."""
+def is_valid(claims: Relations, known: Constraints | None = None) -> bool:
+    """Whether the PAG passes every check. `known` is what the fit was told."""
     if conflicts(claims).any() or (known is not None and _against_knowledge(claims).any()):
         return False
     return _open_path(claims, known) is None
 
 
-def validity_notes(claims: Relations, knowledge: Knowledge | None = None) -> list[str]:
+def validity_notes(claims: Relations, known: Constraints | None = None) -> list[str]:
     """A warning, with an example, for each check that the PAG fails."""
-    pag, notes, known = claims.pag, [], _constraints(claims, knowledge)
-    conflicting = conflicts(claims)
+    pag, notes, conflicting = claims.pag, [], conflicts(claims)
     if conflicting.any():
         notes.append(
             f"No causal graph fits this PAG: {conflicting.sum()} of its "
@@ -64,14 +58,6 @@ def conflicts(claims: Relations) -> np.ndarray:
     """The claims of a cause that stand against their reverse, or against an arrowhead."""
     ancestral = claims.matrix == ANCESTRAL
     return ancestral & (ancestral.T | (Mark.ARROW.value == claims.pag.amat.T))
-
-
-def _constraints(claims: Relations, knowledge: Knowledge | None) -> Constraints | None:
-    if knowledge is None:
-        return None
-    # A marginal may hold none of the knowledge's names, which `constrain` would refuse.
-    known = constrain(knowledge, list(dict.fromkeys([*claims.nodes, *names_in(knowledge)])))
-    return None if known is None else known.subset(range(len(claims.nodes)))
 
 
 def _against_knowledge(claims: Relations) -> np.ndarray:

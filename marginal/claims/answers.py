@@ -16,7 +16,7 @@ from ..effects import Effect, Estimates, Trial
 from ..inputs import Inputs
 from ..notes import Note
 from ..probability import Described, Learned, Runs, learned_probability
-from ..scores import Run, is_claim, read_only
+from ..scores import Run, read_only
 from .asked import estimates_for, look_closely
 from .sizing import ForSizes, Sizing, size_learned_claims, size_trial
 
@@ -73,7 +73,7 @@ def answers_for(inputs: Inputs, groundwork: Groundwork, runs: Runs) -> Answers:
     learned = Learned(np.full(main.score.shape, np.nan), (), "")
     if described and runs.second and runs.withheld is None:
         learned = learned_probability(inputs.table, described, main, runs.second)
-    probability = np.where(is_claim(main), learned.probability, np.nan)
+    probability = np.where(main.is_claim, learned.probability, np.nan)
     model = learned.model or None
     if regressions is None:
         probability = _with_knowledge(probability, main)

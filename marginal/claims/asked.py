@@ -38,7 +38,6 @@ from ..effects import (
     withheld,
 )
 from ..notes import Note
-from ..scores import columns_of, lags_of
 from .sizing import Sizing
 from .verdicts import LIKELY, OPEN, POSSIBLE
 
@@ -78,7 +77,7 @@ def estimates_for(sizing: Sizing) -> Estimates:
         mends.append(f"Rows are compared within each {cluster}, since those differ in hidden ways.")
     if objection is None and choice.reported != USERS_DAG:
         # With lags the data place a column well, since each has its past.
-        unplaced = Role.UNSETTLED if lags_of(runs.main).any() else ~Role.KNOWN
+        unplaced = Role.UNSETTLED if runs.main.lags.any() else ~Role.KNOWN
         objection = design_objection(inputs, examined.items, fitted, sizing.trial)
         objection = objection or order_objection(by_cause, fitted, unplaced.among(roles))
     if objection is not None:
@@ -104,7 +103,7 @@ def _of_a_trial(found: Estimates, sizing: Sizing, trial: Trial) -> Estimates:
 
 
 def _other_lags(sizing: Sizing, exposure: str, outcome: str) -> Effects:
-    main, columns, rows = sizing.runs.main, np.array(columns_of(sizing.runs.main)), []
+    main, columns, rows = sizing.runs.main, np.array(sizing.runs.main.columns), []
     x, y = sizing.place((exposure, outcome))
     for copy in compress(main.nodes, (columns == columns[x]) & (main.settled[:, y] >= 0)):
         if copy != exposure:

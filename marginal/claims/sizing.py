@@ -29,7 +29,7 @@ from ..effects import (
 from ..inputs import Inputs, Pair
 from ..notes import Note
 from ..probability import Runs
-from ..scores import Run, is_claim
+from ..scores import Run
 from .verdicts import LEANING, MOSTLY, OPEN, POSSIBLE
 
 _MOST_SIZED_WITHOUT_A_MODEL = 1000
@@ -102,7 +102,7 @@ def size_trial(sizing: Sizing) -> None:
     trial, main = sizing.trial, sizing.runs.main
     if trial is None:
         return
-    of_arms = trial.known.randomized[:, None] & is_claim(main)
+    of_arms = trial.known.randomized[:, None] & main.is_claim
     pairs = [(main.nodes[x], main.nodes[y]) for x, y in np.argwhere(of_arms & (main.settled >= 0))]
     pairs = [(x, y) for x, y in pairs if y == main.settings.outcome or not trial.came_before(x, y)]
     log_factors = np.full(len(pairs), np.nan)
@@ -153,7 +153,7 @@ def _of_cause(
 
 def _to_be_sized(main: Run, search: Run, probability: np.ndarray) -> np.ndarray:
     """The learned claims that may be true, and the known causes."""
-    is_open = is_claim(main) & (main.settled >= 0)
+    is_open = main.is_claim & (main.settled >= 0)
     if main.constraints is not None:
         is_open[main.constraints.randomized] = False
     may_be_true = probability >= OPEN

@@ -64,7 +64,7 @@ def run(arguments: Namespace) -> None:
         for cause, row in zip(claims.nodes, claims.matrix > 0, strict=True):
             if effects := ", ".join(itertools.compress(claims.nodes, row)):
                 print(terminal.printable(f"  {cause} is a cause of {effects}"))
-        warn(validity_notes(claims, inputs.knowledge))
+        warn(validity_notes(claims, known))
     if arguments.out:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(out, write(outcome.pag))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..ancestry import ANCESTRAL, NON_ANCESTRAL
 from ..dag import DagCheck
 from ..probability import Runs
-from ..scores import Run, lags_of, present_of, ratio
+from ..scores import Run, ratio
 from .by_cause import RegressionsByCause
 from .estimates import EARLIER, LEARNED, NO_ADJUSTMENT, USERS_DAG
 from .terms import Given
@@ -55,8 +55,8 @@ def roles_of(runs: Runs, exposure: str, outcome: str) -> dict[str, Role]:
     is_no_cause = ratio(tally.non_ancestral, tally.held) >= _AGREED
     is_cause = tally.frequency >= _AGREED
     earlier, later = is_no_cause[x] & is_no_cause[y], is_cause[x] | is_cause[y]
-    if lags_of(run)[x]:  # The present shows what it causes within one time.
-        present = present_of(run)
+    if run.lags[x]:  # The present shows what it causes within one time.
+        present = run.present
         earlier, later = is_no_cause[present[x], present], is_cause[present[x], present]
     cases = {
         Role.KNOWN_EARLIER: settled[x] == NON_ANCESTRAL,
@@ -104,10 +104,10 @@ def adjustment_sets(search: Run, cause: str) -> list[frozenset[str]]:
     is every earlier time, and of its own time all that it does not cause. What it causes at its own
     time is read from the present, whose own history is in the DAGs.
     """
-    x, lags = search.nodes.index(cause), lags_of(search)
+    x, lags = search.nodes.index(cause), search.lags
     adjusted = search.dags[:, :, x]
     if lags[x]:
-        present = present_of(search)
+        present = search.present
         follows = search.dag_ancestors[:, present[x], present]
         same_time = (lags == lags[x]) & (present != present[x])
         adjusted = (adjusted & ~same_time) | (lags > lags[x]) | (same_time & ~follows)

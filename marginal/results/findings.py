@@ -25,17 +25,7 @@ from ..learners import Settings
 from ..notes import Note, Reach, as_note
 from ..resampling import Fit
 from ..rows import lagged_name
-from ..scores import (
-    BASELINE,
-    KINDS,
-    Accuracy,
-    Run,
-    columns_of,
-    is_claim,
-    lags_of,
-    ranked_pairs,
-    read_only,
-)
+from ..scores import BASELINE, KINDS, Accuracy, Run, ranked_pairs, read_only
 
 _BEFORE_THE_ANSWER = ("unknown randomised name", "doubtful randomisation")
 _FEW_FAILURES = 0.05
@@ -190,12 +180,12 @@ class Findings:
     @cached_property
     def columns(self) -> list[str]:
         """Each variable's column of the user's table. With lags, several share one."""
-        return columns_of(self.main)
+        return self.main.columns
 
     @cached_property
     def lags(self) -> np.ndarray:
         """How many steps earlier each variable is."""
-        return read_only(lags_of(self.main))
+        return read_only(self.main.lags)
 
     @cached_property
     def lagged_columns(self) -> set[str]:
@@ -214,7 +204,7 @@ class Findings:
     @cached_property
     def is_claim(self) -> np.ndarray:
         """The pairs of ``claims``. With lags, that leaves out a column's own past and future."""
-        return read_only(is_claim(self.main))
+        return read_only(self.main.is_claim)
 
     @property
     def question(self) -> Estimates | None:
@@ -309,7 +299,7 @@ class Findings:
         if skipped:
             notes.append(untested_note(skipped, self.settings["options"]))
         notes += version_notes(self.versions)
-        notes += validity_notes(self.relations, self.knowledge)
+        notes += validity_notes(self.relations, self.main.constraints)
         if self.accuracy is not None and not self.accuracy.has_a_cause:
             notes.append("The true DAG has no cause among the columns, so there is no AUC.")
         try:

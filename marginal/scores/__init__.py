@@ -11,7 +11,6 @@ from .comparison import (
 )
 from .consistency import COUNTS, ROWS, confusion, with_ratios
 from .edges import EDGE_KINDS
-from .lags import columns_of, is_claim, lags_of, present_of
 from .pooling import Scored, pool, pooled_auc, unit_weights
 from .ranking import HEADLINE, places_by_name, ranked_pairs
 from .run import STABLE, Run

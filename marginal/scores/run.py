@@ -13,7 +13,7 @@ import pandas as pd
 from pcalg_bridge import PAG, Knowledge
 from pcalg_bridge.graphs import NO_TIER, Constraints, constrain
 
-from ..ancestry import ANCESTRAL, NON_ANCESTRAL, Relations, is_valid, passes
+from ..ancestry import ANCESTRAL, NON_ANCESTRAL, Relations, is_valid
 from ..learners import Learner, Settings, learner_of
 from ..resampling import Fit, Scheme
 from .consistency import confusion, with_ratios
@@ -53,6 +53,28 @@ class Run:
 
     def of_kind(self, kind: str) -> list[Fit]:
         return [fit for fit in self.fits if fit.kind == kind]
+
+    # Lags
+
+    @cached_property
+    def lags(self) -> np.ndarray:
+        """How many steps earlier each variable is."""
+        return read_only(np.array(self.settings.node_lags or [0] * len(self.nodes)))
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Each variable's column of the user's table. With lags, several share one."""
+        return list(self.settings.node_columns or self.nodes)
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """For each variable, the place of its column at the present time."""
+        return read_only(np.array([self.nodes.index(name) for name in self.columns]))
+
+    @cached_property
+    def is_claim(self) -> np.ndarray:
+        """The pairs whose effect is at the present time, and whose cause is another column."""
+        return read_only((self.present[:, None] != self.present) & (self.lags == 0))
 
     # Scores
 
@@ -216,7 +238,7 @@ class Run:
 
     @property
     def valid(self) -> bool:
-        return is_valid(self.relations, self.knowledge)
+        return is_valid(self.relations, self.constraints)
 
     @cached_property
     def invalid_resamples(self) -> tuple[int, int]:
@@ -228,8 +250,7 @@ class Run:
             known = self.constraints
             if known is not None:
                 known = known.subset([index[name] for name in claims.nodes])
-            if not passes(claims, known):
-                invalid += 1
+            invalid += not is_valid(claims, known)
         return invalid, len(graphs)
 
     @cached_property

@@ -61,16 +61,17 @@ def test_marks_that_knowledge_leaves_undrawn_are_no_fault():
     knowledge = Knowledge([["y"], ["x"]])
     edges = ("y o-> x", "x --> w", "v o-o x", "v o-o y", "v o-o w")
     claims = told(fit("full", "vwxy", *edges), knowledge).relations
-    assert is_valid(claims, knowledge)
+    assert is_valid(claims, constrain(knowledge, claims.nodes))
     assert not is_valid(claims)
-    assert not is_valid(relations(PAG.from_edges(OPEN_PATH)), Knowledge([["p"], ["q"]]))
+    of_others = constrain(Knowledge([["p"], ["q"]]), "yxzpq").subset(range(3))
+    assert not is_valid(relations(PAG.from_edges(OPEN_PATH)), of_others)
 
 
 def test_a_chain_against_knowledge_is_a_fault():
     knowledge = Knowledge([["c"], ["a"]])
     claims = told(fit("full", "abc", "a --> b", "b --> c"), knowledge).relations
-    assert not is_valid(claims, knowledge)
-    assert "from 'a' to 'c'" in validity_notes(claims, knowledge)[0]
+    assert not is_valid(claims, constrain(knowledge, claims.nodes))
+    assert "from 'a' to 'c'" in validity_notes(claims, constrain(knowledge, claims.nodes))[0]
 
 
 def test_invalid_resamples_are_counted():
@@ -95,4 +96,4 @@ def test_no_alarm_with_exact_correlations_and_true_knowledge(dags):
         for knowledge in (None, Knowledge(tiers), Knowledge(forbidden=[(names[5], names[2])])):
             pag = learn_pag(exact, FciOptions.paper(alpha=1e-3), n=10**12, knowledge=knowledge)
             claims = known_relations(pag, "extended", constrain(knowledge, names))
-            assert validity_notes(claims, knowledge) == []
+            assert validity_notes(claims, constrain(knowledge, claims.nodes)) == []

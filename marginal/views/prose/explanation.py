@@ -15,7 +15,6 @@ from ...ancestry import (
     ANCESTRAL,
     NON_ANCESTRAL,
     Supports,
-    directed_steps,
     path_text,
     possible_steps,
     shortest_path,
@@ -54,7 +53,7 @@ class Explainer:
     def __init__(self, result: Findings) -> None:
         run, pag = result.main, result.pag
         self._result, self._run, self._nodes = result, run, pag.nodes
-        self._steps, self._directed = possible_steps(pag), directed_steps(pag)
+        self._steps = possible_steps(pag)
         self._reasons, self._supports = Reasons(result), Supports(pag, run.settings.rule)
         differing = (other.pag.amat != pag.amat for other in run.other_orders)
         self._edge_changes = sum((one | one.T for one in differing), np.zeros(pag.amat.shape, int))
@@ -169,7 +168,7 @@ class Explainer:
         source = sentences.what_is_known(result).capitalize()
         return f"{source} settles this, so it counts as no finding: {why}."
 
-    def _verdict(self, i: int, j: int) -> tuple[str, list[list[int]]]:
+    def _verdict(self, i: int, j: int) -> tuple[str, Sequence[Sequence[int]]]:
         pag, verdict = self._result.pag, self._result.relations.matrix.item(i, j)
         says = f"The full graph says {words.SAYS[verdict]}"
         if verdict == NON_ANCESTRAL:
@@ -182,9 +181,8 @@ class Explainer:
             line += " Yet the arrowhead of their own edge says not a cause."
         return line, [path]
 
-    def _cause(self, says: str, i: int, j: int) -> tuple[str, list[list[int]]]:
-        pag, nodes = self._result.pag, self._nodes
-        walks = self._support(i, j)
+    def _cause(self, says: str, i: int, j: int) -> tuple[str, Sequence[Sequence[int]]]:
+        pag, nodes, walks = self._result.pag, self._nodes, self._supports.of(i, j)
         if not walks:
             return f"{says}.", []
         path, *sides = walks
@@ -202,14 +200,6 @@ class Explainer:
         if self._result.relations.matrix[j, i] == ANCESTRAL or pag.amat[j, i] == Mark.ARROW:
             line += " But it also says otherwise, so no causal graph fits it here."
         return line, walks
-
-    def _support(self, i: int, j: int) -> list[list[int]]:
-        """The path of `Support`, then its sides. Most are plain directed paths, which are cheap."""
-        path = shortest_path(self._directed, i, j)
-        if path:
-            return [path]
-        found = self._supports.of(i, j)
-        return list(map(list, (found.path, *found.sides))) if found.verdict == ANCESTRAL else []
 
     def _orders(self, i: int, j: int) -> str:
         changes, others = self._run.order_changes.item(i, j), self._run.other_orders

@@ -59,7 +59,7 @@ def pairs_data(result: Findings, notes: Notes) -> dict[str, Any]:
 
     return {
         "names": result.columns,
-        "present": [result.pag.nodes.index(column) for column in result.columns],
+        "present": result.main.present.tolist(),
         "pairCount": len(result.claim_pairs[0]),
         "countedCount": int(counted.sum()),
         "rows": list(map(row, pairs, *(cells for cells, _ in columns.values()))),
