@@ -13,11 +13,13 @@ from pcalg_bridge.graphs import CIRCLE_RADIUS, lay_out, short_labels
 
 from ._analysis import Analysis, findings_of
 from .output import charts
-from .scores import BASELINE, ROWS, setting_name
-from .views import RANKINGS
+from .scores import BASELINE, HEADLINE, ROWS, setting_name
 from .views import vocabulary as words
 
 __all__ = ["plot_comparison", "plot_consistency", "plot_pag", "plot_roc", "plot_scores"]
+_CURVES = ("#d55e00", "#0b62a4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#1c2430")
+# The rankings that are set against a truth, each with its colour.
+_RANKINGS = dict(zip(("probability", *HEADLINE), _CURVES, strict=True))
 
 
 def plot_pag(pag: PAG | Analysis) -> Figure:
@@ -89,11 +91,11 @@ def plot_roc(result: Analysis) -> Figure:
         raise InputError("ROC curves need a true DAG: pass truth to analyze")
     figure = charts.new_figure(5.6, 5.2)
     axes = figure.subplots()
-    for name in pd.Index(RANKINGS).intersection(accuracy.table.index, sort=False):
+    for name in pd.Index(_RANKINGS).intersection(accuracy.table.index, sort=False):
         curve = accuracy.curves[accuracy.curves["ranking"] == name]
         label = f"{accuracy.table.at[name, 'auc']:.3f} {words.ranking_name(name)}"
         style = ":" if name == BASELINE else "-"
-        axes.plot(curve["fpr"], curve["tpr"], style, color=RANKINGS[name], label=label)
+        axes.plot(curve["fpr"], curve["tpr"], style, color=_RANKINGS[name], label=label)
     charts.finish_roc(axes)
     return figure
 

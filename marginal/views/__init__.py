@@ -6,5 +6,4 @@ from .prose.explanation import Explainer
 from .prose.methods_paragraph import methods_text
 from .prose.summary import summary
 from .prose.terminal import Text
-from .report.charts import RANKINGS
 from .report.page import notebook_html, report_files

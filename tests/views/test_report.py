@@ -21,6 +21,7 @@ from matplotlib.figure import Figure
 
 from marginal import analyze, plots
 from marginal._analysis import findings_of
+from marginal.views.prose.vocabulary import percent
 from pcalg_bridge import InputError, Knowledge, simulate
 
 LONG = [
@@ -221,9 +222,8 @@ def test_the_claims_and_the_ranking_have_a_table_each(hostile, browser):
     for expected in (largest_first, largest_first[::-1]):
         page.sort("size")
         assert [sizes[pair] for pair in page.pairs()[: len(sizes)]] == expected
-    assert f"probability (AUC {hostile[0].auc.at['probability', 'auc']:.2f})" in page.each(
-        "#roc text"
-    )
+    shares = hostile[0].consistency.filter(regex="^[pde]_ratio").iloc[0]
+    assert page.each("#agreement td")[3:6] == list(map(percent, shares))
 
 
 def test_without_probabilities_the_page_leads_with_scores(wide, browser):

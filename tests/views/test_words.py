@@ -190,7 +190,7 @@ def test_the_papers_check_names_the_column_that_breaks_a_claim():
 def test_no_agreement_is_given_where_the_graph_decides_no_cause(edges):
     result = analysis(fit("full", "abcd", *edges), *[fit("marginal", "abc", *edges)] * 4)
     page = report_files(findings_of(result))["report.html"]
-    assert "%" not in str(result) and 'id="consistency-of' not in page
+    assert "%" not in str(result) and 'id="agreement"' not in page
     assert "so there is none to check" in prose(result)
 
 

@@ -24,7 +24,6 @@ RESAMPLE_MEANINGS = {
     "marginal": "some variables left out",
 }
 AGREEMENT = ("agrees", "says the opposite", "is undecided")  # The full graph, with a marginal.
-AUC_MEANING = "AUC is how often a true cause outranks a pair that is none; chance gives 0.5."
 _LONGEST_NAME = 40
 FIRM_EDGE = 0.8  # The share of resamples from which an edge counts as nearly always there.
 

@@ -1,4 +1,4 @@
-"""The report's charts: a dose's curve, survival, overlap, ROC curves, and consistency."""
+"""The report's charts: a dose's curve, survival, and overlap."""
 
 import functools
 import itertools
@@ -11,19 +11,14 @@ from pcalg_bridge.graphs import short_labels
 
 from ...effects import Effect, Estimates, Overlap, Survival
 from ...results import Findings
-from ...scores import BASELINE, HEADLINE, ROWS, Accuracy
-from ..prose import vocabulary as words
 from ..prose.question import adjustment_text, result_sentence
 from ..prose.sizes import effect_text
 from . import shapes
 from .notes import Notes
-from .shapes import BLUE, CENTRED, FAINT, GREY, INK, ORANGE, PHONE_WIDTH, QUIET, Axis, Sheet
+from .shapes import BLUE, CENTRED, FAINT, INK, ORANGE, QUIET, Axis, Sheet
 
-_CURVES = ("#d55e00", BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", INK)
-# The rankings that are set against a truth, each with its colour.
-RANKINGS = dict(zip(("probability", *HEADLINE), _CURVES, strict=True))
 _COLOURS = (ORANGE, BLUE, "#2a8a5c", "#8d4fa8", QUIET, INK)
-_WIDTH, _LEFT = 520, 58
+_WIDTH, _HEIGHT, _LEFT = 520, 170, 58
 
 
 class _Series(NamedTuple):
@@ -31,8 +26,6 @@ class _Series(NamedTuple):
     xs: Sequence[float]
     ys: Sequence[float]
     limits: Sequence[tuple[float, float]] = ()  # Of each point, if it has an interval.
-    colour: str = ""  # By default the next of `_COLOURS`.
-    is_dotted: bool = False
 
 
 class _Chart(NamedTuple):
@@ -64,48 +57,6 @@ def evidence_figures(
     return figures
 
 
-def consistency_bars(result: Findings) -> list[str]:
-    """For each kind of claim that marginals make, a bar per size: what the full graph says."""
-    figures, colours = [], (BLUE, ORANGE, GREY)
-    kept = "variables" if result.lags.any() else "columns"
-    for cells, says in zip(ROWS, ("a cause", "not a cause"), strict=True):
-        title, sheet = f"When a marginal says “{says}”", Sheet(PHONE_WIDTH)
-        sheet.text(0, 14, title, shapes.BOLD)
-        sheet.top = 42
-        for size, *counts in zip(*map(result.consistency.get, ["size", *cells]), strict=True):
-            label = f"{size} {kept} kept: {words.count(sum(counts), 'such conclusion')}"
-            sheet.text(0, sheet.top - 5, label, FAINT)
-            left = 0.0
-            for count, colour in zip(counts, colours, strict=True):
-                width = PHONE_WIDTH * count / max(sum(counts), 1)
-                sheet.rect(left, sheet.top, width, 22, colour)
-                if width > 32:
-                    ink = f'{CENTRED} fill="{"white" if colour == BLUE else INK}"'
-                    share = words.percent(count / sum(counts))
-                    sheet.text(left + width / 2, sheet.top + 15, share, ink)
-                left += width
-            sheet.top += 48
-        sheet.text(0, sheet.top - 2, "the full graph", FAINT)
-        sheet.top += 6
-        for left, colour, meaning in zip((0, 76, 218), colours, words.AGREEMENT, strict=True):
-            sheet.swatch(left, colour, meaning)
-        sheet.top += 18
-        figures.append(sheet.svg(title))
-    return figures
-
-
-def roc_curves(accuracy: Accuracy) -> str:
-    series = [_Series("", (0, 1), (0, 1), colour=GREY)]
-    for name, colour in RANKINGS.items():
-        if name in accuracy.table.index:
-            curve = accuracy.curves[accuracy.curves["ranking"] == name]
-            label = f"{words.ranking_name(name)} (AUC {accuracy.table.at[name, 'auc']:.2f})"
-            series.append(_Series(label, curve["fpr"], curve["tpr"], (), colour, name == BASELINE))
-    axes = "Share of the other pairs included", "Share of the true causes found"
-    chart = _Chart("ROC curves of the main rankings", *axes, series)
-    return _draw(chart, PHONE_WIDTH, height=266).svg(chart.title)
-
-
 def _dose(curve: tuple[Effect, ...]) -> _Chart:
     first = curve[0]
     none = 1.0 if first.is_ratio else 0.0
@@ -116,9 +67,7 @@ def _dose(curve: tuple[Effect, ...]) -> _Chart:
     what = f"{first.ratio_of.capitalize()} ratio" if none else f"Change in {effect_text(first)}"
     caption = "Each dose is compared with the one that has no line. Lines are 95% intervals."
     title = f"The effect of {first.cause} on {first.effect}"
-    return _Chart(
-        title, first.cause, what, [_Series("", doses, values, limits, BLUE)], caption, none
-    )
+    return _Chart(title, first.cause, what, [_Series("", doses, values, limits)], caption, none)
 
 
 def _survival(result: Findings, question: Estimates, survival: Survival) -> _Chart:
@@ -150,29 +99,30 @@ def _overlap(question: Estimates, overlap: Overlap) -> _Chart:
     return _Chart("Overlap of the groups", x_title, "Share of the group", series, caption)
 
 
-def _draw(chart: _Chart, width: int, height: int = 170) -> Sheet:
+def _draw(chart: _Chart, width: int) -> Sheet:
     xs = [x for each in chart.series for x in each.xs]
     ys = [y for each in chart.series for y in (chart.baseline, *each.ys, *np.ravel(each.limits))]
     across = Axis(_LEFT, width - 16, shapes.round_ticks(xs))
-    down, sheet = Axis(8 + height, 8, shapes.round_ticks(ys)), Sheet(width)
-    (y_title,) = short_labels([chart.y_title], (height + 16) / shapes.FONT)
-    sheet.text(-8 - height / 2, 14, y_title, f'transform="rotate(-90)" {CENTRED}')
+    down, sheet = Axis(8 + _HEIGHT, 8, shapes.round_ticks(ys)), Sheet(width)
+    (y_title,) = short_labels([chart.y_title], (_HEIGHT + 16) / shapes.FONT)
+    sheet.text(-8 - _HEIGHT / 2, 14, y_title, f'transform="rotate(-90)" {CENTRED}')
     for tick in down.ticks:
         sheet.line(_LEFT, down.place(tick), across.end - _LEFT, 0, shapes.WASH)
         sheet.text(_LEFT - 5, down.place(tick) + 4, f"{tick:,g}", f"{FAINT} {shapes.FLUSH_RIGHT}")
     sheet.line(_LEFT, down.place(chart.baseline), across.end - _LEFT, 0, QUIET, 0.8)
     sheet.top = down.start
     sheet.scale(across, chart.x_title)
-    for each, next_colour in zip(chart.series, itertools.cycle(_COLOURS)):
-        colour = each.colour or next_colour
+    colours = _COLOURS if len(chart.series) > 1 else [BLUE]
+    for each, colour in zip(chart.series, itertools.cycle(colours)):
         places = list(zip(map(across.place, each.xs), map(down.place, each.ys), strict=True))
         points = " ".join(dict.fromkeys(f"{x:.1f},{y:.1f}" for x, y in places))
-        pen = f'stroke="{colour}" stroke-width="1.8"' + ' stroke-dasharray="2 3"' * each.is_dotted
+        pen = f'stroke="{colour}" stroke-width="1.8"'
         sheet.parts.append(f'<polyline points="{points}" fill="none" {pen}/>')
         for (x, y), (low, high) in zip(places, each.limits, strict=False):
             sheet.line(x, down.place(low), 0, down.place(high) - down.place(low), colour)
             sheet.point(x, y, colour)
         if each.name:
-            sheet.swatch(_LEFT, colour, each.name)
+            sheet.rect(_LEFT, sheet.top, 12, 12, colour)
+            sheet.text(_LEFT + 17, sheet.top + 10, each.name)
             sheet.top += shapes.LINE + 2
     return sheet

@@ -85,7 +85,7 @@ def _environment() -> Any:
     environment.filters |= {"commas": "{:,}".format, "line": terminal.printable}
     environment.globals |= {"sample_svg": sample_svg, "SAMPLE_SIZE": SAMPLE_SIZE}
     environment.globals |= {"dag_svg": dag_svg, "words": words}
-    for module in answer, causes, charts, claims, dag, listed, question, sentences, sizes, terminal:
+    for module in answer, causes, claims, dag, listed, question, sentences, sizes, terminal:
         environment.globals[module.__name__.rpartition(".")[2]] = module
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

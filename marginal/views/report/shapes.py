@@ -64,10 +64,6 @@ class Sheet:
         self.line(low, y, high - low, 0, ink, 1.8)
         self.point(middle, y, ink)
 
-    def swatch(self, x: float, fill: str, meaning: str) -> None:
-        self.rect(x, self.top, 12, 12, fill)
-        self.text(x + 17, self.top + 10, meaning)
-
     def band(self, heading: str) -> None:
         lines = prose_lines(heading, self.width - 8)
         self.rect(0, self.top, self.width, 4 + LINE * len(lines), WASH)
