@@ -16,7 +16,15 @@ from .ancestry import VERDICTS, Relations
 from .output import check_folder, csv_files, to_json, write_files
 from .resampling import Fit
 from .results import Findings, result_file
-from .views import Explainer, Text, methods_text, notebook_html, report_files, summary, tables
+from .views import (
+    Explainer,
+    Text,
+    methods_and_references,
+    notebook_html,
+    report_files,
+    summary,
+    tables,
+)
 
 _TABLES = ("claims", "effects", "ranking", "edges", "consistency", "estimates", "dag_check")
 FILES = (
@@ -97,7 +105,8 @@ class Analysis:
     @property
     def methods(self) -> str:
         """A paragraph on what ran, with settings, versions and references, for a paper."""
-        return Text(methods_text(self._findings))
+        paragraph, references = methods_and_references(self._findings)
+        return Text("\n".join([paragraph, "", *references]))
 
     @property
     def pag(self) -> PAG:

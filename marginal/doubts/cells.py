@@ -40,7 +40,7 @@ def cell_doubts(inputs: Inputs, names: Collection[str]) -> list[Doubt]:
         if codes:
             found[name], is_odd[name] = codes, _is_any(floats(frame[name].array), codes)
             rows = int(is_odd[name].sum())
-            values = joined([f"{value:.15g}" for value in found[name]], 3).replace(" and ", " or ")
+            values = joined([f"{value:.15g}" for value in found[name]], 3, "or")
             facts[name] = f"{name} is {values} in {rows:,} row{'s' * (rows > 1)}"
     if not found:
         return []

@@ -65,14 +65,14 @@ def change_text(row: Effect) -> str:
 
 def reading_text(reading: Reading) -> str:
     """Such as "If they are missing: +0.02 (-0.13 to 0.17). Add --missing bmi=999"."""
-    said = reading.condition
-    if reading.row is not None:
-        said += f": {change_text(reading.row)}"
-    return f"{said}. Add {reading.flags}" if reading.flags else f"{said}."
+    condition, row, flags = reading
+    if row is None:
+        return f"{condition}, add {flags}" if flags else condition
+    return f"{condition}: {change_text(row)}" + (f". Add {flags}" if flags else "")
 
 
 def withheld(cause: str, effect: str, objection: Objection) -> Effects:
     """With all of the objection in one cell of a table."""
-    readings = "; ".join(reading_text(each).removesuffix(".") for each in objection.readings)
+    readings = "; ".join(map(reading_text, objection.readings))
     parts = [objection.reason, readings, objection.advice.removesuffix(".")]
     return without_size(cause, effect, ". ".join(filter(None, parts)))

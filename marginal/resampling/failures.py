@@ -15,15 +15,15 @@ def check_most_succeeded(requests: Sequence[Request], fits: Sequence[Fit]) -> No
     """Raise if most resamples of any kind failed, with the commonest cause and its remedy."""
     for kind in dict.fromkeys(fit.kind for fit in fits):
         drawn = [pair for pair in zip(requests, fits, strict=True) if pair[1].kind == kind]
-        failed = [(request, fit.error) for request, fit in drawn if fit.error]
+        failed = [(request, fit) for request, fit in drawn if fit.error]
         if 2 * len(failed) <= len(drawn):
             continue
-        cause = Counter(error for _, error in failed).most_common(1)[0][0]
+        cause = Counter(fit.error for _, fit in failed).most_common(1)[0][0]
         text = f"{len(failed)} of {len(drawn)} {kind} fits failed, so there is no result"
         unfit = _unfit_columns([request for request, _ in failed])
         if unfit:
             raise refusal([Problem.drop(f"{text}. The commonest cause: {cause}", unfit)])
-        if cause.startswith(FitTimeout.__name__):
+        if any(fit.timed_out and fit.error == cause for _, fit in failed):
             raise FitTimeout(f"{text}: they passed the time limit", TO_SHORTEN_A_FIT)
         raise FitError(f"{text}. The commonest cause: {cause}")
 

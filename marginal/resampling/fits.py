@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge import PAG, FitError, InputError, SetupError
+from pcalg_bridge import PAG, FitError, FitTimeout, InputError, SetupError
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable, Sample
 
@@ -59,6 +59,11 @@ class Fit:
     skipped_tests: int = 0
     order: tuple[str, ...] | None = None
     dag: np.ndarray | None = None
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether it failed by the time limit. As it is stored, an `error` starts with its type."""
+        return (self.error or "").startswith(f"{FitTimeout.__name__}:")
 
 
 class Done(NamedTuple):

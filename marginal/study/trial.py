@@ -61,8 +61,7 @@ def run_trial(study: Study, density: float, graph: int, to_verify: set[int]) -> 
     every_fit = [each.fit for group in done.values() for each in group]
     outcomes = [every_fit[k].verified for k in sorted(to_verify)]
     verified = [outcome for outcome in outcomes if outcome is not None]
-    late = any((fit.error or "").startswith(FitTimeout.__name__) for fit in every_fit)
-    limit = study.time_limit if late else None
+    limit = study.time_limit if any(fit.timed_out for fit in every_fit) else None
     truths = truths_of(dag, nodes)
     return Trial(density, graph, truths, baseline(table), full, tallies, verified, versions, limit)
 

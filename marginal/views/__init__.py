@@ -3,7 +3,7 @@
 from . import tables
 from .prose import terminal, vocabulary
 from .prose.explanation import Explainer
-from .prose.methods_paragraph import methods_text
+from .prose.methods_paragraph import methods_and_references
 from .prose.summary import summary
 from .prose.terminal import Text
 from .report.page import notebook_html, report_files

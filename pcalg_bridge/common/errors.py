@@ -138,19 +138,19 @@ def lacks_memory(failure: object) -> bool:
     return isinstance(failure, MemoryError) or bool(_NO_MEMORY.search(str(failure)))
 
 
-def listing(items: Iterable[str], most: int = 10) -> str:
+def listing(items: Iterable[str], most: int = 10, link: str = "and") -> str:
     """The items joined for a message, cut short if there are many."""
     items = list(items)
-    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    rest = f" {link} {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
 
 
-def joined(items: Sequence[str], most: int = 10) -> str:
+def joined(items: Sequence[str], most: int = 10, link: str = "and") -> str:
     """Such as "a, b and c"."""
     if len(items) > most or len(items) < 2:
-        return listing(items, most)
-    last_link = ", and " if any(" and " in item for item in items) else " and "
-    return ", ".join(items[:-1]) + last_link + items[-1]
+        return listing(items, most, link)
+    comma = "," if any(f" {link} " in item for item in items) else ""
+    return f"{', '.join(items[:-1])}{comma} {link} {items[-1]}"
 
 
 def quoted(names: Iterable[object]) -> str:

@@ -114,7 +114,8 @@ def qualifications(result: Findings) -> list[str]:
     run = result.main
     doubted = [note.columns[0] for note in result.notes if note.kind == "doubtful randomisation"]
     said = [f"That holds only if {joined(doubted)} was randomised."] if doubted else []
-    if not firm_claims(result) and "likely" in firm_kind(result, []):
+    can_be_likely = result.has_model or result.randomized.any() or not has_learned_pairs(result)
+    if can_be_likely and not firm_claims(result):
         said.append("That rules none out, as a table often cannot tell.")
     firm = listed.with_verdict(result, "likely cause", "stable cause")
     unclear = sum(listed.is_unclear(result, *pair) for pair in firm)

@@ -23,8 +23,8 @@ _RESAMPLE_MEANINGS = {
 }
 
 
-def methods_text(result: Findings) -> str:
-    """The paragraph, a blank line, and a line for each work that it cites."""
+def methods_and_references(result: Findings) -> tuple[str, list[str]]:
+    """The paragraph, and an entry for each work that it cites."""
     parts = [_learner, _rows, _gaps, _knowledge, _resampling, _second_learner, _effects]
     if listed.answered_pairs(result):
         parts = [methods_of_an_effect, _left_out]
@@ -36,8 +36,7 @@ def methods_text(result: Findings) -> str:
     references = dict(_REFERENCES)
     for run in result.runs:
         references |= run.learner.references
-    cited = sorted(entry for citation, entry in references.items() if citation in text)
-    return "\n".join([text, "", *cited])
+    return text, sorted(entry for citation, entry in references.items() if citation in text)
 
 
 def _learner(result: Findings) -> list[str]:

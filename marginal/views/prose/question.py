@@ -54,7 +54,8 @@ def further_lines(result: Findings, question: Estimates) -> list[str]:
     if objection is None:
         rows = [row for row in question.reported.effects if row != question.lead]
         return [f"{sizes.statement(result, row)}." for row in rows]
-    said = [*map(effects.reading_text, objection.readings), objection.advice]
+    said = [effects.reading_text(each) + "." * (not each.flags) for each in objection.readings]
+    said.append(objection.advice)
     if curve:
         doses = "; ".join(f"at {row.cause_level}, {change_text(row)}" for row in curve)
         said.append(f"Against {question.exposure} = {curve[0].reference_level}: {doses}.")

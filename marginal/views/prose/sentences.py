@@ -173,7 +173,7 @@ def accuracy_text(result: Findings) -> str:
         chance = "not clearly better than chance"
     ranking = "FCI's ranking" if result.has_model else "the ranking"
     ahead = lead.auc > lead.baseline + 0.01
-    link = "and" if ahead == (chance == "better than chance") else "but"
+    link = "and" if ahead == (lead.auc > 0.5 and lead.beats_chance) else "but"
     scope = ""
     if result.main.settled.any():
         scope = f" on the {lead.pairs:,} pairs that knowledge leaves open"

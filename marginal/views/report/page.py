@@ -13,7 +13,7 @@ from ...results import Findings
 from .. import listed
 from ..prose import answer, claims, dag, question, sentences, sizes, terminal
 from ..prose import vocabulary as words
-from ..prose.methods_paragraph import methods_text
+from ..prose.methods_paragraph import methods_and_references
 from ..prose.summary import summary
 from . import causes, charts
 from .estimates import estimates_figure
@@ -34,7 +34,7 @@ def report_files(result: Findings) -> dict[str, str]:
         **values,
         tiers={} if graph.drawing.bands or result.lags.any() else _tiers(result),
         data=pairs_data(result, notes),
-        methods=methods_text(result).split("\n\n"),
+        methods=methods_and_references(result),
     )
     return {"report.html": page, "graph.svg": values["standalone"]}
 
