@@ -22,8 +22,8 @@ mixed_test <- function(x, y, given, statistic) {
     log_volume(c(x, y, given)) - log_volume(given)
   rows <- statistic$n[x, y] - 1 - width(given) - (width(x) + width(y) + 1) / 2
   scales <- c(1, statistic$dispersion[x, y])
-  freedom <- width(x) * width(y)
-  max(stats::pchisq(max(rows, 0) * log_ratio / scales, freedom / scales, lower.tail = FALSE))
+  degrees <- width(x) * width(y)
+  max(stats::pchisq(max(rows, 0) * log_ratio / scales, degrees / scales, lower.tail = FALSE))
 }
 
 # G-squared, in place of pcalg 2.7-12's disCItest, which gives p = 1 for any set of five or more.
@@ -33,14 +33,14 @@ mixed_test <- function(x, y, given, statistic) {
 # reasons for what changes with statistic$redrawn.
 g_squared_test <- function(x, y, given, statistic) {
   levels <- statistic$levels
-  freedom <- (levels[x] - 1) * (levels[y] - 1) * prod(levels[given])
-  if (10 * freedom > sum(statistic$weights)) return(statistic$untested)
+  degrees <- (levels[x] - 1) * (levels[y] - 1) * prod(levels[given])
+  if (10 * degrees > sum(statistic$weights)) return(statistic$untested)
   codes <- statistic$codes[, c(x, y, given), drop = FALSE]
   whole <- rowSums(codes < 0) == 0
   weights <- as.numeric(statistic$weights[whole])
   rows <- sum(weights)
   forgiven <- if (statistic$redrawn) 3 * sqrt(rows) else 0
-  if (10 * freedom > rows + forgiven) return(statistic$untested)
+  if (10 * degrees > rows + forgiven) return(statistic$untested)
   # For each row, how many rows agree with it on these of (x, y, given).
   alike <- function(places) {
     radix <- cumprod(c(1, levels[c(x, y, given)][places]))[seq_along(places)]
@@ -54,7 +54,7 @@ g_squared_test <- function(x, y, given, statistic) {
     williams <- 1 + (levels[x] + 1) * (levels[y] + 1) * prod(levels[given]) / (6 * rows)
     g_squared <- g_squared / (2 * williams)
   }
-  stats::pchisq(g_squared, freedom, lower.tail = FALSE)
+  stats::pchisq(g_squared, degrees, lower.tail = FALSE)
 }
 
 # `test` is a function, or the name of one above or in pcalg.

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcalg_bridge.independence import ROWS_PER_FREEDOM, Correlations, Counts, Sample
+from pcalg_bridge.independence import ROWS_PER_DEGREE, Correlations, Counts, Sample
 
 
 def strength(sample: Sample, x: int, y: int, given: Sequence[int]) -> float | None:
@@ -27,7 +27,7 @@ def has_enough_rows(sample: Sample, x: int, y: int, given: Sequence[int]) -> boo
     if not isinstance(sample, Counts):
         return True
     whole = (sample.codes[[x, y, *given]] >= 0).all(axis=0)
-    return bool(ROWS_PER_FREEDOM * _freedom(sample, x, y, given) <= sample.weights @ whole)
+    return bool(ROWS_PER_DEGREE * _degrees(sample, x, y, given) <= sample.weights @ whole)
 
 
 def _of_correlations(sample: Correlations, x: int, y: int, given: Sequence[int]) -> float:
@@ -55,10 +55,10 @@ def _of_counts(sample: Counts, x: int, y: int, given: Sequence[int]) -> float:
         return np.bincount(cell, weights)[cell]
 
     g_squared = 2 * weights @ np.log(alike(x, y) * alike() / (alike(x) * alike(y)))
-    return _as_correlation((g_squared - _freedom(sample, x, y, given)) / weights.sum())
+    return _as_correlation((g_squared - _degrees(sample, x, y, given)) / weights.sum())
 
 
-def _freedom(sample: Counts, x: int, y: int, given: Sequence[int]) -> float:
+def _degrees(sample: Counts, x: int, y: int, given: Sequence[int]) -> float:
     levels = sample.levels.astype(float)
     return float((levels[x] - 1) * (levels[y] - 1) * levels[list(given)].prod())
 

@@ -24,7 +24,7 @@ from ..graphs import Constraints
 from .columns import MAX_LEVELS
 from .table import CheckedTable, Sample, check_varying, shared_rows
 
-ROWS_PER_FREEDOM = 10
+ROWS_PER_DEGREE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +52,9 @@ class Counts(Sample):
         if self.untested_separates:
             return None
         first, second, *rest = np.sort(self.levels).astype(float)
-        # Making a variable one of the pair divides the freedom by the most if it has few levels.
+        # Making a variable one of the pair divides the degrees by the most if it has few levels.
         degrees = (first - 1) * (second - 1) * np.cumprod(rest)
-        return int((ROWS_PER_FREEDOM * degrees <= self.rows).sum())
+        return int((ROWS_PER_DEGREE * degrees <= self.rows).sum())
 
     def untested_pairs(
         self,
@@ -100,7 +100,7 @@ class Counts(Sample):
             rows[:] = [self.weights @ (self.codes[used] >= 0).all(axis=0) for used in members]
         if self.redrawn:
             rows = np.minimum(rows + 3 * np.sqrt(rows), self.rows)
-        return ROWS_PER_FREEDOM * degrees > rows
+        return ROWS_PER_DEGREE * degrees > rows
 
 
 class GSquared(CheckedTable):
@@ -194,7 +194,7 @@ class GSquared(CheckedTable):
 def shortage_of_rows(frame: pd.DataFrame) -> str | None:
     """What the pair that is furthest from being testable needs, or None if all can be tested."""
     levels, shared = frame.nunique().to_numpy(), shared_rows(frame.isna().to_numpy())
-    needed = ROWS_PER_FREEDOM * np.triu(np.outer(levels - 1, levels - 1), 1)
+    needed = ROWS_PER_DEGREE * np.triu(np.outer(levels - 1, levels - 1), 1)
     x, y = divmod(int((needed - shared).argmax()), len(levels))
     if needed[x, y] <= shared[x, y]:
         return None

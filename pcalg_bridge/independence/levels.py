@@ -105,7 +105,7 @@ class _WithinFit:
         structure: RowStructure,
     ) -> None:
         self._from_now, self._from_past = from_now, from_past
-        self._squares, self._freedom = past.T @ past, len(past) - structure.cluster_count
+        self._squares, self._degrees = past.T @ past, len(past) - structure.cluster_count
         self._inverse = np.linalg.pinv(self._squares, hermitian=True)
         self._weights = _pair_weights(structure)
         self.seen = self._inverse @ past.T @ now
@@ -115,7 +115,7 @@ class _WithinFit:
     def noise(self, slopes: np.ndarray) -> np.ndarray:
         """The covariance of e, if these are the true slopes."""
         away = slopes - self.seen
-        return (self._left + away.T @ self._squares @ away) / self._freedom
+        return (self._left + away.T @ self._squares @ away) / self._degrees
 
     def bias(self, slopes: np.ndarray) -> np.ndarray:
         """By how much least squares falls short, if these are the true slopes."""

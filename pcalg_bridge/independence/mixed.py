@@ -93,7 +93,7 @@ class Mixed(OnCorrelations):
         return super()._column_problems() + text_problems(self.frame)
 
     def _rows_needed(self) -> int:
-        """Every set must leave the test some freedom, since no cap limits the votes."""
+        """Every set must leave the test a degree of freedom: no cap limits the votes."""
         widths = (c.nunique() - 1 if is_category(c.dtype) else 1 for _, c in self.frame.items())
         return max(MIN_ROWS, sum(widths) + 2)
 

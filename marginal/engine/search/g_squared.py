@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcalg_bridge.independence import ROWS_PER_FREEDOM, Counts
+from pcalg_bridge.independence import ROWS_PER_DEGREE, Counts
 
 from ..kernels.budget import Budget, spend
 from ..kernels.compiling import leaf
@@ -46,27 +46,27 @@ def g_squared_test(sample: Counts, alpha: float, budget: Budget) -> GSquared:
     keys = np.random.default_rng(0).integers(1, 2**63, size=(len(sample.nodes), 2))
     complete = (sample.codes >= 0).all(axis=1)
     keys[complete, 1] = 0
-    most_freedom = sample.rows // ROWS_PER_FREEDOM
+    most_degrees = sample.rows // ROWS_PER_DEGREE
     return GSquared(
         sample.codes,
         sample.weights,
         sample.levels,
         keys,
-        _critical_values(alpha, most_freedom),
+        _critical_values(alpha, most_degrees),
         SEPARATES if sample.untested_separates else HOPELESS,
         sample.redrawn,
         np.zeros(_SLOTS, _TERM),
         np.empty(len(sample.weights), np.int64),
-        np.empty(4 * most_freedom + 1, np.int64),  # Two levels give one degree of freedom.
+        np.empty(4 * most_degrees + 1, np.int64),  # Two levels give one degree of freedom.
         budget,
     )
 
 
 @functools.lru_cache(8)
-def _critical_values(alpha: float, most_freedom: int) -> np.ndarray:
+def _critical_values(alpha: float, most_degrees: int) -> np.ndarray:
     from scipy.special import chdtri
 
-    return chdtri(np.arange(most_freedom + 1), alpha)
+    return chdtri(np.arange(most_degrees + 1), alpha)
 
 
 @judge.of(GSquared)
@@ -82,7 +82,7 @@ def _judge(test: GSquared, x: int, y: int, members: np.ndarray) -> int:
         return test.if_untested
     rows, both = _term(test, key, x, y, members, np.int64(_X | _Y))
     forgiven = 3 * math.sqrt(rows) if test.redrawn else 0.0
-    if rows + forgiven < ROWS_PER_FREEDOM * degrees:
+    if rows + forgiven < ROWS_PER_DEGREE * degrees:
         return test.if_untested
     neither = _term(test, key, x, y, members, np.int64(0))[1]
     with_x = _term(test, key, x, y, members, np.int64(_X))[1]
