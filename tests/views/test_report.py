@@ -412,7 +412,7 @@ def test_each_figure_is_saved_as_svg(hostile, browser, tmp_path):
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", allow)
     for button in browser.find_elements("css selector", "[data-save]"):
         button.click()
-    wait_until(lambda: len(list(tmp_path.glob("*.svg"))) == 5, 30)
+    wait_until(lambda: {p.name for p in tmp_path.glob("*.svg")} == {"causes.svg", "graph.svg"}, 30)
     saved = {path.name: ElementTree.parse(path).getroot() for path in tmp_path.glob("*.svg")}
     assert {root.tag for root in saved.values()} == {"{http://www.w3.org/2000/svg}svg"}
     beside = ElementTree.parse(hostile[1] / "graph.svg").getroot()
