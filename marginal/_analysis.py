@@ -84,7 +84,7 @@ class Analysis:
     @property
     def consistency(self) -> pd.DataFrame:
         """The paper's confusion matrix and its ratios, with a row per marginal size."""
-        return self._findings.consistency.copy()
+        return self._findings.main.consistency.copy()
 
     @property
     def auc(self) -> pd.DataFrame | None:

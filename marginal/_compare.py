@@ -2,16 +2,15 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pcalg_bridge import FciOptions, FitError, InputError, Knowledge
-from pcalg_bridge.common import distinct, listing
+from pcalg_bridge import FciOptions, InputError, Knowledge
+from pcalg_bridge.common import distinct, listing, naming
 from pcalg_bridge.independence import pick_test
 from pcalg_bridge.session import version_notes
 
@@ -210,7 +209,7 @@ def _on_table(
 def _pooled(tables: list[tuple[Any, Stated]], settings: _Settings, workers: Workers) -> Comparison:
     """A task is a whole table, as in the study, so that only its counts travel and are kept."""
     for number, (data, stated) in enumerate(tables, 1):
-        with _naming(number):  # No table is to be refused after hours of work on the others.
+        with naming(f"table {number}"):  # None is to be refused after hours on the others.
             settings.designs(data, prepare(data, stated))
     found: dict[int, _Found] = {}
 
@@ -242,16 +241,8 @@ def _pooled(tables: list[tuple[Any, Stated]], settings: _Settings, workers: Work
 
 
 def _task(number: int, data: Any, stated: Stated, settings: _Settings) -> _Found:
-    with _naming(number):
+    with naming(f"table {number}"):
         return _on_table(data, stated, settings, Workers(1, None, False))
-
-
-@contextmanager
-def _naming(number: int) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, FitError) as error:
-        raise type(error)(f"table {number}: {error.cause}", error.advice) from error
 
 
 def _several(data: Any, truth: Any) -> list[tuple[pd.DataFrame, Any]]:

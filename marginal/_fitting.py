@@ -50,8 +50,9 @@ def verification(done: Iterable[Done]) -> dict[str, int]:
 
 def _checks(main: list[Request], verify: int, seconds: float, seed: int) -> dict[Request, Checks]:
     check_between("verify_time_limit", seconds, 0, math.inf)
-    if check_count("verify", verify):
-        main[0].learner.check_verifiable()
+    engine = main[0].learner.engine_name
+    if check_count("verify", verify) and engine != "fast":
+        raise InputError(f"verify compares FCI's fast engine with pcalg, and this run has {engine}")
     distinct = list(dict.fromkeys(main))
     checks = {distinct[k]: Checks(seconds) for k in choose(verify, len(distinct), seed)}
     checks[main[0]] = checks.get(main[0], Checks())._replace(explain=True)

@@ -74,7 +74,7 @@ def plot_scores(result: Analysis, score: str = "score") -> Figure:
 
 def plot_consistency(result: Analysis) -> Figure:
     """What the full graph says of the claims that the marginals make."""
-    table = findings_of(result).consistency
+    table = findings_of(result).main.consistency
     figure = charts.new_figure(6.5 + 2 * len(table), 3.3)
     sizes = [f"{size} variables" for size in table["size"]]
     for axes, row, says in zip(figure.subplots(1, 2), ROWS, ("a", "not a"), strict=True):

@@ -77,13 +77,13 @@ def _has_a_sign(run: Run, second: Run | None, probability: np.ndarray) -> np.nda
     return found & ~(probability.T >= POSSIBLE)
 
 
-def linked(run: Run, notes: Iterable[Note]) -> np.ndarray:
+def linked(run: Run, missed_links: np.ndarray) -> np.ndarray:
     """The one meaning of "linked": the two stay dependent, whatever else is held fixed.
 
     The full graph joins them, and so do most resamples; or they have a `missed_links`.
     """
     is_joined = (run.pag.amat != 0) & (np.nan_to_num(run.edge_stability, nan=1) >= MOSTLY)
-    return read_only(is_joined | missed_links(run, notes))
+    return read_only(is_joined | missed_links)
 
 
 def missed_links(run: Run, notes: Iterable[Note]) -> np.ndarray:

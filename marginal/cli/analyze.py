@@ -7,7 +7,7 @@ from pcalg_bridge import FciOptions
 
 from .._analysis import FILES, Analysis
 from .._analyze import analyze
-from ..learners import NAMED, learner_for
+from ..learners import NAMED
 from ..output import check_folder
 from ..results import OtherRun, discard
 from . import flags
@@ -43,7 +43,6 @@ def run(arguments: Namespace) -> None:
     settings = flags.given(analyze, arguments) | {"truth": dag_in(arguments.truth, arguments)}
     settings["dag"] = dag_in(settings.get("dag"), arguments)
     checkpoints = Path(arguments.out, ".resume")
-    learner_for(settings.get("learner")).check_flags(flags.given(FciOptions, arguments))
     with table_of(arguments, checkpoints=checkpoints, **settings) as (frame, keywords):
         try:
             result = analyze(frame, **keywords)

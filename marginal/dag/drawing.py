@@ -56,5 +56,4 @@ def _drawn_nodes(dag: UsersDag, edges: list[Edge], lacking: list[Edge]) -> list[
 
 
 def _edge(source: str, arrow: str, target: str) -> Edge:
-    source_mark, target_mark = _MARKS[arrow]
-    return Edge(source=source, source_mark=source_mark, target_mark=target_mark, target=target)
+    return Edge(source, *_MARKS[arrow], target)

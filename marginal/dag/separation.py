@@ -42,8 +42,6 @@ def adjustment_set(
     dag: UsersDag, exposure: str, outcome: str, usable: Collection[str]
 ) -> tuple[str, ...] | None:
     """Those of the `usable` columns to adjust for, or None if no set of them is valid."""
-    dag.check_has("exposure", exposure)
-    dag.check_has("outcome", outcome)
     graph = dag.graph()
     allowed = (set(usable) & set(dag.observed)) - descendants(graph, exposure)
     graph.remove_edges_from(list(graph.out_edges(exposure)))

@@ -11,11 +11,12 @@ Columns of 0 and 1 that exclude each other may likewise be the levels of one cat
 import math
 import re
 from collections.abc import Collection, Iterator
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 
 from pcalg_bridge.common import joined
+from pcalg_bridge.independence import forward_selection
 
 from ..inputs import Pair
 from ..patterns import Ranks, correlations, floats, residuals, side_by_side, standard
@@ -139,22 +140,13 @@ def _left_by_all(correlation: np.ndarray) -> np.ndarray:
 def _best_sources(
     correlation: np.ndarray, target: int, barred: list[int], most: int
 ) -> tuple[list[int], float]:
-    """By forward selection, and the share of the target's variance that they leave."""
-    sources: list[int] = []
-    factor = np.empty((0, len(correlation)))
-    variance, covariance = np.diag(correlation).copy(), correlation[target].copy()
-    while len(sources) < most and variance[target] > _UNEXPLAINED / 2:
-        gain = covariance**2 / np.where(variance > 1e-6, variance, np.inf)
-        gain[[target, *barred, *sources]] = 0
-        best = int(gain.argmax())
-        if gain[best] < 0.03 * variance[target]:
+    """Those that each explain some of what is left, and the share of its variance that remains."""
+    sources, unexplained = list[int](), float(correlation[target, target])
+    for source, left in islice(forward_selection(correlation, target, barred, 1e-6), most):
+        if unexplained <= _UNEXPLAINED / 2 or left > 0.97 * unexplained:
             break
-        row = (correlation[best] - factor[:, best] @ factor) / np.sqrt(variance[best])
-        factor = np.vstack([factor, row])
-        variance -= row**2
-        covariance -= row[target] * row
-        sources.append(best)
-    return sources, float(variance[target])
+        sources, unexplained = [*sources, source], left
+    return sources, unexplained
 
 
 def _along_one_column(ranks: Ranks) -> Iterator[list[int]]:

@@ -71,13 +71,6 @@ class UsersDag:
         graph.add_edges_from((_HISTORY, name) for name in earlier)
         return graph
 
-    def check_has(self, role: str, name: str) -> None:
-        if name not in self.observed:
-            raise InputError(
-                f"the DAG lacks the {role}, {name!r}; its columns are {quoted(self.observed)}",
-                "Add it to the DAG.",
-            )
-
 
 def users_dag(dag: Any, nodes: Sequence[str], earlier: Earlier = _NO_LAGS) -> UsersDag:
     """`dag` is what `as_dag` takes. A node is hidden if it is marked as latent, or is no column."""

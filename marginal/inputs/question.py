@@ -44,9 +44,12 @@ def checked_question(stated: Stated, table: CheckedTable, known: Constraints | N
         if stated.n is not None:
             raise InputError("a covariance matrix has no rows, so it takes no exposure")
         exposure = _checked_exposure(str(stated.exposure), outcome, table, known)
-    if dag is not None and exposure is not None and outcome is not None:
-        dag.check_has("exposure", exposure)
-        dag.check_has("outcome", outcome)
+        for role, name in (("exposure", exposure), ("outcome", outcome)):
+            if dag is not None and name not in dag.observed:
+                raise InputError(
+                    f"the DAG lacks the {role}, {name!r}; its columns are {quoted(dag.observed)}",
+                    "Add it to the DAG.",
+                )
     return Question(outcome, exposure, dag)
 
 

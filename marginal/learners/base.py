@@ -103,12 +103,6 @@ class Learner(ABC):
         """Whether it can fit the samples that the table's test makes."""
         return not self.needs_correlations or isinstance(table.full, Correlations)
 
-    def check_verifiable(self) -> None:
-        """Refuse `Checks.verify_within`, unless ``pcalg::fci`` can check this learner's fits."""
-        raise InputError(
-            f"verify compares fits with pcalg::fci, and the {self.name} learner is not FCI"
-        )
-
     # Fitting
 
     @abstractmethod
@@ -123,10 +117,10 @@ class Learner(ABC):
     @property
     def runs_users_code(self) -> bool:
         """Then any exception in a resample costs only that fit."""
-        return False
+        return callable(self.options.test) or not self.takes_a_test
 
     def uses_r(self, checks: Checks) -> bool:
-        return False
+        return checks.confirm if self.compiled else self.takes_a_test
 
     # Describing
 
@@ -155,11 +149,6 @@ class Learner(ABC):
     @abstractmethod
     def methods(cls, settings: Settings) -> list[str]:
         """Sentences for a paper. The first one ends "We learned a graph ... with"."""
-
-    @classmethod
-    def on_gaps(cls, settings: Settings) -> str:
-        """How missing cells were handled, as the end of a sentence."""
-        return "covariances were estimated by the EM algorithm, assuming them missing at random"
 
     @classmethod
     def software(cls, settings: Settings, versions: dict[str, str]) -> str:

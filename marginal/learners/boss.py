@@ -70,9 +70,6 @@ class Boss(Learner):
     def compiled(self) -> bool:
         return True
 
-    def uses_r(self, checks: Checks) -> bool:
-        return checks.confirm
-
     def recorded(self) -> dict[str, Any]:
         details = {"statistic": self.options.test, "max_parents": self.options.max_set_size}
         return super().recorded() | {"details": details}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
-from pcalg_bridge import FciOptions, InputError
+from pcalg_bridge import FciOptions
 from pcalg_bridge.common import describe_options
 from pcalg_bridge.graphs import Constraints
 from pcalg_bridge.independence import CheckedTable, Sample
@@ -75,10 +75,6 @@ class Fci(Learner):
     def can_use(self, table: CheckedTable) -> bool:
         return table.compiled or not self.compiled
 
-    def check_verifiable(self) -> None:
-        if not self.compiled:
-            raise InputError("verify compares the fast engine with pcalg, and it is not in use")
-
     def fit(self, sample: Sample, known: Constraints | None, checks: Checks) -> Fitted:
         options = self.options
         outcome = run_engine(sample, options, self.engine, known, count_votes=checks.explain)
@@ -96,13 +92,6 @@ class Fci(Learner):
     @property
     def compiled(self) -> bool:
         return self.engine == "fast"
-
-    @property
-    def runs_users_code(self) -> bool:
-        return callable(self.options.test)
-
-    def uses_r(self, checks: Checks) -> bool:
-        return checks.confirm or not self.compiled
 
     @property
     def engine_name(self) -> str:
@@ -141,10 +130,6 @@ class Fci(Learner):
         return sentences
 
     @classmethod
-    def on_gaps(cls, settings: Settings) -> str:
-        return gaps_under(_options(settings)["test"]) or super().on_gaps(settings)
-
-    @classmethod
     def software(cls, settings: Settings, versions: dict[str, str]) -> str:
         if "pcalg" not in versions:
             return ""
@@ -158,13 +143,6 @@ class Fci(Learner):
 def test_sentence(options: Mapping[str, Any]) -> str:
     test = _TESTS.get(options["test"], f"our own {options['test']}")
     return f"Conditional independence was judged by {test} at a level of {options['alpha']}."
-
-
-def gaps_under(test: str) -> str:
-    """As `Learner.on_gaps`; empty for a test on correlations."""
-    if test == "g-squared":
-        return "each test used the observations that held all of its variables"
-    return "" if test in _TESTS else "that function handled them"
 
 
 def _options(settings: Settings) -> Mapping[str, Any]:

@@ -39,23 +39,15 @@ class UsersFunction(Learner):
 
     @classmethod
     def own_options(cls, options: FciOptions, setup: Setup, rows: RowStructure) -> FciOptions:
-        if not rows.independent:
-            raise InputError(
-                "a learner of your own gets only the table, so it takes no cluster, time or lags"
-            )
-        for name in ("engine", "knowledge", "n"):
-            if getattr(setup, name) is not None:
-                raise InputError(
-                    f"a learner of your own gets only the table, so it takes no {name}"
-                )
+        given = [name for name in ("engine", "knowledge", "n") if getattr(setup, name) is not None]
+        if given or not rows.independent:
+            refused = given[0] if rows.independent else "cluster, time or lags"
+            raise InputError(f"a learner of your own gets only the table, so it takes no {refused}")
         return options
 
     @classmethod
     def set_up(cls, table: CheckedTable, setup: Setup, known: Constraints | None) -> Self:
         return cls(table.options, setup.rule, function=setup.learner)
-
-    def check_verifiable(self) -> None:
-        raise InputError("verify compares the fast engine with pcalg, and it is not in use")
 
     def fit(self, sample: Sample, known: Constraints | None, checks: Checks) -> Fitted:
         assert isinstance(sample, Rows)
@@ -74,20 +66,12 @@ class UsersFunction(Learner):
         return Fitted(PAG.from_amat(amat, pag.nodes, ambiguous=pag.ambiguous), notes=tuple(notes))
 
     @property
-    def runs_users_code(self) -> bool:
-        return True
-
-    @property
     def engine_name(self) -> str:
         return function_name(self.function)
 
     @classmethod
     def methods(cls, settings: Settings) -> list[str]:
         return [f"our own {settings.learner or settings.engine}."]
-
-    @classmethod
-    def on_gaps(cls, settings: Settings) -> str:
-        return "that function handled them"
 
 
 def _as_pag(graph: Any, columns: Sequence[str]) -> PAG:

@@ -12,7 +12,7 @@ from pcalg_bridge.independence import RowStructure, Sample
 from pcalg_bridge.session import run_learner
 
 from .base import Checks, Fitted, Learner, Setup
-from .fci import PCALG, Fci, gaps_under, test_sentence
+from .fci import PCALG, Fci, test_sentence
 from .settings import Settings
 
 _RFCI = "Colombo et al., 2012"
@@ -54,13 +54,6 @@ class _FromPcalg(Learner):
         skipped = sample.untested_pairs(pag.amat, nothing, nothing, self.options, None)
         return Fitted(pag, skipped_tests=skipped)
 
-    @property
-    def runs_users_code(self) -> bool:
-        return callable(self.options.test)
-
-    def uses_r(self, checks: Checks) -> bool:
-        return True
-
     def recorded(self) -> dict[str, Any]:
         options = describe_options(self.options)
         details = {name: options[name] for name in ("alpha", "test", "max_set_size")}
@@ -80,10 +73,6 @@ class _FromPcalg(Learner):
         if most is not None:
             sentences.append(f"The skeleton's conditioning sets were limited to {most} variables.")
         return sentences
-
-    @classmethod
-    def on_gaps(cls, settings: Settings) -> str:
-        return gaps_under(settings.details["test"]) or super().on_gaps(settings)
 
     @classmethod
     def software(cls, settings: Settings, versions: dict[str, str]) -> str:

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pcalg_bridge import PAG, InputError, Knowledge
 from pcalg_bridge.common import with_nearest
@@ -110,10 +109,6 @@ class Findings:
         return [self.main] if self.second is None else [self.main, self.second]
 
     @cached_property
-    def consistency(self) -> pd.DataFrame:
-        return self.main.consistency
-
-    @cached_property
     def relations(self) -> Relations:
         """The claims of the full PAG."""
         return self.main.relations
@@ -164,7 +159,7 @@ class Findings:
     @cached_property
     def linked(self) -> np.ndarray:
         """The pairs that stay dependent, whatever else is held fixed."""
-        return linked(self.main, map(as_note, self.data_notes))
+        return linked(self.main, self.missed_links)
 
     @cached_property
     def missed_links(self) -> np.ndarray:

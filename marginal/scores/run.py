@@ -125,7 +125,7 @@ class Run:
 
     # Marginals
 
-    @property
+    @cached_property
     def consistency(self) -> pd.DataFrame:
         """The paper's confusion matrix and its ratios, with a row per marginal size."""
         return with_ratios(confusion(self._by_scheme, self.relations.matrix, self.settled))
@@ -149,10 +149,6 @@ class Run:
             if self.of_kind(kind) or kind == self.settings.ranked_by
         }
 
-    def joined(self, kind: str) -> np.ndarray:
-        """The share of the resamples of this `kind` in which a pair is adjacent."""
-        return ratio(self.edge_counts[kind].sum(axis=(2, 3)), self.tallies[kind].held)
-
     @property
     def edges_judged_by(self) -> str:
         """Leaving a variable out rightly changes edges, so bootstrap samples judge them best."""
@@ -161,7 +157,8 @@ class Run:
     @cached_property
     def edge_stability(self) -> np.ndarray:
         """The share of the resamples `edges_judged_by` in which a pair is adjacent."""
-        return read_only(self.joined(self.edges_judged_by))
+        kind = self.edges_judged_by
+        return read_only(ratio(self.edge_counts[kind].sum(axis=(2, 3)), self.tallies[kind].held))
 
     @cached_property
     def mark_stability(self) -> np.ndarray:

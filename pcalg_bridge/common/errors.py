@@ -18,6 +18,8 @@ _NO_MEMORY = re.compile(
 class _Explained(Exception):
     """An error whose message is its `cause`, then any `advice` on what to do."""
 
+    problems: tuple["Problem", ...] = ()  # Of a table that is refused.
+
     def __init__(self, cause: object = "", advice: str = "") -> None:
         super().__init__(f"{cause}. {advice}" if advice else cause)
         self.cause, self.advice = str(cause), advice
@@ -40,8 +42,6 @@ class InputError(_Explained, ValueError):
     ...     print(error.cause)
     alpha must be a number strictly between 0 and 1, not 2
     """
-
-    problems: tuple["Problem", ...] = ()
 
 
 class SetupError(_Explained, RuntimeError):

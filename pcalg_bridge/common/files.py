@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import InputError
+from .errors import FitError, InputError
 
 PathLike = str | os.PathLike[str]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -23,11 +23,11 @@ def read_text(path: PathLike) -> str:
 
 @contextmanager
 def naming(path: PathLike) -> Iterator[None]:
-    """Puts the file's name before the cause of any `InputError` in the block."""
+    """Puts the file's name before the cause of any `InputError` or `FitError` in the block."""
     try:
         yield
-    except InputError as error:
-        named = InputError(f"{path}: {error.cause}", error.advice)
+    except (InputError, FitError) as error:
+        named = type(error)(f"{path}: {error.cause}", error.advice)
         named.problems = error.problems
         raise named from error
 

@@ -8,6 +8,7 @@ from .association import block_whitening
 from .choice import checked_table, pick_test
 from .columns import holds_dates, indicators, is_category
 from .correlation import rescaled
+from .dependence import forward_selection
 from .g_squared import ROWS_PER_DEGREE, Counts, untested_note
 from .gaps import Gaps
 from .gaussian import Correlations, GivenCorrelations, check_rows, places_of

@@ -1,6 +1,7 @@
 """Finds columns that are linear functions of others, on which pcalg is silently wrong."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -48,24 +49,36 @@ def exact_in_order(correlation: np.ndarray, order: np.ndarray) -> Found:
 
 
 def among_few(correlation: np.ndarray, largest: int) -> Found:
-    """Each column that at most `largest` others explain, chosen greedily."""
+    """The first column that at most `largest` others explain, chosen greedily."""
     for column in range(len(correlation)):
-        factor = np.empty((0, len(correlation)))
-        chosen: list[int] = []
-        for _ in range(largest):
-            variance = 1 - (factor**2).sum(axis=0)
-            covariance = correlation[column] - factor[:, column] @ factor
-            gain = covariance**2 / np.maximum(variance, EXACT)
-            gain[[column, *chosen]] = 0
-            best = int(gain.argmax())
-            if variance[best] < EXACT or gain[best] == 0:
-                break
-            chosen.append(best)
-            if variance[column] - gain[best] < EXACT:
+        chosen = []
+        for source, left in itertools.islice(forward_selection(correlation, column), largest):
+            chosen.append(source)
+            if left < EXACT:
                 return [(column, _involved(_weights(correlation, column, chosen)))]
-            row = (correlation[best] - factor[:, best] @ factor) / np.sqrt(variance[best])
-            factor = np.vstack([factor, row])
     return []
+
+
+def forward_selection(
+    correlation: np.ndarray, target: int, barred: Sequence[int] = (), least: float = EXACT
+) -> Iterator[tuple[int, float]]:
+    """Each column in turn that adds most to a regression of `target`, and the variance left.
+
+    A column of which those before it leave the `least` variance or less is passed over.
+    """
+    factor, used = np.empty((0, len(correlation))), [target, *barred]
+    variance, covariance = np.diag(correlation).copy(), correlation[target].copy()
+    while True:
+        gain = covariance**2 / np.where(variance > least, variance, np.inf)
+        gain[used] = 0
+        best = int(gain.argmax())
+        if not gain[best] > 0:
+            return
+        row = (correlation[best] - factor[:, best] @ factor) / np.sqrt(variance[best])
+        factor, used = np.vstack([factor, row]), [*used, best]
+        variance -= row**2
+        covariance -= row[target] * row
+        yield best, float(variance[target])
 
 
 def blurred(correlation: np.ndarray, floor: float, values: np.ndarray) -> Found:

@@ -12,6 +12,7 @@ import pytest
 from helpers import HOSTILE, mutate, noise, with_gaps
 from scipy import signal, stats
 
+from marginal import analyze
 from marginal.dag import DagCheck, adjustment_set, check_dag, dag_svg
 from marginal.inputs import Stated, prepare, users_dag
 from marginal.output import CONVERTER, field, reading
@@ -145,7 +146,7 @@ def test_names_that_are_no_columns():
     assert dag.hidden == ("Conff", "u") and "'Conff' (nearest column: 'conf')" in dag.notes[0]
     assert dag.notes[0].kind == "hidden nodes" and "'inst', 'conf', 'med'" in dag.notes[1]
     with pytest.raises(InputError, match="lacks the exposure, 'med'"):
-        adjustment_set(dag, "med", "y", ["x"])
+        analyze(cohort(20), dag=dag.graph(), exposure="med", outcome="y")
     with pytest.raises(InputError, match="holds 1 of the columns"):
         users_dag([("x", "w")], ["x", "y"])
 

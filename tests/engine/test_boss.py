@@ -216,7 +216,7 @@ def test_a_time_limit_stops_it():
         ({"options": FciOptions(test="g-squared")}, "g-squared"),
         ({"options": FciOptions(test=lambda *_: 1.0)}, "a test of your own"),
         ({"engine": "pcalg"}, "engine 'pcalg'"),
-        ({"verify": 1}, "boss learner is not FCI"),
+        ({"verify": 1}, "FCI's fast engine with pcalg, and this run has boss"),
         ({"learner": "bos"}, "'boss', .*not 'bos'"),
     ],
 )

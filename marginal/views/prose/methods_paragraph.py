@@ -1,5 +1,7 @@
 """A paragraph on what ran, with its references, for a paper's methods."""
 
+from pcalg_bridge.common import TESTS
+
 from ...claims import LIKELY
 from ...results import Findings
 from ...scores import STABLE
@@ -81,8 +83,13 @@ def _gaps(result: Findings) -> list[str]:
     settings = result.main.settings
     if not settings.missing_cells:
         return []
-    cells = count(settings.missing_cells, "missing value")
-    return [f"With {cells}, {result.main.learner.on_gaps(settings)}."]
+    test = (settings.options or settings.details).get("test")
+    how = "covariances were estimated by the EM algorithm, assuming them missing at random"
+    if test == "g-squared":
+        how = "each test used the observations that held all of its variables"
+    elif test not in (*TESTS, None) or not result.main.learner.takes_a_test:
+        how = "that function handled them"
+    return [f"With {count(settings.missing_cells, 'missing value')}, {how}."]
 
 
 def _knowledge(result: Findings) -> list[str]:

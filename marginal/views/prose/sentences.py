@@ -25,7 +25,7 @@ def checks_a_cause(result: Findings) -> bool:
 
 def consistency_text(result: Findings) -> str:
     """The paper's measure: how far graphs of fewer columns agree with the graph of all."""
-    table = result.consistency
+    table = result.main.consistency
     if table.empty:
         return ""
     if not checks_a_cause(result):
