@@ -74,8 +74,9 @@ def order_objection(
     exposure = by_cause.column_of(comparison.exposure)
     columns = list(dict.fromkeys(map(by_cause.column_of, movers)))
     has, it = ("has", "it") if len(columns) == 1 else ("have", "them")
+    place = "no known order within one step" if comparison.structure.earlier else "no place in time"
     return Objection(
-        f"{joined(columns, 4)} {has} no place in time, and adjusting for {it} changes the answer",
+        f"{joined(columns, 4)} {has} {place}, and adjusting for {it} changes the answer",
         advice=f"Say with --tier what comes before {exposure} and what after it, or give a --dag.",
     )
 
