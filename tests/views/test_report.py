@@ -223,7 +223,7 @@ def test_the_claims_and_the_ranking_have_a_table_each(hostile, browser):
         page.sort("size")
         assert [sizes[pair] for pair in page.pairs()[: len(sizes)]] == expected
     shares = hostile[0].consistency.filter(regex="^[pde]_ratio").iloc[0]
-    assert page.each("#agreement td")[3:6] == list(map(percent, shares))
+    assert page.each("#agreement td")[1:4] == list(map(percent, shares))
 
 
 def test_without_probabilities_the_page_leads_with_scores(wide, browser):
