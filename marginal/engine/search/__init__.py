@@ -11,7 +11,7 @@ from pcalg_bridge.independence import Correlations, Counts, Indicators, Sample
 
 from ..kernels.bitsets import Volumes, empty_sets
 from ..kernels.budget import Budget
-from . import phases, race, subsets  # Importing the last two registers their searches.
+from . import phases, subsets  # Importing the second registers its searches.
 from .g_squared import g_squared_test
 from .gauss import gauss_test
 from .graph import CONSERVATIVE, MAJORITY, MAJORITY_WITHOUT_TIES, PLAIN, Graph, Plan

@@ -13,7 +13,6 @@ from ..kernels.compiling import hot, leaf
 from .gauss import ROUNDING, Pair
 from .matrices import Cov, corner, eliminate, invert
 
-Range = tuple[float, float]
 _WORST_USABLE_ERROR = 0.01
 
 
@@ -35,20 +34,11 @@ def clearance(upper: Cov, precision: Cov, t: float, error: float) -> float:
 
 
 @hot
-def r_range(upper: Cov, precision: Cov, error: float) -> Range:
-    """The least and the most that r can be. M12 is within sqrt(D11 D22) / 2 of (A12 + B12) / 2."""
+def largest_r(upper: Cov, precision: Cov, error: float) -> float:
+    """The most that |r| can be. M12 is within sqrt(D11 D22) / 2 of (A12 + B12) / 2."""
     a, b = _widened(upper, precision, error)
     middle, reach = (a[1] + b[1]) / 2, math.sqrt((a[0] - b[0]) * (a[2] - b[2])) / 2
-    small, large = 1 / math.sqrt(a[0] * a[2]), 1 / math.sqrt(b[0] * b[2])
-    low, high = middle - reach, middle + reach
-    low, high = min(low * small, low * large) - error, max(high * small, high * large) + error
-    return max(-1.0, low), min(1.0, high)
-
-
-@hot
-def magnitude(r: Range) -> Range:
-    """The range of |r|."""
-    return max(0.0, r[0], -r[1]), max(-r[0], r[1])
+    return (abs(middle) + reach) / math.sqrt(b[0] * b[2]) + error
 
 
 @hot

@@ -20,10 +20,10 @@ from .graph import (
     candidates_of,
     may_separate,
 )
-from .interface import MUST_COUNT, lead, separable
+from .interface import separable
 
 Triple = tuple[int, int, int]
-COLLIDER, SPLIT, NONCOLLIDER = -1, 0, 1  # How a vote ends. These are also the signs of a `lead`.
+COLLIDER, SPLIT, NONCOLLIDER, MUST_COUNT = range(4)  # How a vote ends, if that is known.
 
 
 @leaf
@@ -80,16 +80,15 @@ def _by_counts(rule: int, with_b: int, without_b: int) -> int:
 
 @inlined
 def _result(test: Any, plan: Plan, graph: Graph, rule: int, triple: Triple) -> int:
-    """How a vote ends, or MUST_COUNT. The conservative rule, or a tie, needs one set a side."""
+    """How a vote ends, or MUST_COUNT. The conservative rule needs only one set on each side."""
     (a, b, c), room = triple, plan.room
     if not may_separate(plan, a, c, b):
         return COLLIDER
+    if rule != CONSERVATIVE:
+        return MUST_COUNT
     middle = room[2, :1]
     middle[0] = b
     near = _others(plan, graph, a, triple, room[0]), _others(plan, graph, c, triple, room[1])
-    sign = 0 if rule == CONSERVATIVE else lead(test, a, c, middle, near[0], near[1])
-    if sign != 0:
-        return sign
     for start, if_none in ((middle, COLLIDER), (middle[:0], NONCOLLIDER)):
         found = False
         for others in near:

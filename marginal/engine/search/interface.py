@@ -1,7 +1,7 @@
 """What the phases ask of an independence test, and the answers by plain enumeration.
 
 A compiled test is a NamedTuple that ends in a `budget`. It must answer `judge`, and may answer
-`first_separator`, `separable` and `lead` faster than enumeration does.
+`first_separator` and `separable` faster than enumeration does.
 """
 
 from collections.abc import Callable
@@ -62,12 +62,6 @@ first_separator = operation(makes_arrays=True)
 # Unless `tally` is empty, each such set is counted there by `vote`, and the result means nothing.
 separable = operation(makes_arrays=True)
 
-# (test, x, y, middle, near_x, near_y) -> the sign of the majority vote on the one variable in
-# `middle`, or MUST_COUNT. Each subset of either list votes without it if it separates, and for it
-# if it separates with it added.
-lead = operation(makes_arrays=True)
-MUST_COUNT = 2
-
 
 @hot
 def settle(test: Any, x: int, y: int, members: np.ndarray, verdict: int) -> bool:
@@ -105,14 +99,6 @@ def separable_by_enumeration(
     test: Any, x: int, y: int, start: np.ndarray, candidates: np.ndarray, tally: np.ndarray
 ) -> bool:
     return _enumerate(test, x, y, start, candidates, (0, len(candidates)), tally)[0]
-
-
-@lead.of(None)
-@inlined
-def no_shortcut(
-    test: Any, x: int, y: int, middle: np.ndarray, near_x: np.ndarray, near_y: np.ndarray
-) -> int:
-    return MUST_COUNT
 
 
 @hot

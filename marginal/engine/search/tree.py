@@ -12,7 +12,7 @@ import numpy as np
 
 from ..kernels.budget import spend
 from ..kernels.compiling import hot, inlined, inner, leaf
-from .bound import clearance, magnitude, r_range, relative_error, wilks_clears
+from .bound import clearance, largest_r, relative_error, wilks_clears
 from .gauss import Gauss, Pair, columns_of, gather, line_up, threshold, verdict
 from .interface import DEPENDENT, settle, vote
 from .matrices import condition, copy_block, corner, eliminate, given, invert, swap
@@ -21,7 +21,7 @@ from .scan import Scan, add_one, add_two
 
 NONE_FOUND = -1
 _FEW = 2  # With no more rows undecided, trying their sets costs less than the bound.
-MOST_AT_ONCE = 40  # So that the count of their sets stays far from overflow.
+_MOST_AT_ONCE = 40  # So that the count of their sets stays far from overflow.
 _STATE = np.dtype([("size", np.int64), ("columns", np.int64), ("volume", np.float64)])
 _FIELDS = _STATE.itemsize // 8  # The room of a state, in numbers.
 
@@ -190,8 +190,8 @@ def _count_at_once(
 ) -> bool:
     """If every set below `node` separates, count them all. Its own is counted already."""
     undecided = node.owners[2 : node.state[0].size]
-    r = r_range(corner(node.cov, 0, 1), corner(node.precision, 0, 1), tree.error)
-    if len(undecided) > MOST_AT_ONCE or not magnitude(r)[1] < t:
+    r = largest_r(corner(node.cov, 0, 1), corner(node.precision, 0, 1), tree.error)
+    if len(undecided) > _MOST_AT_ONCE or not r < t:
         return False
     vote(tally, members, (1 << len(undecided)) - 1)
     for variable in undecided:
