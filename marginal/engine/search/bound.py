@@ -25,10 +25,7 @@ def relative_error(floor: float, columns: int) -> float:
 
 @hot
 def clearance(upper: Cov, precision: Cov, t: float, error: float) -> float:
-    """Positive only if |r| > t throughout. `upper` is A, and `precision` is the inverse of B.
-
-    The larger the result, the further from separating.
-    """
+    """Positive only if |r| > t throughout. `upper` is A, and `precision` is the inverse of B."""
     upper, lower = _widened(upper, precision, error)
     return _excess(upper, lower, t + error) if t + error < 1 else -1.0
 

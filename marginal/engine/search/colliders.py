@@ -10,7 +10,7 @@ import numpy as np
 
 from pcalg_bridge.session import UNCOUNTED
 
-from ..kernels.bitsets import has, put
+from ..kernels.bitsets import put
 from ..kernels.compiling import inlined, leaf
 from .graph import (
     CONSERVATIVE,
@@ -28,21 +28,16 @@ COLLIDER, SPLIT, NONCOLLIDER, MUST_COUNT = range(4)  # How a vote ends, if that 
 
 @leaf
 def vote_on_colliders(
-    test: Any, plan: Plan, graph: Graph, rule: int, votes: np.ndarray, voted_on: np.ndarray
+    test: Any, plan: Plan, graph: Graph, rule: int, votes: np.ndarray, counting: bool
 ) -> None:
     """`votes` has a row (a, b, c, with b, without b) for each triple, which this completes.
 
-    `voted_on` is the skeleton of the first vote, or empty if this is that vote. Unless the plan is
-    to count the last votes, one is counted only if there is no shorter way to its result.
+    Unless it is `counting`, a vote is counted only if there is no shorter way to its result.
     """
-    counting = plan.count_votes and len(voted_on) > 0
-    may_stand = len(voted_on) > 0 and plan.first_votes == CONSERVATIVE and not counting
     tally, room, counted = plan.room[3], plan.room[0], (-1, -1)
     for row in votes:
         a, b, c, result = row[0], row[1], row[2], MUST_COUNT
         row[3] = row[4] = UNCOUNTED
-        if may_stand and _stands(graph, voted_on, a, b, c):
-            continue
         if not counting and counted != (a, c):
             result = _result(test, plan, graph, rule, (a, b, c))
         if result == MUST_COUNT:
@@ -58,17 +53,6 @@ def vote_on_colliders(
         put(graph.ambiguous, a, c, b, is_ambiguous)
         if not is_ambiguous:
             put(graph.sepsets, a, c, b, result != COLLIDER)
-
-
-@leaf
-def _stands(graph: Graph, before: np.ndarray, a: int, b: int, c: int) -> bool:
-    """Whether a vote was unanimous. Lost neighbours matter only if they could leave b no set."""
-    if before[a, c] or has(graph.ambiguous, a, c, b):
-        return False
-    lost = False
-    for k in range(len(before)):
-        lost |= (before[a, k] != graph.adjacent[a, k]) | (before[c, k] != graph.adjacent[c, k])
-    return not (lost and has(graph.sepsets, a, c, b))
 
 
 @leaf

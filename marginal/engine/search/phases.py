@@ -26,12 +26,12 @@ def phases_for(kind: Any) -> Any:
         _skeleton(test, plan, graph)
         before, votes = graph.adjacent.copy(), unshielded(graph.adjacent)
         if plan.first_votes != PLAIN:
-            vote_on_colliders(test, plan, graph, plan.first_votes, votes, before[:0])
+            vote_on_colliders(test, plan, graph, plan.first_votes, votes, np.bool_(False))
         _possible_d_sep(test, plan, graph, before, votes)
         if plan.votes == PLAIN:
             return votes[:0]
         votes = unshielded(graph.adjacent)
-        vote_on_colliders(test, plan, graph, plan.votes, votes, before)
+        vote_on_colliders(test, plan, graph, plan.votes, votes, plan.count_votes)
         return votes
 
     run_phases.__qualname__ = f"run_phases_{kind.__name__}"  # Its name in the cache.

@@ -15,7 +15,7 @@ from ..kernels.compiling import hot, inlined, inner, leaf
 from .bound import clearance, largest_r, relative_error, wilks_clears
 from .gauss import Gauss, Pair, columns_of, gather, line_up, threshold, verdict
 from .interface import DEPENDENT, settle, vote
-from .matrices import condition, copy_block, corner, eliminate, given, invert, swap
+from .matrices import condition, copy_block, corner, eliminate, invert, swap
 from .room import cut
 from .scan import Scan, add_one, add_two
 
@@ -150,16 +150,10 @@ def _walk(test: Gauss, pair: Pair, tree: Tree, tally: np.ndarray) -> int:
                 return chosen + added
             level -= 1
         else:
-            row, is_new = state.size - 1, True
-            if bounded and (counting or pair.head > 2):
-                row = _most_telling(pair, node)
-            elif bounded:
-                row, is_new = _branch(tree, node, t)
+            row = _most_telling(pair, node) if bounded else state.size - 1
             tree.members[chosen] = node.owners[row]
-            kept = _move_to_end(node, row, bounded)
-            if is_new:
-                level += 1
-                _choose(node, kept, _node(tree.path, level), _is_bounded(pair, tree, kept))
+            kept, level, is_new = _move_to_end(node, row, bounded), level + 1, True
+            _choose(node, kept, _node(tree.path, level), _is_bounded(pair, tree, kept))
             _reject(node, kept, _is_bounded(pair, tree, kept))
     return NONE_FOUND
 
@@ -209,27 +203,6 @@ def _scan(test: Gauss, pair: Pair, tree: Tree, node: Node, chosen: int, room: in
     if room == 2 and add_two(test, pair, scan, members[: chosen + 2]):
         return 2
     return 0
-
-
-@hot
-def _branch(tree: Tree, node: Node, t: float) -> tuple[int, bool]:
-    """The row that most raises the bound on both sides, and whether choosing it can separate."""
-    cov, precision, error = node.cov, node.precision, tree.error
-    upper, lower = corner(cov, 0, 1), corner(precision, 0, 1)
-    here = clearance(upper, lower, t, error)
-    best, best_gain = 2, -1.0
-    for k in range(2, node.state[0].size):
-        chosen = clearance(given(upper, cov[0, k], cov[1, k], cov[k, k]), lower, t, error)
-        if chosen > 0:
-            return k, False
-        lower_without = given(lower, precision[0, k], precision[1, k], precision[k, k])
-        rejected = clearance(upper, lower_without, t, error)
-        if rejected > 0:
-            return k, True
-        gain = (max(chosen - here, 0.0) + 1e-6) * (max(rejected - here, 0.0) + 1e-6)
-        if gain > best_gain:
-            best, best_gain = k, gain
-    return best, True
 
 
 @hot
