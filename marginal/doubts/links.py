@@ -21,7 +21,6 @@ from ..notes import Note, one_line
 from ..patterns import (
     Ranks,
     correlations,
-    inverse,
     least_z,
     residuals,
     side_by_side,
@@ -122,8 +121,7 @@ class _Search:
         """Of a table with very many terms, only those that are least skewed take part."""
         chosen = np.sort(np.argsort(squares(self._terms**2), kind="stable")[:_MOST_TERMS])
         least = _least_z(len(chosen) ** 3 // 2)
-        triples = chosen[_triples(self._terms[:, chosen], self._owner[chosen], least)]
-        for triple in triples[self._may_be_missed(triples)]:
+        for triple in chosen[_triples(self._terms[:, chosen], self._owner[chosen], least)]:
             rows = self._complete(triple)
             # Beside the squares, for which a product of correlated columns could stand in.
             gains = [_gain(y, [a, b, a * a, b * b], [a * b]) for y, a, b in rows[_EACH_FIRST]]
@@ -133,25 +131,6 @@ class _Search:
             for target in measured or tied:
                 (share, z), sources = gains[target], np.delete(triple, target).tolist()
                 yield from self._link(share, z / least, triple[target], sources)
-
-    def _may_be_missed(self, triples: np.ndarray) -> np.ndarray:
-        """A quick look, by the covariances of their columns, squares and products."""
-        covariances = np.empty((len(triples), 9, 9))
-        for triple, covariance in zip(triples, covariances, strict=True):
-            rows = self._complete(triple)
-            terms = np.vstack([rows, rows * rows, rows[[1, 0, 0]] * rows[[2, 2, 1]]])
-            count = max(rows.shape[1], 1)
-            means = terms.sum(axis=1) / count
-            covariance[:] = terms @ terms.T / count - means[:, None] * means
-        may, columns = np.zeros(len(triples), bool), self._owner[triples].T
-        for y, a, b in _EACH_FIRST:
-            own, base = covariances[:, [y, 6 + y]], [a, b, 3 + a, 3 + b]
-            explained = own[..., base] @ inverse(covariances[:, base][..., base])
-            left = own[..., [y, 6 + y]] - explained @ own[..., base].swapaxes(1, 2)
-            line = self._line[columns[[a, b]], columns[y]].min(axis=0)
-            least = 0.99 * np.maximum(_LEAST_SHARE, _TIMES_THE_LINE * line)
-            may |= left[:, 0, 1] ** 2 > least * left[:, 1, 1] * own[:, 0, y]
-        return may
 
     def _complete(self, terms: list[int]) -> np.ndarray:
         """A row for each of these terms, with its values where all are held."""

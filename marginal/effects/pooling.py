@@ -17,7 +17,7 @@ from .terms import Given
 
 DISAGREEMENT = "the graphs adjust for different columns, and disagree about the sign"
 _ROUNDING = 1e-9  # In standard deviations.
-_BISECTIONS, _MANY_DEGREES = 9, 20
+_BISECTIONS = 9
 # Between two far halves of a mixture, rounding would place the median. So it is the mean of two.
 _SHARES_BELOW = np.array([[0.025], [0.5 - 1e-6], [0.5 + 1e-6], [0.975]])
 
@@ -113,7 +113,7 @@ def _mixture(
 
     They lie among those of the parts, and are found by bisection and a last straight line.
     """
-    from scipy.special import stdtrit
+    from scipy.special import stdtr, stdtrit
 
     shape, wanted = degrees.shape, _SHARES_BELOW
     shares = np.broadcast_to(shares, centres.shape).reshape(len(shares), -1)
@@ -124,7 +124,7 @@ def _mixture(
     own, degrees = centres + scales * stdtrit(distinct, wanted)[:, which[cell]], degrees.flat[cell]
 
     def excess(at: np.ndarray) -> np.ndarray:
-        below = shares * _t_cdf(degrees, (at.take(cell, axis=1) - centres) / scales)
+        below = shares * stdtr(degrees, (at.take(cell, axis=1) - centres) / scales)
         return np.add.reduceat(below, starts, axis=1) - wanted
 
     low, high = np.minimum.reduceat(own, starts, axis=1), np.maximum.reduceat(own, starts, axis=1)
@@ -138,15 +138,3 @@ def _mixture(
         low += width * (below / np.minimum(below - above, -1e-300)).clip(0, 1)
     found = np.reshape([low[0], (low[1] + low[2]) / 2, low[3]], (3, *shape))
     return found, disagree.reshape(shape) & (found[0] <= 0) & (found[2] >= 0)
-
-
-def _t_cdf(degrees: np.ndarray, t: np.ndarray) -> np.ndarray:
-    """For many degrees, the series of Hill (1970) has ten digits, in a fraction of the time."""
-    from scipy.special import ndtr, stdtr
-
-    if degrees.min() < _MANY_DEGREES:
-        return stdtr(degrees, t)
-    a = degrees - 0.5
-    b, y = 48 * a * a, a * np.log1p(np.minimum(np.abs(t), 100) ** 2 / degrees)
-    last = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b)
-    return ndtr(np.copysign(((last + y + 3) / b + 1) * np.sqrt(y), t))
