@@ -35,7 +35,7 @@ from ..notes import Note, as_flags, with_remedies
 
 _ERRORS, _ERRORS_OF_A_CLAIM = 0.5, 2
 _WIDER = 1.5
-_MOST_FACTS = 3
+_MOST_FACTS, _MOST_IN_FLAGS = 3, 10
 
 # Which of a doubt's columns bear on a cause, its effect, and the columns that are adjusted for.
 Reach = Callable[[Collection[str], str, str, Collection[str]], list[str]]
@@ -115,8 +115,10 @@ class Doubt:
             settle = f"{self.condition}, add: {flags}" if flags else f"{self.condition}."
             if pairs:
                 settle = f"{settle.removesuffix('.')}; if not: {as_flags({'as_is': columns})}"
-        said = f"{harm}: {self._reason(columns)}. {settle}".strip()
-        return Note("open doubt", said, columns=columns, groups=pairs)
+        said = f"{harm}: {self._reason(columns)}."
+        is_long = flags and len(columns) > _MOST_IN_FLAGS
+        short = f"{said} The report has the flags that settle it." if is_long else ""
+        return Note("open doubt", f"{said} {settle}".strip(), short, columns, pairs)
 
     def with_levels(self, levelled: Callable[[Measured], Measured]) -> Self:
         """With its other reading `levelled`, as the rows of the claims are."""

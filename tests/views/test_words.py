@@ -217,6 +217,24 @@ def test_a_trial_of_many_arms_and_long_names_fits_one_screen(exposure, cli, tmp_
     assert ".csv has" in output and "95% interval" in " ".join(lines[:2])
 
 
+@pytest.mark.parametrize(
+    ("totals", "name"), [(3, "reading of the {} gauge on the north wall, {}"), (12, "{} {}")]
+)
+def test_flags_that_settle_a_doubt_are_given_whole(totals, name):
+    names = [name.format(part, k) for k in range(totals) for part in ("left", "right", "total")]
+    table = noise(500, names) + 6
+    for left, right, total in zip(names[::3], names[1::3], names[2::3], strict=True):
+        table[total] = table[left] * table[right]
+    result = analyze(table, **QUICK)
+    (note,) = [note for note in result.notes if "as by a formula" in note]
+    flags = note[note.index("--drop") :]
+    assert shlex.split(flags.split(";")[0]) == ["--drop", *names[2::3]]
+    said = " ".join(str(result).split())
+    assert "[...]" not in said
+    assert (flags if totals == 3 else "The report has the flags") in said
+    assert flags in html.unescape("".join(report_files(findings_of(result)).values()))
+
+
 def public_runs():
     """Each public table by itself, and with the knowledge file whose name starts as its own."""
     for path in sorted([*SHARED_DATA.glob("*.txt"), *SHARED_DATA.glob("*.csv")]):

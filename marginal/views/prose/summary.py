@@ -24,8 +24,8 @@ def summary(result: Findings) -> str:
     if listed.answered_pairs(result):
         return answer_summary(result)
     pairs, notes = listed.listed_claims(result), listed.leading_notes(result)
-    noted = [
-        lines_of(f"Note {place}: {note.in_short}", hanging="  ", most=4)
+    noted = [  # None is cut short, since it may end in flags to be typed.
+        lines_of(f"Note {place}: {note.in_short}", hanging="  ")
         for place, note in enumerate(notes[:_MOST_NOTES], 1)
     ]
     first = len(result.first_warnings)  # Their kinds rank highest.
