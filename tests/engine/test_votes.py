@@ -47,9 +47,11 @@ def test_a_hub_against_pcalg(seed):
     table[:, children + 1 :] += 0.5 * table[:, 1:4]
     options = FciOptions("mfci", max_set_size=1, ties=("ambiguous", "noncollider")[seed % 2])
     sample = checked_table(table, options).full
-    counted = run_fast(sample, options, count_votes=True)
-    assert most_neighbours(counted) >= children
-    assert counted.differences(run_fci(sample, options)) == []
+    reference = run_fci(sample, options)
+    for count_votes in (False, True):
+        outcome = run_fast(sample, options, count_votes=count_votes)
+        assert most_neighbours(outcome) >= children
+        assert outcome.differences(reference) == []
 
 
 def test_a_vote_keeps_the_time_limit():
