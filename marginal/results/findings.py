@@ -172,15 +172,15 @@ class Findings:
             return read_only(self.saved_verdicts.assumes_no_confounder)
         return assumes_no_confounder(self.main, self.probability)
 
-    @cached_property
+    @property
     def columns(self) -> list[str]:
         """Each variable's column of the user's table. With lags, several share one."""
         return self.main.columns
 
-    @cached_property
+    @property
     def lags(self) -> np.ndarray:
         """How many steps earlier each variable is."""
-        return read_only(self.main.lags)
+        return self.main.lags
 
     @cached_property
     def lagged_columns(self) -> set[str]:
@@ -196,10 +196,10 @@ class Findings:
         copies = itertools.product(self.columns, further_back)
         return next((copy for copy in copies if lagged_name(*copy) == name), (name, 0))
 
-    @cached_property
+    @property
     def is_claim(self) -> np.ndarray:
         """The pairs of ``claims``. With lags, that leaves out a column's own past and future."""
-        return read_only(self.main.is_claim)
+        return self.main.is_claim
 
     @property
     def question(self) -> Estimates | None:

@@ -16,7 +16,7 @@ from .drawing import (
 from .formats import PARSERS, WRITERS, json_graph, read_pag, write_pag, writer_for
 from .formats.matrix import from_causal_learn, to_causal_learn
 from .formats.tetrad_knowledge import parse_knowledge, read_knowledge
-from .knowledge import Knowledge, check_knowledge, constrain, knowledge_notes, names_in
+from .knowledge import Knowledge, check_knowledge, constrain, knowledge_notes
 from .labels import BOLD_WIDTH, one_line, short_labels, text_width, wrap
 from .pag import PAG, Cycle, Edge, Mark, amat_in_order, check_names, default_names
 from .patterns import for_columns, matching

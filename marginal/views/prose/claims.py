@@ -76,9 +76,14 @@ def firm_kind(result: Findings, pairs: list[Pair]) -> str:
     """What these firm claims are called, or would be. Without a model, a trial's can be likely."""
     if pairs:
         return " or ".join(sorted({verdict(result, *pair).split()[0] for pair in pairs}))
-    if result.has_model or not has_learned_pairs(result):
+    if not _goes_by_stability(result):
         return "likely"
     return "likely or stable" if result.randomized.any() else "stable"
+
+
+def _goes_by_stability(result: Findings) -> bool:
+    """Whether there are learned claims, and no model to give them a probability."""
+    return not result.has_model and has_learned_pairs(result)
 
 
 def caution(result: Findings) -> str:
@@ -114,14 +119,14 @@ def qualifications(result: Findings) -> list[str]:
     run = result.main
     doubted = [note.columns[0] for note in result.notes if note.kind == "doubtful randomisation"]
     said = [f"That holds only if {joined(doubted)} was randomised."] if doubted else []
-    can_be_likely = result.has_model or result.randomized.any() or not has_learned_pairs(result)
+    can_be_likely = result.randomized.any() or not _goes_by_stability(result)
     if can_be_likely and not firm_claims(result):
         said.append("That rules none out, as a table often cannot tell.")
     firm = listed.with_verdict(result, "likely cause", "stable cause")
     unclear = sum(listed.is_unclear(result, *pair) for pair in firm)
     if unclear:
         said.append(f"That leaves out {count(unclear, 'claim')} whose effect may be zero.")
-    if result.has_model or not has_learned_pairs(result):
+    if not _goes_by_stability(result):
         return said
     stable = run.stable == ANCESTRAL
     both = int((stable & stable.T).sum()) // 2

@@ -10,6 +10,7 @@ from pcalg_bridge.graphs import NO_TIER, SAMPLE_SIZE, sample_svg
 
 from ...dag import dag_svg
 from ...results import Findings
+from ...scores import ROWS
 from .. import listed
 from ..prose import answer, claims, dag, question, sentences, sizes, terminal
 from ..prose import vocabulary as words
@@ -84,7 +85,7 @@ def _environment() -> Any:
     )
     environment.filters |= {"commas": "{:,}".format, "line": terminal.printable}
     environment.globals |= {"sample_svg": sample_svg, "SAMPLE_SIZE": SAMPLE_SIZE}
-    environment.globals |= {"dag_svg": dag_svg, "words": words}
+    environment.globals |= {"dag_svg": dag_svg, "words": words, "ROWS": ROWS}
     for module in answer, causes, claims, dag, listed, question, sentences, sizes, terminal:
         environment.globals[module.__name__.rpartition(".")[2]] = module
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
